@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(segsort VERSION 0.1.0 DESCRIPTION "Segmented sort and top-k for NVIDIA GPUs" LANGUAGES C CXX)
+
+option(SEGSORT_BUILD_SIMULATOR "Build libsegsort_c_sim.so, which needs Boost.Context" ON)
+option(SEGSORT_BUILD_EXAMPLES "Build the examples" OFF)
+option(SEGSORT_BUILD_TESTS "Build the tests, and the examples that they run" OFF)
+option(SEGSORT_BUILD_BENCHMARKS "Build the benchmark" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/CudaToolkit.cmake)
+
+add_subdirectory(src)
+if(SEGSORT_BUILD_EXAMPLES OR SEGSORT_BUILD_TESTS OR SEGSORT_BUILD_BENCHMARKS)
+  add_subdirectory(examples)
+endif()
+if(SEGSORT_BUILD_TESTS OR SEGSORT_BUILD_BENCHMARKS)
+  segsort_enable_nvcc()
+  add_subdirectory(bench)
+endif()
+if(SEGSORT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

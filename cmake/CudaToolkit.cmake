@@ -1,0 +1,15 @@
+# The parts of the CUDA Toolkit that the project uses.
+find_package(CUDAToolkit 13.0 REQUIRED)
+
+# CMake 3.25 has no target for nvJitLink, and its target for NVRTC links the driver.
+find_library(SEGSORT_NVRTC nvrtc HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+find_library(SEGSORT_NVJITLINK nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+
+# Only CUB, the tests' oracle and the benchmark's peer, is compiled by nvcc.
+macro(segsort_enable_nvcc)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+  set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile CUB for")
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  enable_language(CUDA)
+endmacro()

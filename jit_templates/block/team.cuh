@@ -1,0 +1,75 @@
+// A team is one or more neighbouring warps of a block that work on one tile, with a barrier of their own.
+#pragma once
+
+#include "keys/image.cuh"
+#include "warp/collectives.cuh"
+
+namespace segsort {
+
+// What a warp tells the rest of its team. A field may be written again only after a barrier that follows its reading.
+struct Mailbox {
+  Bounds bounds;
+  u64 sum;
+};
+
+struct Team {
+  int thread;
+  int warps;
+  int barrier;
+  Mailbox* mailboxes;  // one for each warp
+
+  static SEGSORT_DEVICE Team of_warp() { return {lane_of(simt::thread_index()), 1, 0, nullptr}; }
+  static SEGSORT_DEVICE Team of_block(Mailbox* mailboxes) {
+    return {simt::thread_index(), kBlock.threads / kWarpSize, 0, mailboxes};
+  }
+
+  SEGSORT_DEVICE int lane() const { return lane_of(thread); }
+  SEGSORT_DEVICE int warp() const { return warp_of(thread); }
+  SEGSORT_DEVICE int threads() const { return warps * kWarpSize; }
+
+  SEGSORT_DEVICE void sync() const { warps == 1 ? simt::sync_warp() : simt::barrier(barrier, threads()); }
+
+  // A barrier that counts the threads whose predicate holds.
+  SEGSORT_DEVICE int count(bool predicate) const {
+    if (warps > 1) return simt::barrier_count(barrier, threads(), predicate);
+    simt::sync_warp();
+    return simt::popcount(simt::ballot(predicate));
+  }
+
+  SEGSORT_DEVICE bool any(bool predicate) const { return count(predicate) != 0; }
+
+  // The bounds of all threads' bounds. Also a barrier.
+  SEGSORT_DEVICE Bounds combine(Bounds bounds) const {
+    bounds = {warp_min(bounds.low), warp_max(bounds.high)};
+    if (warps > 1 && lane() == 0) mailboxes[warp()].bounds = bounds;
+    sync();
+    if (warps == 1) return bounds;
+    if (lane() < warps) bounds = mailboxes[lane()].bounds;
+    return {warp_min(bounds.low), warp_max(bounds.high)};
+  }
+
+  // The sum of the values of the threads before this one.
+  template <class T>
+  SEGSORT_DEVICE T exclusive_sum(T value) const {
+    T before = warp_inclusive_sum(value, lane()) - value;
+    if (warps == 1) return before;
+    if (lane() == kWarpSize - 1) mailboxes[warp()].sum = before + value;
+    sync();
+    if constexpr (sizeof(T) == 4) {
+      before += simt::warp_sum(lane() < warp() ? u32(mailboxes[lane()].sum) : 0);
+    } else {
+      for (int earlier = 0; earlier < warp(); ++earlier) before += mailboxes[earlier].sum;
+    }
+    return before;
+  }
+};
+
+SEGSORT_DEVICE void sync_block() { simt::barrier(0, kBlock.threads); }
+
+template <class Storage>
+SEGSORT_DEVICE Storage& shared_storage() {
+  static_assert(sizeof(Storage) <= kBlock.shared_bytes, "the tuning must cover this kernel's storage");
+  return *static_cast<Storage*>(simt::shared_memory());
+}
+
+}  // namespace segsort

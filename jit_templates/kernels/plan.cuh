@@ -1,0 +1,58 @@
+// The planner: one pass over the segments, a batch for each warp. It selects the longer ones into work lists, and sorts
+// the short ones on the spot, since a list entry would cost them as much traffic as their keys.
+#pragma once
+
+#include "block/short_sort.cuh"
+#include "plan/segments.cuh"
+#include "plan/work_lists.cuh"
+
+namespace segsort {
+
+struct PlanStorage {
+  TileStorage<kSlotsPerWarp> tile;
+  Bin bins[kWarpSize];
+};
+
+// Sorts each lane's segment. Every round takes as many of the longest ones as fit in the tile.
+SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int length) {
+  for (u32 longest = warp_max(u32(length)); longest > 0; longest = warp_max(u32(length))) {
+    PlanStorage& storage = shared_storage<PlanStorage[kBlock.threads / kWarpSize]>()[warp_of(simt::thread_index())];
+    const Team team = Team::of_warp();
+    const int bin_bits = bit_width((longest - 1) | (kItemsPerThread - 1));
+
+    // Those that need so large a bin come first; any others may have the bins that are left.
+    const bool needy = length > (bin_bits == bit_width(kItemsPerThread - 1) ? 0 : 1 << (bin_bits - 1));
+    const u32 needy_lanes = simt::ballot(needy);
+    const int bin = needy ? count_before(needy_lanes, team.lane())
+                          : simt::popcount(needy_lanes) + count_before(~needy_lanes, team.lane());
+    const int first_slot = bin << bin_bits;
+    if (first_slot < kSlotsPerWarp) {
+      storage.bins[bin] = {begin - first_slot, first_slot + length};
+      length = 0;
+    }
+    team.sync();
+    sort_bins(Tile(team, storage.tile, 0), {storage.bins, bin_bits}, {params.arrays, kInput, kOutput});
+    team.sync();
+  }
+}
+
+SEGSORT_DEVICE void plan(const Params& params) {
+  constexpr int kWarps = kBlock.threads / kWarpSize;
+  const i64 batch = params.segments_per_warp;
+  for (i64 first = (i64{simt::block_index()} * kWarps + warp_of(simt::thread_index())) * batch;
+       first < params.segments.count; first += i64{simt::block_count()} * kWarps * batch) {
+    const int lane = lane_of(simt::thread_index());
+    const Segment segment = lane < batch && first + lane < params.segments.count ? read_segment(params, first + lane) : Segment{};
+    const bool is_short = segment.length <= kLongestShort;
+    if (simt::ballot(!is_short) != 0) {
+      const bool is_long = segment.length > kLongestPiece;
+      if (is_long) add_long_segment(params, segment.begin, segment.length);
+      add_pieces(params.tables, lane, segment.begin, is_short || is_long ? 0 : int(segment.length), kInput);
+    }
+    sort_short_segments(params, segment.begin, is_short ? int(segment.length) : 0);
+  }
+}
+
+}  // namespace segsort
+
+SEGSORT_KERNEL(plan)

@@ -1,0 +1,69 @@
+// On chip an item is a 32-bit word: a prefix of its key above its position in the tile. A prefix never contradicts the
+// order of the keys, but unless it is exact, different keys may share one.
+#pragma once
+
+#include "keys/image.cuh"
+
+namespace segsort {
+
+// With nothing to carry and nothing to cut off, the image itself is the word.
+constexpr bool kImageIsWord = kImageIsItem && sizeof(Image) == 4;
+
+// The leading bits of an image's distance from the least one.
+class BitPrefix {
+ public:
+  SEGSORT_DEVICE BitPrefix(Bounds bounds, int bits)
+      : low_(bounds.low),
+        shift_(greater(0, bit_width(bounds.high - bounds.low) - bits)),
+        largest_(u32((bounds.high - bounds.low) >> shift_)) {}
+
+  SEGSORT_DEVICE bool exact() const { return shift_ == 0; }
+  SEGSORT_DEVICE u32 largest() const { return largest_; }
+  SEGSORT_DEVICE u32 operator()(Image key) const { return u32((image_of(key) - low_) >> shift_); }
+
+ private:
+  Image low_;
+  int shift_;
+  u32 largest_;
+};
+
+// A float's place on the number line between the bounds. Smooth data spreads evenly this way, while its images crowd
+// at the few exponents in use.
+class ValuePrefix {
+ public:
+  static constexpr int kMostBits = 22;
+
+  SEGSORT_DEVICE ValuePrefix(Bounds bounds, int bits)
+      : largest_((1U << bits) - 1),
+        origin_(value_of(key_of(bounds.low))),
+        scale_(Real(float(largest_ - 2) / float(value_of(key_of(bounds.high)) - origin_))) {}
+
+  // False if a bound is infinite or NaN, or the scale is out of range.
+  SEGSORT_DEVICE bool usable() const {
+    const Real magnitude = kDescending ? -scale_ : scale_;
+    return magnitude > Real(0x1p-120F) && magnitude < Real(0x1p120F);
+  }
+
+  SEGSORT_DEVICE u32 largest() const { return largest_; }
+
+  // Adding kUnitPrecision leaves the rounded integer in the low bits, which is cheaper than a conversion.
+  SEGSORT_DEVICE u32 operator()(Image key) const {
+    return u32(simt::bit_cast<RealBits>((value_of(key) - origin_) * scale_ + kUnitPrecision)) & ((1U << kMostBits) - 1);
+  }
+
+ private:
+  using Real = Choose<kKeySize == 8, double, float>;
+  using RealBits = Unsigned<sizeof(Real)>;
+  static constexpr Real kUnitPrecision = Real(kKeySize == 8 ? 0x1p52 : 0x1p23);
+
+  static SEGSORT_DEVICE Real value_of(Image key) {
+    if constexpr (kMantissaBits == 10) return simt::half_to_float(u16(key));
+    return simt::bit_cast<Real>(RealBits(key) << (kKeySize == 2 ? 16 : 0));
+  }
+
+  u32 largest_;
+  Real origin_;
+  Real scale_;
+};
+
+}  // namespace segsort

@@ -1,0 +1,151 @@
+// What the host and the kernels agree on: kernel parameters and the records in scratch.
+#pragma once
+
+namespace segsort {
+
+// NVRTC has no <cstdint>.
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using u128 = unsigned __int128;
+using i32 = int;
+using i64 = long long;
+
+template <class T>
+constexpr T ceil_div(T dividend, T divisor) {
+  return (dividend + divisor - 1) / divisor;
+}
+
+template <class T>
+constexpr T round_up(T value, T step) {
+  return ceil_div(value, step) * step;
+}
+
+constexpr int kWarpSize = 32;
+
+// ---- Size classes ----
+
+// A short segment is sorted by a warp, or part of one, straight from the offsets.
+constexpr int kShortItemsPerThread = 8;
+constexpr int kLongestShort = kWarpSize * kShortItemsPerThread;
+
+// A piece is a longer segment that fits on chip, or a part of one that does not. Its class is the number of warps
+// that sort it. The odd count keeps a thread's consecutive items clear of its neighbours' shared-memory banks.
+constexpr int kPieceItemsPerThread = 17;
+constexpr int kPieceItemsPerWarp = kWarpSize * kPieceItemsPerThread;
+constexpr int kMostPieceWarps = 16;
+
+// ---- Items ----
+
+// Where items are. A long segment goes from the input to the spare copy, then to and fro between that and the output.
+enum Place : u32 { kInput, kSpare, kOutput };
+
+struct Arrays {
+  void* keys[3];  // by Place; with no keys out, the output's keys are a second spare copy
+  void* values[3];
+};
+
+struct Piece {
+  u64 length : 14;
+  u64 place : 2;
+  u64 begin : 48;
+};
+constexpr i64 kMostItems = i64{1} << 40;
+
+// ---- Partitioning ----
+
+constexpr int kMostWayBits = 8;
+constexpr int kMostWays = 1 << kMostWayBits;
+constexpr int kEvenWayBits = 4;  // the least progress of a cut that does not sample
+
+// These bound the tables. A crumb is a way so short that it joins its neighbours in a group of 2^kEvenWayBits.
+constexpr int kLongestCrumb = 128;
+constexpr i64 kShortestChunk = 8192;
+constexpr i64 kChunkItemsPerWay = 64;  // at least
+constexpr i64 kChunksPerLevel = 4096;  // at most, and one more for each range
+constexpr int kWayRowItems = 128;      // a range's ways are stored in whole rows: a 32-bit word for each lane of a warp
+
+// A part of a long segment that is still too long for the chip. All its images are in [low, high].
+template <class Image>
+struct Range {
+  Image low;
+  Image high;
+  i64 begin;
+  i64 length;
+  bool stalled;  // sampling has failed to halve it, or one of the ranges that it came from
+
+  // How it is cut, and its share of each table.
+  u8 way_bits;
+  u16 chunks;
+  u32 first_chunk;
+  i64 chunk_length;
+  u64 first_splitter;
+  u64 first_count;
+  u64 first_way_row;
+};
+
+// The ranges of one level of partitioning, and how much of each table they have taken.
+struct Level {
+  u64 ranges;
+  u64 items;
+  u64 chunks;
+  u64 splitters;
+  u64 counts;
+  u64 way_rows;
+};
+
+// The state of partition/schedule.cuh.
+struct Schedule {
+  u64 tickets_taken;
+  u64 tickets_done;
+  alignas(128) u64 last_ticket;  // polled, so kept off the line of the counters
+  u64 first_ticket;
+  u64 phase;
+};
+
+// Zero at the start of a dispatch.
+struct Counters {
+  u64 pieces[kMostPieceWarps];
+  u64 long_items;
+  Level levels[2];  // the level at work and the next, by parity
+  alignas(128) Schedule schedule;
+};
+
+struct PieceList {
+  Piece* pieces;
+  u64 capacity;
+};
+
+struct Tables {
+  Counters* counters;
+  PieceList lists[kMostPieceWarps];  // list w holds the pieces for w + 1 warps
+  void* ranges[2];
+  u32* range_of_chunk;
+  void* splitters;
+  u64* counts;
+  u32* ways;
+};
+
+// ---- The parameter of every kernel ----
+
+constexpr u32 kFaultOutOfRange = 1;
+constexpr u32 kFaultTooLong = 2;
+
+struct Segments {
+  const void* begins;
+  const void* ends;
+  i64 count;
+  i64 longest;  // with no offsets, the length of all; else the caller's promise, or 0
+  u32* faults;
+};
+
+struct Params {
+  i64 num_items;
+  Segments segments;
+  int segments_per_warp;  // of the planner
+  Arrays arrays;
+  Tables tables;
+};
+
+}  // namespace segsort

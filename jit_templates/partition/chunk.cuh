@@ -1,0 +1,82 @@
+// A chunk is the part of a range that one block counts, and later scatters, a tile at a time.
+#pragma once
+
+#include "block/tile.cuh"
+#include "plan/work_lists.cuh"
+
+namespace segsort {
+
+constexpr int kTileSlots = kBlock.threads * kItemsPerThread;
+constexpr int kWayWords = kItemsPerThread / 4;  // a thread's ways, a byte each
+static_assert(kBlock.threads >= kMostWays && kItemsPerThread % 4 == 0);
+
+SEGSORT_DEVICE Route route_of(const Arrays& arrays, int level) {
+  return {arrays, level == 0 ? kInput : level % 2 == 1 ? kSpare : kOutput, level % 2 == 0 ? kSpare : kOutput};
+}
+
+// Way w of a range holds the images above splitter w - 1, up to splitter w.
+SEGSORT_DEVICE Image* splitters_of(const Tables& tables, const Range<Image>& range) {
+  return simt::global(static_cast<Image*>(tables.splitters)) + range.first_splitter;
+}
+
+// The ways' counts in the chunks of a range form a Fenwick tree, with a row for each chunk. So a chunk finds the
+// counts of all chunks before it in a few reads, and no pass has to add them up.
+class CountTree {
+ public:
+  SEGSORT_DEVICE CountTree(const Tables& tables, const Range<Image>& range, int way)
+      : column_(simt::global(tables.counts) + range.first_count + way), way_bits_(range.way_bits), chunks_(range.chunks) {}
+
+  SEGSORT_DEVICE void add(int chunk, u64 count) const {
+    for (int node = chunk + 1; node <= chunks_; node += node & -node) simt::atomic_add(row(node), count);
+  }
+
+  SEGSORT_DEVICE u64 before(int chunk) const {
+    u64 sum = 0;
+    for (int node = chunk; node > 0;) {
+      u64 counts[4];  // several reads in flight
+#pragma unroll
+      for (u64& count : counts) {
+        count = node > 0 ? *row(node) : 0;
+        node &= node - 1;
+      }
+      sum += counts[0] + counts[1] + counts[2] + counts[3];
+    }
+    return sum;
+  }
+
+  SEGSORT_DEVICE u64 total() const { return before(chunks_); }
+
+ private:
+  SEGSORT_DEVICE u64* row(int node) const { return column_ + ((node - 1) << way_bits_); }
+
+  u64* column_;
+  int way_bits_;
+  int chunks_;
+};
+
+struct Chunk {
+  const Range<Image>& range;
+  int index;
+
+  SEGSORT_DEVICE Chunk(const Tables& tables, int level, u64 number)
+      : range(ranges_of(tables, level)[simt::global(tables.range_of_chunk)[number]]), index(int(number - range.first_chunk)) {}
+
+  // Within the range.
+  SEGSORT_DEVICE i64 begin() const { return index * range.chunk_length; }
+  SEGSORT_DEVICE i64 end() const { return lesser(range.length, begin() + range.chunk_length); }
+
+  // Counting leaves each item's way here for scattering, a byte each, tile after tile.
+  SEGSORT_DEVICE u32* way_words(const Tables& tables) const {
+    return simt::global(tables.ways) + range.first_way_row * kWarpSize + begin() / 4;
+  }
+};
+
+// Both steps give an item to the same thread, so a word holds four ways of one thread.
+SEGSORT_DEVICE int way_word_index(const Team& team, int i) { return (team.warp() * kWayWords + i) * kWarpSize + team.lane(); }
+
+// Whether word i of a thread's ways is stored, in a tile of this many items.
+SEGSORT_DEVICE bool has_way_word(const Team& team, int i, int items) {
+  return team.warp() * kSlotsPerWarp + i * kWayRowItems < items;
+}
+
+}  // namespace segsort

@@ -1,0 +1,151 @@
+// The third step: move a chunk's items to their ways, keeping their order.
+#pragma once
+
+#include "partition/chunk.cuh"
+#include "partition/list_ways.cuh"
+#include "thread/row.cuh"
+
+namespace segsort {
+
+constexpr int kScatterWarps = kBlock.threads / kWarpSize;
+
+struct ScatterStorage {
+  TileStorage<kTileSlots> tile;
+  u16 starts[kScatterWarps][kMostWays];  // first each warp's counts, then the slots where its items of a way start
+  i64 slot_zero[kMostWays];              // where slot 0 would go, if the way reached that far
+};
+
+// A word is an item's way above the slot that it came from.
+struct ScatterLayout {
+  static constexpr int kOriginBits = 16;
+  static constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
+
+  i64 begin;
+  i64 first_position;
+  int items;
+  const u32* words;
+  const i64* slot_zero;
+
+  SEGSORT_DEVICE bool holds(int slot) const { return slot < items; }
+  SEGSORT_DEVICE i64 source(int slot) const { return begin + slot; }
+  SEGSORT_DEVICE i64 target(int slot) const { return slot_zero[words[slot] >> kOriginBits] + slot; }
+  SEGSORT_DEVICE i64 position(int /*slot*/, int from) const { return first_position + from; }
+};
+
+using WayWords = Row<u32, kWayWords, 1>;
+using Ranks = Row<u32, kItemsPerThread, 1>;
+
+SEGSORT_DEVICE u32 way_of(const WayWords& ways, int i) { return ways[i / 4] >> 8 * (i % 4) & 0xff; }
+
+// Ranks each item among the warp's items of its way, and counts those. Votes take the same time on any ways.
+SEGSORT_DEVICE Ranks rank_in_warp(const WayWords& ways, int way_bits, u16* counts, int lane) {
+  for (int way = lane; way < 1 << way_bits; way += kWarpSize) counts[way] = 0;
+  Ranks peers;
+#pragma unroll
+  for (int i = 0; i < kItemsPerThread; ++i) peers[i] = ~0U;
+  WayWords bits = ways;
+#pragma unroll 1
+  for (int bit = 0; bit < way_bits; ++bit) {
+#pragma unroll
+    for (int i = 0; i < kItemsPerThread; ++i) {
+      const bool set = (bits[i / 4] & 1U << 8 * (i % 4)) != 0;
+      const u32 lanes = simt::ballot(set);
+      peers[i] &= set ? lanes : ~lanes;
+    }
+#pragma unroll
+    for (int i = 0; i < kWayWords; ++i) bits[i] >>= 1;
+  }
+
+  Ranks ranks;
+#pragma unroll
+  for (int i = 0; i < kItemsPerThread; ++i) {
+    u16& count = counts[way_of(ways, i)];
+    simt::sync_warp();
+    ranks[i] = count + count_before(peers[i], lane);
+    simt::sync_warp();
+    if (peers[i] >> lane == 1) count = u16(ranks[i] + 1);
+  }
+  return ranks;
+}
+
+// Thread w advances the cursor of way w past this tile's items.
+SEGSORT_DEVICE void place_ways(const Team& team, ScatterStorage& storage, int way_bits, i64& cursor) {
+  const int way = team.thread;
+  const bool has_way = way < 1 << way_bits;
+  u32 total = 0;
+  if (has_way) {
+#pragma unroll
+    for (const auto& counts : storage.starts) total += counts[way];
+  }
+  u32 start = team.exclusive_sum(total);
+  if (!has_way) return;
+  storage.slot_zero[way] = cursor - start;
+  cursor += total;
+#pragma unroll
+  for (auto& counts : storage.starts) {
+    const u32 count = counts[way];
+    counts[way] = u16(start);
+    start += count;
+  }
+}
+
+SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, const ScatterLayout& layout, const Route& route,
+                                 int way_bits, const u32* way_words, i64& cursor) {
+  const Team& team = tile.team;
+  WayWords ways;
+#pragma unroll
+  for (int i = 0; i < kWayWords; ++i) {
+    ways[i] = has_way_word(team, i, layout.items) ? way_words[way_word_index(team, i)] : ((1U << way_bits) - 1) * 0x01010101U;
+  }
+  tile.fetch_keys(layout, route);
+  tile.fetch_values_early(layout, route);
+  if (kBlock.values_replace_keys && Value::kUnits == 1 && route.reads_values()) {
+    prefetch_elements(route.source_values() + layout.begin, layout.items, team.thread, kBlock.threads);
+  }
+
+  u16* starts = storage.starts[team.warp()];
+  const Ranks ranks = rank_in_warp(ways, way_bits, starts, team.lane());
+  team.sync();
+  place_ways(team, storage, way_bits, cursor);
+  team.sync();
+#pragma unroll
+  for (int i = 0; i < kItemsPerThread; ++i) {
+    const u32 way = way_of(ways, i);
+    tile.words[starts[way] + ranks[i]] = (way << ScatterLayout::kOriginBits) + tile.slot(i);
+  }
+  simt::wait_for_copies();
+  team.sync();
+  tile.write_keys(layout, route, ScatterLayout::kOriginMask);
+  tile.write_values(layout, route, ScatterLayout::kOriginMask);
+  team.sync();
+}
+
+SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, ScatterStorage& storage, int level, u64 number) {
+  const Team team = Team::of_block(mailboxes);
+  const Chunk chunk(params.tables, level, number);
+  const Range<Image>& range = chunk.range;
+  const Route route = route_of(params.arrays, level);
+  const int way_bits = range.way_bits;
+
+  const CountTree counts(params.tables, range, team.thread);
+  const bool has_way = team.thread < 1 << way_bits;
+  const u64 way_length = has_way ? counts.total() : 0;
+  const u64 in_earlier_chunks = has_way ? counts.before(chunk.index) : 0;
+  const i64 way_begin = range.begin + i64(team.exclusive_sum(way_length));
+  if (chunk.index == 0) list_ways(params.tables, team, range, level, route.to, way_begin, i64(way_length));
+
+  i64 cursor = way_begin + i64(in_earlier_chunks);
+  const u32* way_words = chunk.way_words(params.tables);
+  const i64 range_begin = range.begin;
+  const i64 end = range_begin + chunk.end();
+  for (i64 begin = range_begin + chunk.begin(); begin < end; begin += kTileSlots, way_words += kTileSlots / 4) {
+    const Tile tile(Team::of_block(mailboxes), storage.tile, 0);
+    const ScatterLayout layout{begin, kIndex == Index::kInArray ? begin : begin - range_begin,
+                               int(lesser<i64>(end - begin, kTileSlots)), tile.words, storage.slot_zero};
+    const int next_items = int(lesser<i64>(end - begin - kTileSlots, kTileSlots));
+    prefetch_elements(way_words + kTileSlots / 4, next_items / 4, tile.team.thread, kBlock.threads);
+    scatter_tile(tile, storage, layout, route, way_bits, way_words, cursor);
+  }
+}
+
+}  // namespace segsort

@@ -1,0 +1,148 @@
+// The simt layer on the GPU.
+#pragma once
+
+#include "vocabulary.h"
+
+#define SEGSORT_DEVICE __device__ __forceinline__
+
+// The one way into a kernel, so that none can touch memory before the kernel ahead of it has finished.
+#define SEGSORT_KERNEL(name)                                                                        \
+  extern "C" __global__ void __launch_bounds__(segsort::kBlock.threads, segsort::kBlock.resident_blocks) \
+      segsort_##name(const __grid_constant__ segsort::Params params) {                              \
+    segsort::simt::wait_for_previous_kernel();                                                      \
+    segsort::name(params);                                                                          \
+  }
+
+extern __shared__ __align__(16) char segsort_shared_memory[];
+
+namespace segsort::simt {
+
+constexpr u32 kAllLanes = ~0U;
+
+SEGSORT_DEVICE void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// ---- Places ----
+
+// Volatile, or a loop over a work list would keep every address that follows from it in a register, and spill.
+SEGSORT_DEVICE int thread_index() {
+  int index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  __builtin_assume(index >= 0 && index < 1024);
+  return index;
+}
+SEGSORT_DEVICE u32 block_index() { return blockIdx.x; }
+SEGSORT_DEVICE u32 block_count() { return gridDim.x; }
+SEGSORT_DEVICE void* shared_memory() { return segsort_shared_memory; }
+
+template <class T>
+SEGSORT_DEVICE T* global(T* pointer) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+// ---- Barriers ----
+
+SEGSORT_DEVICE void sync_warp() { __syncwarp(); }
+
+SEGSORT_DEVICE void barrier(int id, int threads) {
+  asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// A barrier that also counts the threads whose predicate holds.
+SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
+  int count;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; barrier.red.popc.u32 %0, %1, %2, p; }"
+               : "=r"(count)
+               : "r"(id), "r"(threads), "r"(u32(predicate))
+               : "memory");
+  return count;
+}
+
+// ---- Across a warp ----
+
+SEGSORT_DEVICE u32 ballot(bool predicate) { return __ballot_sync(kAllLanes, predicate); }
+SEGSORT_DEVICE u32 shuffle(u32 value, int lane) { return __shfl_sync(kAllLanes, value, lane); }
+SEGSORT_DEVICE u32 shuffle_xor(u32 value, int mask) { return __shfl_xor_sync(kAllLanes, value, mask); }
+SEGSORT_DEVICE u32 shuffle_up(u32 value, int distance) { return __shfl_up_sync(kAllLanes, value, distance); }
+
+#if __CUDA_ARCH__ >= 800
+SEGSORT_DEVICE u32 warp_min(u32 value) { return __reduce_min_sync(kAllLanes, value); }
+SEGSORT_DEVICE u32 warp_sum(u32 value) { return __reduce_add_sync(kAllLanes, value); }
+#else
+SEGSORT_DEVICE u32 warp_min(u32 value) {
+  for (int mask = 1; mask < kWarpSize; mask *= 2) value = min(value, shuffle_xor(value, mask));
+  return value;
+}
+SEGSORT_DEVICE u32 warp_sum(u32 value) {
+  for (int mask = 1; mask < kWarpSize; mask *= 2) value += shuffle_xor(value, mask);
+  return value;
+}
+#endif
+
+// ---- Memory ----
+
+SEGSORT_DEVICE u32 atomic_add(u32* target, u32 value) { return atomicAdd(target, value); }
+SEGSORT_DEVICE u64 atomic_add(u64* target, u64 value) { return atomicAdd(target, value); }
+SEGSORT_DEVICE void atomic_or(u32* target, u32 value) { atomicOr(target, value); }
+
+// Orders this thread's accesses, and those that it has seen through a barrier, for the whole device.
+SEGSORT_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+SEGSORT_DEVICE u64 load_relaxed(const u64* source) {
+  u64 value;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(source) : "memory");
+  return value;
+}
+
+SEGSORT_DEVICE void store_relaxed(u64* target, u64 value) {
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(target), "l"(value) : "memory");
+}
+
+SEGSORT_DEVICE void pause() { __nanosleep(100); }
+
+SEGSORT_DEVICE void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
+// Copies from global to shared memory. The target is undefined until this thread's next wait_for_copies.
+template <class T>
+SEGSORT_DEVICE void copy_async(T* target, const T* source) {
+  if constexpr (__CUDA_ARCH__ >= 800 && sizeof(T) >= 4) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(u32(__cvta_generic_to_shared(target))),
+                 "l"(__cvta_generic_to_global(source)), "n"(sizeof(T)));
+  } else {
+    *target = *source;
+  }
+}
+
+SEGSORT_DEVICE void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// ---- Arithmetic ----
+
+SEGSORT_DEVICE int popcount(u32 value) { return __popc(value); }
+SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
+SEGSORT_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+
+template <class To, class From>
+SEGSORT_DEVICE To bit_cast(From from) {
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+SEGSORT_DEVICE float half_to_float(u16 bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+}  // namespace segsort::simt

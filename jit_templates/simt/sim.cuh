@@ -1,0 +1,128 @@
+// The simt layer on the simulator, where each thread is a fiber. simt/cuda.cuh says what the calls mean.
+#pragma once
+
+#include "simt/sim_abi.h"
+#include "vocabulary.h"
+
+#define SEGSORT_DEVICE inline
+
+#define SEGSORT_KERNEL(name)                                                                                  \
+  extern "C" [[gnu::visibility("default")]] void segsort_##name(segsort::sim::Thread& thread,                 \
+                                                                const segsort::Params& params) {              \
+    segsort::simt::running = &thread;                                                                         \
+    segsort::name(params);                                                                                    \
+  }
+
+namespace segsort::simt {
+
+static thread_local sim::Thread* running = nullptr;
+
+// Other fibers run while this one waits.
+struct RestoreRunning {
+  sim::Thread* thread = running;
+  ~RestoreRunning() { running = thread; }
+};
+
+inline const u32* meet_warp(sim::WarpOperation operation, u32 value) {
+  return RestoreRunning().thread->meet_warp(operation, value);
+}
+
+// ---- Places ----
+
+inline int thread_index() { return running->index; }
+inline u32 block_index() { return running->block_index; }
+inline u32 block_count() { return running->block_count; }
+inline void* shared_memory() { return running->shared_memory; }
+
+template <class T>
+T* global(T* pointer) {
+  return pointer;
+}
+
+// ---- Barriers ----
+
+inline void sync_warp() { meet_warp(sim::WarpOperation::kSync, 0); }
+
+inline int barrier_count(int id, int threads, bool predicate) {
+  return RestoreRunning().thread->meet_barrier(id, threads, predicate);
+}
+
+inline void barrier(int id, int threads) { barrier_count(id, threads, false); }
+
+// ---- Across a warp ----
+
+inline u32 ballot(bool predicate) {
+  const u32* votes = meet_warp(sim::WarpOperation::kBallot, predicate ? 1 : 0);
+  u32 mask = 0;
+  for (int lane = 0; lane < kWarpSize; ++lane) mask |= votes[lane] << lane;
+  return mask;
+}
+
+inline u32 shuffle(u32 value, int lane) { return meet_warp(sim::WarpOperation::kShuffle, value)[lane % kWarpSize]; }
+inline u32 shuffle_xor(u32 value, int mask) { return shuffle(value, thread_index() ^ mask); }
+
+inline u32 shuffle_up(u32 value, int distance) {
+  const int lane = thread_index() % kWarpSize;
+  return shuffle(value, lane >= distance ? lane - distance : lane);
+}
+
+inline u32 warp_min(u32 value) {
+  const u32* values = meet_warp(sim::WarpOperation::kReduce, value);
+  for (int lane = 0; lane < kWarpSize; ++lane) value = values[lane] < value ? values[lane] : value;
+  return value;
+}
+
+inline u32 warp_sum(u32 value) {
+  const u32* values = meet_warp(sim::WarpOperation::kReduce, value);
+  u32 sum = 0;
+  for (int lane = 0; lane < kWarpSize; ++lane) sum += values[lane];
+  return sum;
+}
+
+// ---- Memory: a grid runs on one thread of the host, so plain accesses are atomic ----
+
+template <class T>
+T atomic_add(T* target, T value) {
+  const T old = *target;
+  *target = old + value;
+  return old;
+}
+
+inline void atomic_or(u32* target, u32 value) {  // NOLINT(readability-non-const-parameter): the builtin writes
+  __atomic_fetch_or(target, value, __ATOMIC_RELAXED);  // dispatches may share a word of faults
+}
+
+inline void fence() {}
+inline u64 load_relaxed(const u64* source) { return *source; }
+inline void store_relaxed(u64* target, u64 value) { *target = value; }
+inline void pause() { RestoreRunning().thread->pause(); }
+
+// Reads, so that a memory checker sees an address outside the arrays.
+inline void prefetch(const void* address) { (void)*static_cast<const volatile char*>(address); }
+
+template <class T>
+void copy_async(T* target, const T* source) {
+  running->copy_async(target, source, sizeof(T));
+}
+
+inline void wait_for_copies() { running->wait_for_copies(); }
+
+// ---- Arithmetic ----
+
+inline int popcount(u32 value) { return __builtin_popcount(value); }
+inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
+inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
+
+template <class To, class From>
+To bit_cast(From from) {
+  return __builtin_bit_cast(To, from);
+}
+
+inline float half_to_float(u16 bits) {
+  const u32 magnitude = bits & 0x7fffU;
+  const float value =
+      magnitude >= 0x7c00U ? bit_cast<float>(magnitude << 13 | 0x7f800000U) : bit_cast<float>(magnitude << 13) * 0x1p112F;
+  return bits == magnitude ? value : -value;
+}
+
+}  // namespace segsort::simt

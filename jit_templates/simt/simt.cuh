@@ -1,0 +1,43 @@
+// All that the kernels ask of the machine. The GPU and the simulator each have a version.
+// Every lane of a warp takes part in every warp-wide call.
+#pragma once
+
+#ifdef __CUDACC__
+#include "simt/cuda.cuh"
+#else
+#include "simt/sim.cuh"
+#endif
+
+namespace segsort {
+
+template <class T>
+SEGSORT_DEVICE T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+SEGSORT_DEVICE T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+SEGSORT_DEVICE T clamp(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
+
+// The number of bits needed to write the value: 0 for 0.
+template <class T>
+SEGSORT_DEVICE int bit_width(T value) {
+  if constexpr (sizeof(T) <= 4) {
+    return 32 - simt::leading_zeros(u32(value));
+  } else {
+    using Half = Unsigned<sizeof(T) / 2>;
+    constexpr int kHalfBits = 8 * sizeof(Half);
+    const Half upper = Half(value >> kHalfBits);
+    return upper != 0 ? kHalfBits + bit_width(upper) : bit_width(Half(value));
+  }
+}
+
+SEGSORT_DEVICE int lowest_bit(u32 mask) { return bit_width(mask & -mask) - 1; }
+
+}  // namespace segsort

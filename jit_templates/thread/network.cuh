@@ -1,0 +1,82 @@
+// Batcher's odd-even networks for one thread's registers, of any size, laid out at compile time.
+#pragma once
+
+#include "thread/row.cuh"
+
+namespace segsort {
+
+// Each step puts the lesser of two wires on the lower one.
+class Network {
+ public:
+  struct Step {
+    int lower;
+    int upper;
+  };
+
+  int size = 0;
+  Step steps[96] = {};
+
+  // Sorts wires [0, count).
+  static constexpr Network sorting(int count) {
+    Network network;
+    network.sort(0, count);
+    return network;
+  }
+
+  // Merges the sorted wires [0, left) and [left, left + right).
+  static constexpr Network merging(int left, int right) {
+    Network network;
+    network.merge({0, left}, {left, right}, 1);
+    return network;
+  }
+
+ private:
+  struct Run {
+    int first;
+    int count;
+  };
+
+  constexpr void sort(int first, int count) {
+    if (count < 2) return;
+    const int left = count / 2;
+    sort(first, left);
+    sort(first + left, count - left);
+    merge({first, left}, {first + left, count - left}, 1);
+  }
+
+  // Merges the runs' even members and their odd members; then only neighbours can be out of order.
+  constexpr void merge(Run a, Run b, int stride) {
+    if (a.count == 0 || b.count == 0) return;
+    if (a.count == 1 && b.count == 1) {
+      steps[size++] = {a.first, b.first};
+      return;
+    }
+    merge({a.first, (a.count + 1) / 2}, {b.first, (b.count + 1) / 2}, 2 * stride);
+    merge({a.first + stride, a.count / 2}, {b.first + stride, b.count / 2}, 2 * stride);
+    const auto wire = [&](int i) { return i < a.count ? a.first + i * stride : b.first + (i - a.count) * stride; };
+    for (int i = 1; i + 1 < a.count + b.count; i += 2) steps[size++] = {wire(i), wire(i + 1)};
+  }
+};
+
+// Calls order(lower, upper) for each step of the network that sorts kCount wires, or that merges its first
+// kSortedLeft wires with the rest.
+template <int kCount, int kSortedLeft = 0, class Order>
+SEGSORT_DEVICE void run_network(Order order) {
+  constexpr Network kNetwork =
+      kSortedLeft == 0 ? Network::sorting(kCount) : Network::merging(kSortedLeft, kCount - kSortedLeft);
+#pragma unroll
+  for (int i = 0; i < kNetwork.size; ++i) order(kNetwork.steps[i].lower, kNetwork.steps[i].upper);
+}
+
+SEGSORT_DEVICE void order_words(u32& lower, u32& upper) {
+  const u32 least = lesser(lower, upper);
+  upper = greater(lower, upper);
+  lower = least;
+}
+
+template <int kSortedLeft = 0, int kCount>
+SEGSORT_DEVICE void sort_words(Row<u32, kCount>& words) {
+  run_network<kCount, kSortedLeft>([&](int lower, int upper) { order_words(words[lower], words[upper]); });
+}
+
+}  // namespace segsort

@@ -1,0 +1,48 @@
+// Reductions and scans across a warp.
+#pragma once
+
+#include "simt/simt.cuh"
+
+namespace segsort {
+
+SEGSORT_DEVICE int lane_of(int thread) { return thread & (kWarpSize - 1); }
+SEGSORT_DEVICE int warp_of(int thread) { return thread >> 5; }
+
+// How many of the lanes in the mask come before this one.
+SEGSORT_DEVICE int count_before(u32 lanes, int lane) { return simt::popcount(lanes & ((1U << lane) - 1)); }
+
+template <class T>
+SEGSORT_DEVICE T warp_min(T value) {
+  if constexpr (sizeof(T) == 4) {
+    return simt::warp_min(value);
+  } else {
+    using Half = Unsigned<sizeof(T) / 2>;
+    constexpr int kHalfBits = 8 * sizeof(Half);
+    const Half upper = warp_min(Half(value >> kHalfBits));
+    const Half lower = warp_min(Half(value >> kHalfBits) == upper ? Half(value) : ~Half{0});
+    return T{upper} << kHalfBits | lower;
+  }
+}
+
+template <class T>
+SEGSORT_DEVICE T warp_max(T value) {
+  return ~warp_min<T>(~value);
+}
+
+SEGSORT_DEVICE u64 broadcast(u64 value, int from_lane) {
+  const u64 upper = simt::shuffle(u32(value >> 32), from_lane);
+  return upper << 32 | simt::shuffle(u32(value), from_lane);
+}
+
+template <class T>
+SEGSORT_DEVICE T warp_inclusive_sum(T value, int lane) {
+#pragma unroll
+  for (int distance = 1; distance < kWarpSize; distance *= 2) {
+    T before = simt::shuffle_up(u32(value), distance);
+    if constexpr (sizeof(T) == 8) before |= T{simt::shuffle_up(u32(value >> 32), distance)} << 32;
+    if (lane >= distance) value += before;
+  }
+  return value;
+}
+
+}  // namespace segsort

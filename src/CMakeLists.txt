@@ -1,0 +1,59 @@
+find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
+
+set(templates_folder ${PROJECT_SOURCE_DIR}/jit_templates)
+file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${templates_folder}/*.h ${templates_folder}/*.cuh)
+add_custom_command(
+  OUTPUT templates.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${templates_folder} -DOUTPUT=templates.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedTemplates.cmake
+  DEPENDS ${templates} ${PROJECT_SOURCE_DIR}/cmake/EmbedTemplates.cmake
+  VERBATIM)
+
+# All but the back end, compiled once for both libraries.
+add_library(segsort_core OBJECT
+  api/api.cpp
+  api/boundary.cpp
+  api/handle.cpp
+  dispatch/launch.cpp
+  dispatch/loader.cpp
+  dispatch/problem.cpp
+  dispatch/scratch.cpp
+  jit/compile.cpp
+  jit/program.cpp
+  jit/tuning.cpp
+  os/os.cpp
+  spec/arch.cpp
+  spec/describe.cpp
+  spec/spec.cpp
+  spec/type.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
+target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(segsort_core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+math(EXPR version_number "${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH}")
+target_compile_definitions(segsort_core PRIVATE SEGSORT_VERSION_NUMBER=${version_number})
+
+function(segsort_add_library name)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+  add_library(${name} SHARED ${ARGN})
+  add_library(segsort::${name} ALIAS ${name})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${name} PRIVATE segsort_core)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+  set_target_properties(${name} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name})
+endfunction()
+
+segsort_add_library(segsort_c backend/cuda/compiler.cpp backend/cuda/device.cpp backend/cuda/driver.cpp)
+target_link_libraries(segsort_c PRIVATE CUDA::toolkit ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK})
+
+if(SEGSORT_BUILD_SIMULATOR)
+  set(Boost_USE_STATIC_LIBS ON)
+  find_package(Boost CONFIG REQUIRED COMPONENTS context)
+  segsort_add_library(segsort_c_sim
+    backend/sim/block.cpp backend/sim/compiler.cpp backend/sim/device.cpp backend/sim/fiber.cpp backend/sim/grid.cpp)
+  target_link_libraries(segsort_c_sim PRIVATE Boost::context)
+endif()
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)

@@ -1,0 +1,75 @@
+// The entry points of segsort.h.
+#include <segsort/segsort.h>
+
+#include <array>
+
+#include "api/boundary.h"
+#include "api/handle.h"
+#include "jit/compile.h"
+
+using namespace segsort;
+
+extern "C" {
+
+const char* segsort_last_error() { return last_error(); }
+
+const char* segsort_status_name(segsort_status status) {
+  static constexpr std::array kNames{"SEGSORT_OK",
+                                     "SEGSORT_ERROR_INVALID_ARGUMENT",
+                                     "SEGSORT_ERROR_UNSUPPORTED",
+                                     "SEGSORT_ERROR_COMPILE",
+                                     "SEGSORT_ERROR_LINK",
+                                     "SEGSORT_ERROR_BAD_BLOB",
+                                     "SEGSORT_ERROR_INCOMPATIBLE",
+                                     "SEGSORT_ERROR_NO_DEVICE",
+                                     "SEGSORT_ERROR_TOO_SMALL",
+                                     "SEGSORT_ERROR_OUT_OF_MEMORY",
+                                     "SEGSORT_ERROR_CUDA",
+                                     "SEGSORT_ERROR_INTERNAL"};
+  return status >= 0 && status < std::ssize(kNames) ? kNames[status] : "unknown status";
+}
+
+uint32_t segsort_version() { return SEGSORT_VERSION_NUMBER; }
+
+segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** handle) {
+  return guarded([&] {
+    non_null(handle, "handle") = nullptr;
+    const Spec spec = parse_spec(sized_struct(desc, "desc"));
+    std::vector<Arch> archs = parse_archs(desc->archs, desc->num_archs);
+    if (archs.empty()) archs.push_back(arch_for_device(backend::device_arch()));
+    std::vector<Image> images;
+    images.reserve(archs.size());
+    for (const Arch arch : archs) images.push_back(compile_image(spec, arch));
+    *handle = new segsort_handle(spec, std::move(images));
+  });
+}
+
+segsort_status segsort_load(const segsort_handle* handle, void* stream) {
+  return guarded([&] { non_null(handle, "handle").load(stream); });
+}
+
+void segsort_cleanup(segsort_handle* handle) { delete handle; }
+
+segsort_status segsort_scratch_size(const segsort_handle* handle, const segsort_dispatch_args* args, size_t* size) {
+  return guarded([&] { non_null(size, "size") = non_null(handle, "handle").scratch_size(sized_struct(args, "args")); });
+}
+
+segsort_status segsort_dispatch(const segsort_handle* handle, const segsort_dispatch_args* args, void* stream) {
+  return guarded([&] { non_null(handle, "handle").dispatch(sized_struct(args, "args"), stream); });
+}
+
+segsort_status segsort_serialize(const segsort_handle* /*handle*/, void* /*blob*/, size_t /*capacity*/, size_t* /*size*/) {
+  return guarded([] { fail(SEGSORT_ERROR_UNSUPPORTED, "blobs are not supported by this version of the library"); });
+}
+
+segsort_status segsort_deserialize(const void* /*blob*/, size_t /*size*/, segsort_handle** /*handle*/) {
+  return guarded([] { fail(SEGSORT_ERROR_UNSUPPORTED, "blobs are not supported by this version of the library"); });
+}
+
+const char* segsort_describe(const segsort_handle* handle) {
+  const char* description = nullptr;
+  guarded([&] { description = non_null(handle, "handle").description().c_str(); });
+  return description;
+}
+
+}  // extern "C"

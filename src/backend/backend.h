@@ -1,0 +1,82 @@
+// What the library needs of a machine. cuda/ and sim/ each implement it, and each library links one of them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "params.h"
+#include "spec/image.h"
+
+namespace segsort::backend {
+
+std::string_view name();
+
+// ---- Compiling, which needs no device ----
+
+struct SourceFile {
+  const char* name;
+  const char* text;
+};
+
+struct Program {
+  std::string text;
+  std::span<const SourceFile> headers;
+  Arch arch;
+};
+
+// Returns the linked binary of the program's kernel.
+std::string compile(const Program& program);
+
+// ---- Running ----
+
+// Makes a stream's context the thread's current one while it lives.
+class StreamScope {
+ public:
+  explicit StreamScope(void* stream);
+  ~StreamScope();
+  StreamScope(const StreamScope&) = delete;
+  StreamScope& operator=(const StreamScope&) = delete;
+
+  // No two contexts of a process share one, even after the first is destroyed.
+  [[nodiscard]] std::uint64_t context_id() const { return context_id_; }
+
+ private:
+  std::uint64_t context_id_ = 0;
+  bool switched_ = false;
+};
+
+// These two are about the current context's device.
+Arch device_arch();
+bool device_runs(Arch arch);
+
+// A kernel that is ready to launch in one context. It lasts as long as its module and that context.
+struct Kernel {
+  void* function;
+  int threads;
+  int shared_bytes;
+  std::uint32_t resident_blocks;  // how many the device holds at once
+};
+
+// A kernel's binary, loaded for all contexts. The image must outlive it.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  // Readies the kernel in the current context, so that no launch has to wait.
+  [[nodiscard]] virtual Kernel prepare() const = 0;
+};
+
+std::unique_ptr<Module> load(const KernelImage& image);
+
+struct Launch {
+  const Kernel& kernel;
+  std::uint32_t blocks;
+  bool dependent;  // it may start before the kernel ahead of it has finished, and waits for that itself
+};
+
+void launch(const Launch& launch, const Params& params, void* stream);
+
+}  // namespace segsort::backend

@@ -1,0 +1,121 @@
+// Loads and launches kernels through the CUDA driver.
+#include "backend/backend.h"
+#include "backend/cuda/driver.h"
+#include "spec/error.h"
+
+namespace segsort::backend {
+namespace {
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  driver().cuCtxGetCurrent(&context);
+  return context;
+}
+
+// Device 0 for a thread with no context, as in the CUDA runtime.
+CUdevice current_device() {
+  CUdevice device = 0;
+  if (current_context() == nullptr) {
+    driver().cuDeviceGet(&device, 0);
+  } else {
+    driver().cuCtxGetDevice(&device);
+  }
+  return device;
+}
+
+int device_attribute(CUdevice_attribute attribute) {
+  int value = 0;
+  driver().cuDeviceGetAttribute(&value, attribute, current_device());
+  return value;
+}
+
+class Library final : public Module {
+ public:
+  explicit Library(const KernelImage& image) : image_(image) {
+    driver().cuLibraryLoadData(&library_, image.binary.data(), nullptr, nullptr, 0U, nullptr, nullptr, 0U);
+  }
+  ~Library() override { unload_(library_); }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+
+  [[nodiscard]] Kernel prepare() const override {
+    const int limit = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    if (image_.shared_bytes > limit) {
+      fail(SEGSORT_ERROR_INCOMPATIBLE, "the kernels need {} bytes of shared memory, and this sm_{} device has {}",
+           image_.shared_bytes, device_arch(), limit);
+    }
+    const Driver& cuda = driver();
+    CUkernel kernel = nullptr;
+    cuda.cuLibraryGetKernel(&kernel, library_, image_.symbol().c_str());
+    cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, image_.shared_bytes, kernel, current_device());
+    CUfunction function = nullptr;
+    cuda.cuKernelGetFunction(&function, kernel);
+    cuda.cuFuncLoad(function);
+    int blocks = 0;
+    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, image_.threads, static_cast<std::size_t>(image_.shared_bytes));
+    blocks *= device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    return {function, image_.threads, image_.shared_bytes, static_cast<std::uint32_t>(blocks)};
+  }
+
+ private:
+  const KernelImage& image_;
+  PFN_cuLibraryUnload_v12000 unload_ = driver().cuLibraryUnload.unchecked;
+  CUlibrary library_ = nullptr;
+};
+
+}  // namespace
+
+std::string_view name() { return "cuda"; }
+
+StreamScope::StreamScope(void* stream) {
+  const Driver& cuda = driver();
+  auto* const handle = static_cast<CUstream>(stream);
+  CUcontext current = current_context();
+  CUcontext context = current;
+  if (handle != nullptr && handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD) {
+    cuda.cuStreamGetCtx(handle, &context);
+  } else if (current == nullptr) {
+    cuda.cuDevicePrimaryCtxRetain(&context, current_device());
+    cuda.cuCtxSetCurrent(context);
+    current = context;
+  }
+  unsigned long long id = 0;
+  cuda.cuCtxGetId(context, &id);
+  context_id_ = id;
+  switched_ = context != current;
+  if (switched_) cuda.cuCtxPushCurrent(context);
+}
+
+StreamScope::~StreamScope() {
+  CUcontext popped = nullptr;
+  if (switched_) driver().cuCtxPopCurrent.unchecked(&popped);
+}
+
+Arch device_arch() {
+  return static_cast<Arch>(10 * device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                           device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+bool device_runs(Arch arch) { return runs_on(arch, device_arch()); }
+
+std::unique_ptr<Module> load(const KernelImage& image) { return std::make_unique<Library>(image); }
+
+void launch(const Launch& launch, const Params& params, void* stream) {
+  CUlaunchAttribute dependent{};
+  dependent.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  dependent.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{.gridDimX = launch.blocks,
+                              .gridDimY = 1,
+                              .gridDimZ = 1,
+                              .blockDimX = static_cast<unsigned>(launch.kernel.threads),
+                              .blockDimY = 1,
+                              .blockDimZ = 1,
+                              .sharedMemBytes = static_cast<unsigned>(launch.kernel.shared_bytes),
+                              .hStream = static_cast<CUstream>(stream),
+                              .attrs = &dependent,
+                              .numAttrs = launch.dependent ? 1U : 0U};
+  void* argument = const_cast<Params*>(&params);
+  driver().cuLaunchKernelEx(&config, static_cast<CUfunction>(launch.kernel.function), &argument, nullptr);
+}
+
+}  // namespace segsort::backend

@@ -1,0 +1,55 @@
+#include "backend/cuda/driver.h"
+
+#include <memory>
+
+#include "os/os.h"
+#include "spec/error.h"
+
+namespace segsort::backend {
+namespace {
+
+const char* name_of(const Driver& functions, CUresult result) {
+  const char* name = nullptr;
+  return functions.cuGetErrorName.unchecked(result, &name) == CUDA_SUCCESS ? name : "an unknown error";
+}
+
+template <class Pointer>
+void resolve(PFN_cuGetProcAddress_v12000 get_address, DriverFunction<Pointer>& function, const char* name, int version) {
+  void* address = nullptr;
+  if (get_address(name, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) != CUDA_SUCCESS || address == nullptr) {
+    throw std::runtime_error(fmt::format("it is too old to have {}", name));
+  }
+  function = {name, reinterpret_cast<Pointer>(address)};
+}
+
+Driver open_driver() try {
+  auto library = std::make_unique<os::SharedLibrary>("libcuda.so.1");
+  const auto get_address = reinterpret_cast<PFN_cuGetProcAddress_v12000>(library->symbol("cuGetProcAddress_v2"));
+  // The driver does not survive being unloaded, and handles may be freed as late as the process's exit.
+  [[maybe_unused]] static const os::SharedLibrary* const kept = library.release();
+
+  Driver functions;
+#define SEGSORT_RESOLVE(name, version) resolve(get_address, functions.name, #name, version);
+  SEGSORT_DRIVER_FUNCTIONS(SEGSORT_RESOLVE)
+#undef SEGSORT_RESOLVE
+  if (const CUresult result = functions.cuInit.unchecked(0); result != CUDA_SUCCESS) {
+    throw std::runtime_error(fmt::format("cuInit gave {}", name_of(functions, result)));
+  }
+  return functions;
+} catch (const std::runtime_error& error) {
+  fail(SEGSORT_ERROR_NO_DEVICE, "no CUDA driver with a GPU ({}); to compile without one, set archs", error.what());
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver functions = open_driver();
+  return functions;
+}
+
+void throw_driver_error(const char* function, CUresult result) {
+  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? SEGSORT_ERROR_OUT_OF_MEMORY : SEGSORT_ERROR_CUDA, "{} gave {}", function,
+       name_of(driver(), result));
+}
+
+}  // namespace segsort::backend

@@ -1,0 +1,62 @@
+// One block of a simulated grid: its threads, its barriers and its shared memory.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "backend/sim/grid.h"
+
+namespace segsort::sim {
+
+using Random = std::minstd_rand;
+
+class Block {
+ public:
+  Block(const Grid& grid, std::uint32_t index, Random& random);
+  ~Block();
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  // Returns false once all threads have ended.
+  bool run_a_while();
+
+ private:
+  class FiberThread;
+
+  // Threads that wait for each other.
+  struct Meeting {
+    std::vector<FiberThread*> arrived;
+    int purpose = 0;  // a warp's operation or a barrier's number of threads, on which all must agree
+  };
+
+  struct Warp {
+    Meeting meeting;
+    std::array<std::array<u32, kWarpSize>, 2> values{};  // a lane may be one operation ahead of another
+    int turn = 0;
+  };
+
+  struct Barrier {
+    Meeting meeting;
+    std::array<int, 2> votes{};
+    int turn = 0;
+  };
+
+  // Returns whether the thread was the last of `expected` to arrive. All are then ready to run.
+  bool arrive(Meeting& meeting, FiberThread& thread, int purpose, int expected);
+
+  std::uint32_t index_;
+  Random& random_;
+  std::vector<u128> shared_memory_;
+  std::vector<Warp> warps_;
+  std::array<Barrier, 16> barriers_;
+  std::vector<FiberThread*> ready_;
+  int unfinished_;
+  bool paused_ = false;
+  std::string fault_;
+  std::vector<std::unique_ptr<FiberThread>> threads_;
+};
+
+}  // namespace segsort::sim

@@ -1,0 +1,30 @@
+#include "backend/sim/grid.h"
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+#include <vector>
+
+#include "backend/sim/block.h"
+
+namespace segsort::sim {
+
+void run_grid(const Grid& grid, std::uint32_t seed) {
+  Random random(seed + 1);
+  std::vector<std::uint32_t> waiting(grid.blocks);
+  std::iota(waiting.begin(), waiting.end(), 0);
+  std::shuffle(waiting.begin(), waiting.end(), random);
+
+  // Sometimes fewer than the device promised, as when it shares itself with other work.
+  const std::size_t resident = 1 + random() % kResidentBlocks;
+  std::vector<std::unique_ptr<Block>> running;
+  while (!waiting.empty() || !running.empty()) {
+    for (; running.size() < resident && !waiting.empty(); waiting.pop_back()) {
+      running.push_back(std::make_unique<Block>(grid, waiting.back(), random));
+    }
+    const auto block = running.begin() + static_cast<std::ptrdiff_t>(random() % running.size());
+    if (!(*block)->run_a_while()) running.erase(block);
+  }
+}
+
+}  // namespace segsort::sim

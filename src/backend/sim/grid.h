@@ -1,0 +1,24 @@
+// Runs a kernel on the calling thread, as unkindly as a GPU may: its blocks and their threads in a seeded, varying
+// order, on poisoned shared memory.
+#pragma once
+
+#include <cstdint>
+
+#include "simt/sim_abi.h"
+
+namespace segsort::sim {
+
+constexpr std::uint32_t kResidentBlocks = 3;
+
+struct Grid {
+  Kernel kernel;
+  const Params& params;
+  std::uint32_t blocks;
+  int threads;
+  int shared_bytes;
+};
+
+// Fails if a barrier or a warp-wide operation is not reached by all the threads that it names.
+void run_grid(const Grid& grid, std::uint32_t seed);
+
+}  // namespace segsort::sim

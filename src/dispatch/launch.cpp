@@ -1,0 +1,62 @@
+#include "dispatch/launch.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "dispatch/scratch.h"
+#include "dispatch/steps.h"
+
+namespace segsort {
+namespace {
+
+static_assert(kFaultOutOfRange == SEGSORT_FAULT_OUT_OF_RANGE && kFaultTooLong == SEGSORT_FAULT_TOO_LONG);
+
+// The architecture that the kernels were compiled for decides, since they hold the wait.
+constexpr Arch kFirstArchWithDependentLaunch = 90;
+
+// A warp sorts its short segments one tile after another, so a batch should be a few tiles at most, and small enough
+// to give every warp of the device one. Longer segments are only listed, and there full batches save atomics.
+int segments_per_warp(const Extent& extent, const backend::Kernel& planner) {
+  constexpr i64 kBatchItems = 2048;
+  const i64 mean_length = std::max<i64>(extent.items / extent.segments, 1);
+  const i64 by_length = mean_length > kLongestShort ? kWarpSize : kBatchItems / mean_length;
+  const i64 by_count = ceil_div(extent.segments, i64{planner.resident_blocks} * planner.threads / kWarpSize);
+  return static_cast<int>(std::bit_floor(static_cast<u64>(std::min({by_length, by_count, i64{kWarpSize}}))));
+}
+
+Params make_params(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent) {
+  const Scratch scratch = carve_scratch(spec, *kernels.image, extent, args.scratch);
+  return {.num_items = extent.items,
+          .segments = {.begins = args.begin_offsets,
+                       .ends = args.end_offsets,
+                       .count = extent.segments,
+                       .longest = spec.offset.exists() ? args.max_segment_length : args.segment_length,
+                       .faults = args.faults},
+          .segments_per_warp = segments_per_warp(extent, kernels[KernelId::kPlan]),
+          .arrays = {.keys = {const_cast<void*>(args.keys_in), scratch.spare_keys, spec.writes_keys ? args.keys_out : scratch.second_spare_keys},
+                     .values = {const_cast<void*>(args.values_in), scratch.spare_values, args.values_out}},
+          .tables = scratch.tables};
+}
+
+}  // namespace
+
+void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent, void* stream) {
+  const Params params = make_params(spec, kernels, args, extent);
+  bool dependent = false;
+  // Every kernel loops over its work, so a grid may be smaller than the work, down to `waves` fillings of the device.
+  const auto launch = [&](KernelId id, i64 useful_blocks, i64 waves) {
+    const backend::Kernel& kernel = kernels[id];
+    const auto blocks = static_cast<std::uint32_t>(std::min(useful_blocks, waves * kernel.resident_blocks));
+    backend::launch({kernel, blocks, dependent}, params, stream);
+    dependent = kernels.image->arch >= kFirstArchWithDependentLaunch;
+  };
+
+  const Steps steps(spec, *kernels.image, extent);
+  const i64 segments_per_block = i64{params.segments_per_warp} * kernels[KernelId::kPlan].threads / kWarpSize;
+  if (steps.lists) launch(KernelId::kClear, 1, 1);
+  if (steps.plan) launch(KernelId::kPlan, ceil_div(extent.segments, segments_per_block), 64);
+  if (steps.partition) launch(KernelId::kPartition, 2 * ceil_div<i64>(extent.items, kShortestChunk), 1);
+  if (steps.pieces) launch(KernelId::kSortPieces, ceil_div<i64>(extent.items, kPieceItemsPerWarp), 1);
+}
+
+}  // namespace segsort

@@ -1,0 +1,12 @@
+// The files of jit_templates/, embedded at build time.
+#pragma once
+
+#include <span>
+
+#include "backend/backend.h"
+
+namespace segsort {
+
+std::span<const backend::SourceFile> templates();
+
+}  // namespace segsort

@@ -1,0 +1,34 @@
+// The kernels compiled for one architecture, with all that is needed to launch them.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spec/arch.h"
+
+namespace segsort {
+
+// In the order of launch. Each is jit_templates/kernels/<name>.cuh, and its symbol is segsort_<name>.
+enum class KernelId { kClear, kPlan, kPartition, kSortPieces };
+constexpr std::array<std::string_view, 4> kKernelNames{"clear", "plan", "partition", "sort_pieces"};
+
+constexpr std::string_view name_of(KernelId id) { return kKernelNames.at(static_cast<std::size_t>(id)); }
+
+struct KernelImage {
+  KernelId id;
+  int threads;
+  int shared_bytes;
+  std::string binary;
+
+  [[nodiscard]] std::string symbol() const { return "segsort_" + std::string(name_of(id)); }
+};
+
+struct Image {
+  Arch arch;
+  int piece_warps;  // of the largest class of pieces
+  std::vector<KernelImage> kernels;
+};
+
+}  // namespace segsort

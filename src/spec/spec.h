@@ -1,0 +1,32 @@
+// The checked, canonical form of a build's description: all that decides what the kernels do.
+#pragma once
+
+#include <segsort/segsort.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "spec/arch.h"
+#include "spec/type.h"
+
+namespace segsort {
+
+struct Spec {
+  Type key;
+  Type value;   // none: keys only
+  Type offset;  // none: segments of one length
+  std::uint32_t index = SEGSORT_NO_INDEX;
+  std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
+  bool descending = false;
+  bool writes_keys = true;
+
+  [[nodiscard]] bool reads_values() const { return value.exists() && index == SEGSORT_NO_INDEX; }
+};
+
+Spec parse_spec(const segsort_build_desc& desc);
+
+// The JSON object of segsort_describe.
+std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs);
+
+}  // namespace segsort

@@ -1,0 +1,33 @@
+// The types of keys, values and offsets.
+#pragma once
+
+#include <segsort/segsort.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace segsort {
+
+constexpr std::uint32_t kLargestTypeSize = 256;
+
+enum class Family { kNone, kBool, kUnsigned, kSigned, kFloat, kBytes };
+
+struct Type {
+  std::uint32_t kind = SEGSORT_NONE;
+  std::string_view name = "none";
+  Family family = Family::kNone;
+  std::uint32_t size = 0;
+  std::uint32_t alignment = 1;
+  std::uint32_t mantissa_bits = 0;
+
+  [[nodiscard]] bool exists() const { return family != Family::kNone; }
+  [[nodiscard]] bool is_integer() const { return family == Family::kUnsigned || family == Family::kSigned; }
+
+  // Fit for offsets, positions and counts.
+  [[nodiscard]] bool is_index() const { return is_integer() && (size == 4 || size == 8); }
+};
+
+// Checks a caller's type. Errors name it as `field`.
+Type parse_type(const segsort_type& type, std::string_view field);
+
+}  // namespace segsort
