@@ -9,7 +9,7 @@ find_library(SEGSORT_NVJITLINK nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIR
 macro(segsort_enable_nvcc)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
   set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile CUB for")
-  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD 17)  # the newest that CMake 3.25.1 can ask of nvcc
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
 endmacro()

@@ -46,12 +46,20 @@ struct Arrays {
   void* values[3];
 };
 
-struct Piece {
-  u64 length : 14;
-  u64 place : 2;
-  u64 begin : 48;
-};
 constexpr i64 kMostItems = i64{1} << 40;
+
+class Piece {
+ public:
+  Piece() = default;
+  constexpr Piece(i64 begin, int length, Place place) : bits_(u64(begin) << 16 | u64{place} << 14 | u64(length)) {}
+
+  [[nodiscard]] constexpr i64 begin() const { return i64(bits_ >> 16); }
+  [[nodiscard]] constexpr int length() const { return int(bits_ & 0x3fff); }
+  [[nodiscard]] constexpr Place place() const { return Place(bits_ >> 14 & 3); }
+
+ private:
+  u64 bits_ = 0;
+};
 
 // ---- Partitioning ----
 

@@ -26,6 +26,8 @@ struct Bytes {
   static constexpr int kUnitSize = kAlignment < 16 ? kAlignment : 16;
   static constexpr int kUnits = kSize / kUnitSize;
   using Unit = Unsigned<kUnitSize>;
+
+  Unit units[kUnits];
 };
 
 enum class Number { kUnsigned, kSigned, kFloat };

@@ -51,9 +51,11 @@ target_link_libraries(segsort_c PRIVATE CUDA::toolkit ${SEGSORT_NVRTC} ${SEGSORT
 if(SEGSORT_BUILD_SIMULATOR)
   set(Boost_USE_STATIC_LIBS ON)
   find_package(Boost CONFIG REQUIRED COMPONENTS context)
-  segsort_add_library(segsort_c_sim
+  add_library(segsort_sim_backend OBJECT
     backend/sim/block.cpp backend/sim/compiler.cpp backend/sim/device.cpp backend/sim/fiber.cpp backend/sim/grid.cpp)
-  target_link_libraries(segsort_c_sim PRIVATE Boost::context)
+  target_link_libraries(segsort_sim_backend PUBLIC segsort_core Boost::context)
+  segsort_add_library(segsort_c_sim)
+  target_link_libraries(segsort_c_sim PRIVATE segsort_sim_backend)
 endif()
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)

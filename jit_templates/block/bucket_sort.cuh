@@ -15,30 +15,31 @@ class BucketSort {
   // The buffer holds first the buckets' counters, then the words. A barrier must follow before sort().
   SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) { Words{}.store(row()); }
 
-  // Word i of a thread is that of slot first_slot + 32 * i, and counts if the slot is below `count`.
-  // Returns false, leaving nothing of use, if a bucket is crowded.
-  SEGSORT_DEVICE bool sort(const Words& words, int first_slot, int count, u32 least, u32 largest) const {
-    // Not quite all the buckets, so that keys at regular steps do not meet in one bank.
-    const float buckets = 0.987F * float(team_.threads() * kItems);
-    const u32 spread = u32(lesser(buckets * 0x1p32F / (float(largest - least) + 1), 0x1.fffffep31F));
-    const auto counter = [&](u32 word) { return buffer_ + simt::multiply_high(word - least, spread); };
-    const int held = count - first_slot;
+  // Word i of a thread is that of slot first_slot + 32 * i. Those of the first `count` slots are in [least, largest];
+  // the others get `padding` ORed in, and must then sort last. Returns false if a bucket is crowded.
+  SEGSORT_DEVICE bool sort(Words& words, int first_slot, int count, u32 least, u32 largest, u32 padding) const {
+    // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
+    const float buckets = 0.987F * float(count);
+    const u32 spread = u32(lesser(simt::divide_roughly(buckets * 0x1p32F, float(largest - least) + 1), 0x1.fffffep31F));
 
+    // An empty slot is a bucket of its own. That is cheaper than a branch around each atomic.
+    int places[kItems];
+    const int held = count - first_slot;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      if (i * kWarpSize < held) simt::atomic_add(counter(words[i]), 1U);
+      const int bucket = int(simt::multiply_high(words[i] - least, spread));
+      places[i] = i * kWarpSize < held ? bucket : first_slot + i * kWarpSize;
+      words[i] |= i * kWarpSize < held ? 0 : padding;
+      simt::atomic_add(buffer_ + places[i], 1U);
     }
     team_.sync();
     if (!turn_counts_into_starts()) return false;
 
-    int slots[kItems];
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      slots[i] = i * kWarpSize < held ? int(simt::atomic_add(counter(words[i]), 1U)) : first_slot + i * kWarpSize;
-    }
+    for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
     team_.sync();
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) buffer_[slots[i]] = i * kWarpSize < held ? words[i] : ~0U;
+    for (int i = 0; i < kItems; ++i) buffer_[places[i]] = words[i];
     team_.sync();
     order_neighbours();
     return true;
@@ -49,22 +50,24 @@ class BucketSort {
   static constexpr u32 kFullestBucket = 128;
   static constexpr int kHalf = kItems / 2;
 
-  SEGSORT_DEVICE u32* row() const { return buffer_ + team_.thread * kItems; }
+  SEGSORT_DEVICE u32* row() const { return buffer_ + team_.thread() * kItems; }
 
   SEGSORT_DEVICE bool turn_counts_into_starts() const {
-    Words counts = Words::load(row());
+    // The counts are read twice, since the registers are full of words and their buckets.
     u32 sum = 0;
     u32 fullest = 0;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      sum += counts[i];
-      fullest = greater(fullest, counts[i]);
+      const u32 count = row()[i];
+      sum += count;
+      fullest = greater(fullest, count);
     }
     u32 start = team_.exclusive_sum(sum);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
+      const u32 count = row()[i];
       row()[i] = start;
-      start += counts[i];
+      start += count;
     }
     return !team_.any(fullest > kFullestBucket);
   }
@@ -75,7 +78,7 @@ class BucketSort {
     do {
       if (unsorted) sort_window<0>(row());
       team_.sync();
-      if (team_.thread + 1 < team_.threads() && row()[kItems - 1] > row()[kItems]) {
+      if (team_.thread() + 1 < team_.threads() && row()[kItems - 1] > row()[kItems]) {
         sort_window<kItems - kHalf>(row() + kHalf);
       }
       team_.sync();

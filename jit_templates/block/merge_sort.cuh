@@ -39,7 +39,7 @@ class MergeSort {
 
   // Needs a barrier between the elements' writing and this call, and ends with one.
   SEGSORT_DEVICE void sort() const {
-    const int first = team_.thread * kItems;
+    const int first = team_.thread() * kItems;
     sort_run<kFirstRun>(first);
     if constexpr (kFirstRun < kItems) sort_run<kItems - kFirstRun>(first + kFirstRun);
     team_.sync();
@@ -61,7 +61,7 @@ class MergeSort {
   template <int kCount>
   SEGSORT_DEVICE void sort_run(int first) const {
     const int count = sequence_.end - first;
-    if (count <= 0) return;
+    if (!kTracksOrigins && count <= 0) return;
     constexpr int kStride = kCount == kItems ? kItems : 1;
     auto run = Row<Element, kCount, kStride>::load(elements_ + first);
     Row<u32, kCount, kStride> origins;
@@ -88,7 +88,7 @@ class MergeSort {
     int left = begin;
     int right = middle;
     u32 from_right = 0;
-    Row<Element, kItems> merged;
+    Row<Element, kItems> merged{};  // defined, or the compiler keeps its registers all through the caller's loops
     if (active) {
       left += merge_path(middle - begin, end - middle, first - begin,
                          [&](int i, int j) { return less_(elements_[middle + j], elements_[begin + i]); });
@@ -99,7 +99,7 @@ class MergeSort {
     if (active) merged.store(elements_ + first);
 
     if constexpr (kTracksOrigins) {
-      Row<u32, kItems> origins;
+      Row<u32, kItems> origins{};
       if (active) {
 #pragma unroll
         for (int i = 0; i < kItems; ++i) origins[i] = origins_[lesser((from_right >> i & 1) != 0 ? right++ : left++, end - 1)];

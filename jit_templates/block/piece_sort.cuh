@@ -6,19 +6,9 @@
 
 namespace segsort {
 
-struct PieceLayout {
-  i64 begin;
-  int length;
-
-  SEGSORT_DEVICE bool holds(int slot) const { return slot < length; }
-  SEGSORT_DEVICE i64 source(int slot) const { return begin + slot; }
-  SEGSORT_DEVICE i64 target(int slot) const { return begin + slot; }
-  SEGSORT_DEVICE i64 position(int /*slot*/, int from) const { return kIndex == Index::kInArray ? begin + from : from; }
-};
-
 class PieceSort {
  public:
-  SEGSORT_DEVICE PieceSort(const Tile& tile, const PieceLayout& layout, const Route& route)
+  SEGSORT_DEVICE PieceSort(const Tile& tile, const Span& layout, const Route& route)
       : tile_(tile), length_(layout.length), sort_(tile, layout, route) {}
 
   // Calls `loaded` once the keys have arrived.
@@ -29,12 +19,12 @@ class PieceSort {
     const Bounds bounds = sort_.bounds_of(keys);
     loaded();
 
-    const int origin_bits = greater(bit_width(length_ - 1), 32 - ValuePrefix::kMostBits);
+    const int origin_bits = greater(bit_width(tile_.team.warps * kSlotsPerWarp - 1), 32 - ValuePrefix::kMostBits);
     const u32 origin_mask = (1U << origin_bits) - 1;
     if constexpr (kImageIsWord) {
       sort_images(keys, buckets, bounds);
     } else if (bounds.low == bounds.high) {
-      for_each_slot([&](int, int slot) { tile_.words[slot] = slot; });
+      tile_.for_each_slot([&](int slot) { tile_.words[slot] = slot; });
     } else if (!sort_prefixes(buckets, bounds, origin_bits)) {
       sort_.sort_by_merging(whole());
     }
@@ -46,18 +36,12 @@ class PieceSort {
 
   SEGSORT_DEVICE Sequence whole() const { return {0, length_, length_}; }
 
-  template <class Visit>
-  SEGSORT_DEVICE void for_each_slot(Visit visit) const {
-#pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) visit(i, tile_.slot(i));
-  }
-
-  SEGSORT_DEVICE void sort_images(const TileSort<PieceLayout>::Keys& keys, const Buckets& buckets, Bounds bounds) const {
+  SEGSORT_DEVICE void sort_images(const TileSort<Span>::Keys& keys, const Buckets& buckets, Bounds bounds) const {
     Buckets::Words words;
-    for_each_slot([&](int i, int) { words[i] = u32(image_of(keys[i])); });
+    tile_.for_each_slot([&](Slot slot) { words[slot.item] = u32(image_of(keys[slot.item])); });
     const bool varied = bounds.low != bounds.high;
-    if (varied && buckets.sort(words, tile_.slot(0), length_, u32(bounds.low), u32(bounds.high))) return;
-    for_each_slot([&](int i, int slot) { tile_.words[slot] = words[i]; });
+    if (varied && buckets.sort(words, tile_.first_slot(), length_, u32(bounds.low), u32(bounds.high), 0)) return;
+    tile_.for_each_slot([&](Slot slot) { tile_.words[slot] = words[slot.item]; });
     if (varied) sort_.sort_by_merging(whole());
   }
 
@@ -65,7 +49,7 @@ class PieceSort {
     const u32 origin_mask = (1U << origin_bits) - 1;
     Buckets::Words words;
     const auto make_words = [&](const auto& prefix) {
-      for_each_slot([&](int i, int slot) { words[i] = (prefix(tile_.keys[slot]) << origin_bits) + slot; });
+      tile_.for_each_slot([&](Slot slot) { words[slot.item] = (prefix(tile_.keys[slot]) << origin_bits) + slot; });
       return prefix.largest() << origin_bits | origin_mask;
     };
     const BitPrefix by_bits(bounds, 32 - origin_bits);
@@ -74,13 +58,13 @@ class PieceSort {
     const bool narrow = bounds.high - bounds.low < Image{1} << kMantissaBits;
     const bool use_value = kKeyIsFloat && !narrow && by_value.usable();
     const u32 largest = use_value ? make_words(by_value) : make_words(by_bits);
-    if (!buckets.sort(words, tile_.slot(0), length_, 0, largest)) return false;
+    if (!buckets.sort(words, tile_.first_slot(), length_, 0, largest, ~origin_mask)) return false;
     return (!use_value && by_bits.exact()) || sort_.settle_ties(whole(), origin_mask);
   }
 
   const Tile& tile_;
   int length_;
-  TileSort<PieceLayout> sort_;
+  TileSort<Span> sort_;
 };
 
 }  // namespace segsort

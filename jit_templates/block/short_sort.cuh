@@ -6,27 +6,35 @@
 
 namespace segsort {
 
+// What a lane's row of slots knows of its bin. With one for each row, a slot finds its own at a constant step.
 struct alignas(16) Bin {
   i64 slot_zero;  // where slot 0 of the tile would be in the arrays, if the bin reached that far
-  int end_slot;
+  int first_slot;
+  int end_slot;  // of its items
 };
 
 struct BinLayout {
   const Bin* bins;
-  int bin_bits;
 
-  SEGSORT_DEVICE const Bin& bin(int slot) const { return bins[slot >> bin_bits]; }
-  SEGSORT_DEVICE int first_of_bin(int slot) const { return slot >> bin_bits << bin_bits; }
+  SEGSORT_DEVICE Bin bin(int first, int step) const { return bins[u32(first) / kItemsPerThread + step / kItemsPerThread]; }
 
-  SEGSORT_DEVICE bool holds(int slot) const { return slot < bin(slot).end_slot; }
-  SEGSORT_DEVICE i64 source(int slot) const { return bin(slot).slot_zero + slot; }
-  SEGSORT_DEVICE i64 target(int slot) const { return source(slot); }
+  SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
+
+  template <class T>
+  SEGSORT_DEVICE T* source(T* array, int first, int step) const {
+    return simt::global(array + first) + bin(first, step).slot_zero + step;
+  }
+  template <class T>
+  SEGSORT_DEVICE T* target(T* array, int first, int step) const {
+    return source(array, first, step);
+  }
+
   SEGSORT_DEVICE i64 position(int slot, int from) const {
-    return kIndex == Index::kInArray ? bin(slot).slot_zero + from : from - first_of_bin(slot);
+    return kIndex == Index::kInArray ? bin(slot, 0).slot_zero + from : from - bin(slot, 0).first_slot;
   }
 };
 
-SEGSORT_DEVICE void sort_bins(const Tile& tile, const BinLayout& layout, const Route& route) {
+SEGSORT_DEVICE void sort_bins(const Tile& tile, const BinLayout& layout, int bin_slots, const Route& route) {
   using Words = Row<u32, kItemsPerThread>;
   constexpr int kOriginBits = 8;
   constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
@@ -35,23 +43,21 @@ SEGSORT_DEVICE void sort_bins(const Tile& tile, const BinLayout& layout, const R
   const TileSort<BinLayout> sort(tile, layout, route);
   const auto keys = sort.load();
   const BitPrefix prefix(kImageIsWord ? Bounds{0, 0} : sort.bounds_of(keys), 32 - kOriginBits);
-#pragma unroll
-  for (int i = 0; i < kItemsPerThread; ++i) {
-    const int slot = tile.slot(i);
-    const u32 word = kImageIsWord ? u32(image_of(keys[i])) : prefix(keys[i]) << kOriginBits | slot;
-    tile.words[slot] = layout.holds(slot) ? word : ~0U;
-  }
+  tile.for_each_slot([&](Slot slot) {
+    // Empty slots come last in their bin, and take a prefix that keeps them there.
+    const Image key = keys[slot.item];
+    tile.words[slot] = kImageIsWord ? u32(image_of(key)) : ((slot.held_in(layout) ? prefix(key) : ~0U) << kOriginBits) + slot;
+  });
   tile.team.sync();
 
-  const int first = tile.team.lane() * kItemsPerThread;
-  const int bin_slots = 1 << layout.bin_bits;
+  const int first = tile.team.lane * kItemsPerThread;
   Words words = Words::load(tile.words + first);
-  bitonic_sort(words, bin_slots / kItemsPerThread, tile.team.lane());
+  bitonic_sort(words, bin_slots / kItemsPerThread, tile.team.lane);
   words.store(tile.words + first);
   tile.team.sync();
 
   if (!prefix.exact()) {
-    const Sequence sequence{layout.first_of_bin(first), layout.bin(first).end_slot, bin_slots};
+    const Sequence sequence{layout.bin(first, 0).first_slot, layout.bin(first, 0).end_slot, bin_slots};
     if (!sort.settle_ties(sequence, kOriginMask)) sort.sort_by_merging(sequence);
   }
   sort.finish(kOriginMask);

@@ -13,18 +13,18 @@ struct Mailbox {
 };
 
 struct Team {
-  int thread;
+  int lane;
+  int warp;
   int warps;
   int barrier;
   Mailbox* mailboxes;  // one for each warp
 
-  static SEGSORT_DEVICE Team of_warp() { return {lane_of(simt::thread_index()), 1, 0, nullptr}; }
+  static SEGSORT_DEVICE Team of_warp() { return {lane_index(), 0, 1, 0, nullptr}; }
   static SEGSORT_DEVICE Team of_block(Mailbox* mailboxes) {
-    return {simt::thread_index(), kBlock.threads / kWarpSize, 0, mailboxes};
+    return {lane_index(), simt::warp_index(), kBlock.threads / kWarpSize, 0, mailboxes};
   }
 
-  SEGSORT_DEVICE int lane() const { return lane_of(thread); }
-  SEGSORT_DEVICE int warp() const { return warp_of(thread); }
+  SEGSORT_DEVICE int thread() const { return warp * kWarpSize + lane; }
   SEGSORT_DEVICE int threads() const { return warps * kWarpSize; }
 
   SEGSORT_DEVICE void sync() const { warps == 1 ? simt::sync_warp() : simt::barrier(barrier, threads()); }
@@ -41,24 +41,24 @@ struct Team {
   // The bounds of all threads' bounds. Also a barrier.
   SEGSORT_DEVICE Bounds combine(Bounds bounds) const {
     bounds = {warp_min(bounds.low), warp_max(bounds.high)};
-    if (warps > 1 && lane() == 0) mailboxes[warp()].bounds = bounds;
+    if (warps > 1 && lane == 0) mailboxes[warp].bounds = bounds;
     sync();
     if (warps == 1) return bounds;
-    if (lane() < warps) bounds = mailboxes[lane()].bounds;
+    if (lane < warps) bounds = mailboxes[lane].bounds;
     return {warp_min(bounds.low), warp_max(bounds.high)};
   }
 
   // The sum of the values of the threads before this one.
   template <class T>
   SEGSORT_DEVICE T exclusive_sum(T value) const {
-    T before = warp_inclusive_sum(value, lane()) - value;
+    T before = warp_inclusive_sum(value, lane) - value;
     if (warps == 1) return before;
-    if (lane() == kWarpSize - 1) mailboxes[warp()].sum = before + value;
+    if (lane == kWarpSize - 1) mailboxes[warp].sum = before + value;
     sync();
     if constexpr (sizeof(T) == 4) {
-      before += simt::warp_sum(lane() < warp() ? u32(mailboxes[lane()].sum) : 0);
+      before += simt::warp_sum(lane < warp ? u32(mailboxes[lane].sum) : 0);
     } else {
-      for (int earlier = 0; earlier < warp(); ++earlier) before += mailboxes[earlier].sum;
+      for (int earlier = 0; earlier < warp; ++earlier) before += mailboxes[earlier].sum;
     }
     return before;
   }

@@ -14,23 +14,23 @@ class TileSort {
   SEGSORT_DEVICE TileSort(const Tile& tile, const Layout& layout, const Route& route)
       : tile_(tile), layout_(layout), route_(route) {}
 
-  // Reads this thread's keys, and keeps a copy in the tile unless the words will tell all.
+  // Reads this thread's keys, and keeps a copy in the tile unless the words will tell all. Empty slots get the last key.
   SEGSORT_DEVICE Keys load() const {
-    const Key* source = route_.source_keys();
-    Keys keys{};
-    tile_.for_each_item(layout_, [&](int i, int slot) { keys[i] = source[layout_.source(slot)]; });
+    Keys keys;
+    tile_.for_each_slot([&](Slot slot) { keys[slot.item] = tile_.load_key(layout_, route_, slot, last_key()); });
     tile_.fetch_values_early(layout_, route_);
-    if constexpr (!kImageIsWord) {
-#pragma unroll
-      for (int i = 0; i < kItemsPerThread; ++i) tile_.keys[tile_.slot(i)] = keys[i];
-    }
+    if constexpr (!kImageIsWord) tile_.for_each_slot([&](Slot slot) { tile_.keys[slot] = keys[slot.item]; });
     return keys;
   }
 
   // The bounds of all the tile's images. Also a barrier.
   SEGSORT_DEVICE Bounds bounds_of(const Keys& keys) const {
     Bounds bounds;
-    tile_.for_each_item(layout_, [&](int i, int) { bounds.include(image_of(keys[i])); });
+    tile_.for_each_slot([&](Slot slot) {
+      const Image image = image_of(keys[slot.item]);
+      bounds.low = lesser(bounds.low, image);
+      bounds.high = greater<Image>(bounds.high, slot.held_in(layout_) ? image : 0);
+    });
     return tile_.team.combine(bounds);
   }
 
@@ -39,7 +39,7 @@ class TileSort {
   SEGSORT_DEVICE bool settle_ties(Sequence sequence, u32 origin_mask) const {
     constexpr int kMostRounds = 12;
     const Team& team = tile_.team;
-    const int first = team.thread * kItemsPerThread;
+    const int first = team.thread() * kItemsPerThread;
     u32* words = tile_.words + first;
     const u32 ties = find_ties(words, sequence.end - first - 1, origin_mask);
     if (!team.any(ties != 0)) return true;
@@ -67,14 +67,14 @@ class TileSort {
   SEGSORT_DEVICE void sort_by_merging(Sequence sequence) const {
     constexpr bool kTracksOrigins = !kImageIsItem;
     Image* images = kImageIsWord ? reinterpret_cast<Image*>(tile_.words) : tile_.keys;
-    if constexpr (!kImageIsWord) for_each_slot([&](int slot) { images[slot] = image_of(images[slot]); });
+    if constexpr (!kImageIsWord) tile_.for_each_slot([&](int slot) { images[slot] = image_of(images[slot]); });
     tile_.team.sync();
     MergeSort<kItemsPerThread, kTracksOrigins, Image, ImageLess>(tile_.team, images, tile_.words, sequence, {}).sort();
 
     if constexpr (kTracksOrigins) {
       if constexpr (kWritesKeys) tile_.fetch_keys(layout_, route_);
     } else if constexpr (!kImageIsWord) {
-      for_each_slot([&](int slot) {
+      tile_.for_each_slot([&](int slot) {
         images[slot] = key_of(images[slot]);
         tile_.words[slot] = slot;
       });
@@ -84,8 +84,7 @@ class TileSort {
   // Writes the items in the order of the words, which must have passed a barrier.
   SEGSORT_DEVICE void finish(u32 origin_mask) const {
     if constexpr (kImageIsWord) {
-      Key* target = route_.target_keys();
-      tile_.for_each_item(layout_, [&](int, int slot) { target[layout_.target(slot)] = Key(key_of(tile_.words[slot])); });
+      tile_.write(layout_, route_.target_keys(), [&](int slot) { return key_of(tile_.words[slot]); });
     } else {
       simt::wait_for_copies();
       tile_.team.sync();
@@ -95,12 +94,6 @@ class TileSort {
   }
 
  private:
-  template <class Visit>
-  SEGSORT_DEVICE void for_each_slot(Visit visit) const {
-#pragma unroll 4
-    for (int i = 0; i < kItemsPerThread; ++i) visit(tile_.slot(i));
-  }
-
   // A bit for each of the row's first `pairs` words that shares its prefix with the next.
   static SEGSORT_DEVICE u32 find_ties(const u32* words, int pairs, u32 origin_mask) {
     const auto row = Row<u32, kItemsPerThread>::load(words);

@@ -40,7 +40,7 @@ SEGSORT_DEVICE void partition(const Params& params) {
 
   for (;;) {
     const Team team = Team::of_block(storage.mailboxes);
-    if (team.thread == 0) {
+    if (team.thread() == 0) {
       storage.task = storage.scheduler.next(counters.schedule, [&](u64 phase) { return open_phase(counters, phase); });
     }
     team.sync();

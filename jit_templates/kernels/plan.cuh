@@ -16,22 +16,25 @@ struct PlanStorage {
 // Sorts each lane's segment. Every round takes as many of the longest ones as fit in the tile.
 SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int length) {
   for (u32 longest = warp_max(u32(length)); longest > 0; longest = warp_max(u32(length))) {
-    PlanStorage& storage = shared_storage<PlanStorage[kBlock.threads / kWarpSize]>()[warp_of(simt::thread_index())];
+    PlanStorage& storage = shared_storage<PlanStorage[kBlock.threads / kWarpSize]>()[simt::warp_index()];
     const Team team = Team::of_warp();
     const int bin_bits = bit_width((longest - 1) | (kItemsPerThread - 1));
 
     // Those that need so large a bin come first; any others may have the bins that are left.
     const bool needy = length > (bin_bits == bit_width(kItemsPerThread - 1) ? 0 : 1 << (bin_bits - 1));
     const u32 needy_lanes = simt::ballot(needy);
-    const int bin = needy ? count_before(needy_lanes, team.lane())
-                          : simt::popcount(needy_lanes) + count_before(~needy_lanes, team.lane());
+    const int bin = needy ? count_before(needy_lanes, team.lane)
+                          : simt::popcount(needy_lanes) + count_before(~needy_lanes, team.lane);
     const int first_slot = bin << bin_bits;
     if (first_slot < kSlotsPerWarp) {
-      storage.bins[bin] = {begin - first_slot, first_slot + length};
+      storage.bins[first_slot / kItemsPerThread] = {begin - first_slot, first_slot, first_slot + length};
       length = 0;
     }
     team.sync();
-    sort_bins(Tile(team, storage.tile, 0), {storage.bins, bin_bits}, {params.arrays, kInput, kOutput});
+    const int first_row = team.lane & -((1 << bin_bits) / kItemsPerThread);
+    if (first_row != team.lane) storage.bins[team.lane] = storage.bins[first_row];
+    team.sync();
+    sort_bins(Tile(team, storage.tile, 0), {storage.bins}, 1 << bin_bits, {params.arrays, kInput, kOutput});
     team.sync();
   }
 }
@@ -39,9 +42,9 @@ SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int len
 SEGSORT_DEVICE void plan(const Params& params) {
   constexpr int kWarps = kBlock.threads / kWarpSize;
   const i64 batch = params.segments_per_warp;
-  for (i64 first = (i64{simt::block_index()} * kWarps + warp_of(simt::thread_index())) * batch;
+  for (i64 first = (i64{simt::block_index()} * kWarps + simt::warp_index()) * batch;
        first < params.segments.count; first += i64{simt::block_count()} * kWarps * batch) {
-    const int lane = lane_of(simt::thread_index());
+    const int lane = lane_index();
     const Segment segment = lane < batch && first + lane < params.segments.count ? read_segment(params, first + lane) : Segment{};
     const bool is_short = segment.length <= kLongestShort;
     if (simt::ballot(!is_short) != 0) {

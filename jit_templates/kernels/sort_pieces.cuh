@@ -1,5 +1,5 @@
-// Sorts the pieces of every class. In each round a block splits into as many teams of one class as it has room for.
-// The rounds of all classes, the largest first, are dealt to the blocks in turn.
+// Sorts the pieces of every class, the largest first. For each class a block splits into as many teams as it has room
+// for. The pieces are dealt to the blocks in turn, each class going on where the one before stopped.
 #pragma once
 
 #include "block/piece_sort.cuh"
@@ -9,7 +9,7 @@ namespace segsort {
 
 struct PieceClass {
   u64 pieces;
-  u64 end_round;
+  u64 first_entry;  // of this block
 };
 
 struct PieceStorage {
@@ -23,78 +23,59 @@ SEGSORT_DEVICE bool segments_are_pieces(const Params& params) {
   return !kHasOffsets && params.segments.longest <= kLongestPiece;
 }
 
-// Exact for operands up to 16, and far cheaper than dividing integers.
-SEGSORT_DEVICE int small_quotient(int dividend, int divisor) { return int((float(dividend) + 0.5F) / float(divisor)); }
-
-SEGSORT_DEVICE void count_rounds(const Params& params, PieceClass* classes) {
-  const int lane = simt::thread_index();
-  const int warps = kPieceWarps - lane;
-  u64 pieces = 0;
-  if (warps > 0 && segments_are_pieces(params)) {
-    pieces = warps == warps_for(int(params.segments.longest)) ? params.segments.count : 0;
-  } else if (warps > 0) {
-    pieces = lesser(params.tables.counters->pieces[warps - 1], params.tables.lists[warps - 1].capacity);
-  }
-  const u64 rounds = pieces == 0 ? 0 : ceil_div(pieces, u64(kPieceWarps / warps));
-  const u64 end_round = warp_inclusive_sum(rounds, lane);
-  if (warps > 0) classes[warps - 1] = {pieces, end_round};
+SEGSORT_DEVICE Piece piece_at(const Params& params, int warps, u64 entry) {
+  const i64 length = params.segments.longest;
+  if (segments_are_pieces(params)) return {i64(entry) * length, int(length), kInput};
+  return simt::global(params.tables.lists[warps - 1].pieces)[entry];
 }
 
-// A warp's part in a round.
-struct Assignment {
-  int warps = kPieceWarps;  // 0 after the last round
-  Piece piece{};            // empty if the warp has no team, or its team no piece
+// For one warp, with a lane for each class.
+SEGSORT_DEVICE void deal_classes(const Params& params, PieceClass* classes) {
+  const int lane = lane_index();
+  const int warps = greater(kPieceWarps - lane, 1);
+  const u64 pieces = !segments_are_pieces(params) ? lesser(params.tables.counters->pieces[warps - 1], params.tables.lists[warps - 1].capacity)
+                     : warps == warps_for(int(params.segments.longest)) ? params.segments.count : 0;
+  const u32 teams = kPieceWarps / warps;
+  const u32 blocks = simt::block_count();
+  const u32 turns = ceil_div(u32(pieces), teams);
+  const u32 first_block = (warp_inclusive_sum(turns, lane) - turns) % blocks;
+  if (lane < kPieceWarps) classes[warps - 1] = {pieces, (simt::block_index() + blocks - first_block) % blocks * teams};
+}
 
-  SEGSORT_DEVICE int team() const { return small_quotient(warp_of(simt::thread_index()), warps); }
-
-  SEGSORT_DEVICE void advance_to(u64 round, const Params& params, const PieceClass* classes) {
-    piece = {};
-    while (warps > 0 && round >= classes[warps - 1].end_round) --warps;
-    if (warps == 0) return;
-    const int teams = small_quotient(kPieceWarps, warps);
-    const u64 entry = (round - (warps < kPieceWarps ? classes[warps].end_round : 0)) * teams + team();
-    if (team() >= teams || entry >= classes[warps - 1].pieces) return;
-    const u64 length = params.segments.longest;
-    piece = segments_are_pieces(params) ? Piece{length, kInput, entry * length}
-                                        : simt::global(params.tables.lists[warps - 1].pieces)[entry];
-  }
-
-  SEGSORT_DEVICE void prefetch(const Arrays& arrays) const {
-    if (piece.length == 0) return;
-    const int thread = simt::thread_index() - team() * warps * kWarpSize;
-    const Route route{arrays, Place(piece.place), kOutput};
-    prefetch_elements(route.source_keys() + piece.begin, int(piece.length), thread, warps * kWarpSize);
-  }
-};
+SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece piece, Piece next) {
+  const Team& team = tile.team;
+  const Span layout{piece.begin(), piece.length()};
+  const Route route{params.arrays, piece.place(), kOutput};
+  PieceSort(tile, layout, route).run([&] {
+    tile.prefetch_late_values(route, piece.begin(), piece.length());
+    prefetch_elements<kItemsPerThread>(Route{params.arrays, next.place(), kOutput}.source_keys() + next.begin(), next.length(), team);
+  });
+  team.sync();
+}
 
 SEGSORT_DEVICE void sort_pieces(const Params& params) {
   PieceStorage& storage = shared_storage<PieceStorage>();
-  if (simt::thread_index() < kWarpSize) count_rounds(params, storage.classes);
+  const int warp = simt::warp_index();
+  if (warp == 0) deal_classes(params, storage.classes);
   sync_block();
 
-  u64 round = simt::block_index();
-  Assignment next;
-  next.advance_to(round, params, storage.classes);
-  while (next.warps > 0) {
-    const Assignment now = next;
-    round += simt::block_count();
-    next.advance_to(round, params, storage.classes);
+  for (int warps = kPieceWarps; warps > 0; --warps) {
+    const PieceClass& work = storage.classes[warps - 1];
+    if (work.first_entry >= work.pieces) continue;
+    const int teams = simt::uniform(kPieceWarps / warps);
+    const int team = simt::uniform(warp / warps);
+    const int first_warp = team * warps;
+    const auto piece_or_none = [&](u64 entry) { return team < teams && entry < work.pieces ? piece_at(params, warps, entry) : Piece(); };
 
-    if (now.piece.length > 0) {
-      const int first_warp = now.team() * now.warps;
-      const Team team{simt::thread_index() - first_warp * kWarpSize, now.warps, 1 + now.team(), storage.mailboxes + first_warp};
-      const Tile tile(team, storage.tiles, first_warp * kSlotsPerWarp);
-      const PieceLayout layout{i64(now.piece.begin), int(now.piece.length)};
-      const Route route{params.arrays, Place(now.piece.place), kOutput};
-      PieceSort(tile, layout, route).run([&] {
-        if (kBlock.values_replace_keys && Value::kUnits == 1 && route.reads_values()) {
-          prefetch_elements(route.source_values() + layout.begin, layout.length, team.thread, team.threads());
-        }
-        next.prefetch(params.arrays);
-      });
-      team.sync();
+    u64 entry = work.first_entry + team;
+    for (Piece piece = piece_or_none(entry); piece.length() > 0;) {
+      entry += simt::block_count() * teams;
+      const Piece next = piece_or_none(entry);
+      const Team owner{lane_index(), warp - first_warp, warps, 1 + team, storage.mailboxes + first_warp};
+      sort_piece(params, Tile(owner, storage.tiles, first_warp * kSlotsPerWarp), piece, next);
+      piece = next;
     }
-    if (next.warps != now.warps) sync_block();
+    sync_block();
   }
 }
 

@@ -19,6 +19,8 @@ constexpr bool kImageIsInvertible = !kKeyIsFloat || kNanOrder == NanOrder::kTota
 // Items with equal images cannot be told apart, so their order is free.
 constexpr bool kImageIsItem = kImageIsInvertible && !kHasValues;
 
+constexpr Image kInfinity = (kSignBit - 1) >> kMantissaBits << kMantissaBits;
+constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
 constexpr Image kDirectionFlip = kDescending ? kGreatestImage : 0;
 
 SEGSORT_DEVICE Image image_of(Image key) {
@@ -27,8 +29,6 @@ SEGSORT_DEVICE Image image_of(Image key) {
   } else if constexpr (kImageIsInvertible) {
     return key ^ (key >= kSignBit ? kGreatestImage : kSignBit) ^ kDirectionFlip;
   } else {
-    constexpr Image kInfinity = (kSignBit - 1) >> kMantissaBits << kMantissaBits;
-    constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
     const Image magnitude = key & (kSignBit - 1);
     const Image number = (key >= kSignBit) != kDescending ? kSignBit - magnitude : kSignBit + magnitude;
     return magnitude <= kInfinity ? number : kNanIsLast ? kGreatestImage : 0;
@@ -49,6 +49,11 @@ SEGSORT_DEVICE Image key_of(Image image) {
   }
 }
 
+// No key comes after it.
+SEGSORT_DEVICE Image last_key() {
+  return kImageIsInvertible || kNanIsLast ? key_of(kGreatestImage) : key_of(kSignBit + kInfinity);
+}
+
 struct ImageLess {
   SEGSORT_DEVICE bool operator()(Image a, Image b) const { return a < b; }
 };
@@ -57,11 +62,6 @@ struct ImageLess {
 struct Bounds {
   Image low = kGreatestImage;
   Image high = 0;
-
-  SEGSORT_DEVICE void include(Image image) {
-    low = lesser(low, image);
-    high = greater(high, image);
-  }
 };
 
 }  // namespace segsort

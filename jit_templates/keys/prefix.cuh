@@ -36,12 +36,12 @@ class ValuePrefix {
   SEGSORT_DEVICE ValuePrefix(Bounds bounds, int bits)
       : largest_((1U << bits) - 1),
         origin_(value_of(key_of(bounds.low))),
-        scale_(Real(float(largest_ - 2) / float(value_of(key_of(bounds.high)) - origin_))) {}
+        scale_(Real(simt::divide_roughly(float(largest_ - 4), float(value_of(key_of(bounds.high)) - origin_)))) {}
 
   // False if a bound is infinite or NaN, or the scale is out of range.
   SEGSORT_DEVICE bool usable() const {
     const Real magnitude = kDescending ? -scale_ : scale_;
-    return magnitude > Real(0x1p-120F) && magnitude < Real(0x1p120F);
+    return magnitude > Real(0x1p-100F) && magnitude < Real(0x1p120F);
   }
 
   SEGSORT_DEVICE u32 largest() const { return largest_; }

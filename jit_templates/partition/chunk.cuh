@@ -19,6 +19,9 @@ SEGSORT_DEVICE Image* splitters_of(const Tables& tables, const Range<Image>& ran
   return simt::global(static_cast<Image*>(tables.splitters)) + range.first_splitter;
 }
 
+// An item carries its way as a code: the way's bits reversed, which is how the search finds them.
+SEGSORT_DEVICE u32 code_of_way(int way, int way_bits) { return simt::reverse_bits(way) >> (32 - way_bits); }
+
 // The ways' counts in the chunks of a range form a Fenwick tree, with a row for each chunk. So a chunk finds the
 // counts of all chunks before it in a few reads, and no pass has to add them up.
 class CountTree {
@@ -72,11 +75,11 @@ struct Chunk {
 };
 
 // Both steps give an item to the same thread, so a word holds four ways of one thread.
-SEGSORT_DEVICE int way_word_index(const Team& team, int i) { return (team.warp() * kWayWords + i) * kWarpSize + team.lane(); }
+SEGSORT_DEVICE int way_word_index(const Team& team, int i) { return (team.warp * kWayWords + i) * kWarpSize + team.lane; }
 
 // Whether word i of a thread's ways is stored, in a tile of this many items.
 SEGSORT_DEVICE bool has_way_word(const Team& team, int i, int items) {
-  return team.warp() * kSlotsPerWarp + i * kWayRowItems < items;
+  return team.warp * kSlotsPerWarp + i * kWayRowItems < items;
 }
 
 }  // namespace segsort

@@ -5,68 +5,82 @@
 
 namespace segsort {
 
+// The splitters form a search tree. Depth d has nodes [2^d, 2^(d + 1)), in the order of their codes so far, so that a
+// step to the right adds a constant. The nodes of a depth lie in different banks.
 struct CountStorage {
-  Image tree[kMostWays];  // the splitters breadth first, from node 1: a level's nodes lie in different banks
-  u32 counts[kMostWays];
+  Image tree[kMostWays];
+  u32 counts[kMostWays];  // by code
 };
 
-SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Key* keys, int items, int way_bits, u32* way_words) {
-  const int first = team.warp() * kSlotsPerWarp + team.lane();
-  const int ways = 1 << way_bits;
-  Image images[kItemsPerThread];
-#pragma unroll
-  for (int i = 0; i < kItemsPerThread; ++i) images[i] = first + i * kWarpSize < items ? keys[first + i * kWarpSize] : 0;
+SEGSORT_DEVICE int node_of_splitter(int way, int way_bits) {
+  const int depth = way_bits - 1 - lowest_bit(way + 1);
+  return depth < 0 ? 0 : (1 << depth) + int(code_of_way(way, way_bits) & ((1U << depth) - 1));  // the last is not searched
+}
 
-  constexpr int kBatch = 8;  // searches in flight
+SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Key* keys, int items, int way_bits, u32* way_words) {
+  const int first = team.warp * kSlotsPerWarp + lane_index();
+  const Span span{0, items};
+  Image images[kItemsPerThread];
+  u32 offsets[kItemsPerThread];  // the codes so far, in bytes of the tree
 #pragma unroll
-  for (int batch = 0; batch < kItemsPerThread; batch += kBatch) {
-    int nodes[kBatch];
+  for (int i = 0; i < kItemsPerThread; ++i) {
+    images[i] = simt::load_if(span.holds(first, i * kWarpSize), span.source(keys, first, i * kWarpSize), Key{});
+    offsets[i] = 0;
+  }
 #pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      images[batch + i] = image_of(images[batch + i]);
-      nodes[i] = storage.tree[1] < images[batch + i] ? 3 : 2;
+  for (Image& image : images) image = image_of(image);
+
+#pragma unroll
+  for (int depth = 0; depth < kMostWayBits; ++depth) {
+    if (depth > 1 && depth == way_bits) break;
+#pragma unroll
+    for (int i = 0; i < kItemsPerThread; ++i) {
+      const char* node = reinterpret_cast<const char*>(storage.tree + (1 << depth)) + offsets[i];
+      if (*reinterpret_cast<const Image*>(node) < images[i]) offsets[i] += sizeof(Image) << depth;
     }
-#pragma unroll 1
-    for (int depth = 1; depth < way_bits; ++depth) {
+  }
+
+  // Empty slots follow all items in the last way, so they displace none.
+  if (items < kTileSlots) {
+    const int held = items - team.warp * kSlotsPerWarp - lane_index();
 #pragma unroll
-      for (int i = 0; i < kBatch; ++i) nodes[i] = 2 * nodes[i] + (storage.tree[nodes[i]] < images[batch + i] ? 1 : 0);
-    }
-    u32 word = 0;
+    for (int i = 0; i < kItemsPerThread; ++i) offsets[i] = i * kWarpSize < held ? offsets[i] : (sizeof(Image) << way_bits) - sizeof(Image);
+  }
 #pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      // Empty slots follow all items in the last way, so they displace none.
-      const bool held = first + (batch + i) * kWarpSize < items;
-      const int way = held ? nodes[i] - ways : ways - 1;
-      if (held) simt::atomic_add(&storage.counts[way], 1U);
-      word = (i % 4 == 0 ? 0 : word) + (u32(way) << 8 * (i % 4));
-      if (i % 4 == 3 && has_way_word(team, (batch + i) / 4, items)) way_words[way_word_index(team, (batch + i) / 4)] = word;
+  for (int word = 0; word < kWayWords; ++word) {
+    u32 codes = 0;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const u32 code = offsets[4 * word + i] / sizeof(Image);
+      simt::atomic_add(&storage.counts[code], 1U);
+      codes += code << 8 * i;
     }
+    simt::store_if(has_way_word(team, word, items), way_words + way_word_index(team, word), codes);
   }
 }
 
 SEGSORT_DEVICE void count_chunk(const Params& params, const Team& team, CountStorage& storage, int level, u64 number) {
   const Chunk chunk(params.tables, level, number);
   const int way_bits = chunk.range.way_bits;
-  const int way = team.thread;
+  const int way = team.thread();
   const bool has_way = way < 1 << way_bits;
   const Key* keys = route_of(params.arrays, level).source_keys() + chunk.range.begin + chunk.begin();
   u32* way_words = chunk.way_words(params.tables);
   i64 remaining = chunk.end() - chunk.begin();
 
-  prefetch_elements(keys, int(lesser<i64>(remaining, kTileSlots)), team.thread, kBlock.threads);
+  prefetch_elements<kItemsPerThread>(keys, int(lesser<i64>(remaining, kTileSlots)), team);
   if (has_way) {
-    // The last splitter bounds the range, and lands in the unused node 0.
-    const int leaf = (1 << way_bits) + way + 1;
-    storage.tree[leaf >> (lowest_bit(leaf) + 1)] = splitters_of(params.tables, chunk.range)[way];
+    storage.tree[node_of_splitter(way, way_bits)] = splitters_of(params.tables, chunk.range)[way];
     storage.counts[way] = 0;
   }
   team.sync();
   for (; remaining > 0; remaining -= kTileSlots, keys += kTileSlots, way_words += kTileSlots / 4) {
-    prefetch_elements(keys + kTileSlots, int(lesser<i64>(remaining - kTileSlots, kTileSlots)), team.thread, kBlock.threads);
+    prefetch_elements<kItemsPerThread>(keys + kTileSlots, int(lesser<i64>(remaining - kTileSlots, kTileSlots)), team);
     count_tile(team, storage, keys, int(lesser<i64>(remaining, kTileSlots)), way_bits, way_words);
   }
   team.sync();
-  if (has_way) CountTree(params.tables, chunk.range, way).add(chunk.index, storage.counts[way]);
+  const u32 empty_slots = way + 1 == 1 << way_bits ? u32(-remaining) : 0;
+  if (has_way) CountTree(params.tables, chunk.range, way).add(chunk.index, storage.counts[code_of_way(way, way_bits)] - empty_slots);
 }
 
 }  // namespace segsort

@@ -11,24 +11,24 @@ constexpr int kScatterWarps = kBlock.threads / kWarpSize;
 
 struct ScatterStorage {
   TileStorage<kTileSlots> tile;
-  u16 starts[kScatterWarps][kMostWays];  // first each warp's counts, then the slots where its items of a way start
+  alignas(16) u16 starts[kScatterWarps][kMostWays];  // first each warp's counts, then the slots where its items of a way start
   i64 slot_zero[kMostWays];              // where slot 0 would go, if the way reached that far
 };
 
 // A word is an item's way above the slot that it came from.
-struct ScatterLayout {
+struct ScatterLayout : Span {
   static constexpr int kOriginBits = 16;
   static constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
 
-  i64 begin;
   i64 first_position;
-  int items;
   const u32* words;
   const i64* slot_zero;
 
-  SEGSORT_DEVICE bool holds(int slot) const { return slot < items; }
-  SEGSORT_DEVICE i64 source(int slot) const { return begin + slot; }
-  SEGSORT_DEVICE i64 target(int slot) const { return slot_zero[words[slot] >> kOriginBits] + slot; }
+  template <class T>
+  SEGSORT_DEVICE T* target(T* array, int first, int step) const {
+    return simt::global(array + first) + slot_zero[words[first + step] >> kOriginBits] + step;
+  }
+
   SEGSORT_DEVICE i64 position(int /*slot*/, int from) const { return first_position + from; }
 };
 
@@ -37,41 +37,41 @@ using Ranks = Row<u32, kItemsPerThread, 1>;
 
 SEGSORT_DEVICE u32 way_of(const WayWords& ways, int i) { return ways[i / 4] >> 8 * (i % 4) & 0xff; }
 
-// Ranks each item among the warp's items of its way, and counts those. Votes take the same time on any ways.
+// Ranks each item, from 1, among the warp's items of its way, and counts those. Votes take the same time on any ways.
 SEGSORT_DEVICE Ranks rank_in_warp(const WayWords& ways, int way_bits, u16* counts, int lane) {
-  for (int way = lane; way < 1 << way_bits; way += kWarpSize) counts[way] = 0;
+  Row<u16, kMostWays / kWarpSize>{}.store(counts + lane * (kMostWays / kWarpSize));
   Ranks peers;
 #pragma unroll
   for (int i = 0; i < kItemsPerThread; ++i) peers[i] = ~0U;
+  // A way's bits past way_bits are 0, so they may be matched too.
   WayWords bits = ways;
 #pragma unroll 1
-  for (int bit = 0; bit < way_bits; ++bit) {
+  for (int bit = 0; bit < way_bits; bit += 2) {
 #pragma unroll
     for (int i = 0; i < kItemsPerThread; ++i) {
-      const bool set = (bits[i / 4] & 1U << 8 * (i % 4)) != 0;
-      const u32 lanes = simt::ballot(set);
-      peers[i] &= set ? lanes : ~lanes;
+      peers[i] &= simt::match_bit(bits[i / 4], 1U << 8 * (i % 4)) & simt::match_bit(bits[i / 4], 2U << 8 * (i % 4));
     }
 #pragma unroll
-    for (int i = 0; i < kWayWords; ++i) bits[i] >>= 1;
+    for (int i = 0; i < kWayWords; ++i) bits[i] >>= 2;
   }
 
   Ranks ranks;
+  const u32 later_lanes = ~1U << lane;
 #pragma unroll
   for (int i = 0; i < kItemsPerThread; ++i) {
     u16& count = counts[way_of(ways, i)];
     simt::sync_warp();
-    ranks[i] = count + count_before(peers[i], lane);
+    ranks[i] = count + simt::popcount(peers[i] & ~later_lanes);
     simt::sync_warp();
-    if (peers[i] >> lane == 1) count = u16(ranks[i] + 1);
+    if ((peers[i] & later_lanes) == 0) count = u16(ranks[i]);
   }
   return ranks;
 }
 
 // Thread w advances the cursor of way w past this tile's items.
 SEGSORT_DEVICE void place_ways(const Team& team, ScatterStorage& storage, int way_bits, i64& cursor) {
-  const int way = team.thread;
-  const bool has_way = way < 1 << way_bits;
+  const bool has_way = team.thread() < 1 << way_bits;
+  const u32 way = code_of_way(team.thread(), way_bits);
   u32 total = 0;
   if (has_way) {
 #pragma unroll
@@ -95,24 +95,22 @@ SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, cons
   WayWords ways;
 #pragma unroll
   for (int i = 0; i < kWayWords; ++i) {
-    ways[i] = has_way_word(team, i, layout.items) ? way_words[way_word_index(team, i)] : ((1U << way_bits) - 1) * 0x01010101U;
+    ways[i] = has_way_word(team, i, layout.length) ? way_words[way_word_index(team, i)] : ((1U << way_bits) - 1) * 0x01010101U;
   }
   tile.fetch_keys(layout, route);
   tile.fetch_values_early(layout, route);
-  if (kBlock.values_replace_keys && Value::kUnits == 1 && route.reads_values()) {
-    prefetch_elements(route.source_values() + layout.begin, layout.items, team.thread, kBlock.threads);
-  }
+  tile.prefetch_late_values(route, layout.begin, layout.length);
 
-  u16* starts = storage.starts[team.warp()];
-  const Ranks ranks = rank_in_warp(ways, way_bits, starts, team.lane());
+  u16* starts = storage.starts[team.warp];
+  Ranks ranks = rank_in_warp(ways, way_bits, starts, team.lane);
   team.sync();
   place_ways(team, storage, way_bits, cursor);
   team.sync();
 #pragma unroll
-  for (int i = 0; i < kItemsPerThread; ++i) {
-    const u32 way = way_of(ways, i);
-    tile.words[starts[way] + ranks[i]] = (way << ScatterLayout::kOriginBits) + tile.slot(i);
-  }
+  for (int i = 0; i < kItemsPerThread; ++i) ranks[i] += starts[way_of(ways, i)];
+  tile.for_each_slot([&](Slot slot) {
+    tile.words[ranks[slot.item] - 1] = (way_of(ways, slot.item) << ScatterLayout::kOriginBits) + slot;
+  });
   simt::wait_for_copies();
   team.sync();
   tile.write_keys(layout, route, ScatterLayout::kOriginMask);
@@ -127,8 +125,8 @@ SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, Scat
   const Route route = route_of(params.arrays, level);
   const int way_bits = range.way_bits;
 
-  const CountTree counts(params.tables, range, team.thread);
-  const bool has_way = team.thread < 1 << way_bits;
+  const CountTree counts(params.tables, range, team.thread());
+  const bool has_way = team.thread() < 1 << way_bits;
   const u64 way_length = has_way ? counts.total() : 0;
   const u64 in_earlier_chunks = has_way ? counts.before(chunk.index) : 0;
   const i64 way_begin = range.begin + i64(team.exclusive_sum(way_length));
@@ -140,10 +138,10 @@ SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, Scat
   const i64 end = range_begin + chunk.end();
   for (i64 begin = range_begin + chunk.begin(); begin < end; begin += kTileSlots, way_words += kTileSlots / 4) {
     const Tile tile(Team::of_block(mailboxes), storage.tile, 0);
-    const ScatterLayout layout{begin, kIndex == Index::kInArray ? begin : begin - range_begin,
-                               int(lesser<i64>(end - begin, kTileSlots)), tile.words, storage.slot_zero};
+    const ScatterLayout layout{{begin, int(lesser<i64>(end - begin, kTileSlots))}, kIndex == Index::kInArray ? begin : begin - range_begin,
+                               tile.words, storage.slot_zero};
     const int next_items = int(lesser<i64>(end - begin - kTileSlots, kTileSlots));
-    prefetch_elements(way_words + kTileSlots / 4, next_items / 4, tile.team.thread, kBlock.threads);
+    prefetch_elements<kWayWords>(way_words + kTileSlots / 4, next_items / 4, tile.team);
     scatter_tile(tile, storage, layout, route, way_bits, way_words, cursor);
   }
 }

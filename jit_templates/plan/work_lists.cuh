@@ -12,7 +12,7 @@ constexpr int kLongestPiece = kPieceWarps * kPieceItemsPerWarp;
 SEGSORT_DEVICE int warps_for(int length) { return ceil_div(length, kPieceItemsPerWarp); }
 
 SEGSORT_DEVICE void store_piece(const PieceList& list, u64 entry, i64 begin, int length, Place place) {
-  if (entry < list.capacity) list.pieces[entry] = {u64(length), place, u64(begin)};
+  if (entry < list.capacity) list.pieces[entry] = Piece(begin, length, place);
 }
 
 // Each lane of a warp adds a piece, unless its length is 0. Lanes of one class share an atomic, and stay in order.
@@ -20,10 +20,7 @@ SEGSORT_DEVICE void add_pieces(const Tables& tables, int lane, i64 begin, int le
   const int warps = warps_for(length);
   u32 peers = ~0U;
 #pragma unroll
-  for (int bit = 1; bit <= kPieceWarps; bit *= 2) {
-    const u32 set = simt::ballot((warps & bit) != 0);
-    peers &= (warps & bit) != 0 ? set : ~set;
-  }
+  for (int bit = 1; bit <= kPieceWarps; bit *= 2) peers &= simt::match_bit(warps, bit);
   const int rank = count_before(peers, lane);
   u64 first = 0;
   if (warps > 0 && rank == 0) first = simt::atomic_add(&tables.counters->pieces[warps - 1], u64(simt::popcount(peers)));

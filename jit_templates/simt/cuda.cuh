@@ -35,12 +35,17 @@ SEGSORT_DEVICE int thread_index() {
   __builtin_assume(index >= 0 && index < 1024);
   return index;
 }
+// Tells the compiler that all lanes have this value, so that it keeps what follows from it once for the warp.
+SEGSORT_DEVICE int uniform(int value) { return __shfl_sync(kAllLanes, value, 0); }
+SEGSORT_DEVICE int warp_index() { return uniform(threadIdx.x / kWarpSize); }
 SEGSORT_DEVICE u32 block_index() { return blockIdx.x; }
 SEGSORT_DEVICE u32 block_count() { return gridDim.x; }
 SEGSORT_DEVICE void* shared_memory() { return segsort_shared_memory; }
 
+// Marks a pointer as global, and as a base: the compiler adds to it rather than working it out again for each access.
 template <class T>
 SEGSORT_DEVICE T* global(T* pointer) {
+  asm("" : "+l"(pointer));
   __builtin_assume(__isGlobal(pointer));
   return pointer;
 }
@@ -50,13 +55,13 @@ SEGSORT_DEVICE T* global(T* pointer) {
 SEGSORT_DEVICE void sync_warp() { __syncwarp(); }
 
 SEGSORT_DEVICE void barrier(int id, int threads) {
-  asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+  asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
 }
 
 // A barrier that also counts the threads whose predicate holds.
 SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
   int count;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; barrier.red.popc.u32 %0, %1, %2, p; }"
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; bar.red.popc.u32 %0, %1, %2, p; }"
                : "=r"(count)
                : "r"(id), "r"(threads), "r"(u32(predicate))
                : "memory");
@@ -66,6 +71,17 @@ SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
 // ---- Across a warp ----
 
 SEGSORT_DEVICE u32 ballot(bool predicate) { return __ballot_sync(kAllLanes, predicate); }
+
+// The lanes whose value has the same bit as this lane's.
+SEGSORT_DEVICE u32 match_bit(u32 value, u32 bit) {
+  u32 lanes;
+  asm volatile(
+      "{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+      : "=&r"(lanes)
+      : "r"(value), "r"(bit));
+  return lanes;
+}
+
 SEGSORT_DEVICE u32 shuffle(u32 value, int lane) { return __shfl_sync(kAllLanes, value, lane); }
 SEGSORT_DEVICE u32 shuffle_xor(u32 value, int mask) { return __shfl_xor_sync(kAllLanes, value, mask); }
 SEGSORT_DEVICE u32 shuffle_up(u32 value, int distance) { return __shfl_up_sync(kAllLanes, value, distance); }
@@ -109,14 +125,41 @@ SEGSORT_DEVICE void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }
 
+// These three are one predicated instruction each. Left to itself, the compiler would branch around the access and
+// all that leads up to it, so that no two could overlap.
+#define SEGSORT_IF(condition, instruction) "{ .reg .pred p; setp.ne.u32 p, " condition ", 0; @p " instruction "; }"
+
+template <class T>
+SEGSORT_DEVICE T load_if(bool condition, const T* source, T otherwise) {
+  Choose<sizeof(T) == 8, u64, u32> value = otherwise;
+#define SEGSORT_LOAD(type, constraint) \
+  asm volatile(SEGSORT_IF("%1", "ld.global." type " %0, [%2]") : constraint(value) : "r"(u32(condition)), "l"(source))
+  if constexpr (sizeof(T) == 1) SEGSORT_LOAD("u8", "+r");
+  if constexpr (sizeof(T) == 2) SEGSORT_LOAD("u16", "+r");
+  if constexpr (sizeof(T) == 4) SEGSORT_LOAD("u32", "+r");
+  if constexpr (sizeof(T) == 8) SEGSORT_LOAD("u64", "+l");
+  return sizeof(T) <= 8 ? T(value) : condition ? *source : otherwise;
+}
+
+template <class T>
+SEGSORT_DEVICE void store_if(bool condition, T* target, T value) {
+#define SEGSORT_STORE(type, operand) \
+  asm volatile(SEGSORT_IF("%0", "st.global." type " [%1], %2")::"r"(u32(condition)), "l"(target), operand)
+  if constexpr (sizeof(T) == 1) SEGSORT_STORE("u8", "r"(u32(value)));
+  if constexpr (sizeof(T) == 2) SEGSORT_STORE("u16", "r"(u32(value)));
+  if constexpr (sizeof(T) == 4) SEGSORT_STORE("u32", "r"(value));
+  if constexpr (sizeof(T) == 8) SEGSORT_STORE("u64", "l"(value));
+  if (sizeof(T) > 8 && condition) *target = value;
+}
+
 // Copies from global to shared memory. The target is undefined until this thread's next wait_for_copies.
 template <class T>
-SEGSORT_DEVICE void copy_async(T* target, const T* source) {
+SEGSORT_DEVICE void copy_async_if(bool condition, T* target, const T* source) {
   if constexpr (__CUDA_ARCH__ >= 800 && sizeof(T) >= 4) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(u32(__cvta_generic_to_shared(target))),
-                 "l"(__cvta_generic_to_global(source)), "n"(sizeof(T)));
+    asm volatile(SEGSORT_IF("%0", "cp.async.ca.shared.global [%1], [%2], %3")::"r"(u32(condition)),
+                 "r"(u32(__cvta_generic_to_shared(target))), "l"(source), "n"(sizeof(T)));
   } else {
-    *target = *source;
+    *target = load_if(condition, source, T{});
   }
 }
 
@@ -129,8 +172,12 @@ SEGSORT_DEVICE void wait_for_copies() {
 // ---- Arithmetic ----
 
 SEGSORT_DEVICE int popcount(u32 value) { return __popc(value); }
-SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
+SEGSORT_DEVICE u32 reverse_bits(u32 value) { return __brev(value); }
 SEGSORT_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
+
+// To within 2^-21 of the quotient; 0 if the divisor is above 2^126.
+SEGSORT_DEVICE float divide_roughly(float dividend, float divisor) { return __fdividef(dividend, divisor); }
 
 template <class To, class From>
 SEGSORT_DEVICE To bit_cast(From from) {

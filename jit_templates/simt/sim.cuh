@@ -30,6 +30,8 @@ inline const u32* meet_warp(sim::WarpOperation operation, u32 value) {
 // ---- Places ----
 
 inline int thread_index() { return running->index; }
+inline int uniform(int value) { return value; }
+inline int warp_index() { return running->index / kWarpSize; }
 inline u32 block_index() { return running->block_index; }
 inline u32 block_count() { return running->block_count; }
 inline void* shared_memory() { return running->shared_memory; }
@@ -56,6 +58,11 @@ inline u32 ballot(bool predicate) {
   u32 mask = 0;
   for (int lane = 0; lane < kWarpSize; ++lane) mask |= votes[lane] << lane;
   return mask;
+}
+
+inline u32 match_bit(u32 value, u32 bit) {
+  const u32 lanes = ballot((value & bit) != 0);
+  return (value & bit) != 0 ? lanes : ~lanes;
 }
 
 inline u32 shuffle(u32 value, int lane) { return meet_warp(sim::WarpOperation::kShuffle, value)[lane % kWarpSize]; }
@@ -101,8 +108,18 @@ inline void pause() { RestoreRunning().thread->pause(); }
 inline void prefetch(const void* address) { (void)*static_cast<const volatile char*>(address); }
 
 template <class T>
-void copy_async(T* target, const T* source) {
-  running->copy_async(target, source, sizeof(T));
+T load_if(bool condition, const T* source, T otherwise) {
+  return condition ? *source : otherwise;
+}
+
+template <class T>
+void store_if(bool condition, T* target, T value) {
+  if (condition) *target = value;
+}
+
+template <class T>
+void copy_async_if(bool condition, T* target, const T* source) {
+  if (condition) running->copy_async(target, source, sizeof(T));
 }
 
 inline void wait_for_copies() { running->wait_for_copies(); }
@@ -110,8 +127,14 @@ inline void wait_for_copies() { running->wait_for_copies(); }
 // ---- Arithmetic ----
 
 inline int popcount(u32 value) { return __builtin_popcount(value); }
-inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
+inline u32 reverse_bits(u32 value) {
+  u32 reversed = 0;
+  for (int bit = 0; bit < 32; ++bit) reversed = reversed << 1 | (value >> bit & 1);
+  return reversed;
+}
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
+inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
+inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
 
 template <class To, class From>
 To bit_cast(From from) {

@@ -5,8 +5,7 @@
 
 namespace segsort {
 
-SEGSORT_DEVICE int lane_of(int thread) { return thread & (kWarpSize - 1); }
-SEGSORT_DEVICE int warp_of(int thread) { return thread >> 5; }
+SEGSORT_DEVICE int lane_index() { return simt::thread_index() & (kWarpSize - 1); }
 
 // How many of the lanes in the mask come before this one.
 SEGSORT_DEVICE int count_before(u32 lanes, int lane) { return simt::popcount(lanes & ((1U << lane) - 1)); }

@@ -67,7 +67,7 @@ segsort_status segsort_deserialize(const void* /*blob*/, size_t /*size*/, segsor
 }
 
 const char* segsort_describe(const segsort_handle* handle) {
-  const char* description = nullptr;
+  const char* description = "null";
   guarded([&] { description = non_null(handle, "handle").description().c_str(); });
   return description;
 }

@@ -1,0 +1,78 @@
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+
+#include "cub_sorts.h"
+
+namespace bench {
+namespace {
+
+template <class Key, class Value = void>
+struct CubSort {
+  const Workload& in;
+  const Items& out;
+
+  // Calls keys(...) or pairs(...) with the arrays from `first` on, then the other arguments.
+  template <class Keys, class Pairs, class... Rest>
+  cudaError_t call(Keys keys, Pairs pairs, int first, Rest... rest) const {
+    const Key* keys_in = in.input.keys.data<Key>() + first;
+    Key* keys_out = out.keys.data<Key>() + first;
+    if constexpr (std::is_void_v<Value>) {
+      return keys(keys_in, keys_out, rest...);
+    } else {
+      return pairs(keys_in, keys_out, in.input.values.data<const Value>() + first, out.values.data<Value>() + first, rest...);
+    }
+  }
+
+  // CUB's protocol: with no scratch, it only sets the size.
+  cudaError_t operator()(CubCall which, void* scratch, std::size_t& size) const {
+#define BENCH_OVERLOADS(function) [&](auto... arguments) { return function(scratch, size, arguments...); }
+    const int* offsets = in.offsets.data<int>();
+    if (which == CubCall::kSegmentedSort) {
+      return call(BENCH_OVERLOADS(cub::DeviceSegmentedSort::StableSortKeys), BENCH_OVERLOADS(cub::DeviceSegmentedSort::StableSortPairs),
+                  0, in.items, in.segments, offsets, offsets + 1);
+    }
+    if (which == CubCall::kSegmentedRadixSort) {
+      return call(BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortKeys), BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortPairs),
+                  0, in.items, in.segments, offsets, offsets + 1);
+    }
+    const auto sort_one = [&](int begin, int end) {
+      return call(BENCH_OVERLOADS(cub::DeviceRadixSort::SortKeys), BENCH_OVERLOADS(cub::DeviceRadixSort::SortPairs), begin, end - begin);
+    };
+    if (scratch == nullptr) return sort_one(0, in.items);
+    for (int s = 0; s < in.segments; ++s) check_cuda(sort_one(in.host_offsets[s], in.host_offsets[s + 1]));
+    return cudaSuccess;
+  }
+};
+
+template <class Sort>
+std::function<void()> prepare(CubCall call, Sort sort) {
+  std::size_t size = 0;
+  check_cuda(sort(call, nullptr, size));
+  return [=, scratch = std::make_shared<Buffer>(size)]() mutable { check_cuda(sort(call, scratch->data(), size)); };
+}
+
+}  // namespace
+
+std::vector<CubCall> cub_calls_for(const Workload& workload) {
+  // A block for each segment leaves the GPU idle when they are few, and a launch for each costs too much when many.
+  if (workload.segments < 8) return {CubCall::kRadixSortLoop, CubCall::kSegmentedSort, CubCall::kSegmentedRadixSort};
+  if (workload.segments <= 1024) return {CubCall::kSegmentedRadixSort, CubCall::kSegmentedSort, CubCall::kRadixSortLoop};
+  return {CubCall::kSegmentedSort, CubCall::kSegmentedRadixSort};
+}
+
+std::function<void()> prepare_cub(CubCall call, const Workload& workload, const Items& output) {
+  switch (workload.types.key) {
+    case SEGSORT_U32:
+      return prepare(call, CubSort<std::uint32_t>{workload, output});
+    case SEGSORT_F32:
+      return prepare(call, CubSort<float, std::uint32_t>{workload, output});
+    case SEGSORT_U64:
+      return prepare(call, CubSort<std::uint64_t>{workload, output});
+    case SEGSORT_F64:
+      return prepare(call, CubSort<double, std::uint64_t>{workload, output});
+  }
+  throw std::invalid_argument("CUB is not compiled for these types");
+}
+
+}  // namespace bench

@@ -1,0 +1,93 @@
+#include <cuda_bf16.h>
+#include <thrust/equal.h>
+#include <thrust/execution_policy.h>
+#include <thrust/sequence.h>
+#include <thrust/tabulate.h>
+
+#include <cstdint>
+#include <type_traits>
+
+#include "device_data.h"
+
+namespace bench {
+namespace {
+
+using std::uint32_t;
+using std::uint64_t;
+
+// The finalizer of SplitMix64.
+__device__ uint64_t scramble(uint64_t x) {
+  x = (x + 1) * 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+
+template <class Key>
+struct MakeKey {
+  static constexpr bool kIsFloat = !std::is_integral_v<Key>;
+
+  Distribution distribution;
+  uint64_t count;
+
+  // A float takes the top 24 bits, as a whole number.
+  static __device__ Key from_bits(uint64_t bits) { return kIsFloat ? Key(float(bits >> 40)) : Key(bits); }
+
+  __device__ Key operator()(uint64_t index) const {
+    uint64_t bits = scramble(index);
+    const auto normal = [&] { return normcdfinv((double(bits >> 11) + 0.5) * 0x1p-53); };
+    switch (distribution) {
+      case Distribution::kRandom:
+        return kIsFloat ? Key(normal()) : Key(bits);
+      case Distribution::kLowEntropy:
+        for (uint64_t round = 1; round <= 4; ++round) bits &= scramble(index + (round << 40));
+        return from_bits(bits);
+      case Distribution::kFew:
+        return from_bits(scramble(bits % 16));
+      case Distribution::kClustered:
+        return from_bits(scramble(bits % 4) >> 8 << 8 | (bits >> 32 & 0xff));
+      case Distribution::kSorted:
+        return Key(index);
+      case Distribution::kReversed:
+        return Key(count - index);
+      case Distribution::kEqual:
+        return Key(42);
+      case Distribution::kLogNormal:
+        return Key(exp(normal()) * (kIsFloat ? 1.0 : 1e6));
+      case Distribution::kRounded:
+        return kIsFloat ? Key(float(__nv_bfloat16(normal()))) : Key(bits >> 48 << 16);
+    }
+    return {};
+  }
+};
+
+template <class Key>
+void fill_keys_as(const Buffer& keys, Distribution distribution) {
+  const uint64_t count = keys.size() / sizeof(Key);
+  thrust::tabulate(thrust::device, keys.data<Key>(), keys.data<Key>() + count, MakeKey<Key>{distribution, count});
+}
+
+template <class Value>
+void fill_values_as(const Buffer& values) {
+  thrust::sequence(thrust::device, values.data<Value>(), values.data<Value>() + values.size() / sizeof(Value));
+}
+
+}  // namespace
+
+void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribution) {
+  if (types.key == SEGSORT_U32) fill_keys_as<uint32_t>(keys, distribution);
+  if (types.key == SEGSORT_U64) fill_keys_as<uint64_t>(keys, distribution);
+  if (types.key == SEGSORT_F32) fill_keys_as<float>(keys, distribution);
+  if (types.key == SEGSORT_F64) fill_keys_as<double>(keys, distribution);
+}
+
+void fill_values(const Buffer& values, const ItemTypes& types) {
+  if (types.value_size == 4) fill_values_as<uint32_t>(values);
+  if (types.value_size == 8) fill_values_as<uint64_t>(values);
+}
+
+bool same_bytes(const Buffer& a, const Buffer& b) {
+  return a.size() == b.size() && thrust::equal(thrust::device, a.data<char>(), a.data<char>() + a.size(), b.data<char>());
+}
+
+}  // namespace bench

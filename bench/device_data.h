@@ -1,0 +1,24 @@
+// Makes and compares arrays on the GPU.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "cuda_support.h"
+#include "item_types.h"
+
+namespace bench {
+
+enum class Distribution { kRandom, kLowEntropy, kFew, kClustered, kSorted, kReversed, kEqual, kLogNormal, kRounded };
+
+constexpr std::array<std::string_view, 9> kDistributionNames{"random", "low-entropy", "few", "clustered", "sorted",
+                                                             "reversed", "equal", "log-normal", "rounded"};
+
+void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribution);
+
+// With each value's own index.
+void fill_values(const Buffer& values, const ItemTypes& types);
+
+bool same_bytes(const Buffer& a, const Buffer& b);
+
+}  // namespace bench

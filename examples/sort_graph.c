@@ -1,0 +1,94 @@
+/* Sorts the adjacency lists of a graph, and checks them against qsort.
+ *   sort_graph [EDGE_LIST]
+ * With no GPU it only compiles the kernels, and exits with status 77. */
+#include <segsort/segsort.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/device.h"
+#include "common/graph.h"
+#include "common/support.h"
+
+/* With no architecture, the kernels are for the current device. */
+static segsort_handle* build_sorter(const uint32_t* arch) {
+  segsort_build_desc desc;
+  SEGSORT_INIT(desc);
+  desc.keys.type.kind = SEGSORT_I32;
+  desc.offsets.type.kind = SEGSORT_I32;
+  desc.archs = arch;
+  desc.num_archs = arch != NULL;
+
+  const double start = seconds_now();
+  segsort_handle* sorter = NULL;
+  check(segsort_build(&desc, &sorter));
+  printf("Built the kernels in %.2f s\n", seconds_now() - start);
+  return sorter;
+}
+
+static void sort_lists(const segsort_handle* sorter, const graph* g, int32_t* sorted) {
+  const size_t bytes = (size_t)g->num_neighbours * sizeof(int32_t);
+  int32_t* offsets = device_new(g->offsets, ((size_t)g->num_vertices + 1) * sizeof(int32_t));
+  int32_t* keys = device_new(g->neighbours, bytes);
+
+  segsort_dispatch_args args;
+  SEGSORT_INIT(args);
+  args.num_items = g->num_neighbours;
+  args.keys_in = keys;
+  args.keys_out = device_new(NULL, bytes);
+  args.num_segments = g->num_vertices;
+  args.begin_offsets = offsets;
+  args.end_offsets = offsets + 1;
+  check(segsort_scratch_size(sorter, &args, &args.scratch_size));
+  args.scratch = device_new(NULL, args.scratch_size);
+
+  /* Repeat for a moment, since a GPU's first run is its slowest. */
+  double best = 1e9;
+  for (const double begun = seconds_now(); seconds_now() - begun < 0.1 || best == 1e9;) {
+    const double start = seconds_now();
+    check(segsort_dispatch(sorter, &args, NULL));
+    device_wait();
+    const double taken = seconds_now() - start;
+    if (taken < best) best = taken;
+  }
+  printf("Sorted on %s in %.3f ms: %.1f million neighbours a second\n", device_name(), best * 1e3, g->num_neighbours / best * 1e-6);
+
+  device_download(sorted, args.keys_out, bytes);
+  device_free(args.scratch);
+  device_free(args.keys_out);
+  device_free(keys);
+  device_free(offsets);
+}
+
+static int compare_ids(const void* a, const void* b) { return *(const int32_t*)a - *(const int32_t*)b; }
+
+static void check_lists(graph* g, const int32_t* sorted) {
+  int32_t longest = 0;
+  for (int32_t v = 0; v < g->num_vertices; ++v) {
+    const int32_t begin = g->offsets[v];
+    const int32_t length = g->offsets[v + 1] - begin;
+    qsort(g->neighbours + begin, (size_t)length, sizeof(int32_t), compare_ids);
+    if (memcmp(g->neighbours + begin, sorted + begin, (size_t)length * sizeof(int32_t)) != 0) die("The list of vertex %d is wrong", v);
+    if (length > longest) longest = length;
+  }
+  printf("Checked: all %d lists match qsort; the longest has %d neighbours\n", g->num_vertices, longest);
+}
+
+int main(int argc, char** argv) {
+  if (argc > 2) die("usage: %s [EDGE_LIST]", argv[0]);
+  graph g = argc == 2 ? graph_read(argv[1]) : graph_generate(16, 500000);
+  printf("%s: %d vertices, %d edges\n", argc == 2 ? argv[1] : "A generated graph", g.num_vertices, g.num_neighbours / 2);
+
+  const int has_device = device_name() != NULL;
+  const uint32_t h100 = 90;
+  if (!has_device) printf("There is no GPU, so the kernels are compiled for sm_%u and not run\n", h100);
+  segsort_handle* sorter = build_sorter(has_device ? NULL : &h100);
+  if (has_device) {
+    int32_t* sorted = zeroed((size_t)g.num_neighbours, sizeof(int32_t));
+    sort_lists(sorter, &g, sorted);
+    check_lists(&g, sorted);
+    free(sorted);
+  }
+  segsort_cleanup(sorter);
+  graph_free(&g);
+  return has_device ? EXIT_SUCCESS : 77;
+}

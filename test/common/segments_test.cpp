@@ -1,0 +1,125 @@
+// Gaps, faults, empty segments, overlaps and sorting in place.
+#include "support/dispatch.h"
+
+namespace test {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+using Segments = DeviceTest;
+
+constexpr std::uint32_t kGap = 0x01010101U * kUnwritten;
+
+Input words(const Words& keys, std::vector<Segment> segments) { return input_of(kKeysOnly, bytes_of(keys), std::move(segments)); }
+
+void expect_output(const Input& input, const Words& keys, std::uint32_t faults) {
+  const Output output = sort(kKeysOnly, input);
+  EXPECT_EQ(elements_of<std::uint32_t>(output.keys), keys);
+  EXPECT_EQ(output.faults, faults);
+}
+
+TEST_F(Segments, GapsAreNotWritten) {
+  Input input = words({7, 3, 99, 98, 6, 1}, {{0, 2}, {4, 6}});
+  expect_output(input, {3, 7, kGap, kGap, 1, 6}, 0);
+  input.keys_in_place = true;
+  expect_output(input, {3, 7, 99, 98, 1, 6}, 0);
+}
+
+TEST_F(Segments, NumItemsIsTheExtentAndNotTheSumOfLengths) {
+  Input input = words({7, 3, 99, 98, 6, 1}, {{0, 2}, {4, 6}});
+  input.num_items = 4;
+  expect_output(input, {3, 7, kGap, kGap, kGap, kGap}, SEGSORT_FAULT_OUT_OF_RANGE);
+}
+
+TEST_F(Segments, OutOfRangeIsSkippedAndFlagged) {
+  for (const Segment bad : {Segment{2, 7}, Segment{-1, 2}, Segment{INT32_MIN, INT32_MAX}}) {
+    Input input = words({8, 5, 9, 2, 6}, {{0, 2}, bad});
+    expect_output(input, {5, 8, kGap, kGap, kGap}, SEGSORT_FAULT_OUT_OF_RANGE);
+    input.wants_faults = false;
+    expect_output(input, {5, 8, kGap, kGap, kGap}, 0);
+  }
+  expect_output(words({}, {{0, 1}}), {}, SEGSORT_FAULT_OUT_OF_RANGE);
+}
+
+TEST_F(Segments, OffsetsAtTheEndsOfTheirTypeAreFlagged) {
+  const Config unsigned_offsets{.key = SEGSORT_I16, .value = {SEGSORT_U128}, .offset = SEGSORT_U64};
+  for (const Config& config : {kWideArgsort, unsigned_offsets}) {
+    Input input = make_input(config, {5}, Keys::kEqual);
+    input.segments = {config.offset == SEGSORT_U64 ? Segment{0, -1} : Segment{INT64_MIN, INT64_MAX}};
+    const Output output = sort(config, input);
+    EXPECT_EQ(output.faults, SEGSORT_FAULT_OUT_OF_RANGE);
+    EXPECT_EQ(output.keys, Bytes(input.keys.size(), kUnwritten));
+  }
+}
+
+TEST_F(Segments, EmptyOnesAreNoFault) {
+  expect_output(words({5, 4, 9, 8}, {{0, 2}, {2, 2}, {2, 4}}), {4, 5, 8, 9}, 0);
+  expect_output(words({5, 4, 9, 8}, {{3, 1}, {9, 9}, {-1, -5}}), {kGap, kGap, kGap, kGap}, 0);
+  expect_output(words({}, {{0, 0}}), {}, 0);
+  Input no_segments = words({2, 1}, {});
+  no_segments.segments.clear();
+  expect_output(no_segments, {kGap, kGap}, 0);
+}
+
+TEST_F(Segments, FaultsAreAddedToTheWord) {
+  Dispatch dispatch(kKeysOnly, words({2, 1}, {{0, 3}}));
+  const DeviceBytes faults(bytes_of(Words{0x100}));
+  dispatch.args.faults = reinterpret_cast<std::uint32_t*>(faults.data());
+  check(dispatch.run());
+  EXPECT_EQ(elements_of<std::uint32_t>(faults.download()), Words{0x100 | SEGSORT_FAULT_OUT_OF_RANGE});
+}
+
+TEST_F(Segments, LongerThanPromisedIsSkippedAndFlagged) {
+  for (const std::int64_t promise : {5, 256, 257, 8704, 8705}) {
+    Input input = make_input(kPairs, {promise, 3, promise + 1, promise - 1}, Keys::kSmooth);
+    input.max_segment_length = promise;
+    const Output output = sort(kPairs, input);
+    EXPECT_EQ(output.faults, SEGSORT_FAULT_TOO_LONG);
+    EXPECT_TRUE(matches_reference(kPairs, input, output)) << promise;
+  }
+}
+
+TEST_F(Segments, DescendingKeepsEqualKeysInInputOrder) {
+  const Output output = sort(kWideArgsort, input_of(kWideArgsort, bytes_of<std::int64_t>({0, 1, 0})));
+  EXPECT_EQ(elements_of<std::int64_t>(output.values), (std::vector<std::int64_t>{1, 0, 2}));
+}
+
+TEST_F(Segments, EachArrayMayBeSortedInPlace) {
+  for (int which = 1; which < 4; ++which) {
+    Input input = make_input(kPairs, {3, 100, 5000, 100000}, Keys::kSmooth);
+    input.keys_in_place = (which & 1) != 0;
+    input.values_in_place = (which & 2) != 0;
+    EXPECT_TRUE(sorts_right(kPairs, input));
+  }
+}
+
+// Their output is unspecified, but the lists in scratch must hold, and other segments be left alone.
+TEST_F(Segments, OverlappingOnesStayWithinTheirItems) {
+  for (const std::int64_t length : {100, 300, 5000, 20000}) {
+    Input input = make_input(kPairs, {length + 10}, Keys::kSmooth);
+    input.segments.assign(40, {0, length});
+    const std::vector<std::uint32_t> keys = elements_of<std::uint32_t>(sort(kPairs, input).keys);
+    EXPECT_EQ(Words(keys.begin() + length, keys.end()), Words(10, kGap));
+  }
+}
+
+TEST_F(Segments, ManyTiesGiveTheSameBitsEveryTime) {
+  Random random(6);
+  Lengths lengths(on_simulator() ? 20 : 2000);
+  for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(1 + random() % 6000);
+  Input input = make_input(kPairs, lengths, Keys::kEqual);
+  std::vector<float> keys(input.num_items);
+  for (float& key : keys) key = static_cast<float>(random() % 100);
+  input.keys = bytes_of(keys);
+
+  const Dispatch dispatch(kPairs, input);
+  check(dispatch.run());
+  const Output first = dispatch.output();
+  EXPECT_TRUE(matches_reference(kPairs, input, first));
+  for (int run = 1; run < (on_simulator() ? 2 : 100); ++run) {
+    check(dispatch.run());
+    ASSERT_TRUE(dispatch.output().values == first.values) << "run " << run;
+  }
+}
+
+}  // namespace
+}  // namespace test

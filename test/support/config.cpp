@@ -1,0 +1,73 @@
+#include "support/config.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+#include <mutex>
+
+namespace test {
+namespace {
+
+constexpr std::array kKindNames{"none", "bool", "i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128", "f16", "bf16", "f32", "f64", "bytes"};
+constexpr std::array<std::size_t, SEGSORT_BYTES> kKindSizes{0, 1, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 2, 2, 4, 8};
+
+std::string name_of(const segsort_type& type) {
+  return type.kind == SEGSORT_BYTES ? fmt::format("bytes{}by{}", type.size, type.alignment) : kKindNames.at(type.kind);
+}
+
+}  // namespace
+
+std::size_t size_of(std::uint32_t kind) { return kKindSizes.at(kind); }
+bool is_float(std::uint32_t kind) { return kind >= SEGSORT_F16 && kind <= SEGSORT_F64; }
+
+std::size_t Config::key_size() const { return size_of(key); }
+std::size_t Config::value_size() const { return value.kind == SEGSORT_BYTES ? value.size : size_of(value.kind); }
+
+segsort_build_desc Config::desc() const {
+  segsort_build_desc desc;
+  SEGSORT_INIT(desc);
+  desc.flags = flags;
+  desc.keys.type.kind = key;
+  desc.values.type = value;
+  desc.offsets.type.kind = offset;
+  desc.index = index;
+  desc.order = order;
+  desc.nan_order = nan_order;
+  desc.archs = arch != 0 ? &arch : nullptr;
+  desc.num_archs = arch != 0 ? 1 : 0;
+  return desc;
+}
+
+std::string name_of(const Config& config) {
+  std::string name = fmt::format("{}_{}_offsets_{}", kKindNames.at(config.key), name_of(config.value), kKindNames.at(config.offset));
+  const auto add = [&](std::string_view field, std::uint32_t value) {
+    if (value != 0) name += fmt::format("_{}{}", field, value);
+  };
+  add("index", config.index);
+  add("order", config.order);
+  add("nan", config.nan_order);
+  add("flags", config.flags);
+  add("sm", config.arch);
+  return name;
+}
+
+void check(segsort_status status) {
+  if (status != SEGSORT_OK) throw std::runtime_error(fmt::format("{}: {}", segsort_status_name(status), segsort_last_error()));
+}
+
+Handle build(const segsort_build_desc& desc) {
+  segsort_handle* handle = nullptr;
+  check(segsort_build(&desc, &handle));
+  return {handle, segsort_cleanup};
+}
+
+const segsort_handle* handle_for(const Config& config) {
+  static std::mutex mutex;
+  static std::map<std::string, Handle> handles;
+  const std::lock_guard lock(mutex);
+  const auto found = handles.find(name_of(config));
+  return (found != handles.end() ? found : handles.emplace(name_of(config), build(config.desc())).first)->second.get();
+}
+
+}  // namespace test

@@ -1,0 +1,49 @@
+// What a test builds a handle for.
+#pragma once
+
+#include <segsort/segsort.h>
+
+#include <cstdint>
+#include <memory>
+#include <ostream>
+
+namespace test {
+
+struct Config {
+  std::uint32_t key = SEGSORT_U32;
+  segsort_type value{};
+  std::uint32_t offset = SEGSORT_I32;
+  std::uint32_t index = SEGSORT_NO_INDEX;
+  std::uint32_t order = SEGSORT_ASCENDING;
+  std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
+  std::uint32_t flags = 0;
+  std::uint32_t arch = 0;  // 0: the device's
+
+  [[nodiscard]] std::size_t key_size() const;
+  [[nodiscard]] std::size_t value_size() const;
+  [[nodiscard]] bool writes_keys() const { return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0; }
+
+  // It points into this.
+  [[nodiscard]] segsort_build_desc desc() const;
+};
+
+// Tests share handles, since building one takes seconds. These three serve most.
+inline const Config kKeysOnly{};
+inline const Config kPairs{.key = SEGSORT_F32, .value = {SEGSORT_U32}};
+inline const Config kWideArgsort{.key = SEGSORT_I64, .value = {SEGSORT_I64}, .offset = SEGSORT_I64, .index = SEGSORT_INDEX_IN_SEGMENT, .order = SEGSORT_DESCENDING};
+
+std::size_t size_of(std::uint32_t kind);
+bool is_float(std::uint32_t kind);
+
+// A name that is fit for a test, and differs between configs.
+std::string name_of(const Config& config);
+inline std::ostream& operator<<(std::ostream& out, const Config& config) { return out << name_of(config); }
+
+using Handle = std::unique_ptr<segsort_handle, decltype(&segsort_cleanup)>;
+
+// These throw if the library fails.
+void check(segsort_status status);
+Handle build(const segsort_build_desc& desc);
+const segsort_handle* handle_for(const Config& config);
+
+}  // namespace test

@@ -1,0 +1,140 @@
+#include "support/dispatch.h"
+
+#include <algorithm>
+
+#include "common/device.h"
+#include "support/reference.h"
+
+namespace test {
+namespace {
+
+// Odd, so that the scratch is misaligned too.
+constexpr std::size_t kGuardSize = 67;
+constexpr std::uint8_t kGuard = 0x5a;
+
+// Segments that follow one another share one array of offsets; others have all begins, then all ends.
+bool are_adjacent(const std::vector<Segment>& segments) {
+  return std::ranges::adjacent_find(segments, [](Segment a, Segment b) { return a.end != b.begin; }) == segments.end();
+}
+
+Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
+  Bytes bytes;
+  const auto add = [&](const std::int64_t& offset) {
+    const auto* first = reinterpret_cast<const std::uint8_t*>(&offset);
+    bytes.insert(bytes.end(), first, first + size_of(config.offset));
+  };
+  for (const Segment& segment : segments) add(segment.begin);
+  for (std::size_t s = are_adjacent(segments) ? segments.size() - 1 : 0; s < segments.size(); ++s) add(segments[s].end);
+  return bytes;
+}
+
+testing::AssertionResult same_items(const char* name, const Bytes& got, const Bytes& expected, std::size_t size, const Input& input) {
+  if (got == expected) return testing::AssertionSuccess();
+  const std::int64_t item = (std::ranges::mismatch(got, expected).in1 - got.begin()) / static_cast<std::int64_t>(size);
+  auto failure = testing::AssertionFailure() << name << " differ first at item " << item;
+  for (const Segment segment : input.segments) {
+    if (segment.begin <= item && item < segment.end) failure << ", in segment [" << segment.begin << ", " << segment.end << ")";
+  }
+  return failure;
+}
+
+}  // namespace
+
+bool on_simulator() {
+  static const bool simulated = device_name() != nullptr && device_name() == std::string_view("the simulator");
+  return simulated;
+}
+
+DeviceBytes::DeviceBytes(const Bytes& bytes) : DeviceBytes(bytes.size()) { upload(bytes); }
+DeviceBytes::DeviceBytes(std::size_t uninitialized_size)
+    : memory_(static_cast<std::uint8_t*>(device_new(nullptr, uninitialized_size)), device_free), size_(uninitialized_size) {}
+
+Bytes DeviceBytes::download(std::size_t from) const {
+  Bytes bytes(size_ - from);
+  device_download(bytes.data(), memory_.get() + from, bytes.size());
+  return bytes;
+}
+
+void DeviceBytes::upload(const Bytes& bytes, std::size_t at) const { device_upload(memory_.get() + at, bytes.data(), bytes.size()); }
+
+Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handle* handle)
+    : config_(config),
+      handle_(handle != nullptr ? handle : handle_for(config)),
+      keys_(input.keys),
+      values_(input.values),
+      keys_out_(Bytes(input.keys.size(), kUnwritten)),
+      values_out_(Bytes(input.values.size(), kUnwritten)),
+      offsets_(offsets_of(config, input.segments)),
+      faults_(Bytes(sizeof(std::uint32_t))),
+      result_keys_(input.keys_in_place ? keys_ : keys_out_),
+      result_values_(input.values_in_place ? values_ : values_out_) {
+  SEGSORT_INIT(args);
+  args.num_items = input.num_items;
+  args.keys_in = keys_.data();
+  args.keys_out = config.writes_keys() ? result_keys_.data() : nullptr;
+  args.values_in = config.index == SEGSORT_NO_INDEX ? values_.data() : nullptr;
+  args.values_out = result_values_.data();
+  args.num_segments = std::ssize(input.segments);
+  args.max_segment_length = input.max_segment_length;
+  args.faults = input.wants_faults ? reinterpret_cast<std::uint32_t*>(faults_.data()) : nullptr;
+  if (!input.segments.empty() && config.offset == SEGSORT_NONE) {
+    args.segment_length = input.segments[0].end;
+  } else if (!input.segments.empty()) {
+    args.begin_offsets = offsets_.data();
+    args.end_offsets = offsets_.data() + (are_adjacent(input.segments) ? 1 : args.num_segments) * size_of(config.offset);
+  }
+
+  check(segsort_scratch_size(handle_, &args, &args.scratch_size));
+  scratch_ = std::make_unique<DeviceBytes>(args.scratch_size + 2 * kGuardSize);
+  args.scratch = scratch_->data() + kGuardSize;
+  // compute-sanitizer's initcheck needs the scratch untouched.
+  if (std::getenv("SEGSORT_TEST_RAW_SCRATCH") == nullptr) scratch_->upload(Bytes(args.scratch_size, 0xf3), kGuardSize);
+  scratch_->upload(Bytes(kGuardSize, kGuard));
+  scratch_->upload(Bytes(kGuardSize, kGuard), kGuardSize + args.scratch_size);
+  scratch_end_ = kGuardSize + args.scratch_size;
+}
+
+void Dispatch::replace(const Input& input) const {
+  keys_.upload(input.keys);
+  values_.upload(input.values);
+  offsets_.upload(offsets_of(config_, input.segments));
+}
+
+Output Dispatch::output() const {
+  device_wait();
+  Bytes before(kGuardSize);
+  device_download(before.data(), scratch_->data(), kGuardSize);
+  EXPECT_EQ(before, Bytes(kGuardSize, kGuard)) << "written before the scratch";
+  EXPECT_EQ(scratch_->download(scratch_end_), Bytes(kGuardSize, kGuard)) << "written after the scratch";
+  return {result_keys_.download(), result_values_.download(), elements_of<std::uint32_t>(faults_.download()).at(0)};
+}
+
+Output sort(const Config& config, const Input& input) {
+  const Dispatch dispatch(config, input);
+  check(dispatch.run());
+  return dispatch.output();
+}
+
+testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output) {
+  const Output expected = reference_sort(config, input);
+  if (output.faults != expected.faults) return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
+  const auto keys = same_items("keys", output.keys, expected.keys, config.key_size(), input);
+  return keys ? same_items("values", output.values, expected.values, config.value_size(), input) : keys;
+}
+
+testing::AssertionResult sorts_right(const Config& config, const Input& input) {
+  return matches_reference(config, input, sort(config, input)) << " for " << config;
+}
+
+testing::AssertionResult fails_with(segsort_status status, segsort_status expected, std::string_view words) {
+  const std::string_view message = status == SEGSORT_OK ? "" : segsort_last_error();
+  if (status == expected && message.find(words) != std::string_view::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "got " << segsort_status_name(status) << " \"" << message << "\", not " << segsort_status_name(expected) << " with \"" << words << '"';
+}
+
+void DeviceTest::SetUp() {
+  static const bool has_device = device_name() != nullptr;
+  if (!has_device) GTEST_SKIP() << "there is no GPU";
+}
+
+}  // namespace test

@@ -1,0 +1,74 @@
+// Runs the library on an Input, on whichever back end the test program links.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "support/input.h"
+
+namespace test {
+
+bool on_simulator();
+
+// Exactly as large as its bytes, so that a memory checker sees any access past them.
+class DeviceBytes {
+ public:
+  explicit DeviceBytes(const Bytes& bytes);
+  explicit DeviceBytes(std::size_t uninitialized_size);
+
+  [[nodiscard]] std::uint8_t* data() const { return size_ > 0 ? memory_.get() : nullptr; }
+  [[nodiscard]] Bytes download(std::size_t from = 0) const;
+  void upload(const Bytes& bytes, std::size_t at = 0) const;
+
+ private:
+  std::unique_ptr<std::uint8_t, void (*)(void*)> memory_;
+  std::size_t size_;
+};
+
+// An Input on the device, with outputs, scratch and the arguments that sort it.
+class Dispatch {
+ public:
+  Dispatch(const Config& config, const Input& input, const segsort_handle* handle = nullptr);
+
+  segsort_dispatch_args args;
+
+  segsort_status run(void* stream = nullptr) const { return segsort_dispatch(handle_, &args, stream); }
+
+  // Another input of the same counts, in the same buffers.
+  void replace(const Input& input) const;
+
+  // Waits for the device, and checks the bytes around the scratch.
+  [[nodiscard]] Output output() const;
+
+ private:
+  Config config_;
+  const segsort_handle* handle_;
+  DeviceBytes keys_;
+  DeviceBytes values_;
+  DeviceBytes keys_out_;
+  DeviceBytes values_out_;
+  DeviceBytes offsets_;
+  DeviceBytes faults_;
+  std::unique_ptr<DeviceBytes> scratch_;
+  std::size_t scratch_end_ = 0;
+  const DeviceBytes& result_keys_;
+  const DeviceBytes& result_values_;
+};
+
+Output sort(const Config& config, const Input& input);
+
+// Bit for bit, and with what must stay unwritten.
+testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output);
+testing::AssertionResult sorts_right(const Config& config, const Input& input);
+
+// The status, and a message that holds the words.
+testing::AssertionResult fails_with(segsort_status status, segsort_status expected, std::string_view words);
+
+// For tests that dispatch: they are skipped where there is no GPU.
+class DeviceTest : public testing::Test {
+ protected:
+  void SetUp() override;
+};
+
+class ConfigTest : public DeviceTest, public testing::WithParamInterface<Config> {};
+
+}  // namespace test

@@ -1,0 +1,122 @@
+#include "support/input.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace test {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+class KeyMaker {
+ public:
+  KeyMaker(std::uint32_t kind, Random& random) : kind_(kind), bits_(8 * static_cast<int>(size_of(kind))), random_(random) {
+    for (Wide& key : favourites_) key = random_bits();
+  }
+
+  Wide make(Keys kind, std::int64_t index, std::int64_t count) {
+    switch (kind) {
+      case Keys::kSmooth:
+        return smooth();
+      case Keys::kFew:
+        return favourite(favourites_.size());
+      case Keys::kEqual:
+        return favourites_[0];
+      case Keys::kLowEntropy: {
+        Wide key = random_bits();
+        for (int round = 0; round < 4; ++round) key &= random_bits();
+        return key;
+      }
+      case Keys::kClustered:
+        return favourite(4) ^ random_() % 64;
+      case Keys::kCloseTwins:
+        return previous_ = random_() % 16 == 0 ? previous_ ^ random_() % 4 : smooth();
+      case Keys::kAscending:
+        return index;
+      case Keys::kDescending:
+        return count - index;
+      case Keys::kExtremes:
+        return extreme();
+      case Keys::kOneFrequent:
+        return random_() % 2 == 0 ? favourites_[0] : smooth();
+      default:
+        return random_bits();
+    }
+  }
+
+ private:
+  Wide random_bits() {
+    const Wide upper = random_();
+    return upper << 64 | random_();
+  }
+
+  Wide favourite(std::size_t among) { return favourites_.at(random_() % among); }
+
+  Wide smooth() {
+    const double number = normal_(random_);
+    const auto single = std::bit_cast<std::uint32_t>(static_cast<float>(number));
+    if (kind_ == SEGSORT_F64) return std::bit_cast<std::uint64_t>(number);
+    if (kind_ == SEGSORT_F32) return single;
+    if (kind_ == SEGSORT_BF16) return single >> 16;
+    if (kind_ == SEGSORT_F16) {
+      const auto rebiased = std::bit_cast<std::uint32_t>(static_cast<float>(std::abs(number) * 0x1p-112));
+      return (single >> 16 & 0x8000) | rebiased >> 13;
+    }
+    return (Wide{1} << (bits_ - 2)) + static_cast<Wide>(std::ldexp(std::clamp(number + 8, 0.0, 16.0), bits_ - 6)) + random_() % 2;
+  }
+
+  Wide extreme() {
+    const Wide sign = Wide{1} << (bits_ - 1);
+    const int mantissa_bits = kind_ == SEGSORT_F64 ? 52 : kind_ == SEGSORT_F32 ? 23 : kind_ == SEGSORT_F16 ? 10 : 7;
+    const Wide infinity = (sign - 1) >> mantissa_bits << mantissa_bits;
+    const std::array<Wide, 7> magnitudes{0, 0, 1, infinity - 1, infinity, infinity + 1, sign - 1};
+    const Wide magnitude = magnitudes.at(random_() % magnitudes.size());
+    return random_() % 2 == 0 ? magnitude : magnitude | sign;
+  }
+
+  std::uint32_t kind_;
+  int bits_;
+  Random& random_;
+  std::normal_distribution<double> normal_;
+  std::array<Wide, 11> favourites_{};
+  Wide previous_ = 0;
+};
+
+}  // namespace
+
+Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& random) {
+  const std::size_t size = config.key_size();
+  KeyMaker maker(config.key, random);
+  Bytes keys(count * size);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Wide key = maker.make(kind, i, count) & (config.key == SEGSORT_BOOL ? 1 : ~Wide{0});
+    std::memcpy(&keys[i * size], &key, size);
+  }
+  return keys;
+}
+
+Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed) {
+  Random random(seed);
+  Input input;
+  for (const std::int64_t length : lengths) {
+    input.segments.push_back({input.num_items, input.num_items + length});
+    input.num_items += length;
+  }
+  input.keys = make_keys(config, kind, input.num_items, random);
+  input.values.resize(input.num_items * config.value_size());
+  std::ranges::generate(input.values, [&] { return static_cast<std::uint8_t>(random()); });
+  return input;
+}
+
+Input input_of(const Config& config, Bytes keys, std::vector<Segment> segments) {
+  Input input{.num_items = static_cast<std::int64_t>(keys.size() / config.key_size()), .keys = std::move(keys), .segments = std::move(segments)};
+  if (input.segments.empty()) input.segments.push_back({0, input.num_items});
+  const std::size_t size = config.value_size();
+  input.values.resize(input.num_items * size);
+  for (std::int64_t i = 0; i < input.num_items && size > 0; ++i) std::memcpy(&input.values[i * size], &i, std::min(size, sizeof(i)));
+  return input;
+}
+
+}  // namespace test

@@ -1,0 +1,77 @@
+// A dispatch's input and output on the host, and ways to make inputs.
+#pragma once
+
+#include <cstring>
+#include <random>
+#include <vector>
+
+#include "support/config.h"
+
+namespace test {
+
+using Bytes = std::vector<std::uint8_t>;
+using Lengths = std::vector<std::int64_t>;
+using Random = std::mt19937_64;
+
+// What an output holds where nothing was written.
+constexpr std::uint8_t kUnwritten = 0xcd;
+
+struct Segment {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+struct Input {
+  std::int64_t num_items = 0;
+  Bytes keys;
+  Bytes values;
+  std::vector<Segment> segments;  // for a handle with no offsets, of one length and side by side
+  std::int64_t max_segment_length = 0;
+  bool keys_in_place = false;
+  bool values_in_place = false;
+  bool wants_faults = true;
+};
+
+struct Output {
+  Bytes keys;
+  Bytes values;
+  std::uint32_t faults = 0;
+};
+
+enum class Keys {
+  kRandomBits,   // for floats this has NaNs, infinities and every exponent
+  kSmooth,       // normally distributed
+  kFew,
+  kEqual,
+  kLowEntropy,   // most bits clear
+  kClustered,    // far apart, and differing within a cluster only in their lowest bits
+  kCloseTwins,   // smooth, with some that differ from another only in their lowest bits
+  kAscending,
+  kDescending,
+  kExtremes,     // zeros, infinities, NaNs and the ends of the type's range
+  kOneFrequent,  // half are one key
+  kCount
+};
+
+Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& random);
+
+// Segments of these lengths, side by side, with random values.
+Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed = 1);
+
+template <class T>
+Bytes bytes_of(const std::vector<T>& elements) {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(elements.data());
+  return {first, first + elements.size() * sizeof(T)};
+}
+
+template <class T>
+std::vector<T> elements_of(const Bytes& bytes) {
+  std::vector<T> elements(bytes.size() / sizeof(T));
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::uint8_t*>(elements.data()));
+  return elements;
+}
+
+// Each value is its index. With no segments given, all the keys form one.
+Input input_of(const Config& config, Bytes keys, std::vector<Segment> segments = {});
+
+}  // namespace test

@@ -1,0 +1,104 @@
+#include "support/reference.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+namespace test {
+namespace {
+
+__extension__ using Signed = __int128;
+__extension__ using Unsigned = unsigned __int128;
+
+// Keys order as these do, field by field.
+struct Rank {
+  int place = 0;  // -1 before all numbers and 1 after them, whatever the direction
+  int side = 0;   // -1 below all numbers and 1 above them
+  double real = 0;
+  Signed integer = 0;
+};
+
+double half_value(unsigned bits) {
+  const int exponent = static_cast<int>(bits >> 10 & 31);
+  const double mantissa = bits & 1023;
+  const double magnitude = exponent == 31  ? (mantissa == 0 ? INFINITY : NAN)
+                           : exponent == 0 ? std::ldexp(mantissa, -24)
+                                           : std::ldexp(1024 + mantissa, exponent - 25);
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+double float_value(std::uint32_t kind, Unsigned bits) {
+  if (kind == SEGSORT_F16) return half_value(static_cast<unsigned>(bits));
+  if (kind == SEGSORT_F64) return std::bit_cast<double>(static_cast<std::uint64_t>(bits));
+  return std::bit_cast<float>(static_cast<std::uint32_t>(kind == SEGSORT_BF16 ? bits << 16 : bits));
+}
+
+Rank rank_of(const Config& config, const std::uint8_t* key) {
+  Unsigned bits = 0;
+  std::memcpy(&bits, key, config.key_size());
+  const int unused = 128 - 8 * static_cast<int>(config.key_size());
+  const Signed extended = static_cast<Signed>(bits << unused) >> unused;
+  if (config.key >= SEGSORT_I8 && config.key <= SEGSORT_I128) return {.integer = extended};
+  if (!is_float(config.key)) return {.integer = static_cast<Signed>(bits - (Unsigned{1} << 127))};
+
+  const double value = float_value(config.key, bits);
+  const int sign = extended < 0 ? -1 : 1;
+  if (config.nan_order == SEGSORT_NAN_TOTAL_ORDER) {
+    const Signed payload = static_cast<Signed>(bits << (unused + 1) >> (unused + 1));
+    return std::isnan(value) ? Rank{.side = sign, .integer = sign * payload} : Rank{.real = value, .integer = sign};
+  }
+  if (!std::isnan(value)) return {.real = value};
+  return config.nan_order == SEGSORT_NAN_GREATEST ? Rank{.side = 1} : Rank{.place = config.nan_order == SEGSORT_NAN_LAST ? 1 : -1};
+}
+
+// The indices of the segment's items, in sorted order.
+std::vector<std::int64_t> sorted_order(const Config& config, const Input& input, Segment segment) {
+  std::vector<Rank> ranks;
+  for (std::int64_t i = segment.begin; i < segment.end; ++i) ranks.push_back(rank_of(config, &input.keys[i * config.key_size()]));
+  std::vector<std::int64_t> order(ranks.size());
+  std::iota(order.begin(), order.end(), segment.begin);
+  std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
+    const Rank& a = ranks[i - segment.begin];
+    const Rank& b = ranks[j - segment.begin];
+    if (a.place != b.place) return a.place < b.place;
+    const auto first = std::tie(a.side, a.real, a.integer);
+    const auto second = std::tie(b.side, b.real, b.integer);
+    return config.order == SEGSORT_DESCENDING ? second < first : first < second;
+  });
+  return order;
+}
+
+std::uint32_t faults_of(const Input& input, Segment segment) {
+  const bool outside = segment.begin < 0 || segment.end > input.num_items;
+  const bool too_long = input.max_segment_length != 0 && segment.end - segment.begin > input.max_segment_length;
+  return (outside ? SEGSORT_FAULT_OUT_OF_RANGE : 0) | (too_long ? SEGSORT_FAULT_TOO_LONG : 0);
+}
+
+}  // namespace
+
+Output reference_sort(const Config& config, const Input& input) {
+  const std::size_t key_size = config.key_size();
+  const std::size_t value_size = config.value_size();
+  Output output{.keys = input.keys_in_place ? input.keys : Bytes(input.keys.size(), kUnwritten),
+                .values = input.values_in_place ? input.values : Bytes(input.values.size(), kUnwritten)};
+  for (const Segment segment : input.segments) {
+    if (segment.end <= segment.begin) continue;
+    if (const std::uint32_t faults = faults_of(input, segment); faults != 0) {
+      if (input.wants_faults) output.faults |= faults;
+      continue;
+    }
+    std::int64_t to = segment.begin;
+    for (const std::int64_t from : sorted_order(config, input, segment)) {
+      const std::int64_t position = config.index == SEGSORT_INDEX_IN_SEGMENT ? from - segment.begin : from;
+      const auto* value = config.index != SEGSORT_NO_INDEX ? reinterpret_cast<const std::uint8_t*>(&position) : input.values.data() + from * value_size;
+      if (config.writes_keys()) std::copy_n(input.keys.data() + from * key_size, key_size, output.keys.data() + to * key_size);
+      std::copy_n(value, value_size, output.values.data() + to * value_size);
+      ++to;
+    }
+  }
+  return output;
+}
+
+}  // namespace test

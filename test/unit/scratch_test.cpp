@@ -1,0 +1,68 @@
+// The promises on scratch and shared memory, for every size of item and every architecture.
+#include "dispatch/scratch.h"
+
+#include <gtest/gtest.h>
+
+#include "jit/tuning.h"
+
+namespace segsort {
+namespace {
+
+std::vector<Spec> all_item_sizes() {
+  std::vector<Spec> specs;
+  for (const std::uint32_t key : {SEGSORT_U8, SEGSORT_F16, SEGSORT_U32, SEGSORT_F32, SEGSORT_U64, SEGSORT_U128}) {
+    for (const std::uint32_t size : {0, 1, 2, 3, 4, 8, 12, 16, 24, 32, 255, 256}) {
+      for (const bool writes_keys : {true, false}) {
+        const segsort_type value = size == 0 ? segsort_type{} : segsort_type{SEGSORT_BYTES, size, size & -size};
+        specs.push_back({.key = parse_type({key}, ""), .value = parse_type(value, ""), .offset = parse_type({SEGSORT_I64}, ""), .writes_keys = writes_keys});
+      }
+    }
+  }
+  return specs;
+}
+
+i64 scratch_size(const Spec& spec, Arch arch, const Extent& extent) {
+  return static_cast<i64>(carve_scratch(spec, {.arch = arch, .piece_warps = tune(spec, arch).piece_warps}, extent, nullptr).size);
+}
+
+TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
+  for (const Spec& spec : all_item_sizes()) {
+    for (const Arch arch : {75, 80, 90}) {
+      i64 previous = 0;
+      for (i64 items = 1; items <= kMostItems; items += items / 3 + 1) {
+        const i64 copies = items * ((spec.writes_keys ? 1 : 2) * spec.key.size + spec.value.size);
+        const i64 size = scratch_size(spec, arch, {items, 1, items});
+        ASSERT_LE(size, copies + 2 * items + 8 + (1 << 20)) << spec.key.name << " " << spec.value.size << " " << arch << " " << items;
+        ASSERT_GE(size, previous);
+        ASSERT_GE(scratch_size(spec, arch, {items, items, items}), size);
+        previous = size;
+      }
+    }
+  }
+}
+
+TEST(Scratch, HoldsNoItemsWhenEverySegmentFitsOnChip) {
+  constexpr i64 kItems = 1 << 30;
+  for (Spec spec : all_item_sizes()) {
+    EXPECT_EQ(scratch_size(spec, 90, {kItems, kItems, kLongestShort}), 0);
+    EXPECT_LT(scratch_size(spec, 75, {kItems, kItems, 2176}), kItems / 10);
+    spec.offset = {};
+    EXPECT_EQ(scratch_size(spec, 75, {kItems, kItems / 2048, 2048}), 0);
+  }
+}
+
+TEST(Tuning, FitsEveryDeviceThatCanRunTheKernels) {
+  for (const Spec& spec : all_item_sizes()) {
+    for (const ArchTraits& compiled : known_archs()) {
+      for (const ArchTraits& device : known_archs()) {
+        if (!runs_on(compiled.arch, device.arch)) continue;
+        for (const KernelTuning& kernel : tune(spec, compiled.arch).kernels) {
+          ASSERT_LE(kernel.block.shared_bytes, device.block_shared_bytes) << compiled.arch << " on " << device.arch;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace segsort
