@@ -20,7 +20,8 @@ struct CubSort {
     if constexpr (std::is_void_v<Value>) {
       return keys(keys_in, keys_out, rest...);
     } else {
-      return pairs(keys_in, keys_out, in.input.values.data<const Value>() + first, out.values.data<Value>() + first, rest...);
+      return pairs(keys_in, keys_out, in.input.values.data<const Value>() + first, out.values.data<Value>() + first,
+                   rest...);
     }
   }
 
@@ -29,15 +30,18 @@ struct CubSort {
 #define BENCH_OVERLOADS(function) [&](auto... arguments) { return function(scratch, size, arguments...); }
     const int* offsets = in.offsets.data<int>();
     if (which == CubCall::kSegmentedSort) {
-      return call(BENCH_OVERLOADS(cub::DeviceSegmentedSort::StableSortKeys), BENCH_OVERLOADS(cub::DeviceSegmentedSort::StableSortPairs),
-                  0, in.items, in.segments, offsets, offsets + 1);
+      return call(BENCH_OVERLOADS(cub::DeviceSegmentedSort::StableSortKeys),
+                  BENCH_OVERLOADS(cub::DeviceSegmentedSort::StableSortPairs), 0, in.items, in.segments, offsets,
+                  offsets + 1);
     }
     if (which == CubCall::kSegmentedRadixSort) {
-      return call(BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortKeys), BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortPairs),
-                  0, in.items, in.segments, offsets, offsets + 1);
+      return call(BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortKeys),
+                  BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortPairs), 0, in.items, in.segments, offsets,
+                  offsets + 1);
     }
     const auto sort_one = [&](int begin, int end) {
-      return call(BENCH_OVERLOADS(cub::DeviceRadixSort::SortKeys), BENCH_OVERLOADS(cub::DeviceRadixSort::SortPairs), begin, end - begin);
+      return call(BENCH_OVERLOADS(cub::DeviceRadixSort::SortKeys), BENCH_OVERLOADS(cub::DeviceRadixSort::SortPairs),
+                  begin, end - begin);
     };
     if (scratch == nullptr) return sort_one(0, in.items);
     for (int s = 0; s < in.segments; ++s) check_cuda(sort_one(in.host_offsets[s], in.host_offsets[s + 1]));
@@ -57,7 +61,8 @@ std::function<void()> prepare(CubCall call, Sort sort) {
 std::vector<CubCall> cub_calls_for(const Workload& workload) {
   // A block for each segment leaves the GPU idle when they are few, and a launch for each costs too much when many.
   if (workload.segments < 8) return {CubCall::kRadixSortLoop, CubCall::kSegmentedSort, CubCall::kSegmentedRadixSort};
-  if (workload.segments <= 1024) return {CubCall::kSegmentedRadixSort, CubCall::kSegmentedSort, CubCall::kRadixSortLoop};
+  if (workload.segments <= 1024)
+    return {CubCall::kSegmentedRadixSort, CubCall::kSegmentedSort, CubCall::kRadixSortLoop};
   return {CubCall::kSegmentedSort, CubCall::kSegmentedRadixSort};
 }
 

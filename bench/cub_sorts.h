@@ -8,7 +8,8 @@
 namespace bench {
 
 enum class CubCall { kSegmentedSort, kSegmentedRadixSort, kRadixSortLoop };
-constexpr std::array<std::string_view, 3> kCubCallNames{"DeviceSegmentedSort", "DeviceSegmentedRadixSort", "DeviceRadixSort"};
+constexpr std::array<std::string_view, 3> kCubCallNames{"DeviceSegmentedSort", "DeviceSegmentedRadixSort",
+                                                        "DeviceRadixSort"};
 
 // Those that might be the fastest, the likeliest first.
 std::vector<CubCall> cub_calls_for(const Workload& workload);

@@ -51,7 +51,8 @@ double median_milliseconds(const std::function<void()>& work) {
   if (const double first = time_once(); first > 4 * kBudget) return first;
 
   std::vector<double> times;
-  for (double total = 0; times.size() < kMostRuns && total < kBudget; total += times.back()) times.push_back(time_once());
+  for (double total = 0; times.size() < kMostRuns && total < kBudget; total += times.back())
+    times.push_back(time_once());
   std::ranges::sort(times);
   return times[times.size() / 2];
 }

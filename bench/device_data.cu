@@ -87,7 +87,8 @@ void fill_values(const Buffer& values, const ItemTypes& types) {
 }
 
 bool same_bytes(const Buffer& a, const Buffer& b) {
-  return a.size() == b.size() && thrust::equal(thrust::device, a.data<char>(), a.data<char>() + a.size(), b.data<char>());
+  return a.size() == b.size() &&
+         thrust::equal(thrust::device, a.data<char>(), a.data<char>() + a.size(), b.data<char>());
 }
 
 }  // namespace bench

@@ -11,8 +11,8 @@ namespace bench {
 
 enum class Distribution { kRandom, kLowEntropy, kFew, kClustered, kSorted, kReversed, kEqual, kLogNormal, kRounded };
 
-constexpr std::array<std::string_view, 9> kDistributionNames{"random", "low-entropy", "few", "clustered", "sorted",
-                                                             "reversed", "equal", "log-normal", "rounded"};
+constexpr std::array<std::string_view, 9> kDistributionNames{
+    "random", "low-entropy", "few", "clustered", "sorted", "reversed", "equal", "log-normal", "rounded"};
 
 void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribution);
 

@@ -12,7 +12,8 @@ namespace bench {
 namespace {
 
 struct Options {
-  std::vector<std::string> shapes{"u8", "u32", "f32", "u128", "u512", "f1024", "u2048", "u8192", "u32768", "f131072", "u262144", "u4194304", "one", "power", "giant"};
+  std::vector<std::string> shapes{"u8",     "u32",     "f32",     "u128",     "u512", "f1024", "u2048", "u8192",
+                                  "u32768", "f131072", "u262144", "u4194304", "one",  "power", "giant"};
   std::vector<std::string> types;
   std::vector<std::string> keys{"random", "low-entropy", "few", "clustered"};
   std::int32_t items = 1 << 26;
@@ -63,7 +64,8 @@ bool run(const Options& options) {
     const std::vector<std::int32_t> offsets = make_offsets(shape, options.items);
     for (const auto& [types, sorter] : sorters) {
       for (const std::string& keys : options.keys) {
-        const auto distribution = static_cast<Distribution>(std::ranges::find(kDistributionNames, keys) - kDistributionNames.begin());
+        const auto distribution =
+            static_cast<Distribution>(std::ranges::find(kDistributionNames, keys) - kDistributionNames.begin());
         fmt::print("{},{},{},", shape, types.name, keys);
         all_right = measure(sorter.get(), Workload(types, offsets, distribution), options.quick) && all_right;
       }

@@ -13,11 +13,15 @@ using Random = std::mt19937_64;
 using NextLength = std::function<std::int64_t(Random&, bool is_first)>;
 
 NextLength parse_shape(const std::string& shape, std::int32_t items) {
-  const auto up_to = [](Random& random, std::int64_t limit) { return limit - static_cast<std::int64_t>(random() % (limit - limit / 2)); };
+  const auto up_to = [](Random& random, std::int64_t limit) {
+    return limit - static_cast<std::int64_t>(random() % (limit - limit / 2));
+  };
   if (shape == "one") return [=](Random&, bool) { return items; };
   if (shape == "giant") return [=](Random& random, bool is_first) { return is_first ? items / 2 : up_to(random, 16); };
   if (shape == "power") {
-    return [](Random& random, bool) { return static_cast<std::int64_t>(std::min(4 / (1 - std::generate_canonical<double, 53>(random)), 0x1p20)); };
+    return [](Random& random, bool) {
+      return static_cast<std::int64_t>(std::min(4 / (1 - std::generate_canonical<double, 53>(random)), 0x1p20));
+    };
   }
   std::int32_t limit = 0;
   const char* end = shape.data() + shape.size();

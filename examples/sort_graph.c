@@ -50,7 +50,8 @@ static void sort_lists(const segsort_handle* sorter, const graph* g, int32_t* so
     const double taken = seconds_now() - start;
     if (taken < best) best = taken;
   }
-  printf("Sorted on %s in %.3f ms: %.1f million neighbours a second\n", device_name(), best * 1e3, g->num_neighbours / best * 1e-6);
+  printf("Sorted on %s in %.3f ms: %.1f million neighbours a second\n", device_name(), best * 1e3,
+         g->num_neighbours / best * 1e-6);
 
   device_download(sorted, args.keys_out, bytes);
   device_free(args.scratch);
@@ -67,7 +68,8 @@ static void check_lists(graph* g, const int32_t* sorted) {
     const int32_t begin = g->offsets[v];
     const int32_t length = g->offsets[v + 1] - begin;
     qsort(g->neighbours + begin, (size_t)length, sizeof(int32_t), compare_ids);
-    if (memcmp(g->neighbours + begin, sorted + begin, (size_t)length * sizeof(int32_t)) != 0) die("The list of vertex %d is wrong", v);
+    if (memcmp(g->neighbours + begin, sorted + begin, (size_t)length * sizeof(int32_t)) != 0)
+      die("The list of vertex %d is wrong", v);
     if (length > longest) longest = length;
   }
   printf("Checked: all %d lists match qsort; the longest has %d neighbours\n", g->num_vertices, longest);
@@ -76,7 +78,8 @@ static void check_lists(graph* g, const int32_t* sorted) {
 int main(int argc, char** argv) {
   if (argc > 2) die("usage: %s [EDGE_LIST]", argv[0]);
   graph g = argc == 2 ? graph_read(argv[1]) : graph_generate(16, 500000);
-  printf("%s: %d vertices, %d edges\n", argc == 2 ? argv[1] : "A generated graph", g.num_vertices, g.num_neighbours / 2);
+  printf("%s: %d vertices, %d edges\n", argc == 2 ? argv[1] : "A generated graph", g.num_vertices,
+         g.num_neighbours / 2);
 
   const int has_device = device_name() != NULL;
   const uint32_t h100 = 90;

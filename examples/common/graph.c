@@ -34,7 +34,8 @@ static const char* parse_edge(const char* line, int32_t ends[2]) {
     char* end = NULL;
     if (field < 2) {
       const long long id = strtoll(line, &end, 10);
-      if (!isdigit((unsigned char)*line) || strchr(" \t\r\n,", *end) == NULL) return "a vertex id must be a whole number from 0";
+      if (!isdigit((unsigned char)*line) || strchr(" \t\r\n,", *end) == NULL)
+        return "a vertex id must be a whole number from 0";
       if (id > LARGEST_ID) return "a vertex id must be below 2^28";
       ends[field] = (int32_t)id;
     } else {
@@ -58,9 +59,11 @@ graph graph_read(const char* path) {
   ssize_t length = 0;
   for (long number = 1; (length = getline(&line, &line_room, file)) >= 0; ++number) {
     if (memchr(line, '\0', (size_t)length) != NULL) die("%s:%ld: not a text file in ASCII or UTF-8", path, number);
-    if (number == 1 && strncmp(line, "%%MatrixMarket", 14) == 0) die("%s:1: a Matrix Market file is not an edge list", path);
+    if (number == 1 && strncmp(line, "%%MatrixMarket", 14) == 0)
+      die("%s:1: a Matrix Market file is not an edge list", path);
     const char* carriage_return = strchr(line, '\r');
-    if (carriage_return != NULL && *skip_blanks(carriage_return) != '\0') die("%s:%ld: lines must end in LF or CRLF", path, number);
+    if (carriage_return != NULL && *skip_blanks(carriage_return) != '\0')
+      die("%s:%ld: lines must end in LF or CRLF", path, number);
     line[strcspn(line, "#%\r\n")] = '\0';
     const char* text = skip_blanks(number == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? line + 3 : line);
     if (*text == '\0') continue;

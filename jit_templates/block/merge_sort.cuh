@@ -102,7 +102,8 @@ class MergeSort {
       Row<u32, kItems> origins{};
       if (active) {
 #pragma unroll
-        for (int i = 0; i < kItems; ++i) origins[i] = origins_[lesser((from_right >> i & 1) != 0 ? right++ : left++, end - 1)];
+        for (int i = 0; i < kItems; ++i)
+          origins[i] = origins_[lesser((from_right >> i & 1) != 0 ? right++ : left++, end - 1)];
       }
       team_.sync();
       if (active) origins.store(origins_ + first);

@@ -16,7 +16,9 @@ struct alignas(16) Bin {
 struct BinLayout {
   const Bin* bins;
 
-  SEGSORT_DEVICE Bin bin(int first, int step) const { return bins[u32(first) / kItemsPerThread + step / kItemsPerThread]; }
+  SEGSORT_DEVICE Bin bin(int first, int step) const {
+    return bins[u32(first) / kItemsPerThread + step / kItemsPerThread];
+  }
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
 
@@ -46,7 +48,8 @@ SEGSORT_DEVICE void sort_bins(const Tile& tile, const BinLayout& layout, int bin
   tile.for_each_slot([&](Slot slot) {
     // Empty slots come last in their bin, and take a prefix that keeps them there.
     const Image key = keys[slot.item];
-    tile.words[slot] = kImageIsWord ? u32(image_of(key)) : ((slot.held_in(layout) ? prefix(key) : ~0U) << kOriginBits) + slot;
+    tile.words[slot] =
+        kImageIsWord ? u32(image_of(key)) : ((slot.held_in(layout) ? prefix(key) : ~0U) << kOriginBits) + slot;
   });
   tile.team.sync();
 

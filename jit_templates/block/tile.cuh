@@ -99,11 +99,12 @@ class Tile {
   template <int kSlots>
   SEGSORT_DEVICE Tile(const Team& owner, TileStorage<kSlots>& storage, int base)
       : team(owner),
-        keys(reinterpret_cast<Image*>(storage.bytes + base * (kBlock.values_replace_keys ? storage.kWordOffset : kBlock.key_bytes))),
+        keys(reinterpret_cast<Image*>(storage.bytes +
+                                      base * (kBlock.values_replace_keys ? storage.kWordOffset : kBlock.key_bytes))),
         words(reinterpret_cast<u32*>(storage.bytes + kSlots * storage.kWordOffset) + base),
-        values_(kBlock.values_replace_keys
-                    ? reinterpret_cast<ValueUnit*>(keys)
-                    : reinterpret_cast<ValueUnit*>(storage.bytes + kSlots * kBlock.key_bytes + base * kBlock.value_bytes)) {}
+        values_(kBlock.values_replace_keys ? reinterpret_cast<ValueUnit*>(keys)
+                                           : reinterpret_cast<ValueUnit*>(storage.bytes + kSlots * kBlock.key_bytes +
+                                                                          base * kBlock.value_bytes)) {}
 
   // In moves, a warp has consecutive slots, and its lanes take them in turn. The lane is read anew for each move, or
   // the compiler would keep all the slots, and whether they are held, in registers from one move to the next.
@@ -118,7 +119,8 @@ class Tile {
 
   template <class Layout>
   SEGSORT_DEVICE Image load_key(const Layout& layout, const Route& route, Slot slot, Image otherwise) const {
-    return simt::load_if(slot.held_in(layout), layout.source(route.source_keys(), slot.first, slot.step()), Key(otherwise));
+    return simt::load_if(slot.held_in(layout), layout.source(route.source_keys(), slot.first, slot.step()),
+                         Key(otherwise));
   }
 
   // Starts to fetch the keys. They are there after simt::wait_for_copies().
@@ -203,18 +205,21 @@ class Tile {
     auto* target = reinterpret_cast<Value*>(route.target_values());
     if (source != target) {
       return for_each_unit<kUnits>(layout, [&](int slot, int unit) {
-        layout.target(target, slot, 0)->units[unit] = layout.source(source, int(words[slot] & origin_mask), 0)->units[unit];
+        layout.target(target, slot, 0)->units[unit] =
+            layout.source(source, int(words[slot] & origin_mask), 0)->units[unit];
       });
     }
     for (int first = 0; first < kUnits; first += kSlice) {
       team.sync();
       for_each_unit<kSlice>(layout, [&](int slot, int unit) {
-        simt::copy_async_if(first + unit < kUnits, values_ + slot * kSlice + unit, layout.source(source, slot, 0)->units + first + unit);
+        simt::copy_async_if(first + unit < kUnits, values_ + slot * kSlice + unit,
+                            layout.source(source, slot, 0)->units + first + unit);
       });
       simt::wait_for_copies();
       team.sync();
       for_each_unit<kSlice>(layout, [&](int slot, int unit) {
-        simt::store_if(first + unit < kUnits, layout.target(target, slot, 0)->units + first + unit, values_[(words[slot] & origin_mask) * kSlice + unit]);
+        simt::store_if(first + unit < kUnits, layout.target(target, slot, 0)->units + first + unit,
+                       values_[(words[slot] & origin_mask) * kSlice + unit]);
       });
     }
   }

@@ -14,7 +14,8 @@ class TileSort {
   SEGSORT_DEVICE TileSort(const Tile& tile, const Layout& layout, const Route& route)
       : tile_(tile), layout_(layout), route_(route) {}
 
-  // Reads this thread's keys, and keeps a copy in the tile unless the words will tell all. Empty slots get the last key.
+  // Reads this thread's keys, and keeps a copy in the tile unless the words will tell all. Empty slots get the last
+  // key.
   SEGSORT_DEVICE Keys load() const {
     Keys keys;
     tile_.for_each_slot([&](Slot slot) { keys[slot.item] = tile_.load_key(layout_, route_, slot, last_key()); });

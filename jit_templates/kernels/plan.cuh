@@ -42,10 +42,11 @@ SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int len
 SEGSORT_DEVICE void plan(const Params& params) {
   constexpr int kWarps = kBlock.threads / kWarpSize;
   const i64 batch = params.segments_per_warp;
-  for (i64 first = (i64{simt::block_index()} * kWarps + simt::warp_index()) * batch;
-       first < params.segments.count; first += i64{simt::block_count()} * kWarps * batch) {
+  for (i64 first = (i64{simt::block_index()} * kWarps + simt::warp_index()) * batch; first < params.segments.count;
+       first += i64{simt::block_count()} * kWarps * batch) {
     const int lane = lane_index();
-    const Segment segment = lane < batch && first + lane < params.segments.count ? read_segment(params, first + lane) : Segment{};
+    const Segment segment =
+        lane < batch && first + lane < params.segments.count ? read_segment(params, first + lane) : Segment{};
     const bool is_short = segment.length <= kLongestShort;
     if (simt::ballot(!is_short) != 0) {
       const bool is_long = segment.length > kLongestPiece;

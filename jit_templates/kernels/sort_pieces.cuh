@@ -33,8 +33,10 @@ SEGSORT_DEVICE Piece piece_at(const Params& params, int warps, u64 entry) {
 SEGSORT_DEVICE void deal_classes(const Params& params, PieceClass* classes) {
   const int lane = lane_index();
   const int warps = greater(kPieceWarps - lane, 1);
-  const u64 pieces = !segments_are_pieces(params) ? lesser(params.tables.counters->pieces[warps - 1], params.tables.lists[warps - 1].capacity)
-                     : warps == warps_for(int(params.segments.longest)) ? params.segments.count : 0;
+  const u64 pieces = !segments_are_pieces(params)
+                         ? lesser(params.tables.counters->pieces[warps - 1], params.tables.lists[warps - 1].capacity)
+                     : warps == warps_for(int(params.segments.longest)) ? params.segments.count
+                                                                        : 0;
   const u32 teams = kPieceWarps / warps;
   const u32 blocks = simt::block_count();
   const u32 turns = ceil_div(u32(pieces), teams);
@@ -48,7 +50,8 @@ SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece pie
   const Route route{params.arrays, piece.place(), kOutput};
   PieceSort(tile, layout, route).run([&] {
     tile.prefetch_late_values(route, piece.begin(), piece.length());
-    prefetch_elements<kItemsPerThread>(Route{params.arrays, next.place(), kOutput}.source_keys() + next.begin(), next.length(), team);
+    prefetch_elements<kItemsPerThread>(Route{params.arrays, next.place(), kOutput}.source_keys() + next.begin(),
+                                       next.length(), team);
   });
   team.sync();
 }
@@ -65,7 +68,9 @@ SEGSORT_DEVICE void sort_pieces(const Params& params) {
     const int teams = simt::uniform(kPieceWarps / warps);
     const int team = simt::uniform(warp / warps);
     const int first_warp = team * warps;
-    const auto piece_or_none = [&](u64 entry) { return team < teams && entry < work.pieces ? piece_at(params, warps, entry) : Piece(); };
+    const auto piece_or_none = [&](u64 entry) {
+      return team < teams && entry < work.pieces ? piece_at(params, warps, entry) : Piece();
+    };
 
     u64 entry = work.first_entry + team;
     for (Piece piece = piece_or_none(entry); piece.length() > 0;) {

@@ -27,7 +27,9 @@ SEGSORT_DEVICE u32 code_of_way(int way, int way_bits) { return simt::reverse_bit
 class CountTree {
  public:
   SEGSORT_DEVICE CountTree(const Tables& tables, const Range<Image>& range, int way)
-      : column_(simt::global(tables.counts) + range.first_count + way), way_bits_(range.way_bits), chunks_(range.chunks) {}
+      : column_(simt::global(tables.counts) + range.first_count + way),
+        way_bits_(range.way_bits),
+        chunks_(range.chunks) {}
 
   SEGSORT_DEVICE void add(int chunk, u64 count) const {
     for (int node = chunk + 1; node <= chunks_; node += node & -node) simt::atomic_add(row(node), count);
@@ -62,7 +64,8 @@ struct Chunk {
   int index;
 
   SEGSORT_DEVICE Chunk(const Tables& tables, int level, u64 number)
-      : range(ranges_of(tables, level)[simt::global(tables.range_of_chunk)[number]]), index(int(number - range.first_chunk)) {}
+      : range(ranges_of(tables, level)[simt::global(tables.range_of_chunk)[number]]),
+        index(int(number - range.first_chunk)) {}
 
   // Within the range.
   SEGSORT_DEVICE i64 begin() const { return index * range.chunk_length; }
@@ -75,7 +78,9 @@ struct Chunk {
 };
 
 // Both steps give an item to the same thread, so a word holds four ways of one thread.
-SEGSORT_DEVICE int way_word_index(const Team& team, int i) { return (team.warp * kWayWords + i) * kWarpSize + team.lane; }
+SEGSORT_DEVICE int way_word_index(const Team& team, int i) {
+  return (team.warp * kWayWords + i) * kWarpSize + team.lane;
+}
 
 // Whether word i of a thread's ways is stored, in a tile of this many items.
 SEGSORT_DEVICE bool has_way_word(const Team& team, int i, int items) {

@@ -14,10 +14,12 @@ struct CountStorage {
 
 SEGSORT_DEVICE int node_of_splitter(int way, int way_bits) {
   const int depth = way_bits - 1 - lowest_bit(way + 1);
-  return depth < 0 ? 0 : (1 << depth) + int(code_of_way(way, way_bits) & ((1U << depth) - 1));  // the last is not searched
+  return depth < 0 ? 0
+                   : (1 << depth) + int(code_of_way(way, way_bits) & ((1U << depth) - 1));  // the last is not searched
 }
 
-SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Key* keys, int items, int way_bits, u32* way_words) {
+SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Key* keys, int items, int way_bits,
+                               u32* way_words) {
   const int first = team.warp * kSlotsPerWarp + lane_index();
   const Span span{0, items};
   Image images[kItemsPerThread];
@@ -44,7 +46,8 @@ SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Ke
   if (items < kTileSlots) {
     const int held = items - team.warp * kSlotsPerWarp - lane_index();
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) offsets[i] = i * kWarpSize < held ? offsets[i] : (sizeof(Image) << way_bits) - sizeof(Image);
+    for (int i = 0; i < kItemsPerThread; ++i)
+      offsets[i] = i * kWarpSize < held ? offsets[i] : (sizeof(Image) << way_bits) - sizeof(Image);
   }
 #pragma unroll
   for (int word = 0; word < kWayWords; ++word) {
@@ -80,7 +83,9 @@ SEGSORT_DEVICE void count_chunk(const Params& params, const Team& team, CountSto
   }
   team.sync();
   const u32 empty_slots = way + 1 == 1 << way_bits ? u32(-remaining) : 0;
-  if (has_way) CountTree(params.tables, chunk.range, way).add(chunk.index, storage.counts[code_of_way(way, way_bits)] - empty_slots);
+  if (has_way)
+    CountTree(params.tables, chunk.range, way)
+        .add(chunk.index, storage.counts[code_of_way(way, way_bits)] - empty_slots);
 }
 
 }  // namespace segsort

@@ -69,10 +69,12 @@ SEGSORT_DEVICE void cut_range(const Params& params, const Team& team, CutStorage
     const Key* keys = route_of(params.arrays, level).source_keys() + listed.begin;
     const i64 stride = listed.length / samples;
 #pragma unroll 4
-    for (int i = team.thread(); i < samples; i += kBlock.threads) storage.samples[i] = image_of(keys[sample_position(i, stride)]);
+    for (int i = team.thread(); i < samples; i += kBlock.threads)
+      storage.samples[i] = image_of(keys[sample_position(i, stride)]);
   }
   team.sync();
-  MergeSort<kSamplesPerThread, false, Image, ImageLess>(team, storage.samples, nullptr, {0, samples, samples}, {}).sort();
+  MergeSort<kSamplesPerThread, false, Image, ImageLess>(team, storage.samples, nullptr, {0, samples, samples}, {})
+      .sort();
 
   const Range<Image>& range = storage.range;
   if (team.thread() == 0) listed = range;
@@ -80,7 +82,8 @@ SEGSORT_DEVICE void cut_range(const Params& params, const Team& team, CutStorage
     splitters_of(tables, range)[way] =
         stalled ? even_splitter(range, way) : sampled_splitter(range, storage.samples, samples_per_way, way);
   }
-  for (int i = team.thread(); i < range.chunks; i += kBlock.threads) tables.range_of_chunk[range.first_chunk + i] = index;
+  for (int i = team.thread(); i < range.chunks; i += kBlock.threads)
+    tables.range_of_chunk[range.first_chunk + i] = index;
   u64* counts = simt::global(tables.counts) + range.first_count;
   for (int i = team.thread(), end = range.chunks << way_bits; i < end; i += kBlock.threads) counts[i] = 0;
 }

@@ -26,12 +26,14 @@ SEGSORT_DEVICE void add_full_pieces(const Tables& tables, Place place, i64& begi
 }
 
 // Thread w has way w, which will be at `place`; threads past the last way have length 0.
-SEGSORT_DEVICE void list_ways(const Tables& tables, const Team& team, const Range<Image>& range, int level, Place place, i64 begin, i64 length) {
+SEGSORT_DEVICE void list_ways(const Tables& tables, const Team& team, const Range<Image>& range, int level, Place place,
+                              i64 begin, i64 length) {
   const bool is_crumb = length <= kLongestCrumb;
   length = join_crumbs(team.lane, begin, length);
   if (!is_crumb) {
     const Image* splitters = splitters_of(tables, range);
-    const Bounds bounds{team.thread() == 0 ? range.low : Image(splitters[team.thread() - 1] + 1), splitters[team.thread()]};
+    const Bounds bounds{team.thread() == 0 ? range.low : Image(splitters[team.thread() - 1] + 1),
+                        splitters[team.thread()]};
     const bool all_equal = bounds.low >= bounds.high;
     if (all_equal && place == kOutput) {
       length = 0;

@@ -11,8 +11,9 @@ constexpr int kScatterWarps = kBlock.threads / kWarpSize;
 
 struct ScatterStorage {
   TileStorage<kTileSlots> tile;
-  alignas(16) u16 starts[kScatterWarps][kMostWays];  // first each warp's counts, then the slots where its items of a way start
-  i64 slot_zero[kMostWays];              // where slot 0 would go, if the way reached that far
+  alignas(16)
+      u16 starts[kScatterWarps][kMostWays];  // first each warp's counts, then the slots where its items of a way start
+  i64 slot_zero[kMostWays];                  // where slot 0 would go, if the way reached that far
 };
 
 // A word is an item's way above the slot that it came from.
@@ -89,13 +90,14 @@ SEGSORT_DEVICE void place_ways(const Team& team, ScatterStorage& storage, int wa
   }
 }
 
-SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, const ScatterLayout& layout, const Route& route,
-                                 int way_bits, const u32* way_words, i64& cursor) {
+SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, const ScatterLayout& layout,
+                                 const Route& route, int way_bits, const u32* way_words, i64& cursor) {
   const Team& team = tile.team;
   WayWords ways;
 #pragma unroll
   for (int i = 0; i < kWayWords; ++i) {
-    ways[i] = has_way_word(team, i, layout.length) ? way_words[way_word_index(team, i)] : ((1U << way_bits) - 1) * 0x01010101U;
+    ways[i] = has_way_word(team, i, layout.length) ? way_words[way_word_index(team, i)]
+                                                   : ((1U << way_bits) - 1) * 0x01010101U;
   }
   tile.fetch_keys(layout, route);
   tile.fetch_values_early(layout, route);
@@ -118,7 +120,8 @@ SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, cons
   team.sync();
 }
 
-SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, ScatterStorage& storage, int level, u64 number) {
+SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, ScatterStorage& storage, int level,
+                                  u64 number) {
   const Team team = Team::of_block(mailboxes);
   const Chunk chunk(params.tables, level, number);
   const Range<Image>& range = chunk.range;
@@ -138,8 +141,10 @@ SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, Scat
   const i64 end = range_begin + chunk.end();
   for (i64 begin = range_begin + chunk.begin(); begin < end; begin += kTileSlots, way_words += kTileSlots / 4) {
     const Tile tile(Team::of_block(mailboxes), storage.tile, 0);
-    const ScatterLayout layout{{begin, int(lesser<i64>(end - begin, kTileSlots))}, kIndex == Index::kInArray ? begin : begin - range_begin,
-                               tile.words, storage.slot_zero};
+    const ScatterLayout layout{{begin, int(lesser<i64>(end - begin, kTileSlots))},
+                               kIndex == Index::kInArray ? begin : begin - range_begin,
+                               tile.words,
+                               storage.slot_zero};
     const int next_items = int(lesser<i64>(end - begin - kTileSlots, kTileSlots));
     prefetch_elements<kWayWords>(way_words + kTileSlots / 4, next_items / 4, tile.team);
     scatter_tile(tile, storage, layout, route, way_bits, way_words, cursor);

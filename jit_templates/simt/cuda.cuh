@@ -6,11 +6,11 @@
 #define SEGSORT_DEVICE __device__ __forceinline__
 
 // The one way into a kernel, so that none can touch memory before the kernel ahead of it has finished.
-#define SEGSORT_KERNEL(name)                                                                        \
+#define SEGSORT_KERNEL(name)                                                                             \
   extern "C" __global__ void __launch_bounds__(segsort::kBlock.threads, segsort::kBlock.resident_blocks) \
-      segsort_##name(const __grid_constant__ segsort::Params params) {                              \
-    segsort::simt::wait_for_previous_kernel();                                                      \
-    segsort::name(params);                                                                          \
+      segsort_##name(const __grid_constant__ segsort::Params params) {                                   \
+    segsort::simt::wait_for_previous_kernel();                                                           \
+    segsort::name(params);                                                                               \
   }
 
 extern __shared__ __align__(16) char segsort_shared_memory[];
@@ -45,9 +45,10 @@ SEGSORT_DEVICE void* shared_memory() { return segsort_shared_memory; }
 // Marks a pointer as global, and as a base: the compiler adds to it rather than working it out again for each access.
 template <class T>
 SEGSORT_DEVICE T* global(T* pointer) {
-  asm("" : "+l"(pointer));
-  __builtin_assume(__isGlobal(pointer));
-  return pointer;
+  const void* address = pointer;
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return static_cast<T*>(const_cast<void*>(address));
 }
 
 // ---- Barriers ----

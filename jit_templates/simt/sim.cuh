@@ -6,11 +6,11 @@
 
 #define SEGSORT_DEVICE inline
 
-#define SEGSORT_KERNEL(name)                                                                                  \
-  extern "C" [[gnu::visibility("default")]] void segsort_##name(segsort::sim::Thread& thread,                 \
-                                                                const segsort::Params& params) {              \
-    segsort::simt::running = &thread;                                                                         \
-    segsort::name(params);                                                                                    \
+#define SEGSORT_KERNEL(name)                                                                     \
+  extern "C" [[gnu::visibility("default")]] void segsort_##name(segsort::sim::Thread& thread,    \
+                                                                const segsort::Params& params) { \
+    segsort::simt::running = &thread;                                                            \
+    segsort::name(params);                                                                       \
   }
 
 namespace segsort::simt {
@@ -95,7 +95,7 @@ T atomic_add(T* target, T value) {
   return old;
 }
 
-inline void atomic_or(u32* target, u32 value) {  // NOLINT(readability-non-const-parameter): the builtin writes
+inline void atomic_or(u32* target, u32 value) {
   __atomic_fetch_or(target, value, __ATOMIC_RELAXED);  // dispatches may share a word of faults
 }
 
@@ -143,8 +143,8 @@ To bit_cast(From from) {
 
 inline float half_to_float(u16 bits) {
   const u32 magnitude = bits & 0x7fffU;
-  const float value =
-      magnitude >= 0x7c00U ? bit_cast<float>(magnitude << 13 | 0x7f800000U) : bit_cast<float>(magnitude << 13) * 0x1p112F;
+  const float value = magnitude >= 0x7c00U ? bit_cast<float>(magnitude << 13 | 0x7f800000U)
+                                           : bit_cast<float>(magnitude << 13) * 0x1p112F;
   return bits == magnitude ? value : -value;
 }
 

@@ -58,7 +58,8 @@ segsort_status segsort_dispatch(const segsort_handle* handle, const segsort_disp
   return guarded([&] { non_null(handle, "handle").dispatch(sized_struct(args, "args"), stream); });
 }
 
-segsort_status segsort_serialize(const segsort_handle* /*handle*/, void* /*blob*/, size_t /*capacity*/, size_t* /*size*/) {
+segsort_status segsort_serialize(const segsort_handle* /*handle*/, void* /*blob*/, size_t /*capacity*/,
+                                 size_t* /*size*/) {
   return guarded([] { fail(SEGSORT_ERROR_UNSUPPORTED, "blobs are not supported by this version of the library"); });
 }
 

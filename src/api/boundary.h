@@ -36,7 +36,8 @@ template <class Struct>
 const Struct& sized_struct(const Struct* pointer, std::string_view name) {
   constexpr std::size_t kMostSize = 4096;
   const std::size_t size = non_null(pointer, name).struct_size;
-  require(size >= sizeof(Struct) && size <= kMostSize && size % 8 == 0, "{}.struct_size is {}: start with SEGSORT_INIT", name, size);
+  require(size >= sizeof(Struct) && size <= kMostSize && size % 8 == 0, "{}.struct_size is {}: start with SEGSORT_INIT",
+          name, size);
   const std::span newer(reinterpret_cast<const char*>(pointer + 1), size - sizeof(Struct));
   if (std::ranges::any_of(newer, [](char byte) { return byte != 0; })) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "{}.struct_size is {}, and fields newer than this library are set", name, size);

@@ -7,7 +7,8 @@
 
 using namespace segsort;
 
-segsort_handle::segsort_handle(const Spec& spec, std::vector<Image> images) : spec_(spec), images_(std::move(images)), loader_(images_) {
+segsort_handle::segsort_handle(const Spec& spec, std::vector<Image> images)
+    : spec_(spec), images_(std::move(images)), loader_(images_) {
   std::vector<Arch> archs(images_.size());
   std::ranges::transform(images_, archs.begin(), &Image::arch);
   description_ = describe(spec_, backend::name(), archs);
@@ -15,7 +16,9 @@ segsort_handle::segsort_handle(const Spec& spec, std::vector<Image> images) : sp
 
 void segsort_handle::load(void* stream) const { loader_.load(backend::StreamScope(stream)); }
 
-std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const { return scratch_size(check_extent(spec_, args)); }
+std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
+  return scratch_size(check_extent(spec_, args));
+}
 
 std::size_t segsort_handle::scratch_size(const Extent& extent) const {
   std::size_t size = 0;

@@ -24,7 +24,8 @@ int segments_per_warp(const Extent& extent, const backend::Kernel& planner) {
   return static_cast<int>(std::bit_floor(static_cast<u64>(std::min({by_length, by_count, i64{kWarpSize}}))));
 }
 
-Params make_params(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent) {
+Params make_params(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args,
+                   const Extent& extent) {
   const Scratch scratch = carve_scratch(spec, *kernels.image, extent, args.scratch);
   return {.num_items = extent.items,
           .segments = {.begins = args.begin_offsets,
@@ -33,14 +34,16 @@ Params make_params(const Spec& spec, const LoadedImage& kernels, const segsort_d
                        .longest = spec.offset.exists() ? args.max_segment_length : args.segment_length,
                        .faults = args.faults},
           .segments_per_warp = segments_per_warp(extent, kernels[KernelId::kPlan]),
-          .arrays = {.keys = {const_cast<void*>(args.keys_in), scratch.spare_keys, spec.writes_keys ? args.keys_out : scratch.second_spare_keys},
+          .arrays = {.keys = {const_cast<void*>(args.keys_in), scratch.spare_keys,
+                              spec.writes_keys ? args.keys_out : scratch.second_spare_keys},
                      .values = {const_cast<void*>(args.values_in), scratch.spare_values, args.values_out}},
           .tables = scratch.tables};
 }
 
 }  // namespace
 
-void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent, void* stream) {
+void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent,
+                 void* stream) {
   const Params params = make_params(spec, kernels, args, extent);
   bool dependent = false;
   // Every kernel loops over its work, so a grid may be smaller than the work, down to `waves` fillings of the device.

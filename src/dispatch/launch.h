@@ -6,6 +6,7 @@
 
 namespace segsort {
 
-void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent, void* stream);
+void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent,
+                 void* stream);
 
 }  // namespace segsort

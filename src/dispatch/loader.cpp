@@ -27,7 +27,8 @@ const LoadedImage& Loader::load(const backend::StreamScope& scope) {
 }
 
 const Image& Loader::image_for_device() const {
-  const auto newest = std::find_if(images_.rbegin(), images_.rend(), [](const Image& image) { return backend::device_runs(image.arch); });
+  const auto newest = std::find_if(images_.rbegin(), images_.rend(),
+                                   [](const Image& image) { return backend::device_runs(image.arch); });
   if (newest != images_.rend()) return *newest;
   std::vector<Arch> archs(images_.size());
   std::ranges::transform(images_, archs.begin(), &Image::arch);

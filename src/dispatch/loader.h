@@ -15,7 +15,9 @@ struct LoadedImage {
   const Image* image = nullptr;
   std::array<backend::Kernel, kKernelNames.size()> kernels{};
 
-  [[nodiscard]] const backend::Kernel& operator[](KernelId id) const { return kernels.at(static_cast<std::size_t>(id)); }
+  [[nodiscard]] const backend::Kernel& operator[](KernelId id) const {
+    return kernels.at(static_cast<std::size_t>(id));
+  }
 };
 
 // The only state of a handle that changes. Any number of threads may use it.

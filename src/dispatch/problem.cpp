@@ -18,10 +18,12 @@ void check_positions_fit(const Spec& spec, const Extent& extent) {
   if (spec.index == SEGSORT_NO_INDEX || spec.value.size == 8) return;
   const i64 positions = i64{1} << (spec.value.family == Family::kSigned ? 31 : 32);
   if (spec.index == SEGSORT_INDEX_IN_ARRAY) {
-    require(extent.items <= positions, "with num_items, positions up to {} would not fit values.type, {}", extent.items - 1, spec.value.name);
+    require(extent.items <= positions, "with num_items, positions up to {} would not fit values.type, {}",
+            extent.items - 1, spec.value.name);
   } else {
-    require(extent.longest <= positions, "positions up to {} might not fit values.type, {}: use a wider type or a smaller {}",
-            extent.longest - 1, spec.value.name, spec.offset.exists() ? "max_segment_length" : "segment_length");
+    require(extent.longest <= positions,
+            "positions up to {} might not fit values.type, {}: use a wider type or a smaller {}", extent.longest - 1,
+            spec.value.name, spec.offset.exists() ? "max_segment_length" : "segment_length");
   }
 }
 
@@ -30,7 +32,8 @@ void refuse_unless(bool applies, bool set, std::string_view field, std::string_v
 }
 
 void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
-  refuse_unless(spec.writes_keys, args.keys_out != nullptr, "keys_out", "the handle was built with SEGSORT_BUILD_NO_KEYS_OUT");
+  refuse_unless(spec.writes_keys, args.keys_out != nullptr, "keys_out",
+                "the handle was built with SEGSORT_BUILD_NO_KEYS_OUT");
   constexpr std::string_view kNoValues = "the handle was built with no values";
   refuse_unless(spec.value.exists(), args.values_in != nullptr, "values_in", kNoValues);
   refuse_unless(spec.value.exists(), args.values_out != nullptr, "values_out", kNoValues);
@@ -58,8 +61,11 @@ struct Region {
   std::string_view in_place_with;
 
   Region(std::string_view name, const void* pointer, i64 count, const Type& type)
-      : field(name), begin(reinterpret_cast<std::uintptr_t>(pointer)), bytes(static_cast<std::size_t>(count) * type.size),
-        alignment(type.alignment), written(false) {}
+      : field(name),
+        begin(reinterpret_cast<std::uintptr_t>(pointer)),
+        bytes(static_cast<std::size_t>(count) * type.size),
+        alignment(type.alignment),
+        written(false) {}
 
   [[nodiscard]] Region as_output(std::string_view input = {}) const {
     Region output = *this;
@@ -69,14 +75,16 @@ struct Region {
   }
 
   [[nodiscard]] bool overlaps(const Region& other) const {
-    return bytes > 0 && other.bytes > 0 && (begin >= other.begin ? begin - other.begin < other.bytes : other.begin - begin < bytes);
+    return bytes > 0 && other.bytes > 0 &&
+           (begin >= other.begin ? begin - other.begin < other.bytes : other.begin - begin < bytes);
   }
 };
 
 void check_regions(std::span<const Region> regions) {
   for (const Region& region : regions) {
     require(region.bytes == 0 || region.begin != 0, "{} is null", region.field);
-    require(region.bytes == 0 || region.begin % region.alignment == 0, "{} is not aligned to {} bytes", region.field, region.alignment);
+    require(region.bytes == 0 || region.begin % region.alignment == 0, "{} is not aligned to {} bytes", region.field,
+            region.alignment);
   }
   for (const Region& output : regions) {
     if (!output.written) continue;
@@ -95,7 +103,8 @@ Extent check_extent(const Spec& spec, const segsort_dispatch_args& args) {
   check_count(args.num_segments, "num_segments");
   require(args.max_segment_length >= 0, "max_segment_length is {}, which is negative", args.max_segment_length);
   require(args.segment_length >= 0, "segment_length is {}, which is negative", args.segment_length);
-  refuse_unless(spec.offset.exists(), args.max_segment_length != 0, "max_segment_length", "the handle was built with no offsets");
+  refuse_unless(spec.offset.exists(), args.max_segment_length != 0, "max_segment_length",
+                "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
 
   Extent extent{args.num_items, args.num_segments, args.num_items};
@@ -103,7 +112,8 @@ Extent check_extent(const Spec& spec, const segsort_dispatch_args& args) {
     if (args.max_segment_length != 0) extent.longest = std::min(extent.longest, i64{args.max_segment_length});
   } else if (args.num_items > 0) {
     require(args.num_segments == 0 || args.segment_length <= args.num_items / args.num_segments,
-            "num_segments, {}, times segment_length, {}, is more than num_items, {}", args.num_segments, args.segment_length, args.num_items);
+            "num_segments, {}, times segment_length, {}, is more than num_items, {}", args.num_segments,
+            args.segment_length, args.num_items);
     extent.items = args.num_segments * args.segment_length;
     extent.longest = args.segment_length;
   }
@@ -112,14 +122,16 @@ Extent check_extent(const Spec& spec, const segsort_dispatch_args& args) {
   return extent;
 }
 
-bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Extent& extent, std::size_t scratch_needed) {
+bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Extent& extent,
+                  std::size_t scratch_needed) {
   refuse_unused_fields(spec, args);
   // With no items, a segment can still be out of range.
   const bool may_fault = args.faults != nullptr && args.begin_offsets != nullptr;
   if (extent.segments == 0 || (extent.items == 0 && !may_fault)) return false;
 
   if (scratch_needed > args.scratch_size) {
-    fail(SEGSORT_ERROR_TOO_SMALL, "scratch_size is {}, and this dispatch needs {} bytes", args.scratch_size, scratch_needed);
+    fail(SEGSORT_ERROR_TOO_SMALL, "scratch_size is {}, and this dispatch needs {} bytes", args.scratch_size,
+         scratch_needed);
   }
   constexpr Type kByte{.size = 1};
   constexpr Type kWord{.size = 4, .alignment = 4};

@@ -21,6 +21,7 @@ struct Extent {
 Extent check_extent(const Spec& spec, const segsort_dispatch_args& args);
 
 // Checks the rest. Returns whether there is anything to do.
-bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Extent& extent, std::size_t scratch_needed);
+bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Extent& extent,
+                  std::size_t scratch_needed);
 
 }  // namespace segsort

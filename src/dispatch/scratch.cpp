@@ -11,7 +11,8 @@ namespace {
 
 class Arena {
  public:
-  explicit Arena(void* memory) : memory_(static_cast<std::byte*>(memory)), skipped_(-reinterpret_cast<std::uintptr_t>(memory) % kAlignment) {}
+  explicit Arena(void* memory)
+      : memory_(static_cast<std::byte*>(memory)), skipped_(-reinterpret_cast<std::uintptr_t>(memory) % kAlignment) {}
 
   void* take_bytes(i64 bytes) {
     void* block = memory_ == nullptr ? nullptr : memory_ + skipped_ + used_;
@@ -37,14 +38,17 @@ class Arena {
 i64 image_size(const Spec& spec) { return std::max<i64>(spec.key.size, 4); }
 
 // A level's ranges are disjoint, and each is longer than a piece.
-i64 most_ranges(const Steps& steps, const Extent& extent) { return steps.partition ? extent.items / steps.longest_piece : 0; }
+i64 most_ranges(const Steps& steps, const Extent& extent) {
+  return steps.partition ? extent.items / steps.longest_piece : 0;
+}
 
 // Only the smallest class has pieces of any length. A partition's ways make two kinds: those that are no crumbs, and
 // runs of crumbs. A run follows a way of the first kind, follows a range of the next level, or starts a group.
 // Sampled cuts halve a range, until one stalls; from there even cuts each take kEvenWayBits off the images' width.
 i64 most_small_pieces(const Spec& spec, const Steps& steps, const Extent& extent) {
   const i64 ranges = most_ranges(steps, extent);
-  const i64 levels = static_cast<i64>(std::bit_width(static_cast<u64>(ranges))) + 1 + 8 * i64{spec.key.size} / kEvenWayBits;
+  const i64 levels =
+      static_cast<i64>(std::bit_width(static_cast<u64>(ranges))) + 1 + 8 * i64{spec.key.size} / kEvenWayBits;
   return 2 * (extent.items / (kLongestCrumb + 1)) + 2 * ranges * levels;
 }
 

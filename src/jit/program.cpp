@@ -50,12 +50,12 @@ std::string program_text(const Spec& spec, const Tuning& tuning, const KernelTun
   const BlockShape& block = kernel.block;
   prelude.constant("kPieceWarps", tuning.piece_warps);
   prelude.constant("kAimedPieceLength", tuning.aimed_piece_length);
-  prelude.constant("kBlock", fmt::format("BlockShape{{{}, {}, {}, {}, {}, {}, {}}}", block.threads, block.items_per_thread,
-                                         block.resident_blocks, block.shared_bytes, block.key_bytes, block.value_bytes,
-                                         block.values_replace_keys));
+  prelude.constant("kBlock", fmt::format("BlockShape{{{}, {}, {}, {}, {}, {}, {}}}", block.threads,
+                                         block.items_per_thread, block.resident_blocks, block.shared_bytes,
+                                         block.key_bytes, block.value_bytes, block.values_replace_keys));
 
-  return fmt::format("#include \"vocabulary.h\"\nnamespace segsort {{\n{}}}\n#include \"kernels/{}.cuh\"\n", prelude.text(),
-                     name_of(kernel.id));
+  return fmt::format("#include \"vocabulary.h\"\nnamespace segsort {{\n{}}}\n#include \"kernels/{}.cuh\"\n",
+                     prelude.text(), name_of(kernel.id));
 }
 
 }  // namespace segsort

@@ -11,6 +11,7 @@ constexpr int kWordBytes = 4;
 
 struct Chip {
   Arch min_arch;
+  int threads;             // of a multiprocessor, the most that we ask for
   int shared_bytes;        // of a multiprocessor
   int block_shared_bytes;  // the most that one of our blocks takes
   int widest_slice;        // of a value that passes through shared memory
@@ -18,10 +19,10 @@ struct Chip {
 
 // Only sm_90 is measured. A cubin also runs on the later minors of its architecture, so all of 8.x gets the least.
 constexpr std::array<Chip, 4> kChips{{
-    {.min_arch = 120, .shared_bytes = 100 * kKiB, .block_shared_bytes = 99 * kKiB, .widest_slice = 32},
-    {.min_arch = 90, .shared_bytes = 228 * kKiB, .block_shared_bytes = 113 * kKiB, .widest_slice = 32},
-    {.min_arch = 80, .shared_bytes = 100 * kKiB, .block_shared_bytes = 99 * kKiB, .widest_slice = 32},
-    {.min_arch = 75, .shared_bytes = 64 * kKiB, .block_shared_bytes = 64 * kKiB, .widest_slice = 16},
+    {.min_arch = 110, .threads = 1536, .shared_bytes = 100 * kKiB, .block_shared_bytes = 99 * kKiB, .widest_slice = 32},
+    {.min_arch = 90, .threads = 1536, .shared_bytes = 228 * kKiB, .block_shared_bytes = 113 * kKiB, .widest_slice = 32},
+    {.min_arch = 80, .threads = 1536, .shared_bytes = 100 * kKiB, .block_shared_bytes = 99 * kKiB, .widest_slice = 32},
+    {.min_arch = 75, .threads = 1024, .shared_bytes = 64 * kKiB, .block_shared_bytes = 64 * kKiB, .widest_slice = 16},
 }};
 
 // What one kernel asks for, before the chip and the items have their say.
@@ -51,30 +52,46 @@ BlockShape shape(const Spec& spec, const Chip& chip, const Wish& wish) {
   const int shared_bytes = wish.threads * wish.items_per_thread * slot_bytes + wish.other_shared_bytes;
 
   const int resident_threads = image_bytes(spec) > 8 ? wish.resident_threads / 2 : wish.resident_threads;
-  const int resident_blocks = std::min(std::min(resident_threads, 1024 + (chip.min_arch >= 80 ? 512 : 0)) / wish.threads,
-                                       chip.shared_bytes / (shared_bytes + kKiB));
-  return {wish.threads, wish.items_per_thread, std::max(resident_blocks, 1), shared_bytes, key_bytes, value_bytes, replace};
+  const int resident_blocks =
+      std::min(std::min(resident_threads, chip.threads) / wish.threads, chip.shared_bytes / (shared_bytes + kKiB));
+  return {wish.threads, wish.items_per_thread, std::max(resident_blocks, 1), shared_bytes, key_bytes, value_bytes,
+          replace};
 }
 
 BlockShape plan_shape(const Spec& spec, const Chip& chip) {
   constexpr int kThreads = 128;
-  return shape(spec, chip, {.threads = kThreads, .items_per_thread = kShortItemsPerThread, .resident_threads = image_is_word(spec) ? 1536 : 1024,
-                            .values_beside_up_to = 16, .other_shared_bytes = kThreads * 16, .stages_every_key = false});
+  return shape(spec, chip,
+               {.threads = kThreads,
+                .items_per_thread = kShortItemsPerThread,
+                .resident_threads = image_is_word(spec) ? 1536 : 1024,
+                .values_beside_up_to = 16,
+                .other_shared_bytes = kThreads * 16,
+                .stages_every_key = false});
 }
 
 // The most warps whose items fit.
 BlockShape piece_shape(const Spec& spec, const Chip& chip) {
   for (int warps = kMostPieceWarps;; warps /= 2) {
-    const BlockShape block = shape(spec, chip, {.threads = warps * kWarpSize, .items_per_thread = kPieceItemsPerThread, .resident_threads = 1024,
-                                                .values_beside_up_to = chip.min_arch >= 90 ? 8 : 0, .other_shared_bytes = kKiB, .stages_every_key = false});
+    const BlockShape block = shape(spec, chip,
+                                   {.threads = warps * kWarpSize,
+                                    .items_per_thread = kPieceItemsPerThread,
+                                    .resident_threads = 1024,
+                                    .values_beside_up_to = chip.min_arch >= 90 ? 8 : 0,
+                                    .other_shared_bytes = kKiB,
+                                    .stages_every_key = false});
     if (block.shared_bytes <= chip.block_shared_bytes) return block;
   }
 }
 
 BlockShape partition_shape(const Spec& spec, const Chip& chip) {
   const bool narrow = std::max(spec.key.size, spec.value.size) <= 8;
-  return shape(spec, chip, {.threads = 256, .items_per_thread = narrow ? 16 : 8, .resident_threads = 1024, .values_beside_up_to = 8,
-                            .other_shared_bytes = 6 * kKiB + 512, .stages_every_key = true});
+  return shape(spec, chip,
+               {.threads = 256,
+                .items_per_thread = narrow ? 16 : 8,
+                .resident_threads = 1024,
+                .values_beside_up_to = 8,
+                .other_shared_bytes = 6 * kKiB + 512,
+                .stages_every_key = true});
 }
 
 }  // namespace

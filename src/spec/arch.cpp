@@ -39,9 +39,11 @@ std::string known_arch_names() {
 std::span<const ArchTraits> known_archs() { return kArchs; }
 
 Arch arch_for_device(Arch device) {
-  const auto newest = std::find_if(kArchs.rbegin(), kArchs.rend(), [&](const ArchTraits& known) { return runs_on(known.arch, device); });
+  const auto newest = std::find_if(kArchs.rbegin(), kArchs.rend(),
+                                   [&](const ArchTraits& known) { return runs_on(known.arch, device); });
   if (newest == kArchs.rend()) {
-    fail(SEGSORT_ERROR_UNSUPPORTED, "the device is sm_{}; the supported architectures are {}", device, known_arch_names());
+    fail(SEGSORT_ERROR_UNSUPPORTED, "the device is sm_{}; the supported architectures are {}", device,
+         known_arch_names());
   }
   return newest->arch;
 }
@@ -52,7 +54,8 @@ std::vector<Arch> parse_archs(const std::uint32_t* archs, std::size_t count) {
   std::set<Arch> distinct;
   for (std::size_t i = 0; i < count; ++i) {
     if (std::ranges::find(kArchs, archs[i], &ArchTraits::arch) == kArchs.end()) {
-      fail(SEGSORT_ERROR_UNSUPPORTED, "archs[{}] is {}; the supported architectures are {}", i, archs[i], known_arch_names());
+      fail(SEGSORT_ERROR_UNSUPPORTED, "archs[{}] is {}; the supported architectures are {}", i, archs[i],
+           known_arch_names());
     }
     distinct.insert(archs[i]);
   }

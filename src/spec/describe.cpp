@@ -18,11 +18,12 @@ std::string describe(const Type& type) {
 }  // namespace
 
 std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs) {
-  return fmt::format(R"({{"backend": "{}", "archs": [{}], "algorithm": "sort", "keys": {}, "values": {}, "offsets": {}, )"
-                     R"("index": "{}", "order": "{}", "nan_order": "{}", "keys_out": {}}})",
-                     backend, fmt::join(archs, ", "), describe(spec.key), describe(spec.value), describe(spec.offset),
-                     kIndices.at(spec.index), spec.descending ? "descending" : "ascending", kNanOrders.at(spec.nan_order),
-                     spec.writes_keys);
+  return fmt::format(
+      R"({{"backend": "{}", "archs": [{}], "algorithm": "sort", "keys": {}, "values": {}, "offsets": {}, )"
+      R"("index": "{}", "order": "{}", "nan_order": "{}", "keys_out": {}}})",
+      backend, fmt::join(archs, ", "), describe(spec.key), describe(spec.value), describe(spec.offset),
+      kIndices.at(spec.index), spec.descending ? "descending" : "ascending", kNanOrders.at(spec.nan_order),
+      spec.writes_keys);
 }
 
 }  // namespace segsort

@@ -65,7 +65,8 @@ Spec parse_spec(const segsort_build_desc& desc) {
   spec.value = parse_input(desc.values, "values");
   spec.offset = parse_input(desc.offsets, "offsets");
   require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
-  require(!spec.offset.exists() || spec.offset.is_index(), "offsets.type must be a 32- or 64-bit integer, not {}", spec.offset.name);
+  require(!spec.offset.exists() || spec.offset.is_index(), "offsets.type must be a 32- or 64-bit integer, not {}",
+          spec.offset.name);
   parse_order(desc, spec);
   parse_outputs(desc, spec);
   return spec;

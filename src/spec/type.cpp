@@ -40,8 +40,10 @@ Type parse_type(const segsort_type& type, std::string_view field) {
     return parsed;
   }
   require(type.size > 0, "{}.size must not be 0 for SEGSORT_BYTES", field);
-  require(std::has_single_bit(type.alignment), "{}.alignment is {}, which is not a power of two", field, type.alignment);
-  require(type.size % type.alignment == 0, "{0}.size, {1}, is not a multiple of {0}.alignment, {2}", field, type.size, type.alignment);
+  require(std::has_single_bit(type.alignment), "{}.alignment is {}, which is not a power of two", field,
+          type.alignment);
+  require(type.size % type.alignment == 0, "{0}.size, {1}, is not a multiple of {0}.alignment, {2}", field, type.size,
+          type.alignment);
   if (type.size > kLargestTypeSize) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "{}.size is {}; the limit is {} bytes", field, type.size, kLargestTypeSize);
   }

@@ -12,12 +12,14 @@ using Desc = segsort_build_desc;
 constexpr segsort_status kInvalid = SEGSORT_ERROR_INVALID_ARGUMENT;
 constexpr segsort_status kUnsupported = SEGSORT_ERROR_UNSUPPORTED;
 
-testing::AssertionResult refused(segsort_status expected, std::string_view field, const std::function<void(Desc&)>& spoil) {
+testing::AssertionResult refused(segsort_status expected, std::string_view field,
+                                 const std::function<void(Desc&)>& spoil) {
   Desc desc = kKeysOnly.desc();
   spoil(desc);
   auto* handle = reinterpret_cast<segsort_handle*>(&desc);
   const segsort_status status = segsort_build(&desc, &handle);
-  return handle != nullptr ? testing::AssertionFailure() << "the handle is not null" : fails_with(status, expected, field);
+  return handle != nullptr ? testing::AssertionFailure() << "the handle is not null"
+                           : fails_with(status, expected, field);
 }
 
 TEST(BuildErrors, Types) {

@@ -11,10 +11,15 @@ using DispatchErrors = DeviceTest;
 
 constexpr segsort_status kInvalid = SEGSORT_ERROR_INVALID_ARGUMENT;
 
-const Config kRows{.key = SEGSORT_BF16, .value = {SEGSORT_U32}, .offset = SEGSORT_NONE, .index = SEGSORT_INDEX_IN_SEGMENT,
-                   .order = SEGSORT_DESCENDING, .flags = SEGSORT_BUILD_NO_KEYS_OUT};
+const Config kRows{.key = SEGSORT_BF16,
+                   .value = {SEGSORT_U32},
+                   .offset = SEGSORT_NONE,
+                   .index = SEGSORT_INDEX_IN_SEGMENT,
+                   .order = SEGSORT_DESCENDING,
+                   .flags = SEGSORT_BUILD_NO_KEYS_OUT};
 
-testing::AssertionResult refused(segsort_status expected, std::string_view field, const std::function<void(Args&)>& spoil, const Config& config = kPairs) {
+testing::AssertionResult refused(segsort_status expected, std::string_view field,
+                                 const std::function<void(Args&)>& spoil, const Config& config = kPairs) {
   const Input input = make_input(config, {10000, 10000}, Keys::kEqual);
   Dispatch dispatch(config, input);
   spoil(dispatch.args);
@@ -35,10 +40,14 @@ TEST_F(DispatchErrors, Counts) {
   EXPECT_TRUE(refused(kInvalid, "max_segment_length", [](Args& a) { a.max_segment_length = -1; }));
   EXPECT_TRUE(refused(SEGSORT_ERROR_UNSUPPORTED, "num_items", [](Args& a) { a.num_items = INT64_MAX; }));
   EXPECT_TRUE(refused(SEGSORT_ERROR_UNSUPPORTED, "num_segments", [](Args& a) { a.num_segments = INT64_MAX; }));
-  EXPECT_TRUE(refused(kInvalid, "segment_length", [](Args& a) { a.segment_length = -1; }, kRows));
-  EXPECT_TRUE(refused(kInvalid, "more than num_items", [](Args& a) { ++a.segment_length; }, kRows));
-  EXPECT_TRUE(refused(kInvalid, "more than num_items", [](Args& a) { a.segment_length = INT64_MAX; }, kRows));
-  EXPECT_TRUE(refused(kInvalid, "might not fit", [](Args& a) { a.num_items = 2 * (a.segment_length = (1LL << 32) + 1); }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "segment_length", [](Args& a) { a.segment_length = -1; }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "more than num_items", [](Args& a) { ++a.segment_length; }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "more than num_items", [](Args& a) { a.segment_length = INT64_MAX; }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "might not fit", [](Args& a) { a.num_items = 2 * (a.segment_length = (1LL << 32) + 1); }, kRows));
 }
 
 TEST_F(DispatchErrors, MissingAndMisalignedArrays) {
@@ -49,7 +58,8 @@ TEST_F(DispatchErrors, MissingAndMisalignedArrays) {
   EXPECT_TRUE(refused(kInvalid, "begin_offsets is null", [](Args& a) { a.begin_offsets = nullptr; }));
   EXPECT_TRUE(refused(kInvalid, "end_offsets is null", [](Args& a) { a.end_offsets = nullptr; }));
   EXPECT_TRUE(refused(kInvalid, "keys_in is not aligned", [](Args& a) { a.keys_in = moved(a.keys_in, 2); }));
-  EXPECT_TRUE(refused(kInvalid, "faults is not aligned", [](Args& a) { a.faults = static_cast<std::uint32_t*>(moved(a.faults, 1)); }));
+  EXPECT_TRUE(refused(kInvalid, "faults is not aligned",
+                      [](Args& a) { a.faults = static_cast<std::uint32_t*>(moved(a.faults, 1)); }));
 }
 
 TEST_F(DispatchErrors, Overlaps) {
@@ -59,9 +69,11 @@ TEST_F(DispatchErrors, Overlaps) {
   }));
   EXPECT_TRUE(refused(kInvalid, "keys_out overlaps values_in", [](Args& a) { a.values_in = a.keys_out; }));
   EXPECT_TRUE(refused(kInvalid, "keys_out overlaps values_out", [](Args& a) { a.values_out = a.keys_out; }));
-  EXPECT_TRUE(refused(kInvalid, "values_out overlaps end_offsets", [](Args& a) { a.end_offsets = moved(a.values_out, 40); }));
+  EXPECT_TRUE(
+      refused(kInvalid, "values_out overlaps end_offsets", [](Args& a) { a.end_offsets = moved(a.values_out, 40); }));
   EXPECT_TRUE(refused(kInvalid, "scratch overlaps keys_in", [](Args& a) { a.keys_in = moved(a.scratch, 1); }));
-  EXPECT_TRUE(refused(kInvalid, "keys_out overlaps faults", [](Args& a) { a.faults = static_cast<std::uint32_t*>(a.keys_out); }));
+  EXPECT_TRUE(refused(kInvalid, "keys_out overlaps faults",
+                      [](Args& a) { a.faults = static_cast<std::uint32_t*>(a.keys_out); }));
 }
 
 TEST_F(DispatchErrors, Scratch) {
@@ -79,10 +91,14 @@ TEST_F(DispatchErrors, FieldsThatDoNotApply) {
   EXPECT_TRUE(refused(kInvalid, "mask_out", [](Args& a) { a.mask_out = a.faults; }));
   EXPECT_TRUE(refused(kInvalid, "null_counts", [](Args& a) { a.null_counts = &a.k; }));
   EXPECT_TRUE(refused(kInvalid, "op_state", [](Args& a) { a.op_state = &kMask; }));
-  EXPECT_TRUE(refused(kInvalid, "values_in", [](Args& a) { a.values_in = a.keys_in; }, kKeysOnly));
-  EXPECT_TRUE(refused(kInvalid, "keys_out", [](Args& a) { a.keys_out = a.scratch; }, kRows));
-  EXPECT_TRUE(refused(kInvalid, "begin_offsets", [](Args& a) { a.begin_offsets = a.keys_in; }, kRows));
-  EXPECT_TRUE(refused(kInvalid, "max_segment_length", [](Args& a) { a.max_segment_length = 5; }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "values_in", [](Args& a) { a.values_in = a.keys_in; }, kKeysOnly));
+  EXPECT_TRUE(refused(
+      kInvalid, "keys_out", [](Args& a) { a.keys_out = a.scratch; }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "begin_offsets", [](Args& a) { a.begin_offsets = a.keys_in; }, kRows));
+  EXPECT_TRUE(refused(
+      kInvalid, "max_segment_length", [](Args& a) { a.max_segment_length = 5; }, kRows));
 }
 
 TEST_F(DispatchErrors, ANewerStructWithNothingNewSetIsFine) {

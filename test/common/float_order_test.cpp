@@ -49,7 +49,9 @@ class FloatOrder : public DeviceTest, public testing::WithParamInterface<std::si
 TEST_P(FloatOrder, PlacesSpecialValuesAndKeepsTheirBits) {
   const Case& c = kCases[GetParam()];
   const Format& f = c.format;
-  const std::vector<std::uint64_t> keys{f.infinity + 1, f.one, f.sign() + f.infinity + 2, f.sign() + f.infinity, f.infinity, 0, f.sign(), f.sign() + f.one, 0};
+  const std::vector<std::uint64_t> keys{
+      f.infinity + 1,   f.one, f.sign() + f.infinity + 2, f.sign() + f.infinity, f.infinity, 0, f.sign(),
+      f.sign() + f.one, 0};
   std::vector<std::uint64_t> sorted_keys;
   sorted_keys.reserve(keys.size());
   for (const std::uint32_t index : c.expected) sorted_keys.push_back(keys[index]);
@@ -58,7 +60,8 @@ TEST_P(FloatOrder, PlacesSpecialValuesAndKeepsTheirBits) {
   const Output output = sort(config, input_of(config, f.pack(keys)));
   EXPECT_EQ(elements_of<std::uint32_t>(output.values), c.expected);
   EXPECT_EQ(output.keys, f.pack(sorted_keys));
-  for (const Keys kind : {Keys::kExtremes, Keys::kSmooth}) EXPECT_TRUE(sorts_right(config, make_input(config, {9, 200, 2000, 10000}, kind)));
+  for (const Keys kind : {Keys::kExtremes, Keys::kSmooth})
+    EXPECT_TRUE(sorts_right(config, make_input(config, {9, 200, 2000, 10000}, kind)));
 }
 
 INSTANTIATE_TEST_SUITE_P(, FloatOrder, testing::Range<std::size_t>(0, kCases.size()));

@@ -28,13 +28,16 @@ TEST_P(SizeClasses, ManyTinySegments) {
   Random random(2);
   Lengths lengths(on_simulator() ? 3000 : 300000);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % (random() % 50 == 0 ? 300 : 10));
-  for (const Keys kind : {Keys::kSmooth, Keys::kClustered}) EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, kind)));
+  for (const Keys kind : {Keys::kSmooth, Keys::kClustered})
+    EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, kind)));
 }
 
 TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
   Lengths lengths;
-  for (std::int64_t edge = kPieceItemsPerWarp; edge <= kLongestPiece; edge += kPieceItemsPerWarp) lengths.insert(lengths.end(), {edge, edge + 1});
-  for (std::int64_t power = 512; power <= kLongestPiece; power *= 2) lengths.insert(lengths.end(), {power - 1, power, power + 1});
+  for (std::int64_t edge = kPieceItemsPerWarp; edge <= kLongestPiece; edge += kPieceItemsPerWarp)
+    lengths.insert(lengths.end(), {edge, edge + 1});
+  for (std::int64_t power = 512; power <= kLongestPiece; power *= 2)
+    lengths.insert(lengths.end(), {power - 1, power, power + 1});
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
 }
 
@@ -45,13 +48,15 @@ TEST_P(SizeClasses, MoreRoundsThanBlocks) {
 
 TEST_P(SizeClasses, EveryKindOfKeys) {
   for (int kind = 0; kind < static_cast<int>(Keys::kCount); ++kind) {
-    const Input input = make_input(GetParam(), {3, 8, 13, 32, 50, 128, 256, 300, 1000, 3000, 8000, 30000}, static_cast<Keys>(kind));
+    const Input input =
+        make_input(GetParam(), {3, 8, 13, 32, 50, 128, 256, 300, 1000, 3000, 8000, 30000}, static_cast<Keys>(kind));
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << kind;
   }
 }
 
 TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
-  EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), {12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits)));
+  EXPECT_TRUE(sorts_right(
+      GetParam(), make_input(GetParam(), {12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits)));
 }
 
 TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
@@ -60,7 +65,8 @@ TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
   EXPECT_TRUE(sorts_right(GetParam(), input));
 }
 
-INSTANTIATE_TEST_SUITE_P(, SizeClasses, testing::Values(kKeysOnly, kPairs, kWideArgsort), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, SizeClasses, testing::Values(kKeysOnly, kPairs, kWideArgsort),
+                         testing::PrintToStringParamName());
 
 // Every place that a sample of this many ways reads holds a key below all others, so one way gets nearly everything.
 // Then each cut into even ways peels off only a few powers of two.
@@ -82,7 +88,8 @@ Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int
 
 TEST_P(SizeClasses, KeysThatDefeatTheSample) {
   for (const int ways : {4, 8}) {
-    EXPECT_TRUE(sorts_right(GetParam(), input_of(GetParam(), keys_that_defeat_the_sample(GetParam(), 3000 * std::int64_t{ways}, ways))));
+    EXPECT_TRUE(sorts_right(
+        GetParam(), input_of(GetParam(), keys_that_defeat_the_sample(GetParam(), 3000 * std::int64_t{ways}, ways))));
   }
 }
 

@@ -9,7 +9,9 @@ using Segments = DeviceTest;
 
 constexpr std::uint32_t kGap = 0x01010101U * kUnwritten;
 
-Input words(const Words& keys, std::vector<Segment> segments) { return input_of(kKeysOnly, bytes_of(keys), std::move(segments)); }
+Input words(const Words& keys, std::vector<Segment> segments) {
+  return input_of(kKeysOnly, bytes_of(keys), std::move(segments));
+}
 
 void expect_output(const Input& input, const Words& keys, std::uint32_t faults) {
   const Output output = sort(kKeysOnly, input);

@@ -6,7 +6,9 @@
 namespace test {
 namespace {
 
-constexpr segsort_type bytes(std::uint32_t size, std::uint32_t alignment) { return {SEGSORT_BYTES, size, alignment, 0}; }
+constexpr segsort_type bytes(std::uint32_t size, std::uint32_t alignment) {
+  return {SEGSORT_BYTES, size, alignment, 0};
+}
 
 constexpr std::uint32_t kDown = SEGSORT_DESCENDING;
 constexpr std::uint32_t kNoKeysOut = SEGSORT_BUILD_NO_KEYS_OUT;
@@ -25,8 +27,17 @@ const std::vector<Config> kConfigs{
     {.key = SEGSORT_I128, .order = kDown},
     {.key = SEGSORT_U128, .value = {SEGSORT_U8}},
     {.key = SEGSORT_F16, .nan_order = SEGSORT_NAN_FIRST},
-    {.key = SEGSORT_F16, .value = {SEGSORT_U64}, .index = SEGSORT_INDEX_IN_ARRAY, .order = kDown, .nan_order = SEGSORT_NAN_LAST},
-    {.key = SEGSORT_BF16, .value = {SEGSORT_U32}, .offset = SEGSORT_NONE, .index = SEGSORT_INDEX_IN_SEGMENT, .order = kDown, .flags = kNoKeysOut},
+    {.key = SEGSORT_F16,
+     .value = {SEGSORT_U64},
+     .index = SEGSORT_INDEX_IN_ARRAY,
+     .order = kDown,
+     .nan_order = SEGSORT_NAN_LAST},
+    {.key = SEGSORT_BF16,
+     .value = {SEGSORT_U32},
+     .offset = SEGSORT_NONE,
+     .index = SEGSORT_INDEX_IN_SEGMENT,
+     .order = kDown,
+     .flags = kNoKeysOut},
     {.key = SEGSORT_F32, .order = kDown, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
     {.key = SEGSORT_F32, .value = {SEGSORT_F64}, .order = kDown, .nan_order = SEGSORT_NAN_FIRST},
     {.key = SEGSORT_F64, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
@@ -36,7 +47,8 @@ const std::vector<Config> kConfigs{
 Input draw_input(const Config& config, Keys kind, Random& random) {
   const auto up_to = [&](std::int64_t limit) { return static_cast<std::int64_t>(1 + random() % limit); };
   const auto chance = [&] { return random() % 2 == 0; };
-  Lengths lengths{up_to(8), up_to(8), 0, up_to(30), up_to(100), up_to(256), 256 + up_to(1000), 1000 + up_to(7000), 8704 + up_to(8000)};
+  Lengths lengths{up_to(8),           up_to(8),          0, up_to(30), up_to(100), up_to(256), 256 + up_to(1000),
+                  1000 + up_to(7000), 8704 + up_to(8000)};
   std::ranges::shuffle(lengths, random);
   if (config.offset == SEGSORT_NONE) lengths.assign(lengths[0] < 256 ? 70 : 3, lengths[0]);
 
@@ -57,7 +69,8 @@ using Types = ConfigTest;
 TEST_P(Types, SortEveryKindOfKeys) {
   Random random(std::hash<std::string>()(name_of(GetParam())));
   for (int kind = 0; kind < static_cast<int>(Keys::kCount); ++kind) {
-    EXPECT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), static_cast<Keys>(kind), random))) << "keys of kind " << kind;
+    EXPECT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), static_cast<Keys>(kind), random)))
+        << "keys of kind " << kind;
   }
 }
 
@@ -72,7 +85,8 @@ class OtherTunings : public ConfigTest {
 
 TEST_P(OtherTunings, Sort) {
   Random random(4);
-  for (const Keys kind : {Keys::kSmooth, Keys::kLowEntropy, Keys::kFew}) EXPECT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), kind, random)));
+  for (const Keys kind : {Keys::kSmooth, Keys::kLowEntropy, Keys::kFew})
+    EXPECT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), kind, random)));
 }
 
 INSTANTIATE_TEST_SUITE_P(, OtherTunings,
@@ -85,7 +99,8 @@ using FixedLengths = DeviceTest;
 TEST_F(FixedLengths, BothSidesOfEachKernel) {
   const Config config{.key = SEGSORT_U16, .offset = SEGSORT_NONE};
   for (const std::int64_t length : {0, 1, 8, 9, 256, 257, 544, 545, 8704, 8705}) {
-    EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(length < 600 ? 67 : 4, length), Keys::kRandomBits))) << length;
+    EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(length < 600 ? 67 : 4, length), Keys::kRandomBits)))
+        << length;
   }
 }
 

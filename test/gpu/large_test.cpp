@@ -38,7 +38,8 @@ class Huge : public DeviceTest {
   void make_keys(std::int64_t items) {
     keys_.resize(items);
     std::iota(keys_.begin(), keys_.begin() + kPeriod, 0);
-    for (std::int64_t done = kPeriod; done < items; done *= 2) std::copy_n(keys_.begin(), std::min(done, items - done), keys_.begin() + done);
+    for (std::int64_t done = kPeriod; done < items; done *= 2)
+      std::copy_n(keys_.begin(), std::min(done, items - done), keys_.begin() + done);
   }
 
   template <class Offset>

@@ -9,7 +9,9 @@ namespace {
 class Targets : public testing::TestWithParam<std::uint32_t> {};
 
 TEST_P(Targets, Compile) {
-  const std::vector<Config> configs{kKeysOnly, kPairs, kWideArgsort,
+  const std::vector<Config> configs{kKeysOnly,
+                                    kPairs,
+                                    kWideArgsort,
                                     {.key = SEGSORT_I128, .value = {SEGSORT_BYTES, 256, 8}},
                                     {.key = SEGSORT_F16, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE}};
   Config config = configs[GetParam() / 2 % configs.size()];
@@ -18,7 +20,8 @@ TEST_P(Targets, Compile) {
   EXPECT_NE(description.find("\"archs\": [" + std::to_string(config.arch) + "]"), std::string::npos) << description;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Targets, testing::Values(75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Targets, testing::Values(75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121),
+                         testing::PrintToStringParamName());
 
 TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {
   const std::uint32_t archs[] = {120, 75, 120};
@@ -27,7 +30,9 @@ TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {
   desc.num_archs = 3;
   const Handle handle = build(desc);
   const std::string description = segsort_describe(handle.get());
-  EXPECT_EQ(description.find(R"({"backend": "cuda", "archs": [75, 120], "algorithm": "sort", "keys": {"type": "u32", )"), 0) << description;
+  EXPECT_EQ(
+      description.find(R"({"backend": "cuda", "archs": [75, 120], "algorithm": "sort", "keys": {"type": "u32", )"), 0)
+      << description;
 
   const segsort_status status = segsort_load(handle.get(), nullptr);
   if (device_name() == nullptr) {

@@ -9,7 +9,8 @@
 namespace test {
 namespace {
 
-constexpr std::array kKindNames{"none", "bool", "i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128", "f16", "bf16", "f32", "f64", "bytes"};
+constexpr std::array kKindNames{"none", "bool", "i8",   "i16", "i32",  "i64", "i128", "u8",   "u16",
+                                "u32",  "u64",  "u128", "f16", "bf16", "f32", "f64",  "bytes"};
 constexpr std::array<std::size_t, SEGSORT_BYTES> kKindSizes{0, 1, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 2, 2, 4, 8};
 
 std::string name_of(const segsort_type& type) {
@@ -40,7 +41,8 @@ segsort_build_desc Config::desc() const {
 }
 
 std::string name_of(const Config& config) {
-  std::string name = fmt::format("{}_{}_offsets_{}", kKindNames.at(config.key), name_of(config.value), kKindNames.at(config.offset));
+  std::string name =
+      fmt::format("{}_{}_offsets_{}", kKindNames.at(config.key), name_of(config.value), kKindNames.at(config.offset));
   const auto add = [&](std::string_view field, std::uint32_t value) {
     if (value != 0) name += fmt::format("_{}{}", field, value);
   };
@@ -53,7 +55,8 @@ std::string name_of(const Config& config) {
 }
 
 void check(segsort_status status) {
-  if (status != SEGSORT_OK) throw std::runtime_error(fmt::format("{}: {}", segsort_status_name(status), segsort_last_error()));
+  if (status != SEGSORT_OK)
+    throw std::runtime_error(fmt::format("{}: {}", segsort_status_name(status), segsort_last_error()));
 }
 
 Handle build(const segsort_build_desc& desc) {

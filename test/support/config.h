@@ -30,7 +30,11 @@ struct Config {
 // Tests share handles, since building one takes seconds. These three serve most.
 inline const Config kKeysOnly{};
 inline const Config kPairs{.key = SEGSORT_F32, .value = {SEGSORT_U32}};
-inline const Config kWideArgsort{.key = SEGSORT_I64, .value = {SEGSORT_I64}, .offset = SEGSORT_I64, .index = SEGSORT_INDEX_IN_SEGMENT, .order = SEGSORT_DESCENDING};
+inline const Config kWideArgsort{.key = SEGSORT_I64,
+                                 .value = {SEGSORT_I64},
+                                 .offset = SEGSORT_I64,
+                                 .index = SEGSORT_INDEX_IN_SEGMENT,
+                                 .order = SEGSORT_DESCENDING};
 
 std::size_t size_of(std::uint32_t kind);
 bool is_float(std::uint32_t kind);

@@ -28,12 +28,14 @@ Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
   return bytes;
 }
 
-testing::AssertionResult same_items(const char* name, const Bytes& got, const Bytes& expected, std::size_t size, const Input& input) {
+testing::AssertionResult same_items(const char* name, const Bytes& got, const Bytes& expected, std::size_t size,
+                                    const Input& input) {
   if (got == expected) return testing::AssertionSuccess();
   const std::int64_t item = (std::ranges::mismatch(got, expected).in1 - got.begin()) / static_cast<std::int64_t>(size);
   auto failure = testing::AssertionFailure() << name << " differ first at item " << item;
   for (const Segment segment : input.segments) {
-    if (segment.begin <= item && item < segment.end) failure << ", in segment [" << segment.begin << ", " << segment.end << ")";
+    if (segment.begin <= item && item < segment.end)
+      failure << ", in segment [" << segment.begin << ", " << segment.end << ")";
   }
   return failure;
 }
@@ -47,7 +49,8 @@ bool on_simulator() {
 
 DeviceBytes::DeviceBytes(const Bytes& bytes) : DeviceBytes(bytes.size()) { upload(bytes); }
 DeviceBytes::DeviceBytes(std::size_t uninitialized_size)
-    : memory_(static_cast<std::uint8_t*>(device_new(nullptr, uninitialized_size)), device_free), size_(uninitialized_size) {}
+    : memory_(static_cast<std::uint8_t*>(device_new(nullptr, uninitialized_size)), device_free),
+      size_(uninitialized_size) {}
 
 Bytes DeviceBytes::download(std::size_t from) const {
   Bytes bytes(size_ - from);
@@ -55,7 +58,9 @@ Bytes DeviceBytes::download(std::size_t from) const {
   return bytes;
 }
 
-void DeviceBytes::upload(const Bytes& bytes, std::size_t at) const { device_upload(memory_.get() + at, bytes.data(), bytes.size()); }
+void DeviceBytes::upload(const Bytes& bytes, std::size_t at) const {
+  device_upload(memory_.get() + at, bytes.data(), bytes.size());
+}
 
 Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handle* handle)
     : config_(config),
@@ -81,7 +86,8 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
     args.segment_length = input.segments[0].end;
   } else if (!input.segments.empty()) {
     args.begin_offsets = offsets_.data();
-    args.end_offsets = offsets_.data() + (are_adjacent(input.segments) ? 1 : args.num_segments) * size_of(config.offset);
+    args.end_offsets =
+        offsets_.data() + (are_adjacent(input.segments) ? 1 : args.num_segments) * size_of(config.offset);
   }
 
   check(segsort_scratch_size(handle_, &args, &args.scratch_size));
@@ -117,7 +123,8 @@ Output sort(const Config& config, const Input& input) {
 
 testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output) {
   const Output expected = reference_sort(config, input);
-  if (output.faults != expected.faults) return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
+  if (output.faults != expected.faults)
+    return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
   const auto keys = same_items("keys", output.keys, expected.keys, config.key_size(), input);
   return keys ? same_items("values", output.values, expected.values, config.value_size(), input) : keys;
 }
@@ -129,7 +136,8 @@ testing::AssertionResult sorts_right(const Config& config, const Input& input) {
 testing::AssertionResult fails_with(segsort_status status, segsort_status expected, std::string_view words) {
   const std::string_view message = status == SEGSORT_OK ? "" : segsort_last_error();
   if (status == expected && message.find(words) != std::string_view::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "got " << segsort_status_name(status) << " \"" << message << "\", not " << segsort_status_name(expected) << " with \"" << words << '"';
+  return testing::AssertionFailure() << "got " << segsort_status_name(status) << " \"" << message << "\", not "
+                                     << segsort_status_name(expected) << " with \"" << words << '"';
 }
 
 void DeviceTest::SetUp() {

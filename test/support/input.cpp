@@ -12,7 +12,8 @@ __extension__ using Wide = unsigned __int128;
 
 class KeyMaker {
  public:
-  KeyMaker(std::uint32_t kind, Random& random) : kind_(kind), bits_(8 * static_cast<int>(size_of(kind))), random_(random) {
+  KeyMaker(std::uint32_t kind, Random& random)
+      : kind_(kind), bits_(8 * static_cast<int>(size_of(kind))), random_(random) {
     for (Wide& key : favourites_) key = random_bits();
   }
 
@@ -64,7 +65,8 @@ class KeyMaker {
       const auto rebiased = std::bit_cast<std::uint32_t>(static_cast<float>(std::abs(number) * 0x1p-112));
       return (single >> 16 & 0x8000) | rebiased >> 13;
     }
-    return (Wide{1} << (bits_ - 2)) + static_cast<Wide>(std::ldexp(std::clamp(number + 8, 0.0, 16.0), bits_ - 6)) + random_() % 2;
+    return (Wide{1} << (bits_ - 2)) + static_cast<Wide>(std::ldexp(std::clamp(number + 8, 0.0, 16.0), bits_ - 6)) +
+           random_() % 2;
   }
 
   Wide extreme() {
@@ -111,11 +113,14 @@ Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::u
 }
 
 Input input_of(const Config& config, Bytes keys, std::vector<Segment> segments) {
-  Input input{.num_items = static_cast<std::int64_t>(keys.size() / config.key_size()), .keys = std::move(keys), .segments = std::move(segments)};
+  Input input{.num_items = static_cast<std::int64_t>(keys.size() / config.key_size()),
+              .keys = std::move(keys),
+              .segments = std::move(segments)};
   if (input.segments.empty()) input.segments.push_back({0, input.num_items});
   const std::size_t size = config.value_size();
   input.values.resize(input.num_items * size);
-  for (std::int64_t i = 0; i < input.num_items && size > 0; ++i) std::memcpy(&input.values[i * size], &i, std::min(size, sizeof(i)));
+  for (std::int64_t i = 0; i < input.num_items && size > 0; ++i)
+    std::memcpy(&input.values[i * size], &i, std::min(size, sizeof(i)));
   return input;
 }
 

@@ -39,13 +39,13 @@ struct Output {
 };
 
 enum class Keys {
-  kRandomBits,   // for floats this has NaNs, infinities and every exponent
-  kSmooth,       // normally distributed
+  kRandomBits,  // for floats this has NaNs, infinities and every exponent
+  kSmooth,      // normally distributed
   kFew,
   kEqual,
-  kLowEntropy,   // most bits clear
-  kClustered,    // far apart, and differing within a cluster only in their lowest bits
-  kCloseTwins,   // smooth, with some that differ from another only in their lowest bits
+  kLowEntropy,  // most bits clear
+  kClustered,   // far apart, and differing within a cluster only in their lowest bits
+  kCloseTwins,  // smooth, with some that differ from another only in their lowest bits
   kAscending,
   kDescending,
   kExtremes,     // zeros, infinities, NaNs and the ends of the type's range

@@ -50,13 +50,15 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
     return std::isnan(value) ? Rank{.side = sign, .integer = sign * payload} : Rank{.real = value, .integer = sign};
   }
   if (!std::isnan(value)) return {.real = value};
-  return config.nan_order == SEGSORT_NAN_GREATEST ? Rank{.side = 1} : Rank{.place = config.nan_order == SEGSORT_NAN_LAST ? 1 : -1};
+  return config.nan_order == SEGSORT_NAN_GREATEST ? Rank{.side = 1}
+                                                  : Rank{.place = config.nan_order == SEGSORT_NAN_LAST ? 1 : -1};
 }
 
 // The indices of the segment's items, in sorted order.
 std::vector<std::int64_t> sorted_order(const Config& config, const Input& input, Segment segment) {
   std::vector<Rank> ranks;
-  for (std::int64_t i = segment.begin; i < segment.end; ++i) ranks.push_back(rank_of(config, &input.keys[i * config.key_size()]));
+  for (std::int64_t i = segment.begin; i < segment.end; ++i)
+    ranks.push_back(rank_of(config, &input.keys[i * config.key_size()]));
   std::vector<std::int64_t> order(ranks.size());
   std::iota(order.begin(), order.end(), segment.begin);
   std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
@@ -92,8 +94,10 @@ Output reference_sort(const Config& config, const Input& input) {
     std::int64_t to = segment.begin;
     for (const std::int64_t from : sorted_order(config, input, segment)) {
       const std::int64_t position = config.index == SEGSORT_INDEX_IN_SEGMENT ? from - segment.begin : from;
-      const auto* value = config.index != SEGSORT_NO_INDEX ? reinterpret_cast<const std::uint8_t*>(&position) : input.values.data() + from * value_size;
-      if (config.writes_keys()) std::copy_n(input.keys.data() + from * key_size, key_size, output.keys.data() + to * key_size);
+      const auto* value = config.index != SEGSORT_NO_INDEX ? reinterpret_cast<const std::uint8_t*>(&position)
+                                                           : input.values.data() + from * value_size;
+      if (config.writes_keys())
+        std::copy_n(input.keys.data() + from * key_size, key_size, output.keys.data() + to * key_size);
       std::copy_n(value, value_size, output.values.data() + to * value_size);
       ++to;
     }

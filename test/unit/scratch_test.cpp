@@ -14,7 +14,10 @@ std::vector<Spec> all_item_sizes() {
     for (const std::uint32_t size : {0, 1, 2, 3, 4, 8, 12, 16, 24, 32, 255, 256}) {
       for (const bool writes_keys : {true, false}) {
         const segsort_type value = size == 0 ? segsort_type{} : segsort_type{SEGSORT_BYTES, size, size & -size};
-        specs.push_back({.key = parse_type({key}, ""), .value = parse_type(value, ""), .offset = parse_type({SEGSORT_I64}, ""), .writes_keys = writes_keys});
+        specs.push_back({.key = parse_type({key}, ""),
+                         .value = parse_type(value, ""),
+                         .offset = parse_type({SEGSORT_I64}, ""),
+                         .writes_keys = writes_keys});
       }
     }
   }
@@ -22,7 +25,8 @@ std::vector<Spec> all_item_sizes() {
 }
 
 i64 scratch_size(const Spec& spec, Arch arch, const Extent& extent) {
-  return static_cast<i64>(carve_scratch(spec, {.arch = arch, .piece_warps = tune(spec, arch).piece_warps}, extent, nullptr).size);
+  return static_cast<i64>(
+      carve_scratch(spec, {.arch = arch, .piece_warps = tune(spec, arch).piece_warps}, extent, nullptr).size);
 }
 
 TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
@@ -32,7 +36,8 @@ TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
       for (i64 items = 1; items <= kMostItems; items += items / 3 + 1) {
         const i64 copies = items * ((spec.writes_keys ? 1 : 2) * spec.key.size + spec.value.size);
         const i64 size = scratch_size(spec, arch, {items, 1, items});
-        ASSERT_LE(size, copies + 2 * items + 8 + (1 << 20)) << spec.key.name << " " << spec.value.size << " " << arch << " " << items;
+        ASSERT_LE(size, copies + 2 * items + 8 + (1 << 20))
+            << spec.key.name << " " << spec.value.size << " " << arch << " " << items;
         ASSERT_GE(size, previous);
         ASSERT_GE(scratch_size(spec, arch, {items, items, items}), size);
         previous = size;

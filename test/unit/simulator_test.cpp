@@ -35,7 +35,9 @@ TEST(Simulator, FailsOnLanesThatDiverge) {
 }
 
 TEST(Simulator, PoisonsSharedMemory) {
-  EXPECT_NE(run([](Thread& thread, const Params& params) { result_of(params) = *static_cast<u64*>(thread.shared_memory); }), 0);
+  EXPECT_NE(
+      run([](Thread& thread, const Params& params) { result_of(params) = *static_cast<u64*>(thread.shared_memory); }),
+      0);
 }
 
 TEST(Simulator, AnAsynchronousCopyLandsOnlyAtItsWait) {
@@ -51,7 +53,9 @@ TEST(Simulator, AnAsynchronousCopyLandsOnlyAtItsWait) {
 }
 
 TEST(Simulator, TheSeedDecidesTheOrderOfBlocksAndThreads) {
-  const Kernel last_writer = [](Thread& thread, const Params& params) { result_of(params) = thread.block_index * 64 + thread.index; };
+  const Kernel last_writer = [](Thread& thread, const Params& params) {
+    result_of(params) = thread.block_index * 64 + thread.index;
+  };
   std::set<u64> blocks;
   std::set<u64> threads;
   for (std::uint32_t seed = 0; seed < 20; ++seed) {

@@ -23,7 +23,8 @@ class Compilation {
       names.push_back(header.name);
       texts.push_back(header.text);
     }
-    check(nvrtcCreateProgram(&program_, program.text.c_str(), "segsort.cu", static_cast<int>(names.size()), texts.data(), names.data()));
+    check(nvrtcCreateProgram(&program_, program.text.c_str(), "segsort.cu", static_cast<int>(names.size()),
+                             texts.data(), names.data()));
   }
   ~Compilation() { nvrtcDestroyProgram(&program_); }
   Compilation(const Compilation&) = delete;
@@ -34,7 +35,8 @@ class Compilation {
     const std::array options{target.c_str(), "-std=c++20", "-dlto", "-default-device", "-device-int128", kNoCache};
     const nvrtcResult result = nvrtcCompileProgram(program_, options.size(), options.data());
     if (result == NVRTC_ERROR_COMPILATION) {
-      fail(SEGSORT_ERROR_COMPILE, "compiling for sm_{} failed:\n{}", arch, output(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+      fail(SEGSORT_ERROR_COMPILE, "compiling for sm_{} failed:\n{}", arch,
+           output(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
     }
     check(result);
     return output(nvrtcGetLTOIRSize, nvrtcGetLTOIR);

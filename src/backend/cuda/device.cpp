@@ -47,12 +47,14 @@ class Library final : public Module {
     const Driver& cuda = driver();
     CUkernel kernel = nullptr;
     cuda.cuLibraryGetKernel(&kernel, library_, image_.symbol().c_str());
-    cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, image_.shared_bytes, kernel, current_device());
+    cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, image_.shared_bytes, kernel,
+                              current_device());
     CUfunction function = nullptr;
     cuda.cuKernelGetFunction(&function, kernel);
     cuda.cuFuncLoad(function);
     int blocks = 0;
-    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, image_.threads, static_cast<std::size_t>(image_.shared_bytes));
+    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, image_.threads,
+                                                     static_cast<std::size_t>(image_.shared_bytes));
     blocks *= device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     return {function, image_.threads, image_.shared_bytes, static_cast<std::uint32_t>(blocks)};
   }

@@ -14,9 +14,11 @@ const char* name_of(const Driver& functions, CUresult result) {
 }
 
 template <class Pointer>
-void resolve(PFN_cuGetProcAddress_v12000 get_address, DriverFunction<Pointer>& function, const char* name, int version) {
+void resolve(PFN_cuGetProcAddress_v12000 get_address, DriverFunction<Pointer>& function, const char* name,
+             int version) {
   void* address = nullptr;
-  if (get_address(name, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) != CUDA_SUCCESS || address == nullptr) {
+  if (get_address(name, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) != CUDA_SUCCESS ||
+      address == nullptr) {
     throw std::runtime_error(fmt::format("it is too old to have {}", name));
   }
   function = {name, reinterpret_cast<Pointer>(address)};

@@ -91,7 +91,8 @@ Block::Block(const Grid& grid, std::uint32_t index, Random& random)
 Block::~Block() = default;
 
 bool Block::arrive(Meeting& meeting, FiberThread& thread, int purpose, int expected) {
-  if (!meeting.arrived.empty() && meeting.purpose != purpose) fault_ = "threads met at different barriers or warp-wide operations";
+  if (!meeting.arrived.empty() && meeting.purpose != purpose)
+    fault_ = "threads met at different barriers or warp-wide operations";
   meeting.purpose = purpose;
   meeting.arrived.push_back(&thread);
   if (std::ssize(meeting.arrived) < expected) return false;

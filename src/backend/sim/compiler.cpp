@@ -17,12 +17,23 @@ std::string compile(const Program& program) {
   os::write_file(root / "segsort.cpp", program.text);
 
   const std::vector<std::string> command{os::environment("SEGSORT_SIM_CXX").value_or("c++"),
-                                         "-std=c++20", "-O1", "-fno-strict-aliasing", "-fPIC", "-shared",
-                                         "-fvisibility=hidden", "-pipe", "-I", root, "-o", root / "kernel.so", root / "segsort.cpp"};
+                                         "-std=c++20",
+                                         "-O1",
+                                         "-fno-strict-aliasing",
+                                         "-fPIC",
+                                         "-shared",
+                                         "-fvisibility=hidden",
+                                         "-pipe",
+                                         "-I",
+                                         root,
+                                         "-o",
+                                         root / "kernel.so",
+                                         root / "segsort.cpp"};
   try {
     if (os::run(command, root / "log")) return os::read_file(root / "kernel.so");
   } catch (const std::system_error& error) {
-    fail(SEGSORT_ERROR_COMPILE, "{}; the simulator needs a C++20 compiler, which SEGSORT_SIM_CXX may name", error.what());
+    fail(SEGSORT_ERROR_COMPILE, "{}; the simulator needs a C++20 compiler, which SEGSORT_SIM_CXX may name",
+         error.what());
   }
   fail(SEGSORT_ERROR_COMPILE, "{} failed:\n{}", command[0], os::read_file(root / "log"));
 }

@@ -1,0 +1,33 @@
+# Sourced by the other scripts.
+set -euo pipefail
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+
+library_packages=(g++ cmake ninja-build libfmt-dev libboost-context-dev)
+development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev)
+
+# Installs those of the Debian packages that are missing. Elsewhere CMake will name what it lacks.
+install_packages() {
+  command -v dpkg-query > /dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${Status}' "$package" 2> /dev/null) == *"ok installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" > /dev/null
+}
+
+# build PRESET [TARGET...]
+build() {
+  local preset=$1
+  shift
+  cmake -S "$root" --preset "$preset" --log-level=WARNING > /dev/null
+  cmake --build "$root/build/$preset" --target "${@:-all}"
+}
+
+build_for_development() {
+  install_packages "${development_packages[@]}"
+  build dev "$@"
+}
