@@ -1,11 +1,12 @@
+find_package(fmt REQUIRED)
+
 # Workloads and CUB, compiled once for the benchmark and the large tests.
 add_library(workloads STATIC cub_sorts.cu cuda_support.cpp device_data.cu shapes.cpp sorter.cpp)
 target_include_directories(workloads PUBLIC .)
-target_link_libraries(workloads PUBLIC segsort_c CUDA::cudart)
+target_link_libraries(workloads PUBLIC segsort_c CUDA::cudart fmt::fmt)
 
 if(SEGSORT_BUILD_BENCHMARKS)
   find_package(CLI11 REQUIRED)
-  find_package(fmt REQUIRED)
   add_executable(segsort_bench main.cpp)
-  target_link_libraries(segsort_bench PRIVATE workloads CLI11::CLI11 fmt::fmt)
+  target_link_libraries(segsort_bench PRIVATE workloads CLI11::CLI11)
 endif()

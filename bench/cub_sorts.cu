@@ -1,3 +1,4 @@
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <cub/device/device_segmented_sort.cuh>
@@ -38,6 +39,14 @@ struct CubSort {
       return call(BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortKeys),
                   BENCH_OVERLOADS(cub::DeviceSegmentedRadixSort::SortPairs), 0, in.items, in.segments, offsets,
                   offsets + 1);
+    }
+    if (which == CubCall::kMergeSort) {
+      // Stable, though only the overloads that sort in place say so in their names.
+      const auto pairs = [&](auto keys_in, auto keys_out, auto values_in, auto values_out, auto... rest) {
+        return cub::DeviceMergeSort::SortPairsCopy(scratch, size, keys_in, values_in, keys_out, values_out, rest...);
+      };
+      return call(BENCH_OVERLOADS(cub::DeviceMergeSort::StableSortKeysCopy), pairs, 0, in.items,
+                  cuda::std::less<Key>());
     }
     const auto sort_one = [&](int begin, int end) {
       return call(BENCH_OVERLOADS(cub::DeviceRadixSort::SortKeys), BENCH_OVERLOADS(cub::DeviceRadixSort::SortPairs),

@@ -7,11 +7,12 @@
 
 namespace bench {
 
-enum class CubCall { kSegmentedSort, kSegmentedRadixSort, kRadixSortLoop };
-constexpr std::array<std::string_view, 3> kCubCallNames{"DeviceSegmentedSort", "DeviceSegmentedRadixSort",
-                                                        "DeviceRadixSort"};
+enum class CubCall { kSegmentedSort, kSegmentedRadixSort, kRadixSortLoop, kMergeSort };
+constexpr std::array<std::string_view, 4> kCubCallNames{"DeviceSegmentedSort", "DeviceSegmentedRadixSort",
+                                                        "DeviceRadixSort", "DeviceMergeSort"};
 
-// Those that might be the fastest, the likeliest first.
+// Those that might be the fastest, the likeliest first. kMergeSort, which takes a comparator but only one segment, is
+// not among them.
 std::vector<CubCall> cub_calls_for(const Workload& workload);
 
 // Allocates the call's scratch, and returns work that enqueues the sort.

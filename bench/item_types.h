@@ -15,13 +15,14 @@ struct ItemTypes {
   std::uint32_t value;
   std::size_t key_size;
   std::size_t value_size;
+  std::string_view key_in_cpp;
 };
 
 constexpr std::array<ItemTypes, 4> kItemTypes{{
-    {"u32", SEGSORT_U32, SEGSORT_NONE, 4, 0},
-    {"f32+u32", SEGSORT_F32, SEGSORT_U32, 4, 4},
-    {"u64", SEGSORT_U64, SEGSORT_NONE, 8, 0},
-    {"f64+u64", SEGSORT_F64, SEGSORT_U64, 8, 8},
+    {"u32", SEGSORT_U32, SEGSORT_NONE, 4, 0, "uint32_t"},
+    {"f32+u32", SEGSORT_F32, SEGSORT_U32, 4, 4, "float"},
+    {"u64", SEGSORT_U64, SEGSORT_NONE, 8, 0, "uint64_t"},
+    {"f64+u64", SEGSORT_F64, SEGSORT_U64, 8, 8, "double"},
 }};
 
 }  // namespace bench

@@ -1,5 +1,7 @@
 #include "sorter.h"
 
+#include <fmt/core.h>
+
 namespace bench {
 namespace {
 
@@ -7,14 +9,42 @@ void check(segsort_status status) {
   if (status != SEGSORT_OK) throw std::runtime_error(segsort_last_error());
 }
 
+constexpr std::string_view kOperators = R"(
+  extern "C" __device__ void less(const Key* a, const Key* b, bool* result) { *result = *a < *b; }
+  extern "C" __device__ void project(const Key* key, Key* result) { *result = *key; }
+  extern "C" __device__ void read_key(Key* const* keys, const int64_t* i, Key* result) { *result = (*keys)[*i]; }
+  extern "C" __device__ void read_value(Value* const* values, const int64_t* i, Value* result) { *result = (*values)[*i]; }
+)";
+
+void add_operators(segsort_build_desc& desc, Variant variant) {
+  const auto reader = [](const char* name) {
+    return segsort_op{name, SEGSORT_CALL_BY_POINTER, sizeof(void*), alignof(void*), 0};
+  };
+  if (variant == Variant::kLess) desc.less.name = "less";
+  if (variant == Variant::kProject) {
+    desc.project.name = "project";
+    desc.projected = desc.keys.type;
+  }
+  if (variant == Variant::kRead) desc.keys.read = reader("read_key");
+  if (variant == Variant::kRead && desc.values.type.kind != SEGSORT_NONE) desc.values.read = reader("read_value");
+}
+
 }  // namespace
 
-Sorter::Sorter(const ItemTypes& types) {
+Sorter::Sorter(const ItemTypes& types, Variant variant) : variant_(variant) {
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
   desc.keys.type.kind = types.key;
   desc.values.type.kind = types.value;
   desc.offsets.type.kind = SEGSORT_I32;
+  const std::string text = fmt::format("using Key = {};\nusing Value = uint{}_t;{}", types.key_in_cpp,
+                                       types.value_size == 8 ? 64 : 32, kOperators);
+  const segsort_code code{text.data(), text.size(), SEGSORT_CODE_CPP, 0};
+  if (variant != Variant::kPlain) {
+    desc.code = &code;
+    desc.num_code = 1;
+    add_operators(desc, variant);
+  }
   segsort_handle* handle = nullptr;
   check(segsort_build(&desc, &handle));
   handle_.reset(handle, segsort_cleanup);
@@ -34,7 +64,12 @@ std::function<void()> Sorter::prepare(const Workload& workload, const Items& out
   check(segsort_scratch_size(handle_.get(), &args, &args.scratch_size));
   const auto scratch = std::make_shared<Buffer>(args.scratch_size);
   args.scratch = scratch->data();
-  return [handle = handle_, args, scratch] { check(segsort_dispatch(handle.get(), &args, nullptr)); };
+  return [handle = handle_, args, scratch, reads = variant_ == Variant::kRead] {
+    segsort_dispatch_args call = args;
+    if (reads) call.keys_in = &args.keys_in;
+    if (reads && args.values_in != nullptr) call.values_in = &args.values_in;
+    check(segsort_dispatch(handle.get(), &call, nullptr));
+  };
 }
 
 }  // namespace bench

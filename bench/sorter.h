@@ -5,14 +5,19 @@
 
 namespace bench {
 
+// How the order and the input are given. The operators change neither, so every result can be checked against CUB's.
+enum class Variant { kPlain, kLess, kProject, kRead };
+constexpr std::array<std::string_view, 4> kVariantNames{"plain", "less", "project", "read"};
+
 class Sorter {
  public:
-  explicit Sorter(const ItemTypes& types);
+  explicit Sorter(const ItemTypes& types, Variant variant = Variant::kPlain);
 
   // Allocates the scratch, and returns work that enqueues the sort.
   [[nodiscard]] std::function<void()> prepare(const Workload& workload, const Items& output) const;
 
  private:
+  Variant variant_;
   std::shared_ptr<segsort_handle> handle_;
 };
 

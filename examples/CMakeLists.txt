@@ -20,4 +20,6 @@ function(segsort_add_example name)
   endif()
 endfunction()
 
-segsort_add_example(sort_graph)
+foreach(example IN ITEMS nearest_points sort_graph sort_records sort_strings)
+  segsort_add_example(${example})
+endforeach()

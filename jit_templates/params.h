@@ -9,8 +9,12 @@ using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long long;
 using u128 = unsigned __int128;
+using i8 = signed char;
+using i16 = short;
 using i32 = int;
 using i64 = long long;
+using f32 = float;
+using f64 = double;
 
 template <class T>
 constexpr T ceil_div(T dividend, T divisor) {
@@ -61,6 +65,19 @@ class Piece {
   u64 bits_ = 0;
 };
 
+// ---- Merging, for comparators ----
+
+// A tile of one pass's output. It divides the longest piece.
+struct MergeTile {
+  i64 segment_begin;
+  i64 segment_length;
+  u32 index;
+};
+
+constexpr int kMergeBatch = 32;  // the tiles that a block finds at once
+
+constexpr int merge_tile_items(int piece_warps) { return (piece_warps < 8 ? piece_warps : 8) * kPieceItemsPerWarp; }
+
 // ---- Partitioning ----
 
 constexpr int kMostWayBits = 8;
@@ -105,19 +122,21 @@ struct Level {
 
 // The state of partition/schedule.cuh.
 struct Schedule {
-  u64 tickets_taken;
-  u64 tickets_done;
-  alignas(128) u64 last_ticket;  // polled, so kept off the line of the counters
+  u64 last_ticket;
   u64 first_ticket;
   u64 phase;
+  alignas(128) u64 tickets_taken;  // off the line that is polled
+  u64 tickets_done;
 };
 
 // Zero at the start of a dispatch.
 struct Counters {
+  Schedule schedule;
   u64 pieces[kMostPieceWarps];
   u64 long_items;
-  Level levels[2];  // the level at work and the next, by parity
-  alignas(128) Schedule schedule;
+  u64 merge_tiles;
+  u32 merge_passes;  // a bit for each that some segment needs
+  Level levels[2];   // the level at work and the next, by parity
 };
 
 struct PieceList {
@@ -128,6 +147,7 @@ struct PieceList {
 struct Tables {
   Counters* counters;
   PieceList lists[kMostPieceWarps];  // list w holds the pieces for w + 1 warps
+  MergeTile* merge_tiles;
   void* ranges[2];
   u32* range_of_chunk;
   void* splitters;
@@ -148,10 +168,12 @@ struct Segments {
   u32* faults;
 };
 
+// The operators' states follow it.
 struct Params {
   i64 num_items;
   Segments segments;
   int segments_per_warp;  // of the planner
+  int merge_pass;
   Arrays arrays;
   Tables tables;
 };

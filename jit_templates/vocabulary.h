@@ -30,6 +30,26 @@ struct Bytes {
   Unit units[kUnits];
 };
 
+// The size of the integer that holds an item in registers and on chip, or 0 if the item is too wide for one.
+constexpr int cell_size(int size, int alignment) {
+  if (size > 16 || size > 4 * alignment) return 0;
+  return size <= 4 ? 4 : size <= 8 ? 8 : 16;
+}
+
+struct NoOperator {
+  static constexpr bool kExists = false;
+};
+
+// An operator's state lies kOffset bytes after the start of the kernel's Params; 0 means that it has none.
+template <auto kPointer, int kOffset, bool kTakesValues, class ValueType>
+struct UserOperator {
+  static constexpr bool kExists = true;
+  static constexpr auto kFunction = kPointer;
+  static constexpr int kStateOffset = kOffset;
+  static constexpr bool kByValue = kTakesValues;
+  using Argument = ValueType;
+};
+
 enum class Number { kUnsigned, kSigned, kFloat };
 
 // These follow the numbering of segsort.h.

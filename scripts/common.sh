@@ -24,7 +24,7 @@ build() {
   local preset=$1
   shift
   cmake -S "$root" --preset "$preset" --log-level=WARNING > /dev/null
-  cmake --build "$root/build/$preset" --target "${@:-all}"
+  cmake --build "$root/build/$preset" --target "$@"
 }
 
 build_for_development() {

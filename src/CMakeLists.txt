@@ -25,6 +25,7 @@ add_library(segsort_core OBJECT
   os/os.cpp
   spec/arch.cpp
   spec/describe.cpp
+  spec/operator.cpp
   spec/spec.cpp
   spec/type.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
@@ -45,7 +46,10 @@ function(segsort_add_library name)
   install(TARGETS ${name})
 endfunction()
 
-segsort_add_library(segsort_c backend/cuda/compiler.cpp backend/cuda/device.cpp backend/cuda/driver.cpp)
+segsort_add_library(segsort_c
+  backend/cuda/compiler.cpp backend/cuda/device.cpp backend/cuda/driver.cpp backend/cuda/toolkit.cpp)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
+target_compile_definitions(segsort_c PRIVATE SEGSORT_BUILD_TOOLKIT_INCLUDE="${toolkit_include}")
 target_link_libraries(segsort_c PRIVATE CUDA::toolkit ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK})
 
 if(SEGSORT_BUILD_SIMULATOR)

@@ -7,9 +7,28 @@ find_package(GTest REQUIRED)
 # Long bodies of assertions compile slowly when optimised, and gain nothing from it.
 add_compile_options(-O0)
 
-add_library(test_support OBJECT support/config.cpp support/dispatch.cpp support/input.cpp support/reference.cpp)
+# Makes NAME.h, which holds the bytes of FILE in an array NAME.
+find_program(SEGSORT_BIN2C bin2c HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+function(embed name file)
+  add_custom_command(OUTPUT ${name}.h COMMAND ${SEGSORT_BIN2C} --const --name ${name} ${file} > ${name}.h DEPENDS ${file})
+endfunction()
+
+set(operators ${CMAKE_CURRENT_SOURCE_DIR}/operators/operators.cu)
+function(embed_ltoir name arch)
+  add_custom_command(OUTPUT ${name}.ltoir DEPENDS ${operators}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -arch=sm_${arch} -dlto -ltoir ${operators} -o ${name}.ltoir)
+  embed(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.ltoir)
+endfunction()
+
+embed(operators_source ${operators})
+embed_ltoir(operators_ltoir 75)
+embed_ltoir(newer_ltoir 90)
+
+add_library(test_support OBJECT
+  support/config.cpp support/dispatch.cpp support/input.cpp support/operators.cpp support/reference.cpp
+  operators_ltoir.h operators_source.h)
 target_compile_options(test_support PRIVATE -O2)
-target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/jit_templates)
+target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
 target_link_libraries(test_support PUBLIC example_support fmt::fmt GTest::gtest_main)
 
 # One suite, compiled once and linked to each library.
@@ -18,6 +37,8 @@ add_library(common_tests OBJECT
   common/dispatch_errors_test.cpp
   common/float_order_test.cpp
   common/lengths_test.cpp
+  common/operator_errors_test.cpp
+  common/operators_test.cpp
   common/segments_test.cpp
   common/types_test.cpp)
 target_link_libraries(common_tests PUBLIC test_support)
@@ -25,7 +46,7 @@ target_link_libraries(common_tests PUBLIC test_support)
 add_executable(sim_tests)
 target_link_libraries(sim_tests PRIVATE common_tests test_support on_sim)
 
-add_executable(gpu_tests gpu/large_test.cpp gpu/streams_test.cpp gpu/targets_test.cpp)
+add_executable(gpu_tests gpu/large_test.cpp gpu/operator_targets_test.cpp newer_ltoir.h gpu/streams_test.cpp gpu/targets_test.cpp)
 set_source_files_properties(gpu/large_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(gpu_tests PRIVATE common_tests test_support on_gpu workloads)
 
@@ -35,6 +56,12 @@ target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest:
 # A process runs many tests, so that they share handles.
 foreach(program IN ITEMS sim_tests gpu_tests unit_tests)
   add_test(NAME ${program} COMMAND ${program} --gtest_brief=1)
+endforeach()
+
+foreach(example IN ITEMS nearest_points sort_records sort_strings)
+  add_test(NAME ${example} COMMAND ${example})
+  add_test(NAME ${example}_sim COMMAND ${example}_sim)
+  set_tests_properties(${example} PROPERTIES SKIP_REGULAR_EXPRESSION SEGSORT_ERROR_NO_DEVICE)
 endforeach()
 
 foreach(script IN ITEMS edge_lists install)

@@ -29,9 +29,15 @@ SEGSORT_DEVICE Offset merge_path(Offset left_count, Offset right_count, Offset t
   return low;
 }
 
-// Thread t owns slots [t * kItems, (t + 1) * kItems). With kTracksOrigins, origins[s] ends as the slot that the
-// element in slot s came from; without, equal elements must be interchangeable.
-template <int kItems, bool kTracksOrigins, class Element, class Less>
+enum class Ties {
+  kFree,     // equal elements are interchangeable
+  kStable,   // they keep their order
+  kTracked,  // and origins[s] ends as the slot that the element in slot s came from
+};
+
+// Thread t owns slots [t * kItems, (t + 1) * kItems). Only elements of the sequence are compared, and whatever `less`
+// says, only they are produced.
+template <int kItems, Ties kTies, class Element, class Less>
 class MergeSort {
  public:
   SEGSORT_DEVICE MergeSort(const Team& team, Element* elements, u32* origins, Sequence sequence, Less less)
@@ -50,11 +56,18 @@ class MergeSort {
     for (int threads = kFirstRun < kItems ? 1 : 2; threads / 2 * kItems < sequence_.span; threads *= 2) {
       const int begin = first - (thread & (threads - 1)) * kItems;
       const int middle = begin + (threads == 1 ? kFirstRun : threads / 2 * kItems);
-      merge(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first);
+      merge<false>(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first);
     }
   }
 
+  // Merges the sorted slots before `middle` with the sorted rest, between barriers as for sort().
+  SEGSORT_DEVICE void merge_halves(int middle) const {
+    merge<true>(sequence_.begin, middle, sequence_.end, team_.thread() * kItems);
+  }
+
  private:
+  static constexpr bool kTracksOrigins = kTies == Ties::kTracked;
+
   // A long row, with its origins, would not fit in registers.
   static constexpr int kFirstRun = kItems > 9 ? (kItems + 1) / 2 : kItems;
 
@@ -72,7 +85,7 @@ class MergeSort {
       const Element b = run[upper];
       const u32 a_origin = origins[lower];
       const u32 b_origin = origins[upper];
-      const bool swap = upper < count && (kTracksOrigins && b_origin < a_origin ? !less_(a, b) : less_(b, a));
+      const bool swap = upper < count && (kTies != Ties::kFree && b_origin < a_origin ? !less_(a, b) : less_(b, a));
       run[lower] = swap ? b : a;
       run[upper] = swap ? a : b;
       origins[lower] = swap ? b_origin : a_origin;
@@ -83,8 +96,9 @@ class MergeSort {
   }
 
   // Merges [begin, middle) with [middle, end), this thread producing the row at `first`.
+  template <bool kOnlyPass>
   SEGSORT_DEVICE void merge(int begin, int middle, int end, int first) const {
-    const bool active = first < end && middle < end;
+    const bool active = first < end && (kOnlyPass || middle < end);
     int left = begin;
     int right = middle;
     u32 from_right = 0;
@@ -102,11 +116,13 @@ class MergeSort {
       Row<u32, kItems> origins{};
       if (active) {
 #pragma unroll
-        for (int i = 0; i < kItems; ++i)
-          origins[i] = origins_[lesser((from_right >> i & 1) != 0 ? right++ : left++, end - 1)];
+        for (int i = 0; i < kItems; ++i) {
+          const int slot = lesser((from_right >> i & 1) != 0 ? right++ : left++, end - 1);
+          origins[i] = kOnlyPass ? slot : origins_[slot];
+        }
       }
-      team_.sync();
-      if (active) origins.store(origins_ + first);
+      if constexpr (!kOnlyPass) team_.sync();
+      if (kOnlyPass || active) origins.store(origins_ + first);
     }
     team_.sync();
   }

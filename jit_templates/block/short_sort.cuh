@@ -1,7 +1,8 @@
 // A warp sorts short segments side by side: its tile is divided into equal bins, one for each segment.
 #pragma once
 
-#include "block/tile_sort.cuh"
+#include "block/comparison_sort.cuh"
+#include "block/word_sort.cuh"
 #include "warp/bitonic.cuh"
 
 namespace segsort {
@@ -22,6 +23,11 @@ struct BinLayout {
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
 
+  // The first bin is never empty.
+  SEGSORT_DEVICE i64 some_index(int first, int step) const {
+    return holds(first, step) ? bin(first, step).slot_zero + first + step : bins[0].slot_zero;
+  }
+
   template <class T>
   SEGSORT_DEVICE T* source(T* array, int first, int step) const {
     return simt::global(array + first) + bin(first, step).slot_zero + step;
@@ -36,20 +42,26 @@ struct BinLayout {
   }
 };
 
-SEGSORT_DEVICE void sort_bins(const Tile& tile, const BinLayout& layout, int bin_slots, const Route& route) {
+SEGSORT_DEVICE Sequence bin_of_lane(const Trip<BinLayout>& trip, int bin_slots) {
+  const Bin& bin = trip.layout.bins[trip.tile.team.lane];
+  return {bin.first_slot, bin.end_slot, bin_slots};
+}
+
+SEGSORT_DEVICE void sort_bins_by_words(const Trip<BinLayout>& trip, int bin_slots) {
   using Words = Row<u32, kItemsPerThread>;
   constexpr int kOriginBits = 8;
   constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
   static_assert(kSlotsPerWarp == 1 << kOriginBits);
 
-  const TileSort<BinLayout> sort(tile, layout, route);
-  const auto keys = sort.load();
-  const BitPrefix prefix(kImageIsWord ? Bounds{0, 0} : sort.bounds_of(keys), 32 - kOriginBits);
-  tile.for_each_slot([&](Slot slot) {
+  const Tile& tile = trip.tile;
+  const WordSort sort(trip);
+  const Items<Image> ordinals = sort.load();
+  const BitPrefix prefix(kImageIsWord ? Bounds{0, 0} : sort.bounds_of(ordinals), 32 - kOriginBits);
+  for_each_slot(tile.team, [&](Slot slot) {
     // Empty slots come last in their bin, and take a prefix that keeps them there.
-    const Image key = keys[slot.item];
-    tile.words[slot] =
-        kImageIsWord ? u32(image_of(key)) : ((slot.held_in(layout) ? prefix(key) : ~0U) << kOriginBits) + slot;
+    const Image ordinal = ordinals[slot.item];
+    tile.words[slot] = kImageIsWord ? u32(image_of(ordinal))
+                                    : ((slot.held_in(trip.layout) ? prefix(ordinal) : ~0U) << kOriginBits) + slot;
   });
   tile.team.sync();
 
@@ -60,10 +72,18 @@ SEGSORT_DEVICE void sort_bins(const Tile& tile, const BinLayout& layout, int bin
   tile.team.sync();
 
   if (!prefix.exact()) {
-    const Sequence sequence{layout.bin(first, 0).first_slot, layout.bin(first, 0).end_slot, bin_slots};
+    const Sequence sequence = bin_of_lane(trip, bin_slots);
     if (!sort.settle_ties(sequence, kOriginMask)) sort.sort_by_merging(sequence);
   }
   sort.finish(kOriginMask);
+}
+
+SEGSORT_DEVICE void sort_bins(const Trip<BinLayout>& trip, int bin_slots) {
+  if constexpr (Less::kExists) {
+    ComparisonSort(trip).sort(bin_of_lane(trip, bin_slots));
+  } else {
+    sort_bins_by_words(trip, bin_slots);
+  }
 }
 
 }  // namespace segsort

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "block/short_sort.cuh"
+#include "plan/merge_lists.cuh"
 #include "plan/segments.cuh"
-#include "plan/work_lists.cuh"
 
 namespace segsort {
 
@@ -34,9 +34,27 @@ SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int len
     const int first_row = team.lane & -((1 << bin_bits) / kItemsPerThread);
     if (first_row != team.lane) storage.bins[team.lane] = storage.bins[first_row];
     team.sync();
-    sort_bins(Tile(team, storage.tile, 0), {storage.bins}, 1 << bin_bits, {params.arrays, kInput, kOutput});
+    const Tile tile(team, storage.tile, 0);
+    const BinLayout layout{storage.bins};
+    const Route route{params, kInput, kOutput, kWritesKeys};
+    sort_bins({tile, layout, route}, 1 << bin_bits);
     team.sync();
   }
+}
+
+// Lists each lane's segment, unless it is empty.
+SEGSORT_DEVICE void list_segments(const Params& params, int lane, Segment segment) {
+  const bool is_long = segment.length > kLongestPiece;
+  const bool admitted = is_long && admit_long_segment(params, segment.length);
+  if constexpr (Less::kExists) {
+    for (u32 lanes = simt::ballot(admitted); lanes != 0; lanes &= lanes - 1) {
+      const i64 begin = i64(broadcast(u64(segment.begin), lowest_bit(lanes)));
+      add_merge_segment(params.tables, lane, begin, i64(broadcast(u64(segment.length), lowest_bit(lanes))));
+    }
+  } else if (admitted) {
+    add_range(params.tables, 0, segment.begin, segment.length, {0, kGreatestImage}, false);
+  }
+  add_pieces(params.tables, lane, segment.begin, is_long ? 0 : int(segment.length), kInput);
 }
 
 SEGSORT_DEVICE void plan(const Params& params) {
@@ -48,11 +66,7 @@ SEGSORT_DEVICE void plan(const Params& params) {
     const Segment segment =
         lane < batch && first + lane < params.segments.count ? read_segment(params, first + lane) : Segment{};
     const bool is_short = segment.length <= kLongestShort;
-    if (simt::ballot(!is_short) != 0) {
-      const bool is_long = segment.length > kLongestPiece;
-      if (is_long) add_long_segment(params, segment.begin, segment.length);
-      add_pieces(params.tables, lane, segment.begin, is_short || is_long ? 0 : int(segment.length), kInput);
-    }
+    if (simt::ballot(!is_short) != 0) list_segments(params, lane, is_short ? Segment{} : segment);
     sort_short_segments(params, segment.begin, is_short ? int(segment.length) : 0);
   }
 }

@@ -2,6 +2,7 @@
 // for. The pieces are dealt to the blocks in turn, each class going on where the one before stopped.
 #pragma once
 
+#include "block/comparison_sort.cuh"
 #include "block/piece_sort.cuh"
 #include "plan/work_lists.cuh"
 
@@ -44,16 +45,30 @@ SEGSORT_DEVICE void deal_classes(const Params& params, PieceClass* classes) {
   if (lane < kPieceWarps) classes[warps - 1] = {pieces, (simt::block_index() + blocks - first_block) % blocks * teams};
 }
 
+// With a comparator, pieces come from the input, and any other place is where the first run of a long segment goes.
+SEGSORT_DEVICE Route route_of(const Params& params, Piece piece) {
+  if (!Less::kExists || piece.place() == kInput)
+    return {params, Less::kExists ? kInput : piece.place(), kOutput, kWritesKeys};
+  return {params, kInput, piece.place()};
+}
+
 SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece piece, Piece next) {
-  const Team& team = tile.team;
-  const Span layout{piece.begin(), piece.length()};
-  const Route route{params.arrays, piece.place(), kOutput};
-  PieceSort(tile, layout, route).run([&] {
-    tile.prefetch_late_values(route, piece.begin(), piece.length());
-    prefetch_elements<kItemsPerThread>(Route{params.arrays, next.place(), kOutput}.source_keys() + next.begin(),
-                                       next.length(), team);
-  });
-  team.sync();
+  const bool is_whole = piece.place() == kInput;
+  const Span span{piece.begin(), piece.length(), kIndex == Index::kInSegment && is_whole ? 0 : piece.begin()};
+  const Route route = route_of(params, piece);
+  const Trip<Span> trip{tile, span, route};
+  const auto prefetch = [&] {
+    trip.prefetch_late_values(span.begin, span.length);
+    prefetch_items(route_of(params, next).keys(), next.begin(), next.length(), tile.team);
+  };
+  if constexpr (Less::kExists) {
+    const ComparisonSort sort(trip);
+    prefetch();
+    sort.sort({0, span.length, span.length});
+  } else {
+    PieceSort(trip).run(prefetch);
+  }
+  tile.team.sync();
 }
 
 SEGSORT_DEVICE void sort_pieces(const Params& params) {

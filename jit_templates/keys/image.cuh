@@ -1,43 +1,44 @@
-// One order for every key: its image is the unsigned integer that sorts, ascending, as the key must.
+// One order for all keys without a comparator. A key's ordinal is the built-in value that it is ordered by: the key
+// itself, or its projection. The ordinal's image is the unsigned integer that sorts, ascending, as the key must.
 #pragma once
 
 #include "simt/simt.cuh"
 
 namespace segsort {
 
-// A key's bits, zero-extended, have the type of its image too.
-using Image = Unsigned<(kKeySize < 4 ? 4 : kKeySize)>;
+// An ordinal's bits, zero-extended, have the type of its image too.
+using Image = Unsigned<(kOrdinalSize < 4 ? 4 : kOrdinalSize)>;
 
-constexpr int kKeyBits = 8 * kKeySize;
-constexpr Image kSignBit = Image{1} << (kKeyBits - 1);
+constexpr int kOrdinalBits = 8 * kOrdinalSize;
+constexpr Image kSignBit = Image{1} << (kOrdinalBits - 1);
 constexpr Image kGreatestImage = kSignBit | (kSignBit - 1);
-constexpr bool kKeyIsFloat = kKeyNumber == Number::kFloat;
+constexpr bool kOrdinalIsFloat = kOrdinalNumber == Number::kFloat;
 
 // Otherwise the two zeros share an image, and so do all NaNs.
-constexpr bool kImageIsInvertible = !kKeyIsFloat || kNanOrder == NanOrder::kTotalOrder;
+constexpr bool kImageIsInvertible = !kOrdinalIsFloat || kNanOrder == NanOrder::kTotalOrder;
 
 // Items with equal images cannot be told apart, so their order is free.
-constexpr bool kImageIsItem = kImageIsInvertible && !kHasValues;
+constexpr bool kImageIsItem = kImageIsInvertible && !kHasValues && !Project::kExists && !Less::kExists;
 
 constexpr Image kInfinity = (kSignBit - 1) >> kMantissaBits << kMantissaBits;
 constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
 constexpr Image kDirectionFlip = kDescending ? kGreatestImage : 0;
 
-SEGSORT_DEVICE Image image_of(Image key) {
-  if constexpr (!kKeyIsFloat) {
-    return key ^ (kKeyNumber == Number::kSigned ? kSignBit : 0) ^ kDirectionFlip;
+SEGSORT_DEVICE Image image_of(Image ordinal) {
+  if constexpr (!kOrdinalIsFloat) {
+    return ordinal ^ (kOrdinalNumber == Number::kSigned ? kSignBit : 0) ^ kDirectionFlip;
   } else if constexpr (kImageIsInvertible) {
-    return key ^ (key >= kSignBit ? kGreatestImage : kSignBit) ^ kDirectionFlip;
+    return ordinal ^ (ordinal >= kSignBit ? kGreatestImage : kSignBit) ^ kDirectionFlip;
   } else {
-    const Image magnitude = key & (kSignBit - 1);
-    const Image number = (key >= kSignBit) != kDescending ? kSignBit - magnitude : kSignBit + magnitude;
+    const Image magnitude = ordinal & (kSignBit - 1);
+    const Image number = (ordinal >= kSignBit) != kDescending ? kSignBit - magnitude : kSignBit + magnitude;
     return magnitude <= kInfinity ? number : kNanIsLast ? kGreatestImage : 0;
   }
 }
 
-// A key with this image, which is the only one if kImageIsInvertible.
-SEGSORT_DEVICE Image key_of(Image image) {
-  if constexpr (!kKeyIsFloat) {
+// An ordinal with this image, which is the only one if kImageIsInvertible.
+SEGSORT_DEVICE Image ordinal_with(Image image) {
+  if constexpr (!kOrdinalIsFloat) {
     return image_of(image);
   } else if constexpr (kImageIsInvertible) {
     image ^= kDirectionFlip;
@@ -49,9 +50,9 @@ SEGSORT_DEVICE Image key_of(Image image) {
   }
 }
 
-// No key comes after it.
-SEGSORT_DEVICE Image last_key() {
-  return kImageIsInvertible || kNanIsLast ? key_of(kGreatestImage) : key_of(kSignBit + kInfinity);
+// No ordinal comes after it.
+SEGSORT_DEVICE Image last_ordinal() {
+  return kImageIsInvertible || kNanIsLast ? ordinal_with(kGreatestImage) : ordinal_with(kSignBit + kInfinity);
 }
 
 struct ImageLess {

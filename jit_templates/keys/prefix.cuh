@@ -19,7 +19,7 @@ class BitPrefix {
 
   SEGSORT_DEVICE bool exact() const { return shift_ == 0; }
   SEGSORT_DEVICE u32 largest() const { return largest_; }
-  SEGSORT_DEVICE u32 operator()(Image key) const { return u32((image_of(key) - low_) >> shift_); }
+  SEGSORT_DEVICE u32 operator()(Image ordinal) const { return u32((image_of(ordinal) - low_) >> shift_); }
 
  private:
   Image low_;
@@ -35,8 +35,8 @@ class ValuePrefix {
 
   SEGSORT_DEVICE ValuePrefix(Bounds bounds, int bits)
       : largest_((1U << bits) - 1),
-        origin_(value_of(key_of(bounds.low))),
-        scale_(Real(simt::divide_roughly(float(largest_ - 4), float(value_of(key_of(bounds.high)) - origin_)))) {}
+        origin_(value_of(ordinal_with(bounds.low))),
+        scale_(Real(simt::divide_roughly(float(largest_ - 4), float(value_of(ordinal_with(bounds.high)) - origin_)))) {}
 
   // False if a bound is infinite or NaN, or the scale is out of range.
   SEGSORT_DEVICE bool usable() const {
@@ -47,18 +47,19 @@ class ValuePrefix {
   SEGSORT_DEVICE u32 largest() const { return largest_; }
 
   // Adding kUnitPrecision leaves the rounded integer in the low bits, which is cheaper than a conversion.
-  SEGSORT_DEVICE u32 operator()(Image key) const {
-    return u32(simt::bit_cast<RealBits>((value_of(key) - origin_) * scale_ + kUnitPrecision)) & ((1U << kMostBits) - 1);
+  SEGSORT_DEVICE u32 operator()(Image ordinal) const {
+    return u32(simt::bit_cast<RealBits>((value_of(ordinal) - origin_) * scale_ + kUnitPrecision)) &
+           ((1U << kMostBits) - 1);
   }
 
  private:
-  using Real = Choose<kKeySize == 8, double, float>;
+  using Real = Choose<kOrdinalSize == 8, double, float>;
   using RealBits = Unsigned<sizeof(Real)>;
-  static constexpr Real kUnitPrecision = Real(kKeySize == 8 ? 0x1p52 : 0x1p23);
+  static constexpr Real kUnitPrecision = Real(kOrdinalSize == 8 ? 0x1p52 : 0x1p23);
 
-  static SEGSORT_DEVICE Real value_of(Image key) {
-    if constexpr (kMantissaBits == 10) return simt::half_to_float(u16(key));
-    return simt::bit_cast<Real>(RealBits(key) << (kKeySize == 2 ? 16 : 0));
+  static SEGSORT_DEVICE Real value_of(Image ordinal) {
+    if constexpr (kMantissaBits == 10) return simt::half_to_float(u16(ordinal));
+    return simt::bit_cast<Real>(RealBits(ordinal) << (kOrdinalSize == 2 ? 16 : 0));
   }
 
   u32 largest_;

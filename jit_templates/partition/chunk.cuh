@@ -10,8 +10,8 @@ constexpr int kTileSlots = kBlock.threads * kItemsPerThread;
 constexpr int kWayWords = kItemsPerThread / 4;  // a thread's ways, a byte each
 static_assert(kBlock.threads >= kMostWays && kItemsPerThread % 4 == 0);
 
-SEGSORT_DEVICE Route route_of(const Arrays& arrays, int level) {
-  return {arrays, level == 0 ? kInput : level % 2 == 1 ? kSpare : kOutput, level % 2 == 0 ? kSpare : kOutput};
+SEGSORT_DEVICE Route route_of(const Params& params, int level) {
+  return {params, level == 0 ? kInput : level % 2 == 1 ? kSpare : kOutput, level % 2 == 0 ? kSpare : kOutput};
 }
 
 // Way w of a range holds the images above splitter w - 1, up to splitter w.

@@ -18,19 +18,14 @@ SEGSORT_DEVICE int node_of_splitter(int way, int way_bits) {
                    : (1 << depth) + int(code_of_way(way, way_bits) & ((1U << depth) - 1));  // the last is not searched
 }
 
-SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Key* keys, int items, int way_bits,
-                               u32* way_words) {
-  const int first = team.warp * kSlotsPerWarp + lane_index();
-  const Span span{0, items};
-  Image images[kItemsPerThread];
-  u32 offsets[kItemsPerThread];  // the codes so far, in bytes of the tree
-#pragma unroll
-  for (int i = 0; i < kItemsPerThread; ++i) {
-    images[i] = simt::load_if(span.holds(first, i * kWarpSize), span.source(keys, first, i * kWarpSize), Key{});
-    offsets[i] = 0;
-  }
-#pragma unroll
-  for (Image& image : images) image = image_of(image);
+SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const KeyColumn& keys, const Span& span,
+                               int way_bits, u32* way_words) {
+  const Items<KeyCell> cells = load_key_cells(team, span, keys);
+  Items<Image> images;
+  Items<u32> offsets{};  // the codes so far, in bytes of the tree
+  for_each_slot(team, [&](Slot slot) {
+    images[slot.item] = image_of(ordinal_of(keys.params, cells[slot.item], slot.held_in(span)));
+  });
 
 #pragma unroll
   for (int depth = 0; depth < kMostWayBits; ++depth) {
@@ -43,11 +38,10 @@ SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Ke
   }
 
   // Empty slots follow all items in the last way, so they displace none.
-  if (items < kTileSlots) {
-    const int held = items - team.warp * kSlotsPerWarp - lane_index();
-#pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i)
-      offsets[i] = i * kWarpSize < held ? offsets[i] : (sizeof(Image) << way_bits) - sizeof(Image);
+  if (span.length < kTileSlots) {
+    for_each_slot(team, [&](Slot slot) {
+      if (!slot.held_in(span)) offsets[slot.item] = (sizeof(Image) << way_bits) - sizeof(Image);
+    });
   }
 #pragma unroll
   for (int word = 0; word < kWayWords; ++word) {
@@ -58,7 +52,7 @@ SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const Ke
       simt::atomic_add(&storage.counts[code], 1U);
       codes += code << 8 * i;
     }
-    simt::store_if(has_way_word(team, word, items), way_words + way_word_index(team, word), codes);
+    simt::store_if(has_way_word(team, word, span.length), way_words + way_word_index(team, word), codes);
   }
 }
 
@@ -67,19 +61,20 @@ SEGSORT_DEVICE void count_chunk(const Params& params, const Team& team, CountSto
   const int way_bits = chunk.range.way_bits;
   const int way = team.thread();
   const bool has_way = way < 1 << way_bits;
-  const Key* keys = route_of(params.arrays, level).source_keys() + chunk.range.begin + chunk.begin();
+  const KeyColumn keys = route_of(params, level).keys();
   u32* way_words = chunk.way_words(params.tables);
+  i64 begin = chunk.range.begin + chunk.begin();
   i64 remaining = chunk.end() - chunk.begin();
 
-  prefetch_elements<kItemsPerThread>(keys, int(lesser<i64>(remaining, kTileSlots)), team);
+  prefetch_items(keys, begin, int(lesser<i64>(remaining, kTileSlots)), team);
   if (has_way) {
     storage.tree[node_of_splitter(way, way_bits)] = splitters_of(params.tables, chunk.range)[way];
     storage.counts[way] = 0;
   }
   team.sync();
-  for (; remaining > 0; remaining -= kTileSlots, keys += kTileSlots, way_words += kTileSlots / 4) {
-    prefetch_elements<kItemsPerThread>(keys + kTileSlots, int(lesser<i64>(remaining - kTileSlots, kTileSlots)), team);
-    count_tile(team, storage, keys, int(lesser<i64>(remaining, kTileSlots)), way_bits, way_words);
+  for (; remaining > 0; remaining -= kTileSlots, begin += kTileSlots, way_words += kTileSlots / 4) {
+    prefetch_items(keys, begin + kTileSlots, int(lesser<i64>(remaining - kTileSlots, kTileSlots)), team);
+    count_tile(team, storage, keys, {begin, int(lesser<i64>(remaining, kTileSlots))}, way_bits, way_words);
   }
   team.sync();
   const u32 empty_slots = way + 1 == 1 << way_bits ? u32(-remaining) : 0;

@@ -66,14 +66,15 @@ SEGSORT_DEVICE void cut_range(const Params& params, const Team& team, CutStorage
     storage.range = range;
   }
   if (team.thread() < samples) {
-    const Key* keys = route_of(params.arrays, level).source_keys() + listed.begin;
+    const KeyColumn keys = route_of(params, level).keys();
     const i64 stride = listed.length / samples;
 #pragma unroll 4
-    for (int i = team.thread(); i < samples; i += kBlock.threads)
-      storage.samples[i] = image_of(keys[sample_position(i, stride)]);
+    for (int i = team.thread(); i < samples; i += kBlock.threads) {
+      storage.samples[i] = image_of(ordinal_at(keys, listed.begin + sample_position(i, stride)));
+    }
   }
   team.sync();
-  MergeSort<kSamplesPerThread, false, Image, ImageLess>(team, storage.samples, nullptr, {0, samples, samples}, {})
+  MergeSort<kSamplesPerThread, Ties::kFree, Image, ImageLess>(team, storage.samples, nullptr, {0, samples, samples}, {})
       .sort();
 
   const Range<Image>& range = storage.range;

@@ -21,7 +21,6 @@ struct ScatterLayout : Span {
   static constexpr int kOriginBits = 16;
   static constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
 
-  i64 first_position;
   const u32* words;
   const i64* slot_zero;
 
@@ -29,12 +28,10 @@ struct ScatterLayout : Span {
   SEGSORT_DEVICE T* target(T* array, int first, int step) const {
     return simt::global(array + first) + slot_zero[words[first + step] >> kOriginBits] + step;
   }
-
-  SEGSORT_DEVICE i64 position(int /*slot*/, int from) const { return first_position + from; }
 };
 
 using WayWords = Row<u32, kWayWords, 1>;
-using Ranks = Row<u32, kItemsPerThread, 1>;
+using Ranks = Items<u32>;
 
 SEGSORT_DEVICE u32 way_of(const WayWords& ways, int i) { return ways[i / 4] >> 8 * (i % 4) & 0xff; }
 
@@ -99,9 +96,10 @@ SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, cons
     ways[i] = has_way_word(team, i, layout.length) ? way_words[way_word_index(team, i)]
                                                    : ((1U << way_bits) - 1) * 0x01010101U;
   }
-  tile.fetch_keys(layout, route);
-  tile.fetch_values_early(layout, route);
-  tile.prefetch_late_values(route, layout.begin, layout.length);
+  const Trip<ScatterLayout> trip{tile, layout, route};
+  trip.fetch_keys();
+  trip.fetch_values_early();
+  trip.prefetch_late_values(layout.begin, layout.length);
 
   u16* starts = storage.starts[team.warp];
   Ranks ranks = rank_in_warp(ways, way_bits, starts, team.lane);
@@ -110,13 +108,13 @@ SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, cons
   team.sync();
 #pragma unroll
   for (int i = 0; i < kItemsPerThread; ++i) ranks[i] += starts[way_of(ways, i)];
-  tile.for_each_slot([&](Slot slot) {
+  for_each_slot(team, [&](Slot slot) {
     tile.words[ranks[slot.item] - 1] = (way_of(ways, slot.item) << ScatterLayout::kOriginBits) + slot;
   });
   simt::wait_for_copies();
   team.sync();
-  tile.write_keys(layout, route, ScatterLayout::kOriginMask);
-  tile.write_values(layout, route, ScatterLayout::kOriginMask);
+  trip.write_keys(ScatterLayout::kOriginMask);
+  trip.write_values(ScatterLayout::kOriginMask);
   team.sync();
 }
 
@@ -125,7 +123,7 @@ SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, Scat
   const Team team = Team::of_block(mailboxes);
   const Chunk chunk(params.tables, level, number);
   const Range<Image>& range = chunk.range;
-  const Route route = route_of(params.arrays, level);
+  const Route route = route_of(params, level);
   const int way_bits = range.way_bits;
 
   const CountTree counts(params.tables, range, team.thread());
@@ -141,10 +139,9 @@ SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, Scat
   const i64 end = range_begin + chunk.end();
   for (i64 begin = range_begin + chunk.begin(); begin < end; begin += kTileSlots, way_words += kTileSlots / 4) {
     const Tile tile(Team::of_block(mailboxes), storage.tile, 0);
-    const ScatterLayout layout{{begin, int(lesser<i64>(end - begin, kTileSlots))},
-                               kIndex == Index::kInArray ? begin : begin - range_begin,
-                               tile.words,
-                               storage.slot_zero};
+    const Span span{begin, int(lesser<i64>(end - begin, kTileSlots)),
+                    kIndex == Index::kInArray ? begin : begin - range_begin};
+    const ScatterLayout layout{span, tile.words, storage.slot_zero};
     const int next_items = int(lesser<i64>(end - begin - kTileSlots, kTileSlots));
     prefetch_elements<kWayWords>(way_words + kTileSlots / 4, next_items / 4, tile.team);
     scatter_tile(tile, storage, layout, route, way_bits, way_words, cursor);

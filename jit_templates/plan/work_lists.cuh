@@ -44,13 +44,12 @@ SEGSORT_DEVICE void add_range(const Tables& tables, int level, i64 begin, i64 le
   ranges_of(tables, level)[simt::atomic_add(&totals.ranges, u64{1})] = range;
 }
 
-// Every table of the partition is sized for long segments of num_items items in all.
-SEGSORT_DEVICE void add_long_segment(const Params& params, i64 begin, i64 length) {
+// The tables for long segments are sized for num_items items in all.
+SEGSORT_DEVICE bool admit_long_segment(const Params& params, i64 length) {
   u64* admitted = &params.tables.counters->long_items;
   const u64 room = params.num_items - length;
   // The first look keeps the sum from growing without bound.
-  if (simt::load_relaxed(admitted) > room || simt::atomic_add(admitted, u64(length)) > room) return;
-  add_range(params.tables, 0, begin, length, {0, kGreatestImage}, false);
+  return simt::load_relaxed(admitted) <= room && simt::atomic_add(admitted, u64(length)) <= room;
 }
 
 }  // namespace segsort

@@ -8,14 +8,19 @@
 // The one way into a kernel, so that none can touch memory before the kernel ahead of it has finished.
 #define SEGSORT_KERNEL(name)                                                                             \
   extern "C" __global__ void __launch_bounds__(segsort::kBlock.threads, segsort::kBlock.resident_blocks) \
-      segsort_##name(const __grid_constant__ segsort::Params params) {                                   \
+      segsort_##name(const __grid_constant__ segsort::simt::Argument argument) {                         \
     segsort::simt::wait_for_previous_kernel();                                                           \
-    segsort::name(params);                                                                               \
+    segsort::name(argument.params);                                                                      \
   }
 
 extern __shared__ __align__(16) char segsort_shared_memory[];
 
 namespace segsort::simt {
+
+struct alignas(kArgumentAlignment) Argument {
+  Params params;
+  char states[kArgumentSize > sizeof(Params) ? kArgumentSize - sizeof(Params) : 1];
+};
 
 constexpr u32 kAllLanes = ~0U;
 

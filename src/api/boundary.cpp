@@ -1,26 +1,23 @@
 #include "api/boundary.h"
 
+#include <array>
 #include <new>
 
 namespace segsort {
 namespace {
 
-thread_local std::string stored_message;
-thread_local const char* message = "";
+// A plain array, since calls may come after the thread's objects are destroyed, as from atexit. Longer messages are
+// cut.
+thread_local std::array<char, 16384> message;
 
 segsort_status record(segsort_status status, const char* text) noexcept {
-  try {
-    stored_message = text;
-    message = stored_message.c_str();
-  } catch (const std::bad_alloc&) {
-    message = "out of host memory";
-  }
+  message.at(std::string_view(text).copy(message.data(), message.size() - 1)) = '\0';
   return status;
 }
 
 }  // namespace
 
-const char* last_error() { return message; }
+const char* last_error() { return message.data(); }
 
 segsort_status record_exception() noexcept {
   try {

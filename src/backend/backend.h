@@ -9,6 +9,7 @@
 
 #include "params.h"
 #include "spec/image.h"
+#include "spec/operator.h"
 
 namespace segsort::backend {
 
@@ -21,14 +22,17 @@ struct SourceFile {
   const char* text;
 };
 
-struct Program {
-  std::string text;
-  std::span<const SourceFile> headers;
-  Arch arch;
+// Compiled code that is yet to be linked.
+struct Object {
+  std::string name;  // for messages
+  std::string bytes;
 };
 
-// Returns the linked binary of the program's kernel.
-std::string compile(const Program& program);
+Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch arch);
+Object compile_operators(const Code& code, Arch arch);
+
+// Returns the binary of the one kernel among the objects.
+std::string link(std::span<const Object> objects, Arch arch);
 
 // ---- Running ----
 
@@ -36,7 +40,7 @@ std::string compile(const Program& program);
 class StreamScope {
  public:
   explicit StreamScope(void* stream);
-  ~StreamScope();
+  ~StreamScope();  // NOLINT(performance-trivially-destructible): only on the simulator
   StreamScope(const StreamScope&) = delete;
   StreamScope& operator=(const StreamScope&) = delete;
 
@@ -77,6 +81,7 @@ struct Launch {
   bool dependent;  // it may start before the kernel ahead of it has finished, and waits for that itself
 };
 
+// The operators' states follow the params in memory.
 void launch(const Launch& launch, const Params& params, void* stream);
 
 }  // namespace segsort::backend

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "dispatch/scratch.h"
 #include "dispatch/steps.h"
+#include "spec/states.h"
 
 namespace segsort {
 namespace {
@@ -40,11 +42,31 @@ Params make_params(const Spec& spec, const LoadedImage& kernels, const segsort_d
           .tables = scratch.tables};
 }
 
+// What every kernel is passed. Each takes as much of it as its states need.
+struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
+  Params params;
+  std::array<char, StateLayout::kMostSize - sizeof(Params)> states;
+};
+
+void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {
+  const auto copy = [&](std::size_t offset, const void* state, const Operator& op) {
+    if (op.has_state()) std::memcpy(&argument.states.at(offset - sizeof(Params)), state, op.state_size);
+  };
+  const StateLayout layout(spec);
+  copy(layout.order, args.op_state, spec.order_operator());
+  copy(layout.keys, args.keys_in, spec.key_reader);
+  copy(layout.values, args.values_in, spec.value_reader);
+  copy(layout.begins, args.begin_offsets, spec.offset_reader);
+  copy(layout.ends, args.end_offsets, spec.offset_reader);
+}
+
 }  // namespace
 
 void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent,
                  void* stream) {
-  const Params params = make_params(spec, kernels, args, extent);
+  Argument argument{make_params(spec, kernels, args, extent), {}};
+  copy_states(spec, args, argument);
+  Params& params = argument.params;
   bool dependent = false;
   // Every kernel loops over its work, so a grid may be smaller than the work, down to `waves` fillings of the device.
   const auto launch = [&](KernelId id, i64 useful_blocks, i64 waves) {
@@ -60,6 +82,9 @@ void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dis
   if (steps.plan) launch(KernelId::kPlan, ceil_div(extent.segments, segments_per_block), 64);
   if (steps.partition) launch(KernelId::kPartition, 2 * ceil_div<i64>(extent.items, kShortestChunk), 1);
   if (steps.pieces) launch(KernelId::kSortPieces, ceil_div<i64>(extent.items, kPieceItemsPerWarp), 1);
+  for (; params.merge_pass < steps.merge_passes; ++params.merge_pass) {
+    launch(KernelId::kMerge, 2 * ceil_div<i64>(extent.items, merge_tile_items(kernels.image->piece_warps)), 1);
+  }
 }
 
 }  // namespace segsort

@@ -10,12 +10,9 @@
 namespace segsort {
 
 const LoadedImage& Loader::load(const backend::StreamScope& scope) {
-  {
-    const std::shared_lock reading(mutex_);
-    if (const auto found = by_context_.find(scope.context_id()); found != by_context_.end()) return found->second;
-  }
-  const std::unique_lock writing(mutex_);
-  if (const auto found = by_context_.find(scope.context_id()); found != by_context_.end()) return found->second;
+  if (const LoadedImage* found = find(scope.context_id())) return *found;
+  const std::lock_guard loading(load_mutex_);
+  if (const LoadedImage* found = find(scope.context_id())) return *found;
 
   LoadedImage loaded{.image = &image_for_device()};
   for (const KernelImage& kernel : loaded.image->kernels) {
@@ -23,7 +20,14 @@ const LoadedImage& Loader::load(const backend::StreamScope& scope) {
     if (!module) module = backend::load(kernel);
     loaded.kernels.at(static_cast<std::size_t>(kernel.id)) = module->prepare();
   }
+  const std::unique_lock writing(contexts_mutex_);
   return by_context_.emplace(scope.context_id(), loaded).first->second;
+}
+
+const LoadedImage* Loader::find(std::uint64_t context) {
+  const std::shared_lock reading(contexts_mutex_);
+  const auto found = by_context_.find(context);
+  return found == by_context_.end() ? nullptr : &found->second;
 }
 
 const Image& Loader::image_for_device() const {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <shared_mutex>
 #include <span>
 #include <vector>
@@ -29,11 +30,16 @@ class Loader {
   const LoadedImage& load(const backend::StreamScope& scope);
 
  private:
+  const LoadedImage* find(std::uint64_t context);
   [[nodiscard]] const Image& image_for_device() const;
 
   std::span<const Image> images_;
-  std::shared_mutex mutex_;
+
+  // Loading may wait for a GPU, and dispatches in other contexts must not wait with it.
+  std::mutex load_mutex_;
   std::map<const KernelImage*, std::unique_ptr<backend::Module>> modules_;
+
+  std::shared_mutex contexts_mutex_;
   std::map<std::uint64_t, LoadedImage> by_context_;
 };
 

@@ -48,7 +48,22 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(false, args.num_masks != 0, "num_masks", kNoNulls);
   refuse_unless(false, args.mask_out != nullptr, "mask_out", kNoNulls);
   refuse_unless(false, args.null_counts != nullptr, "null_counts", kNoNulls);
-  refuse_unless(false, args.op_state != nullptr, "op_state", "the handle has no stateful less or project");
+  refuse_unless(spec.order_operator().exists(), args.op_state != nullptr, "op_state",
+                "the handle was built with no less or project");
+}
+
+void check_state(const Operator& op, const void* state, std::string_view field) {
+  if (!op.exists()) return;
+  require(state != nullptr || !op.has_state(), "{} is null; it must point to the state of {}", field, op.name);
+  require(state == nullptr || op.has_state(), "{} must not be set: {} has no state", field, op.name);
+}
+
+void check_states(const Spec& spec, const segsort_dispatch_args& args) {
+  check_state(spec.order_operator(), args.op_state, "op_state");
+  check_state(spec.key_reader, args.keys_in, "keys_in");
+  check_state(spec.value_reader, args.values_in, "values_in");
+  check_state(spec.offset_reader, args.begin_offsets, "begin_offsets");
+  check_state(spec.offset_reader, args.end_offsets, "end_offsets");
 }
 
 // Device memory that a dispatch touches.
@@ -57,15 +72,14 @@ struct Region {
   std::uintptr_t begin;
   std::size_t bytes;
   std::size_t alignment;
-  bool written;
+  bool written = false;
   std::string_view in_place_with;
 
   Region(std::string_view name, const void* pointer, i64 count, const Type& type)
       : field(name),
         begin(reinterpret_cast<std::uintptr_t>(pointer)),
         bytes(static_cast<std::size_t>(count) * type.size),
-        alignment(type.alignment),
-        written(false) {}
+        alignment(type.alignment) {}
 
   [[nodiscard]] Region as_output(std::string_view input = {}) const {
     Region output = *this;
@@ -126,9 +140,10 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Ext
                   std::size_t scratch_needed) {
   refuse_unused_fields(spec, args);
   // With no items, a segment can still be out of range.
-  const bool may_fault = args.faults != nullptr && args.begin_offsets != nullptr;
+  const bool may_fault = args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists());
   if (extent.segments == 0 || (extent.items == 0 && !may_fault)) return false;
 
+  check_states(spec, args);
   if (scratch_needed > args.scratch_size) {
     fail(SEGSORT_ERROR_TOO_SMALL, "scratch_size is {}, and this dispatch needs {} bytes", args.scratch_size,
          scratch_needed);
@@ -136,13 +151,14 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Ext
   constexpr Type kByte{.size = 1};
   constexpr Type kWord{.size = 4, .alignment = 4};
   const i64 items = args.num_items;
+  const auto unless_read = [](const Operator& reader, i64 count) { return reader.exists() ? 0 : count; };
   const std::array regions{
-      Region("keys_in", args.keys_in, items, spec.key),
+      Region("keys_in", args.keys_in, unless_read(spec.key_reader, items), spec.key),
       Region("keys_out", args.keys_out, spec.writes_keys ? items : 0, spec.key).as_output("keys_in"),
-      Region("values_in", args.values_in, spec.reads_values() ? items : 0, spec.value),
+      Region("values_in", args.values_in, unless_read(spec.value_reader, spec.reads_values() ? items : 0), spec.value),
       Region("values_out", args.values_out, items, spec.value).as_output("values_in"),
-      Region("begin_offsets", args.begin_offsets, extent.segments, spec.offset),
-      Region("end_offsets", args.end_offsets, extent.segments, spec.offset),
+      Region("begin_offsets", args.begin_offsets, unless_read(spec.offset_reader, extent.segments), spec.offset),
+      Region("end_offsets", args.end_offsets, unless_read(spec.offset_reader, extent.segments), spec.offset),
       Region("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte).as_output(),
       Region("faults", args.faults, args.faults != nullptr ? 1 : 0, kWord).as_output(),
   };

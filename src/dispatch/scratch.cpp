@@ -35,11 +35,11 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-i64 image_size(const Spec& spec) { return std::max<i64>(spec.key.size, 4); }
+i64 image_size(const Spec& spec) { return std::max<i64>(spec.ordinal().size, 4); }
 
 // A level's ranges are disjoint, and each is longer than a piece.
 i64 most_ranges(const Steps& steps, const Extent& extent) {
-  return steps.partition ? extent.items / steps.longest_piece : 0;
+  return steps.long_segments ? extent.items / steps.longest_piece : 0;
 }
 
 // Only the smallest class has pieces of any length. A partition's ways make two kinds: those that are no crumbs, and
@@ -48,7 +48,7 @@ i64 most_ranges(const Steps& steps, const Extent& extent) {
 i64 most_small_pieces(const Spec& spec, const Steps& steps, const Extent& extent) {
   const i64 ranges = most_ranges(steps, extent);
   const i64 levels =
-      static_cast<i64>(std::bit_width(static_cast<u64>(ranges))) + 1 + 8 * i64{spec.key.size} / kEvenWayBits;
+      static_cast<i64>(std::bit_width(static_cast<u64>(ranges))) + 1 + 8 * i64{spec.ordinal().size} / kEvenWayBits;
   return 2 * (extent.items / (kLongestCrumb + 1)) + 2 * ranges * levels;
 }
 
@@ -57,8 +57,9 @@ void carve_lists(Arena& arena, Tables& tables, const Spec& spec, const Image& im
   for (int warps = 1; warps <= image.piece_warps; ++warps) {
     const i64 shortest = warps == 1 ? kLongestShort + 1 : i64{warps - 1} * kPieceItemsPerWarp + 1;
     i64 capacity = shortest <= extent.longest ? extent.items / shortest : 0;
-    if (!steps.partition) capacity = std::min(capacity, extent.segments);
+    if (!steps.long_segments) capacity = std::min(capacity, extent.segments);
     if (steps.partition && warps == 1) capacity = most_small_pieces(spec, steps, extent);
+    if (steps.merge_passes > 0 && warps == 1) capacity += most_ranges(steps, extent);  // their last pieces
     tables.lists[warps - 1] = {arena.take<Piece>(capacity), static_cast<u64>(capacity)};
   }
 }
@@ -83,8 +84,11 @@ Scratch carve_scratch(const Spec& spec, const Image& image, const Extent& extent
   Arena arena(memory);
   scratch.tables.counters = arena.take<Counters>(1);
   carve_lists(arena, scratch.tables, spec, image, extent);
-  if (steps.partition) {
-    carve_partition_tables(arena, scratch.tables, spec, extent.items, most_ranges(steps, extent));
+  const i64 ranges = most_ranges(steps, extent);
+  if (steps.partition) carve_partition_tables(arena, scratch.tables, spec, extent.items, ranges);
+  if (steps.merge_passes > 0)
+    scratch.tables.merge_tiles = arena.take<MergeTile>(extent.items / merge_tile_items(image.piece_warps) + ranges);
+  if (steps.long_segments) {
     scratch.spare_keys = arena.take_bytes(extent.items * spec.key.size);
     scratch.spare_values = arena.take_bytes(extent.items * spec.value.size);
     if (!spec.writes_keys) scratch.second_spare_keys = arena.take_bytes(extent.items * spec.key.size);

@@ -8,17 +8,22 @@ namespace segsort {
 
 struct Steps {
   i64 longest_piece;
-  bool pieces;     // a segment may be more than short
-  bool partition;  // a segment may not fit on chip
+  bool pieces;         // a segment may be more than short
+  bool long_segments;  // a segment may not fit on chip
   bool plan;
   bool lists;
+  bool partition;
+  int merge_passes = 0;
 
   Steps(const Spec& spec, const Image& image, const Extent& extent)
       : longest_piece(i64{image.piece_warps} * kPieceItemsPerWarp),
         pieces(extent.longest > kLongestShort),
-        partition(extent.longest > longest_piece),
-        plan(spec.offset.exists() || !pieces || partition),
-        lists(plan && pieces) {}
+        long_segments(extent.longest > longest_piece),
+        plan(spec.offset.exists() || !pieces || long_segments),
+        lists(plan && pieces),
+        partition(long_segments && !spec.less.exists()) {
+    while (spec.less.exists() && longest_piece << merge_passes < extent.longest) ++merge_passes;
+  }
 };
 
 }  // namespace segsort

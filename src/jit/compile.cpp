@@ -7,17 +7,30 @@
 #include "jit/templates.h"
 
 namespace segsort {
+namespace {
+
+std::vector<backend::Object> compile_operators(const Spec& spec, Arch arch) {
+  std::vector<backend::Object> objects;
+  objects.reserve(spec.code.size());
+  for (const Code& code : spec.code) objects.push_back(backend::compile_operators(code, arch));
+  return objects;
+}
+
+}  // namespace
 
 Image compile_image(const Spec& spec, Arch arch) {
   const Tuning tuning = tune(spec, arch);
+  const std::shared_future operators = std::async(std::launch::async, compile_operators, std::cref(spec), arch).share();
   std::vector<std::future<KernelImage>> jobs;
   jobs.reserve(tuning.kernels.size());
   for (const KernelTuning& kernel : tuning.kernels) {
-    jobs.push_back(std::async(std::launch::async, [&] {
-      const backend::Program program{.text = program_text(spec, tuning, kernel), .headers = templates(), .arch = arch};
-      return KernelImage{kernel.id, kernel.block.threads, kernel.block.shared_bytes, backend::compile(program)};
+    jobs.push_back(std::async(std::launch::async, [&, operators] {
+      std::vector objects{backend::compile_kernel(program_text(spec, tuning, kernel), templates(), arch)};
+      objects.insert(objects.end(), operators.get().begin(), operators.get().end());
+      return KernelImage{kernel.id, kernel.block.threads, kernel.block.shared_bytes, backend::link(objects, arch)};
     }));
   }
+  operators.get();  // the user's errors come first
   Image image{.arch = arch, .piece_warps = tuning.piece_warps, .kernels = {}};
   for (auto& job : jobs) image.kernels.push_back(job.get());
   return image;

@@ -1,8 +1,10 @@
 #include "jit/program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "spec/states.h"
 
 namespace segsort {
 namespace {
@@ -14,6 +16,15 @@ std::string_view number_of(const Type& type) {
   return type.family == Family::kFloat ? "kFloat" : type.family == Family::kSigned ? "kSigned" : "kUnsigned";
 }
 
+std::string bytes_of(const Type& type) { return fmt::format("Bytes<{}, {}>", std::max(type.size, 1U), type.alignment); }
+
+// The names of the types that pass by value are also their names in C++ (params.h).
+struct Signature {
+  std::string_view result;
+  std::string_view argument;
+  int arguments;
+};
+
 class Prelude {
  public:
   template <class T>
@@ -23,37 +34,76 @@ class Prelude {
 
   void alias(std::string_view name, std::string_view type) { text_ += fmt::format("using {} = {};\n", name, type); }
 
+  // The operator's own name is declared in a namespace of its own, where it can hide none of ours.
+  void user_operator(std::string_view role, const Operator& op, std::size_t state_offset, const Signature& signature) {
+    if (!op.exists()) return alias(role, "NoOperator");
+    const auto by_value = [](std::string_view type) {
+      return type == "bool" ? std::string(type) : fmt::format("segsort::{}", type);
+    };
+    std::vector<std::string> parameters(signature.arguments,
+                                        op.by_value ? by_value(signature.argument) : "const void*");
+    if (op.has_state()) parameters.insert(parameters.begin(), "const void*");
+    if (!op.by_value) parameters.emplace_back("void*");
+    text_ += fmt::format("namespace user {{ extern \"C\" {} {}({}); }}\n",
+                         op.by_value ? by_value(signature.result) : "void", op.name, fmt::join(parameters, ", "));
+    alias(role, fmt::format("UserOperator<&user::{}, {}, {}, {}>", op.name, state_offset, op.by_value,
+                            op.by_value ? signature.argument : "void"));
+  }
+
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
   std::string text_;
 };
 
-}  // namespace
-
-std::string program_text(const Spec& spec, const Tuning& tuning, const KernelTuning& kernel) {
-  Prelude prelude;
-  prelude.constant("kKeySize", spec.key.size);
-  prelude.constant("kKeyNumber", fmt::format("Number::{}", number_of(spec.key)));
-  prelude.constant("kMantissaBits", spec.key.mantissa_bits);
-  prelude.constant("kDescending", spec.descending);
-  prelude.constant("kNanOrder", fmt::format("NanOrder({})", spec.nan_order));
+void add_items(Prelude& prelude, const Spec& spec) {
+  prelude.alias("Key", bytes_of(spec.key));
   prelude.constant("kWritesKeys", spec.writes_keys);
-
   prelude.constant("kHasValues", spec.value.exists());
-  prelude.alias("Value", fmt::format("Bytes<{}, {}>", std::max(spec.value.size, 1U), spec.value.alignment));
+  prelude.alias("Value", bytes_of(spec.value));
   prelude.constant("kIndex", fmt::format("Index({})", spec.index));
-
   prelude.constant("kHasOffsets", spec.offset.exists());
   prelude.alias("Offset", spec.offset.exists() ? spec.offset.name : "i64");
+}
 
-  const BlockShape& block = kernel.block;
+void add_order(Prelude& prelude, const Spec& spec) {
+  const Type& ordinal = spec.ordinal();
+  prelude.constant("kOrdinalSize", std::max(ordinal.size, 1U));
+  prelude.constant("kOrdinalNumber", fmt::format("Number::{}", number_of(ordinal)));
+  prelude.constant("kMantissaBits", ordinal.mantissa_bits);
+  prelude.constant("kDescending", spec.descending);
+  prelude.constant("kNanOrder", fmt::format("NanOrder({})", spec.nan_order));
+}
+
+void add_operators(Prelude& prelude, const Spec& spec) {
+  const StateLayout states(spec);
+  prelude.constant("kArgumentSize", states.size);
+  prelude.constant("kArgumentAlignment", states.alignment);
+  prelude.user_operator("Less", spec.less, states.order, {"bool", spec.key.name, 2});
+  prelude.user_operator("Project", spec.project, states.order, {spec.projected.name, spec.key.name, 1});
+  prelude.user_operator("KeyReader", spec.key_reader, states.keys, {spec.key.name, "i64", 1});
+  prelude.user_operator("ValueReader", spec.value_reader, states.values, {spec.value.name, "i64", 1});
+  prelude.user_operator("BeginReader", spec.offset_reader, states.begins, {spec.offset.name, "i64", 1});
+  prelude.user_operator("EndReader", spec.offset_reader, states.ends, {spec.offset.name, "i64", 1});
+  prelude.constant("kEndIsNextBegin", spec.offset_reader.exists() && !spec.offset_reader.has_state());
+}
+
+void add_tuning(Prelude& prelude, const Tuning& tuning, const BlockShape& block) {
   prelude.constant("kPieceWarps", tuning.piece_warps);
   prelude.constant("kAimedPieceLength", tuning.aimed_piece_length);
   prelude.constant("kBlock", fmt::format("BlockShape{{{}, {}, {}, {}, {}, {}, {}}}", block.threads,
                                          block.items_per_thread, block.resident_blocks, block.shared_bytes,
                                          block.key_bytes, block.value_bytes, block.values_replace_keys));
+}
 
+}  // namespace
+
+std::string program_text(const Spec& spec, const Tuning& tuning, const KernelTuning& kernel) {
+  Prelude prelude;
+  add_items(prelude, spec);
+  add_order(prelude, spec);
+  add_operators(prelude, spec);
+  add_tuning(prelude, tuning, kernel.block);
   return fmt::format("#include \"vocabulary.h\"\nnamespace segsort {{\n{}}}\n#include \"kernels/{}.cuh\"\n",
                      prelude.text(), name_of(kernel.id));
 }

@@ -35,23 +35,36 @@ struct Wish {
   bool stages_every_key;
 };
 
-int image_bytes(const Spec& spec) { return std::max(static_cast<int>(spec.key.size), kWordBytes); }
+int image_bytes(const Spec& spec) {
+  return spec.less.exists() ? 0 : std::max(static_cast<int>(spec.ordinal().size), kWordBytes);
+}
 
 bool image_is_word(const Spec& spec) {
   const bool invertible = spec.key.family != Family::kFloat || spec.nan_order == SEGSORT_NAN_TOTAL_ORDER;
-  return invertible && !spec.value.exists() && image_bytes(spec) == kWordBytes;
+  return invertible && !spec.value.exists() && !spec.order_operator().exists() && image_bytes(spec) == kWordBytes;
+}
+
+int cell_bytes(const Type& type) {
+  return type.exists() ? cell_size(static_cast<int>(type.size), static_cast<int>(type.alignment)) : 0;
+}
+bool is_wide(const Type& type) { return type.exists() && cell_bytes(type) == 0; }
+
+// A narrow item's cell, or a slice of a wide one.
+int staged_bytes(const Type& type, const Chip& chip) {
+  return is_wide(type) ? std::min(round_up(static_cast<int>(type.size), kWordBytes), chip.widest_slice)
+                       : cell_bytes(type);
 }
 
 BlockShape shape(const Spec& spec, const Chip& chip, const Wish& wish) {
-  const int key_bytes = image_is_word(spec) && !wish.stages_every_key ? 0 : image_bytes(spec);
-  const int value_size = static_cast<int>(spec.value.size);
-  const int value_bytes = std::min(value_size, chip.widest_slice);
-  const bool one_unit = value_size <= std::min(static_cast<int>(spec.value.alignment), 16);
-  const bool replace = !one_unit || key_bytes + value_bytes > wish.values_beside_up_to;
+  const int key_bytes =
+      image_is_word(spec) && !wish.stages_every_key ? 0 : std::max(image_bytes(spec), staged_bytes(spec.key, chip));
+  const int value_bytes = staged_bytes(spec.value, chip);
+  const bool replace = is_wide(spec.key) || is_wide(spec.value) || key_bytes + value_bytes > wish.values_beside_up_to;
   const int slot_bytes = kWordBytes + (replace ? std::max(key_bytes, value_bytes) : key_bytes + value_bytes);
   const int shared_bytes = wish.threads * wish.items_per_thread * slot_bytes + wish.other_shared_bytes;
 
-  const int resident_threads = image_bytes(spec) > 8 ? wish.resident_threads / 2 : wish.resident_threads;
+  const int resident_threads =
+      std::max(image_bytes(spec), cell_bytes(spec.key)) > 8 ? wish.resident_threads / 2 : wish.resident_threads;
   const int resident_blocks =
       std::min(std::min(resident_threads, chip.threads) / wish.threads, chip.shared_bytes / (shared_bytes + kKiB));
   return {wish.threads, wish.items_per_thread, std::max(resident_blocks, 1), shared_bytes, key_bytes, value_bytes,
@@ -84,7 +97,7 @@ BlockShape piece_shape(const Spec& spec, const Chip& chip) {
 }
 
 BlockShape partition_shape(const Spec& spec, const Chip& chip) {
-  const bool narrow = std::max(spec.key.size, spec.value.size) <= 8;
+  const bool narrow = std::max({spec.key.size, spec.value.size, spec.ordinal().size}) <= 8;
   return shape(spec, chip,
                {.threads = 256,
                 .items_per_thread = narrow ? 16 : 8,
@@ -94,17 +107,30 @@ BlockShape partition_shape(const Spec& spec, const Chip& chip) {
                 .stages_every_key = true});
 }
 
+BlockShape merge_shape(const Spec& spec, const Chip& chip, int piece_warps) {
+  return shape(spec, chip,
+               {.threads = merge_tile_items(piece_warps) / kPieceItemsPerThread,
+                .items_per_thread = kPieceItemsPerThread,
+                .resident_threads = 1024,
+                .values_beside_up_to = 8,
+                .other_shared_bytes = kMergeBatch * 48});
+}
+
 }  // namespace
 
 Tuning tune(const Spec& spec, Arch arch) {
   const Chip& chip = *std::ranges::find_if(kChips, [&](const Chip& known) { return arch >= known.min_arch; });
   const BlockShape pieces = piece_shape(spec, chip);
-  return {.piece_warps = pieces.threads / kWarpSize,
-          .aimed_piece_length = pieces.threads * kPieceItemsPerThread / 2,
+  const int piece_warps = pieces.threads / kWarpSize;
+  const KernelTuning for_long_segments = spec.less.exists()
+                                             ? KernelTuning{KernelId::kMerge, merge_shape(spec, chip, piece_warps)}
+                                             : KernelTuning{KernelId::kPartition, partition_shape(spec, chip)};
+  return {.piece_warps = piece_warps,
+          .aimed_piece_length = piece_warps * kPieceItemsPerWarp / 2,
           .kernels = {{KernelId::kClear, {.threads = kWarpSize, .resident_blocks = 1}},
                       {KernelId::kPlan, plan_shape(spec, chip)},
-                      {KernelId::kPartition, partition_shape(spec, chip)},
-                      {KernelId::kSortPieces, pieces}}};
+                      {KernelId::kSortPieces, pieces},
+                      for_long_segments}};
 }
 
 }  // namespace segsort

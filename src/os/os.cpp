@@ -55,6 +55,11 @@ void* SharedLibrary::symbol(const std::string& name) const {
   return address;
 }
 
+std::filesystem::path library_holding(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string pattern = std::filesystem::temp_directory_path() / "segsort-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw_system_error(errno, "cannot create " + pattern);
@@ -83,6 +88,7 @@ bool run(std::span<const std::string> command, const std::filesystem::path& log)
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
+    if (errno == ECHILD) return true;
     if (errno != EINTR) throw_system_error(errno, "cannot wait for " + command[0]);
   }
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;

@@ -29,6 +29,9 @@ class SharedLibrary {
   void* handle_;
 };
 
+// The file of the loaded library that the address lies in, or an empty path.
+std::filesystem::path library_holding(const void* address);
+
 // A new folder, private to the user, that goes with all that it holds.
 class TemporaryFolder {
  public:
@@ -43,7 +46,8 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-// Runs a program, with no shell, and sends all that it prints to the log. Returns whether it succeeded.
+// Runs a program, with no shell, and sends all that it prints to the log. Returns false if it is known to have
+// failed, which a process that ignores SIGCHLD never learns.
 bool run(std::span<const std::string> command, const std::filesystem::path& log);
 
 }  // namespace segsort::os

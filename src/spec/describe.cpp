@@ -10,20 +10,43 @@ namespace {
 constexpr std::array kNanOrders{"greatest", "last", "first", "total_order"};
 constexpr std::array kIndices{"none", "in_segment", "in_array"};
 
-std::string describe(const Type& type) {
+// All the text in a description is identifiers, which need no escaping.
+std::string quoted(std::string_view word) { return fmt::format(R"("{}")", word); }
+
+std::string describe(const Operator& op) {
+  if (!op.exists()) return "null";
+  return fmt::format(R"({{"name": "{}", "call": "{}", "state_size": {}}})", op.name,
+                     op.by_value ? "by_value" : "by_pointer", op.state_size);
+}
+
+std::string describe(const Type& type, const Operator& reader) {
   if (!type.exists()) return "null";
-  return fmt::format(R"({{"type": "{}", "size": {}, "alignment": {}}})", type.name, type.size, type.alignment);
+  return fmt::format(R"({{"type": "{}", "size": {}, "alignment": {}, "read": {}}})", type.name, type.size,
+                     type.alignment, describe(reader));
 }
 
 }  // namespace
 
 std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs) {
-  return fmt::format(
-      R"({{"backend": "{}", "archs": [{}], "algorithm": "sort", "keys": {}, "values": {}, "offsets": {}, )"
-      R"("index": "{}", "order": "{}", "nan_order": "{}", "keys_out": {}}})",
-      backend, fmt::join(archs, ", "), describe(spec.key), describe(spec.value), describe(spec.offset),
-      kIndices.at(spec.index), spec.descending ? "descending" : "ascending", kNanOrders.at(spec.nan_order),
-      spec.writes_keys);
+  const std::vector<std::pair<std::string_view, std::string>> members{
+      {"backend", quoted(backend)},
+      {"archs", fmt::format("[{}]", fmt::join(archs, ", "))},
+      {"algorithm", quoted("sort")},
+      {"keys", describe(spec.key, spec.key_reader)},
+      {"values", describe(spec.value, spec.value_reader)},
+      {"offsets", describe(spec.offset, spec.offset_reader)},
+      {"index", quoted(kIndices.at(spec.index))},
+      {"order", quoted(spec.descending ? "descending" : "ascending")},
+      {"nan_order", quoted(kNanOrders.at(spec.nan_order))},
+      {"keys_out", fmt::to_string(spec.writes_keys)},
+      {"less", describe(spec.less)},
+      {"project", describe(spec.project)},
+      {"projected", spec.projected.exists() ? quoted(spec.projected.name) : "null"},
+  };
+  std::string text;
+  for (const auto& [name, value] : members)
+    text += fmt::format(R"({}"{}": {})", text.empty() ? "{" : ", ", name, value);
+  return text + "}";
 }
 
 }  // namespace segsort

@@ -1,5 +1,7 @@
 #include "spec/spec.h"
 
+#include <algorithm>
+
 #include "spec/error.h"
 
 namespace segsort {
@@ -9,16 +11,9 @@ void refuse_unsupported(bool requested, std::string_view field) {
   if (requested) fail(SEGSORT_ERROR_UNSUPPORTED, "{} is not supported by this version of the library", field);
 }
 
-void require_no_op(const segsort_op& op, std::string_view field) {
-  refuse_unsupported(op.name != nullptr, field);
-  require(op.call == 0 && op.state_size == 0 && op.state_alignment == 0 && op.reserved == 0,
-          "{0}.name is null, so the other fields of {0} must be 0", field);
-}
-
-Type parse_input(const segsort_input& input, std::string_view field) {
-  const Type type = parse_type(input.type, fmt::format("{}.type", field));
-  require_no_op(input.read, fmt::format("{}.read", field));
-  return type;
+void parse_input(const segsort_input& input, std::string_view field, Type& type, Operator& reader) {
+  type = parse_type(input.type, fmt::format("{}.type", field));
+  reader = parse_operator(input.read, fmt::format("{}.read", field), {type});
 }
 
 void check_algorithm(const segsort_build_desc& desc) {
@@ -26,7 +21,10 @@ void check_algorithm(const segsort_build_desc& desc) {
   require(desc.algorithm <= SEGSORT_TOP_K, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   refuse_unsupported(desc.algorithm == SEGSORT_TOP_K, "algorithm SEGSORT_TOP_K");
-  require(!parse_input(desc.k_per_segment, "k_per_segment").exists(), "k_per_segment applies only to SEGSORT_TOP_K");
+  Type k;
+  Operator k_reader;
+  parse_input(desc.k_per_segment, "k_per_segment", k, k_reader);
+  require(!k.exists(), "k_per_segment applies only to SEGSORT_TOP_K");
 }
 
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
@@ -36,14 +34,25 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   refuse_unsupported(desc.null_order != SEGSORT_NOT_NULLABLE, "null_order");
   refuse_unsupported((desc.flags & SEGSORT_BUILD_BIT_RANGE) != 0, "flags SEGSORT_BUILD_BIT_RANGE");
   require(desc.begin_bit == 0 && desc.end_bit == 0, "begin_bit and end_bit apply only with SEGSORT_BUILD_BIT_RANGE");
-  require_no_op(desc.less, "less");
-  require_no_op(desc.project, "project");
-  refuse_unsupported(desc.code != nullptr || desc.num_code != 0, "code");
-  require(!parse_type(desc.projected, "projected").exists(), "projected applies only with project");
-  require(spec.key.family != Family::kBytes, "keys.type is SEGSORT_BYTES, which needs less or project");
+
+  spec.projected = parse_type(desc.projected, "projected");
+  require(spec.projected.exists() == (desc.project.name != nullptr), "project and projected must be set together");
+  require(spec.projected.family != Family::kBytes, "projected must be a built-in type, not SEGSORT_BYTES");
+  spec.less = parse_operator(desc.less, "less", {spec.key});
+  spec.project = parse_operator(desc.project, "project", {spec.key, spec.projected});
+  require(!spec.less.exists() || !spec.project.exists(), "less and project must not both be set");
+  require(spec.ordinal().family != Family::kBytes, "keys.type is SEGSORT_BYTES, which needs less or project");
+  require(!spec.less.exists() || desc.nan_order == 0, "nan_order does not apply with less");
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
-  if (spec.key.family == Family::kFloat) spec.nan_order = desc.nan_order;
+  if (spec.ordinal().family == Family::kFloat) spec.nan_order = desc.nan_order;
+}
+
+void parse_operators_code(const segsort_build_desc& desc, Spec& spec) {
+  spec.code = parse_code(desc.code, desc.num_code);
+  const auto operators = {&spec.key_reader, &spec.value_reader, &spec.offset_reader, &spec.less, &spec.project};
+  require(spec.code.empty() || std::ranges::any_of(operators, &Operator::exists),
+          "code is set, but no operator is named");
 }
 
 void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
@@ -52,6 +61,7 @@ void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
   spec.writes_keys = (desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0;
   require(spec.index == SEGSORT_NO_INDEX || spec.value.is_index(),
           "with index, values.type must be a 32- or 64-bit integer, not {}", spec.value.name);
+  require(spec.index == SEGSORT_NO_INDEX || !spec.value_reader.exists(), "values.read does not apply with index");
   require(spec.writes_keys || spec.value.exists(),
           "flags has SEGSORT_BUILD_NO_KEYS_OUT and values.type is SEGSORT_NONE, so nothing would be written");
 }
@@ -61,14 +71,15 @@ void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
 Spec parse_spec(const segsort_build_desc& desc) {
   check_algorithm(desc);
   Spec spec;
-  spec.key = parse_input(desc.keys, "keys");
-  spec.value = parse_input(desc.values, "values");
-  spec.offset = parse_input(desc.offsets, "offsets");
+  parse_input(desc.keys, "keys", spec.key, spec.key_reader);
+  parse_input(desc.values, "values", spec.value, spec.value_reader);
+  parse_input(desc.offsets, "offsets", spec.offset, spec.offset_reader);
   require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
   require(!spec.offset.exists() || spec.offset.is_index(), "offsets.type must be a 32- or 64-bit integer, not {}",
           spec.offset.name);
   parse_order(desc, spec);
   parse_outputs(desc, spec);
+  parse_operators_code(desc, spec);
   return spec;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "spec/arch.h"
+#include "spec/operator.h"
 #include "spec/type.h"
 
 namespace segsort {
@@ -21,7 +22,21 @@ struct Spec {
   bool descending = false;
   bool writes_keys = true;
 
+  Operator key_reader;
+  Operator value_reader;
+  Operator offset_reader;
+  Operator less;
+  Operator project;
+  Type projected;
+  std::vector<Code> code;
+
   [[nodiscard]] bool reads_values() const { return value.exists() && index == SEGSORT_NO_INDEX; }
+
+  // The one whose state is op_state.
+  [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }
+
+  // The built-in type that keys are ordered by; none with a comparator.
+  [[nodiscard]] const Type& ordinal() const { return less.exists() || project.exists() ? projected : key; }
 };
 
 Spec parse_spec(const segsort_build_desc& desc);

@@ -23,6 +23,10 @@ struct Type {
   [[nodiscard]] bool exists() const { return family != Family::kNone; }
   [[nodiscard]] bool is_integer() const { return family == Family::kUnsigned || family == Family::kSigned; }
 
+  [[nodiscard]] bool passes_by_value() const {
+    return family == Family::kFloat ? size >= 4 : family != Family::kBytes && size <= 8;
+  }
+
   // Fit for offsets, positions and counts.
   [[nodiscard]] bool is_index() const { return is_integer() && (size == 4 || size == 8); }
 };

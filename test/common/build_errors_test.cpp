@@ -61,7 +61,6 @@ TEST(BuildErrors, FeaturesOfLaterVersions) {
   EXPECT_TRUE(refused(kUnsupported, "TOP_K", [](Desc& d) { d.algorithm = SEGSORT_TOP_K; }));
   EXPECT_TRUE(refused(kUnsupported, "null_order", [](Desc& d) { d.null_order = SEGSORT_NULLS_LAST; }));
   EXPECT_TRUE(refused(kUnsupported, "BIT_RANGE", [](Desc& d) { d.flags = SEGSORT_BUILD_BIT_RANGE; }));
-  EXPECT_TRUE(refused(kUnsupported, "less", [](Desc& d) { d.less.name = "less"; }));
   segsort_handle* handle = nullptr;
   EXPECT_TRUE(fails_with(segsort_deserialize("", 0, &handle), kUnsupported, "blobs"));
 }

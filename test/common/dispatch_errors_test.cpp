@@ -11,7 +11,7 @@ using DispatchErrors = DeviceTest;
 
 constexpr segsort_status kInvalid = SEGSORT_ERROR_INVALID_ARGUMENT;
 
-const Config kRows{.key = SEGSORT_BF16,
+const Config kRows{.key = {SEGSORT_BF16},
                    .value = {SEGSORT_U32},
                    .offset = SEGSORT_NONE,
                    .index = SEGSORT_INDEX_IN_SEGMENT,

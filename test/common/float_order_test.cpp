@@ -56,7 +56,7 @@ TEST_P(FloatOrder, PlacesSpecialValuesAndKeepsTheirBits) {
   sorted_keys.reserve(keys.size());
   for (const std::uint32_t index : c.expected) sorted_keys.push_back(keys[index]);
 
-  const Config config{.key = f.kind, .value = {SEGSORT_U32}, .order = c.order, .nan_order = c.nan_order};
+  const Config config{.key = {f.kind}, .value = {SEGSORT_U32}, .order = c.order, .nan_order = c.nan_order};
   const Output output = sort(config, input_of(config, f.pack(keys)));
   EXPECT_EQ(elements_of<std::uint32_t>(output.values), c.expected);
   EXPECT_EQ(output.keys, f.pack(sorted_keys));

@@ -4,6 +4,7 @@
 #include "params.h"
 #include "partition/sample_position.h"
 #include "support/dispatch.h"
+#include "support/operator_configs.h"
 
 namespace test {
 namespace {
@@ -65,7 +66,7 @@ TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
   EXPECT_TRUE(sorts_right(GetParam(), input));
 }
 
-INSTANTIATE_TEST_SUITE_P(, SizeClasses, testing::Values(kKeysOnly, kPairs, kWideArgsort),
+INSTANTIATE_TEST_SUITE_P(, SizeClasses, testing::Values(kKeysOnly, kPairs, kWideArgsort, kLessPairs),
                          testing::PrintToStringParamName());
 
 // Every place that a sample of this many ways reads holds a key below all others, so one way gets nearly everything.

@@ -43,7 +43,7 @@ TEST_F(Segments, OutOfRangeIsSkippedAndFlagged) {
 }
 
 TEST_F(Segments, OffsetsAtTheEndsOfTheirTypeAreFlagged) {
-  const Config unsigned_offsets{.key = SEGSORT_I16, .value = {SEGSORT_U128}, .offset = SEGSORT_U64};
+  const Config unsigned_offsets{.key = {SEGSORT_I16}, .value = {SEGSORT_U128}, .offset = SEGSORT_U64};
   for (const Config& config : {kWideArgsort, unsigned_offsets}) {
     Input input = make_input(config, {5}, Keys::kEqual);
     input.segments = {config.offset == SEGSORT_U64 ? Segment{0, -1} : Segment{INT64_MIN, INT64_MAX}};

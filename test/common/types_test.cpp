@@ -6,63 +6,39 @@
 namespace test {
 namespace {
 
-constexpr segsort_type bytes(std::uint32_t size, std::uint32_t alignment) {
-  return {SEGSORT_BYTES, size, alignment, 0};
-}
-
 constexpr std::uint32_t kDown = SEGSORT_DESCENDING;
 constexpr std::uint32_t kNoKeysOut = SEGSORT_BUILD_NO_KEYS_OUT;
 
 // Each choice of each field appears, with the others varied.
 const std::vector<Config> kConfigs{
-    {.key = SEGSORT_BOOL, .value = {SEGSORT_U16}, .offset = SEGSORT_U32},
-    {.key = SEGSORT_I8, .order = kDown},
-    {.key = SEGSORT_U8, .value = {SEGSORT_I32}, .offset = SEGSORT_NONE, .index = SEGSORT_INDEX_IN_ARRAY},
-    {.key = SEGSORT_I16, .value = {SEGSORT_U128}, .offset = SEGSORT_U64},
-    {.key = SEGSORT_U16, .offset = SEGSORT_NONE},
-    {.key = SEGSORT_I32, .value = bytes(12, 4), .order = kDown},
-    {.key = SEGSORT_I32, .value = bytes(256, 16), .flags = kNoKeysOut},
-    {.key = SEGSORT_U32, .value = bytes(37, 1), .offset = SEGSORT_I64},
-    {.key = SEGSORT_U64},
-    {.key = SEGSORT_I128, .order = kDown},
-    {.key = SEGSORT_U128, .value = {SEGSORT_U8}},
-    {.key = SEGSORT_F16, .nan_order = SEGSORT_NAN_FIRST},
-    {.key = SEGSORT_F16,
+    {.key = {SEGSORT_BOOL}, .value = {SEGSORT_U16}, .offset = SEGSORT_U32},
+    {.key = {SEGSORT_I8}, .order = kDown},
+    {.key = {SEGSORT_U8}, .value = {SEGSORT_I32}, .offset = SEGSORT_NONE, .index = SEGSORT_INDEX_IN_ARRAY},
+    {.key = {SEGSORT_I16}, .value = {SEGSORT_U128}, .offset = SEGSORT_U64},
+    {.key = {SEGSORT_U16}, .offset = SEGSORT_NONE},
+    {.key = {SEGSORT_I32}, .value = bytes(12, 4), .order = kDown},
+    {.key = {SEGSORT_I32}, .value = bytes(256, 16), .flags = kNoKeysOut},
+    {.key = {SEGSORT_U32}, .value = bytes(37, 1), .offset = SEGSORT_I64},
+    {.key = {SEGSORT_U64}},
+    {.key = {SEGSORT_I128}, .order = kDown},
+    {.key = {SEGSORT_U128}, .value = {SEGSORT_U8}},
+    {.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST},
+    {.key = {SEGSORT_F16},
      .value = {SEGSORT_U64},
      .index = SEGSORT_INDEX_IN_ARRAY,
      .order = kDown,
      .nan_order = SEGSORT_NAN_LAST},
-    {.key = SEGSORT_BF16,
+    {.key = {SEGSORT_BF16},
      .value = {SEGSORT_U32},
      .offset = SEGSORT_NONE,
      .index = SEGSORT_INDEX_IN_SEGMENT,
      .order = kDown,
      .flags = kNoKeysOut},
-    {.key = SEGSORT_F32, .order = kDown, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
-    {.key = SEGSORT_F32, .value = {SEGSORT_F64}, .order = kDown, .nan_order = SEGSORT_NAN_FIRST},
-    {.key = SEGSORT_F64, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
-    {.key = SEGSORT_F64, .value = {SEGSORT_U64}, .nan_order = SEGSORT_NAN_LAST},
+    {.key = {SEGSORT_F32}, .order = kDown, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
+    {.key = {SEGSORT_F32}, .value = {SEGSORT_F64}, .order = kDown, .nan_order = SEGSORT_NAN_FIRST},
+    {.key = {SEGSORT_F64}, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
+    {.key = {SEGSORT_F64}, .value = {SEGSORT_U64}, .nan_order = SEGSORT_NAN_LAST},
 };
-
-Input draw_input(const Config& config, Keys kind, Random& random) {
-  const auto up_to = [&](std::int64_t limit) { return static_cast<std::int64_t>(1 + random() % limit); };
-  const auto chance = [&] { return random() % 2 == 0; };
-  Lengths lengths{up_to(8),           up_to(8),          0, up_to(30), up_to(100), up_to(256), 256 + up_to(1000),
-                  1000 + up_to(7000), 8704 + up_to(8000)};
-  std::ranges::shuffle(lengths, random);
-  if (config.offset == SEGSORT_NONE) lengths.assign(lengths[0] < 256 ? 70 : 3, lengths[0]);
-
-  Input input = make_input(config, lengths, kind, random());
-  input.keys_in_place = chance();
-  input.values_in_place = chance();
-  if (config.offset == SEGSORT_NONE) {
-    if (chance()) input.segments.pop_back();
-  } else if (chance()) {
-    for (Segment& segment : input.segments) segment.end -= chance() ? 0 : std::min(up_to(3), segment.end);
-    std::ranges::shuffle(input.segments, random);
-  }
-  return input;
-}
 
 using Types = ConfigTest;
 
@@ -90,14 +66,14 @@ TEST_P(OtherTunings, Sort) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, OtherTunings,
-                         testing::Values(Config{.key = SEGSORT_U128, .value = bytes(40, 8), .arch = 75},
-                                         Config{.key = SEGSORT_F32, .value = {SEGSORT_U32}, .arch = 86}),
+                         testing::Values(Config{.key = {SEGSORT_U128}, .value = bytes(40, 8), .arch = 75},
+                                         Config{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}, .arch = 86}),
                          testing::PrintToStringParamName());
 
 using FixedLengths = DeviceTest;
 
 TEST_F(FixedLengths, BothSidesOfEachKernel) {
-  const Config config{.key = SEGSORT_U16, .offset = SEGSORT_NONE};
+  const Config config{.key = {SEGSORT_U16}, .offset = SEGSORT_NONE};
   for (const std::int64_t length : {0, 1, 8, 9, 256, 257, 544, 545, 8704, 8705}) {
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(length < 600 ? 67 : 4, length), Keys::kRandomBits)))
         << length;

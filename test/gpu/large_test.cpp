@@ -80,7 +80,7 @@ class Huge : public DeviceTest {
 };
 
 TEST_F(Huge, MoreThanTwoToThe32Items) {
-  const Config config{.key = SEGSORT_U8, .offset = SEGSORT_I64};
+  const Config config{.key = {SEGSORT_U8}, .offset = SEGSORT_I64};
   const std::int64_t items = (std::int64_t{1} << 32) + 10;
   make_keys(items);
   EXPECT_TRUE(is_sorted_segment(sort_in_segments<std::int64_t>(config, items), 0, items));
@@ -96,7 +96,7 @@ TEST_F(Huge, MoreThanTwoToThe32Items) {
 
 TEST_F(Huge, MoreThanTwoToThe31Segments) {
   make_keys((std::int64_t{1} << 31) + 10);
-  EXPECT_TRUE(sort_in_segments<std::uint32_t>({.key = SEGSORT_U8, .offset = SEGSORT_U32}, 1) == keys_);
+  EXPECT_TRUE(sort_in_segments<std::uint32_t>({.key = {SEGSORT_U8}, .offset = SEGSORT_U32}, 1) == keys_);
 }
 
 }  // namespace

@@ -35,6 +35,21 @@ TEST_F(Streams, AGraphReplaysOnNewKeysAndOffsets) {
   }
 }
 
+TEST_F(Streams, AGraphKeepsTheStateThatItWasCapturedWith) {
+  const Config config{
+      .key = {SEGSORT_I32}, .value = {SEGSORT_I64}, .ordering = &kProjectQuotient, .value_reader = &kRead8};
+  const Input input = make_input(config, {10, 1000, 100000}, Keys::kSmooth);
+  Dispatch dispatch(config, input);
+  Bytes state(SEGSORT_MAX_STATE_SIZE);
+  std::memcpy(state.data(), kProjectQuotient.state, state.size());
+  dispatch.args.op_state = state.data();
+  const Stream stream;
+  const Graph graph(stream, [&] { check(dispatch.run(stream.get())); });
+  std::ranges::fill(state, 0);
+  graph.launch();
+  EXPECT_TRUE(matches_reference(config, input, dispatch.output()));
+}
+
 TEST_F(Streams, DispatchesInARowShareScratch) {
   Input input = make_input(kPairs, {7, 700, 7000, 700000}, Keys::kFew);
   input.keys_in_place = input.values_in_place = true;

@@ -1,5 +1,4 @@
 // Compiling for the real targets, which needs no GPU.
-#include "common/device.h"
 #include "support/dispatch.h"
 
 namespace test {
@@ -12,8 +11,8 @@ TEST_P(Targets, Compile) {
   const std::vector<Config> configs{kKeysOnly,
                                     kPairs,
                                     kWideArgsort,
-                                    {.key = SEGSORT_I128, .value = {SEGSORT_BYTES, 256, 8}},
-                                    {.key = SEGSORT_F16, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE}};
+                                    {.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}},
+                                    {.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE}};
   Config config = configs[GetParam() / 2 % configs.size()];
   config.arch = GetParam();
   const std::string description = segsort_describe(build(config.desc()).get());
@@ -35,7 +34,7 @@ TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {
       << description;
 
   const segsort_status status = segsort_load(handle.get(), nullptr);
-  if (device_name() == nullptr) {
+  if (!has_device()) {
     EXPECT_TRUE(fails_with(status, SEGSORT_ERROR_NO_DEVICE, "driver"));
   } else if (status != SEGSORT_OK) {
     EXPECT_TRUE(fails_with(status, SEGSORT_ERROR_INCOMPATIBLE, "sm_75, sm_120, and the device is sm_"));
@@ -43,7 +42,7 @@ TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {
 }
 
 TEST(NoDevice, ABuildForTheCurrentOneSaysWhatToDo) {
-  if (device_name() != nullptr) GTEST_SKIP() << "there is a GPU";
+  if (has_device()) GTEST_SKIP() << "there is a GPU";
   const segsort_build_desc desc = kKeysOnly.desc();
   segsort_handle* handle = nullptr;
   EXPECT_TRUE(fails_with(segsort_build(&desc, &handle), SEGSORT_ERROR_NO_DEVICE, "set archs"));

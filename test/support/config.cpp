@@ -6,6 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include "common/device.h"
+
 namespace test {
 namespace {
 
@@ -19,17 +21,27 @@ std::string name_of(const segsort_type& type) {
 
 }  // namespace
 
+bool has_device() {
+  static const bool found = device_name() != nullptr;
+  return found;
+}
+
+bool on_simulator() {
+  static const bool simulated = has_device() && device_name() == std::string_view("the simulator");
+  return simulated;
+}
+
 std::size_t size_of(std::uint32_t kind) { return kKindSizes.at(kind); }
 bool is_float(std::uint32_t kind) { return kind >= SEGSORT_F16 && kind <= SEGSORT_F64; }
 
-std::size_t Config::key_size() const { return size_of(key); }
+std::size_t Config::key_size() const { return key.kind == SEGSORT_BYTES ? key.size : size_of(key.kind); }
 std::size_t Config::value_size() const { return value.kind == SEGSORT_BYTES ? value.size : size_of(value.kind); }
 
 segsort_build_desc Config::desc() const {
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
   desc.flags = flags;
-  desc.keys.type.kind = key;
+  desc.keys.type = key;
   desc.values.type = value;
   desc.offsets.type.kind = offset;
   desc.index = index;
@@ -37,12 +49,23 @@ segsort_build_desc Config::desc() const {
   desc.nan_order = nan_order;
   desc.archs = arch != 0 ? &arch : nullptr;
   desc.num_archs = arch != 0 ? 1 : 0;
+  const auto use = [&](const Op* op, segsort_op& field) {
+    if (op == nullptr) return;
+    field = op->op;
+    desc.code = on_simulator() ? &kOperatorsSource : &kOperatorsLtoir;
+    desc.num_code = 1;
+  };
+  if (ordering != nullptr) desc.projected.kind = ordering->projected;
+  use(ordering, desc.projected.kind != SEGSORT_NONE ? desc.project : desc.less);
+  use(key_reader, desc.keys.read);
+  use(value_reader, desc.values.read);
+  use(offset_reader, desc.offsets.read);
   return desc;
 }
 
 std::string name_of(const Config& config) {
   std::string name =
-      fmt::format("{}_{}_offsets_{}", kKindNames.at(config.key), name_of(config.value), kKindNames.at(config.offset));
+      fmt::format("{}_{}_offsets_{}", name_of(config.key), name_of(config.value), kKindNames.at(config.offset));
   const auto add = [&](std::string_view field, std::uint32_t value) {
     if (value != 0) name += fmt::format("_{}{}", field, value);
   };
@@ -51,6 +74,12 @@ std::string name_of(const Config& config) {
   add("nan", config.nan_order);
   add("flags", config.flags);
   add("sm", config.arch);
+  for (const auto& [role, op] : {std::pair{"by", config.ordering},
+                                 {"keys", config.key_reader},
+                                 {"values", config.value_reader},
+                                 {"offsets", config.offset_reader}}) {
+    if (op != nullptr) name += fmt::format("_{}_{}", role, op->op.name);
+  }
   return name;
 }
 

@@ -7,30 +7,43 @@
 #include <memory>
 #include <ostream>
 
+#include "support/operators.h"
+
 namespace test {
 
+bool has_device();
+bool on_simulator();
+
+constexpr segsort_type bytes(std::uint32_t size, std::uint32_t alignment) {
+  return {SEGSORT_BYTES, size, alignment, 0};
+}
+
 struct Config {
-  std::uint32_t key = SEGSORT_U32;
+  segsort_type key{SEGSORT_U32};
   segsort_type value{};
   std::uint32_t offset = SEGSORT_I32;
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t order = SEGSORT_ASCENDING;
   std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
   std::uint32_t flags = 0;
-  std::uint32_t arch = 0;  // 0: the device's
+  std::uint32_t arch = 0;        // 0: the device's
+  const Op* ordering = nullptr;  // less or project
+  const Op* key_reader = nullptr;
+  const Op* value_reader = nullptr;
+  const Op* offset_reader = nullptr;
 
   [[nodiscard]] std::size_t key_size() const;
   [[nodiscard]] std::size_t value_size() const;
   [[nodiscard]] bool writes_keys() const { return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0; }
 
-  // It points into this.
+  // It points into this. Operators come as LTO-IR, except on the simulator.
   [[nodiscard]] segsort_build_desc desc() const;
 };
 
 // Tests share handles, since building one takes seconds. These three serve most.
 inline const Config kKeysOnly{};
-inline const Config kPairs{.key = SEGSORT_F32, .value = {SEGSORT_U32}};
-inline const Config kWideArgsort{.key = SEGSORT_I64,
+inline const Config kPairs{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}};
+inline const Config kWideArgsort{.key = {SEGSORT_I64},
                                  .value = {SEGSORT_I64},
                                  .offset = SEGSORT_I64,
                                  .index = SEGSORT_INDEX_IN_SEGMENT,

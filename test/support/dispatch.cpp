@@ -28,6 +28,14 @@ Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
   return bytes;
 }
 
+// For a reader, the items are stored backwards.
+Bytes stored(const Bytes& items, std::size_t size, const Op* reader) {
+  Bytes bytes = items;
+  for (std::size_t at = 0; reader != nullptr && at < items.size(); at += size)
+    std::copy_n(&items[at], size, &bytes[items.size() - size - at]);
+  return bytes;
+}
+
 testing::AssertionResult same_items(const char* name, const Bytes& got, const Bytes& expected, std::size_t size,
                                     const Input& input) {
   if (got == expected) return testing::AssertionSuccess();
@@ -41,11 +49,6 @@ testing::AssertionResult same_items(const char* name, const Bytes& got, const By
 }
 
 }  // namespace
-
-bool on_simulator() {
-  static const bool simulated = device_name() != nullptr && device_name() == std::string_view("the simulator");
-  return simulated;
-}
 
 DeviceBytes::DeviceBytes(const Bytes& bytes) : DeviceBytes(bytes.size()) { upload(bytes); }
 DeviceBytes::DeviceBytes(std::size_t uninitialized_size)
@@ -65,29 +68,40 @@ void DeviceBytes::upload(const Bytes& bytes, std::size_t at) const {
 Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handle* handle)
     : config_(config),
       handle_(handle != nullptr ? handle : handle_for(config)),
-      keys_(input.keys),
-      values_(input.values),
+      keys_(input.keys.size()),
+      values_(input.values.size()),
       keys_out_(Bytes(input.keys.size(), kUnwritten)),
       values_out_(Bytes(input.values.size(), kUnwritten)),
-      offsets_(offsets_of(config, input.segments)),
+      offsets_(offsets_of(config, input.segments).size()),
       faults_(Bytes(sizeof(std::uint32_t))),
       result_keys_(input.keys_in_place ? keys_ : keys_out_),
       result_values_(input.values_in_place ? values_ : values_out_) {
+  replace(input);
+  // Where the array's items start from this one on, or the state that reads them.
+  auto argument = [&, state = reader_states_.begin()](const DeviceBytes& array, std::size_t first, std::size_t size,
+                                                      const Op* reader) mutable -> const void* {
+    if (reader == nullptr) return array.data() + first * size;
+    *state = array.data() + array.size() - (first + 1) * size;
+    return &*state++;
+  };
+
   SEGSORT_INIT(args);
   args.num_items = input.num_items;
-  args.keys_in = keys_.data();
+  args.keys_in = argument(keys_, 0, config.key_size(), config.key_reader);
   args.keys_out = config.writes_keys() ? result_keys_.data() : nullptr;
-  args.values_in = config.index == SEGSORT_NO_INDEX ? values_.data() : nullptr;
+  args.values_in =
+      config.index == SEGSORT_NO_INDEX ? argument(values_, 0, config.value_size(), config.value_reader) : nullptr;
   args.values_out = result_values_.data();
   args.num_segments = std::ssize(input.segments);
+  args.op_state = config.ordering != nullptr ? config.ordering->state : nullptr;
   args.max_segment_length = input.max_segment_length;
   args.faults = input.wants_faults ? reinterpret_cast<std::uint32_t*>(faults_.data()) : nullptr;
   if (!input.segments.empty() && config.offset == SEGSORT_NONE) {
     args.segment_length = input.segments[0].end;
   } else if (!input.segments.empty()) {
-    args.begin_offsets = offsets_.data();
-    args.end_offsets =
-        offsets_.data() + (are_adjacent(input.segments) ? 1 : args.num_segments) * size_of(config.offset);
+    args.begin_offsets = argument(offsets_, 0, size_of(config.offset), config.offset_reader);
+    args.end_offsets = argument(offsets_, are_adjacent(input.segments) ? 1 : args.num_segments, size_of(config.offset),
+                                config.offset_reader);
   }
 
   check(segsort_scratch_size(handle_, &args, &args.scratch_size));
@@ -101,9 +115,9 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
 }
 
 void Dispatch::replace(const Input& input) const {
-  keys_.upload(input.keys);
-  values_.upload(input.values);
-  offsets_.upload(offsets_of(config_, input.segments));
+  keys_.upload(stored(input.keys, config_.key_size(), config_.key_reader));
+  values_.upload(stored(input.values, config_.value_size(), config_.value_reader));
+  offsets_.upload(stored(offsets_of(config_, input.segments), size_of(config_.offset), config_.offset_reader));
 }
 
 Output Dispatch::output() const {
@@ -141,8 +155,7 @@ testing::AssertionResult fails_with(segsort_status status, segsort_status expect
 }
 
 void DeviceTest::SetUp() {
-  static const bool has_device = device_name() != nullptr;
-  if (!has_device) GTEST_SKIP() << "there is no GPU";
+  if (!has_device()) GTEST_SKIP() << "there is no GPU";
 }
 
 }  // namespace test

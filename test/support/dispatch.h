@@ -3,11 +3,11 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 #include "support/input.h"
 
 namespace test {
-
-bool on_simulator();
 
 // Exactly as large as its bytes, so that a memory checker sees any access past them.
 class DeviceBytes {
@@ -16,6 +16,7 @@ class DeviceBytes {
   explicit DeviceBytes(std::size_t uninitialized_size);
 
   [[nodiscard]] std::uint8_t* data() const { return size_ > 0 ? memory_.get() : nullptr; }
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Bytes download(std::size_t from = 0) const;
   void upload(const Bytes& bytes, std::size_t at = 0) const;
 
@@ -50,6 +51,7 @@ class Dispatch {
   DeviceBytes faults_;
   std::unique_ptr<DeviceBytes> scratch_;
   std::size_t scratch_end_ = 0;
+  std::array<const std::uint8_t*, 4> reader_states_{};
   const DeviceBytes& result_keys_;
   const DeviceBytes& result_values_;
 };

@@ -90,11 +90,15 @@ class KeyMaker {
 
 Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& random) {
   const std::size_t size = config.key_size();
-  KeyMaker maker(config.key, random);
+  // A struct starts with a key for its operator, and has random bytes after that.
+  const std::uint32_t field = config.ordering == &kProjectFloat ? SEGSORT_F32 : SEGSORT_I32;
+  const std::uint32_t first = config.key.kind == SEGSORT_BYTES ? field : config.key.kind;
+  KeyMaker maker(first, random);
   Bytes keys(count * size);
+  if (size > size_of(first)) std::ranges::generate(keys, [&] { return static_cast<std::uint8_t>(random()); });
   for (std::int64_t i = 0; i < count; ++i) {
-    const Wide key = maker.make(kind, i, count) & (config.key == SEGSORT_BOOL ? 1 : ~Wide{0});
-    std::memcpy(&keys[i * size], &key, size);
+    const Wide key = maker.make(kind, i, count) & (first == SEGSORT_BOOL ? 1 : ~Wide{0});
+    std::memcpy(&keys[i * size], &key, size_of(first));
   }
   return keys;
 }
@@ -112,10 +116,29 @@ Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::u
   return input;
 }
 
+Input draw_input(const Config& config, Keys kind, Random& random) {
+  const auto up_to = [&](std::int64_t limit) { return static_cast<std::int64_t>(1 + random() % limit); };
+  const auto chance = [&] { return random() % 2 == 0; };
+  Lengths lengths{up_to(8),           up_to(8),          0, up_to(30), up_to(100), up_to(256), 256 + up_to(1000),
+                  1000 + up_to(7000), 8704 + up_to(8000)};
+  std::ranges::shuffle(lengths, random);
+  if (config.offset == SEGSORT_NONE) lengths.assign(lengths[0] < 256 ? 70 : 3, lengths[0]);
+
+  Input input = make_input(config, lengths, kind, random());
+  input.keys_in_place = chance() && config.key_reader == nullptr;
+  input.values_in_place = chance() && config.value_reader == nullptr;
+  if (config.offset == SEGSORT_NONE) {
+    if (chance()) input.segments.pop_back();
+  } else if (chance()) {
+    for (Segment& segment : input.segments) segment.end -= chance() ? 0 : std::min(up_to(3), segment.end);
+    std::ranges::shuffle(input.segments, random);
+  }
+  return input;
+}
+
 Input input_of(const Config& config, Bytes keys, std::vector<Segment> segments) {
-  Input input{.num_items = static_cast<std::int64_t>(keys.size() / config.key_size()),
-              .keys = std::move(keys),
-              .segments = std::move(segments)};
+  Input input{.keys = std::move(keys), .segments = std::move(segments)};
+  input.num_items = static_cast<std::int64_t>(input.keys.size() / config.key_size());
   if (input.segments.empty()) input.segments.push_back({0, input.num_items});
   const std::size_t size = config.value_size();
   input.values.resize(input.num_items * size);

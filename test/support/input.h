@@ -58,6 +58,9 @@ Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& ran
 // Segments of these lengths, side by side, with random values.
 Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed = 1);
 
+// Lengths that reach every kernel, and by chance gaps, shuffled segments and sorting in place.
+Input draw_input(const Config& config, Keys kind, Random& random);
+
 template <class T>
 Bytes bytes_of(const std::vector<T>& elements) {
   const auto* first = reinterpret_cast<const std::uint8_t*>(elements.data());

@@ -36,17 +36,22 @@ double float_value(std::uint32_t kind, Unsigned bits) {
 }
 
 Rank rank_of(const Config& config, const std::uint8_t* key) {
+  const std::uint32_t kind = config.ordering != nullptr ? config.ordering->projected : config.key.kind;
   Unsigned bits = 0;
-  std::memcpy(&bits, key, config.key_size());
-  const int unused = 128 - 8 * static_cast<int>(config.key_size());
+  if (config.ordering != nullptr) {
+    config.ordering->project(key, &bits);
+  } else {
+    std::memcpy(&bits, key, size_of(kind));
+  }
+  const int unused = 128 - 8 * static_cast<int>(size_of(kind));
   const Signed extended = static_cast<Signed>(bits << unused) >> unused;
-  if (config.key >= SEGSORT_I8 && config.key <= SEGSORT_I128) return {.integer = extended};
-  if (!is_float(config.key)) return {.integer = static_cast<Signed>(bits - (Unsigned{1} << 127))};
+  if (kind >= SEGSORT_I8 && kind <= SEGSORT_I128) return {.integer = extended};
+  if (!is_float(kind)) return {.integer = static_cast<Signed>(bits - (Unsigned{1} << 127))};
 
-  const double value = float_value(config.key, bits);
+  const double value = float_value(kind, bits);
   const int sign = extended < 0 ? -1 : 1;
   if (config.nan_order == SEGSORT_NAN_TOTAL_ORDER) {
-    const Signed payload = static_cast<Signed>(bits << (unused + 1) >> (unused + 1));
+    const auto payload = static_cast<Signed>(bits << (unused + 1) >> (unused + 1));
     return std::isnan(value) ? Rank{.side = sign, .integer = sign * payload} : Rank{.real = value, .integer = sign};
   }
   if (!std::isnan(value)) return {.real = value};
@@ -56,11 +61,18 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
 
 // The indices of the segment's items, in sorted order.
 std::vector<std::int64_t> sorted_order(const Config& config, const Input& input, Segment segment) {
-  std::vector<Rank> ranks;
-  for (std::int64_t i = segment.begin; i < segment.end; ++i)
-    ranks.push_back(rank_of(config, &input.keys[i * config.key_size()]));
-  std::vector<std::int64_t> order(ranks.size());
+  const auto key = [&](std::int64_t i) { return &input.keys[i * config.key_size()]; };
+  std::vector<std::int64_t> order(segment.end - segment.begin);
   std::iota(order.begin(), order.end(), segment.begin);
+  if (const auto less = config.ordering != nullptr ? config.ordering->less : nullptr) {
+    std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
+      return config.order == SEGSORT_DESCENDING ? less(key(j), key(i)) : less(key(i), key(j));
+    });
+    return order;
+  }
+
+  std::vector<Rank> ranks(order.size());
+  std::ranges::transform(order, ranks.begin(), [&](std::int64_t i) { return rank_of(config, key(i)); });
   std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
     const Rank& a = ranks[i - segment.begin];
     const Rank& b = ranks[j - segment.begin];

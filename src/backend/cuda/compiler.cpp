@@ -2,10 +2,12 @@
 #include <nvJitLink.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
 #include "backend/backend.h"
+#include "backend/cuda/toolkit.h"
 #include "spec/error.h"
 
 namespace segsort::backend {
@@ -14,32 +16,55 @@ namespace {
 // Without this both compilers would start the driver.
 constexpr const char* kNoCache = "-no-cache";
 
+// NVRTC has no standard headers. These are the ones that plain operators use, with the types that libcu++ picks.
+constexpr const char* kIntegerTypes = R"(#pragma once
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long long uint64_t;
+)";
+constexpr std::array<SourceFile, 5> kStandardHeaders{{
+    {"stdint.h", kIntegerTypes},
+    {"cstdint",
+     "#include <stdint.h>\nnamespace std { using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, "
+     "::uint32_t, ::uint64_t; }"},
+    {"stddef.h", ""},
+    {"string.h", ""},
+    {"math.h", ""},
+}};
+
 class Compilation {
  public:
-  explicit Compilation(const Program& program) {
+  Compilation(std::string name, const std::string& text, std::span<const SourceFile> headers) : name_(std::move(name)) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
-    for (const SourceFile& header : program.headers) {
+    for (const SourceFile& header : headers) {
       names.push_back(header.name);
       texts.push_back(header.text);
     }
-    check(nvrtcCreateProgram(&program_, program.text.c_str(), "segsort.cu", static_cast<int>(names.size()),
-                             texts.data(), names.data()));
+    check(nvrtcCreateProgram(&program_, text.c_str(), name_.c_str(), static_cast<int>(names.size()), texts.data(),
+                             names.data()));
   }
   ~Compilation() { nvrtcDestroyProgram(&program_); }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
 
-  std::string to_ltoir(Arch arch) {
-    const std::string target = fmt::format("-arch=compute_{}", arch);
-    const std::array options{target.c_str(), "-std=c++20", "-dlto", "-default-device", "-device-int128", kNoCache};
-    const nvrtcResult result = nvrtcCompileProgram(program_, options.size(), options.data());
+  Object to_ltoir(Arch arch, std::vector<std::string> options = {}) {
+    options.insert(options.end(), {fmt::format("-arch=compute_{}", arch), "-std=c++20", "-dlto", "-default-device",
+                                   "-device-int128", kNoCache});
+    std::vector<const char*> words(options.size());
+    std::ranges::transform(options, words.begin(), &std::string::c_str);
+    const nvrtcResult result = nvrtcCompileProgram(program_, static_cast<int>(words.size()), words.data());
     if (result == NVRTC_ERROR_COMPILATION) {
-      fail(SEGSORT_ERROR_COMPILE, "compiling for sm_{} failed:\n{}", arch,
+      fail(SEGSORT_ERROR_COMPILE, "compiling {} for sm_{} failed:\n{}", name_, arch,
            output(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
     }
     check(result);
-    return output(nvrtcGetLTOIRSize, nvrtcGetLTOIR);
+    return {name_, output(nvrtcGetLTOIRSize, nvrtcGetLTOIR)};
   }
 
  private:
@@ -58,12 +83,13 @@ class Compilation {
     return bytes;
   }
 
+  std::string name_;
   nvrtcProgram program_ = nullptr;
 };
 
 class Link {
  public:
-  explicit Link(Arch arch) {
+  explicit Link(Arch arch) : arch_(arch) {
     const std::string target = fmt::format("-arch=sm_{}", arch);
     std::array options{target.c_str(), "-lto", kNoCache};
     nvJitLinkHandle handle = nullptr;
@@ -72,8 +98,14 @@ class Link {
     check(result);
   }
 
-  void add(std::string_view ltoir, const char* name) {
-    check(nvJitLinkAddData(link_.get(), NVJITLINK_INPUT_ANY, ltoir.data(), ltoir.size(), name));
+  void add(const Object& object) {
+    const nvJitLinkResult result = nvJitLinkAddData(link_.get(), NVJITLINK_INPUT_ANY, object.bytes.data(),
+                                                    object.bytes.size(), object.name.c_str());
+    if (result == NVJITLINK_ERROR_ARCH_MISMATCH) {
+      fail(SEGSORT_ERROR_LINK, "{} is LTO-IR for a newer architecture than sm_{}; LTO-IR for sm_75 links into all",
+           object.name, arch_);
+    }
+    check(result, object.name);
   }
 
   std::string to_cubin() {
@@ -91,24 +123,36 @@ class Link {
   };
 
   // The result codes overlap and their names mislead; the log says what happened.
-  void check(nvJitLinkResult result) const {
+  void check(nvJitLinkResult result, std::string_view subject = "the kernels and operators") const {
     if (result == NVJITLINK_SUCCESS) return;
     std::size_t size = 0;
     if (link_) nvJitLinkGetErrorLogSize(link_.get(), &size);
     std::string log(size, '\0');
     if (size > 0) nvJitLinkGetErrorLog(link_.get(), log.data());
-    fail(SEGSORT_ERROR_LINK, "nvJitLink gave error {}:\n{}", static_cast<int>(result), log.c_str());
+    fail(SEGSORT_ERROR_LINK, "linking {} for sm_{} failed (nvJitLink error {}):\n{}", subject, arch_,
+         static_cast<int>(result), log.c_str());
   }
 
+  Arch arch_;
   std::unique_ptr<nvJitLink, Destroy> link_;
 };
 
 }  // namespace
 
-std::string compile(const Program& program) {
-  const std::string ltoir = Compilation(program).to_ltoir(program.arch);
-  Link link(program.arch);
-  link.add(ltoir, "segsort");
+Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
+  return Compilation("segsort", text, headers).to_ltoir(arch);
+}
+
+Object compile_operators(const Code& code, Arch arch) {
+  if (code.kind == SEGSORT_CODE_LTOIR) return {code.name(), code.bytes};
+  std::vector<std::string> options{"--pre-include=stdint.h"};
+  for (const std::filesystem::path& folder : toolkit_include_folders()) options.push_back("-I" + folder.string());
+  return Compilation(code.name(), code.bytes, kStandardHeaders).to_ltoir(arch, options);
+}
+
+std::string link(std::span<const Object> objects, Arch arch) {
+  Link link(arch);
+  for (const Object& object : objects) link.add(object);
   return link.to_cubin();
 }
 

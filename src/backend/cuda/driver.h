@@ -43,6 +43,7 @@ struct DriverFunction {
 };
 
 struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name
 #define SEGSORT_DECLARE(name, version) DriverFunction<PFN_##name##_v##version> name;
   SEGSORT_DRIVER_FUNCTIONS(SEGSORT_DECLARE)
 #undef SEGSORT_DECLARE

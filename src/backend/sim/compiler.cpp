@@ -1,4 +1,4 @@
-// Compiles a program to a shared library with the host's C++ compiler.
+// Compiles programs and links them to shared libraries with the host's C++ compiler.
 #include <vector>
 
 #include "backend/backend.h"
@@ -6,36 +6,83 @@
 #include "spec/error.h"
 
 namespace segsort::backend {
+namespace {
 
-std::string compile(const Program& program) {
-  const os::TemporaryFolder folder;
-  const std::filesystem::path& root = folder.path();
-  for (const SourceFile& header : program.headers) {
-    std::filesystem::create_directories((root / header.name).parent_path());
-    os::write_file(root / header.name, header.text);
-  }
-  os::write_file(root / "segsort.cpp", program.text);
+// What CUDA gives an operator without any #include, as far as it means anything on the CPU.
+constexpr std::string_view kOperatorPreamble = R"(
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+template <class A, class B> constexpr auto min(A a, B b) { return b < a ? b : a; }
+template <class A, class B> constexpr auto max(A a, B b) { return a < b ? b : a; }
+)";
 
-  const std::vector<std::string> command{os::environment("SEGSORT_SIM_CXX").value_or("c++"),
-                                         "-std=c++20",
-                                         "-O1",
-                                         "-fno-strict-aliasing",
-                                         "-fPIC",
-                                         "-shared",
-                                         "-fvisibility=hidden",
-                                         "-pipe",
-                                         "-I",
-                                         root,
-                                         "-o",
-                                         root / "kernel.so",
-                                         root / "segsort.cpp"};
-  try {
-    if (os::run(command, root / "log")) return os::read_file(root / "kernel.so");
-  } catch (const std::system_error& error) {
-    fail(SEGSORT_ERROR_COMPILE, "{}; the simulator needs a C++20 compiler, which SEGSORT_SIM_CXX may name",
-         error.what());
+// One run of the compiler, in a folder of its own.
+class Invocation {
+ public:
+  std::string add_file(const std::string& name, std::string_view bytes) {
+    const std::filesystem::path path = folder_.path() / name;
+    create_directories(path.parent_path());
+    os::write_file(path, bytes);
+    return path;
   }
-  fail(SEGSORT_ERROR_COMPILE, "{} failed:\n{}", command[0], os::read_file(root / "log"));
+
+  [[nodiscard]] std::string folder() const { return folder_.path(); }
+
+  // Returns the compiler's output file.
+  std::string run(const std::vector<std::string>& arguments, segsort_status on_failure) {
+    const std::filesystem::path output = folder_.path() / "output";
+    const std::filesystem::path log = folder_.path() / "log";
+    std::vector<std::string> command{os::environment("SEGSORT_SIM_CXX").value_or("c++"),
+                                     "-std=c++20",
+                                     "-O1",
+                                     "-fno-strict-aliasing",
+                                     "-fPIC",
+                                     "-fvisibility=hidden",
+                                     "-pipe",
+                                     "-o",
+                                     output};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    try {
+      if (os::run(command, log) && exists(output)) return os::read_file(output);
+    } catch (const std::system_error& error) {
+      fail(SEGSORT_ERROR_COMPILE, "{}; the simulator needs a C++20 compiler, which SEGSORT_SIM_CXX may name",
+           error.what());
+    }
+    fail(on_failure, "{} failed:\n{}", command[0], os::read_file(log));
+  }
+
+ private:
+  os::TemporaryFolder folder_;
+};
+
+}  // namespace
+
+Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch /*arch*/) {
+  Invocation compiler;
+  for (const SourceFile& header : headers) compiler.add_file(header.name, header.text);
+  return {"segsort",
+          compiler.run({"-c", "-I", compiler.folder(), compiler.add_file("segsort.cpp", text)}, SEGSORT_ERROR_COMPILE)};
+}
+
+Object compile_operators(const Code& code, Arch /*arch*/) {
+  if (code.kind == SEGSORT_CODE_LTOIR)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "{} is LTO-IR, and the simulator takes only C++ source", code.name());
+  Invocation compiler;
+  const std::string text = fmt::format("{}#line 1 \"{}\"\n{}", kOperatorPreamble, code.name(), code.bytes);
+  return {code.name(), compiler.run({"-c", compiler.add_file("operators.cpp", text)}, SEGSORT_ERROR_COMPILE)};
+}
+
+std::string link(std::span<const Object> objects, Arch /*arch*/) {
+  Invocation linker;
+  std::vector<std::string> arguments{"-shared", "-Wl,--no-undefined"};
+  for (const Object& object : objects) arguments.push_back(linker.add_file(object.name + ".o", object.bytes));
+  return linker.run(arguments, SEGSORT_ERROR_LINK);
 }
 
 }  // namespace segsort::backend

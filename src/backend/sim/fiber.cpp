@@ -1,6 +1,7 @@
 #include "backend/sim/fiber.h"
 
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <mutex>
 #include <vector>
 
 namespace segsort::sim {
@@ -8,43 +9,41 @@ namespace {
 
 using boost::context::stack_context;
 
-// Mapping a stack costs more than most threads do, so each host thread keeps those that it has used.
-class StackPool {
+// Mapping a stack costs more than most threads do, so used ones are kept.
+class PooledStacks {
  public:
-  StackPool() = default;
-  StackPool(const StackPool&) = delete;
-  StackPool& operator=(const StackPool&) = delete;
-  ~StackPool() {
-    for (stack_context& stack : idle_) allocator_.deallocate(stack);
-  }
-
-  stack_context take() {
-    if (idle_.empty()) return allocator_.allocate();
-    const stack_context stack = idle_.back();
-    idle_.pop_back();
+  static stack_context allocate() {
+    const std::lock_guard lock(pool().mutex);
+    if (pool().idle.empty()) return boost::context::protected_fixedsize_stack(kStackBytes).allocate();
+    const stack_context stack = pool().idle.back();
+    pool().idle.pop_back();
     return stack;
   }
 
-  void give_back(const stack_context& stack) { idle_.push_back(stack); }
+  static void deallocate(const stack_context& stack) {
+    const std::lock_guard lock(pool().mutex);
+    pool().idle.push_back(stack);
+  }
 
  private:
   static constexpr std::size_t kStackBytes = std::size_t{128} * 1024;
 
-  boost::context::protected_fixedsize_stack allocator_{kStackBytes};
-  std::vector<stack_context> idle_;
-};
+  struct Pool {
+    std::mutex mutex;
+    std::vector<stack_context> idle;
+  };
 
-thread_local StackPool pool;
-
-struct PooledStack {
-  static stack_context allocate() { return pool.take(); }
-  static void deallocate(const stack_context& stack) { pool.give_back(stack); }
+  // Never destroyed, since a dispatch may come as late as the process's exit.
+  static Pool& pool() {
+    static Pool& pool = *new Pool;
+    return pool;
+  }
 };
 
 }  // namespace
 
 Fiber::Fiber(std::function<void()> body)
-    : body_(std::allocator_arg, PooledStack{}, [this, body = std::move(body)](boost::context::fiber&& caller) {
+    : body_(std::allocator_arg, PooledStacks{}, [this, body = std::move(body)](boost::context::fiber&& caller) {
         caller_ = std::move(caller);
         body();
         return std::move(caller_);

@@ -1,36 +1,41 @@
-// The steps that all sorts on chip share. They differ in how they sort the words, between load() and finish().
+// The steps that all sorts of words share. They differ in how they sort the words, between load() and finish().
 #pragma once
 
 #include "block/merge_sort.cuh"
 #include "block/tile.cuh"
+#include "keys/prefix.cuh"
 
 namespace segsort {
 
 template <class Layout>
-class TileSort {
+class WordSort {
  public:
-  using Keys = Row<Image, kItemsPerThread, 1>;
+  SEGSORT_DEVICE explicit WordSort(const Trip<Layout>& trip) : trip_(trip), tile_(trip.tile) {}
 
-  SEGSORT_DEVICE TileSort(const Tile& tile, const Layout& layout, const Route& route)
-      : tile_(tile), layout_(layout), route_(route) {}
+  // Returns this thread's ordinals, and keeps its keys in the tile unless the words will tell all.
+  SEGSORT_DEVICE Items<Image> load() const {
+    const Items<KeyCell> cells = load_key_cells(tile_.team, trip_.layout, trip_.route.keys());
+    trip_.fetch_values_early();
+    Items<Image> ordinals;
+    for_each_slot(tile_.team, [&](Slot slot) {
+      if constexpr (!kImageIsWord) tile_.keys[slot] = cells[slot.item];
+      ordinals[slot.item] = ordinal_of(trip_.route.params, cells[slot.item], slot.held_in(trip_.layout));
+    });
+    return ordinals;
+  }
 
-  // Reads this thread's keys, and keeps a copy in the tile unless the words will tell all. Empty slots get the last
-  // key.
-  SEGSORT_DEVICE Keys load() const {
-    Keys keys;
-    tile_.for_each_slot([&](Slot slot) { keys[slot.item] = tile_.load_key(layout_, route_, slot, last_key()); });
-    tile_.fetch_values_early(layout_, route_);
-    if constexpr (!kImageIsWord) tile_.for_each_slot([&](Slot slot) { tile_.keys[slot] = keys[slot.item]; });
-    return keys;
+  // From the tile again, which is cheaper than keeping it in a register.
+  SEGSORT_DEVICE Image ordinal_in(Slot slot) const {
+    return ordinal_of(trip_.route.params, tile_.keys[slot], slot.held_in(trip_.layout));
   }
 
   // The bounds of all the tile's images. Also a barrier.
-  SEGSORT_DEVICE Bounds bounds_of(const Keys& keys) const {
+  SEGSORT_DEVICE Bounds bounds_of(const Items<Image>& ordinals) const {
     Bounds bounds;
-    tile_.for_each_slot([&](Slot slot) {
-      const Image image = image_of(keys[slot.item]);
+    for_each_slot(tile_.team, [&](Slot slot) {
+      const Image image = image_of(ordinals[slot.item]);
       bounds.low = lesser(bounds.low, image);
-      bounds.high = greater<Image>(bounds.high, slot.held_in(layout_) ? image : 0);
+      bounds.high = greater<Image>(bounds.high, slot.held_in(trip_.layout) ? image : 0);
     });
     return tile_.team.combine(bounds);
   }
@@ -51,7 +56,7 @@ class TileSort {
         u32* pair = words + lowest_bit(pending);
         const u32 a = pair[0];
         const u32 b = pair[1];
-        if (image_of(tile_.keys[b & origin_mask]) < image_of(tile_.keys[a & origin_mask])) {
+        if (image_in(b & origin_mask) < image_in(a & origin_mask)) {
           pair[0] = b;
           pair[1] = a;
           swapped = true;
@@ -66,17 +71,22 @@ class TileSort {
 
   // The way that works for all keys, if they are in the tile. It leaves what sorted words would.
   SEGSORT_DEVICE void sort_by_merging(Sequence sequence) const {
-    constexpr bool kTracksOrigins = !kImageIsItem;
-    Image* images = kImageIsWord ? reinterpret_cast<Image*>(tile_.words) : tile_.keys;
-    if constexpr (!kImageIsWord) tile_.for_each_slot([&](int slot) { images[slot] = image_of(images[slot]); });
+    Image* images = kImageIsWord ? reinterpret_cast<Image*>(tile_.words) : reinterpret_cast<Image*>(tile_.keys);
+    if constexpr (!kImageIsWord) {
+      Items<Image> mine;
+      for_each_slot(tile_.team, [&](Slot slot) { mine[slot.item] = image_of(ordinal_in(slot)); });
+      if constexpr (sizeof(KeyCell) != sizeof(Image)) tile_.team.sync();
+      for_each_slot(tile_.team, [&](Slot slot) { images[slot] = mine[slot.item]; });
+    }
     tile_.team.sync();
-    MergeSort<kItemsPerThread, kTracksOrigins, Image, ImageLess>(tile_.team, images, tile_.words, sequence, {}).sort();
+    constexpr Ties kTies = kImageIsItem ? Ties::kFree : Ties::kTracked;
+    MergeSort<kItemsPerThread, kTies, Image, ImageLess>(tile_.team, images, tile_.words, sequence, {}).sort();
 
-    if constexpr (kTracksOrigins) {
-      if constexpr (kWritesKeys) tile_.fetch_keys(layout_, route_);
+    if constexpr (!kImageIsItem) {
+      if (trip_.route.writes_keys) trip_.fetch_keys();
     } else if constexpr (!kImageIsWord) {
-      tile_.for_each_slot([&](int slot) {
-        images[slot] = key_of(images[slot]);
+      for_each_slot(tile_.team, [&](int slot) {
+        images[slot] = ordinal_with(images[slot]);
         tile_.words[slot] = slot;
       });
     }
@@ -85,16 +95,18 @@ class TileSort {
   // Writes the items in the order of the words, which must have passed a barrier.
   SEGSORT_DEVICE void finish(u32 origin_mask) const {
     if constexpr (kImageIsWord) {
-      tile_.write(layout_, route_.target_keys(), [&](int slot) { return key_of(tile_.words[slot]); });
+      trip_.keys().write([&](int slot) { return ordinal_with(tile_.words[slot]); });
     } else {
       simt::wait_for_copies();
       tile_.team.sync();
-      if constexpr (kWritesKeys) tile_.write_keys(layout_, route_, origin_mask);
-      tile_.write_values(layout_, route_, origin_mask);
+      trip_.write_keys(origin_mask);
+      trip_.write_values(origin_mask);
     }
   }
 
  private:
+  SEGSORT_DEVICE Image image_in(u32 slot) const { return image_of(ordinal_of(trip_.route.params, tile_.keys[slot])); }
+
   // A bit for each of the row's first `pairs` words that shares its prefix with the next.
   static SEGSORT_DEVICE u32 find_ties(const u32* words, int pairs, u32 origin_mask) {
     const auto row = Row<u32, kItemsPerThread>::load(words);
@@ -107,9 +119,8 @@ class TileSort {
     return ties & ((1U << clamp(pairs, 0, kItemsPerThread)) - 1);
   }
 
+  const Trip<Layout>& trip_;
   const Tile& tile_;
-  const Layout& layout_;
-  const Route& route_;
 };
 
 }  // namespace segsort

@@ -1,0 +1,63 @@
+// A tile is the items that a team has on chip, each in a slot. A layout says where the slots are in the arrays. It
+// takes a slot in two parts, since a constant step from a thread's first slot costs nothing.
+//   holds(first, step)          whether the slot has an item
+//   source(array, first, step)  where that is read from
+//   some_index(first, step)     the same as an index; for an empty slot, that of another item of the tile
+//   target(array, first, step)  where the item that ends in the slot is written to
+//   position(slot, from)        argsort's value for the item that went from slot `from` to `slot`
+#pragma once
+
+#include "block/team.cuh"
+
+namespace segsort {
+
+constexpr int kItemsPerThread = kBlock.items_per_thread;
+constexpr int kSlotsPerWarp = kWarpSize * kItemsPerThread;
+
+// One of a thread's slots in a move.
+struct Slot {
+  int first;
+  int item;  // which of the thread's
+
+  SEGSORT_DEVICE int step() const { return item * kWarpSize; }
+  SEGSORT_DEVICE operator int() const { return first + step(); }
+
+  template <class Layout>
+  SEGSORT_DEVICE bool held_in(const Layout& layout) const {
+    return layout.holds(first, step());
+  }
+};
+
+// In moves, a warp has consecutive slots, and its lanes take them in turn. The lane is read anew for each move, or the
+// compiler would keep all the slots, and whether they are held, in registers from one move to the next.
+SEGSORT_DEVICE int first_slot(const Team& team) { return team.warp * kSlotsPerWarp + lane_index(); }
+
+template <class Visit>
+SEGSORT_DEVICE void for_each_slot(const Team& team, Visit visit) {
+  const int first = first_slot(team);
+#pragma unroll
+  for (int i = 0; i < kItemsPerThread; ++i) visit(Slot{first, i});
+}
+
+// Consecutive items, which stay where they are.
+struct Span {
+  i64 begin;
+  int length;
+  i64 first_position = 0;
+
+  SEGSORT_DEVICE bool holds(int first, int step) const { return step < length - first; }
+  SEGSORT_DEVICE i64 some_index(int first, int step) const { return begin + u32(lesser(first + step, length - 1)); }
+
+  template <class T>
+  SEGSORT_DEVICE T* source(T* array, int first, int step) const {
+    return simt::global(array + begin + first) + step;
+  }
+  template <class T>
+  SEGSORT_DEVICE T* target(T* array, int first, int step) const {
+    return source(array, first, step);
+  }
+
+  SEGSORT_DEVICE i64 position(int /*slot*/, int from) const { return first_position + from; }
+};
+
+}  // namespace segsort

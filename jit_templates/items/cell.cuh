@@ -1,0 +1,60 @@
+// A narrow item is held, in registers and on chip, in a cell: the low bytes of an unsigned integer.
+#pragma once
+
+#include "simt/simt.cuh"
+
+namespace segsort {
+
+template <class Item>
+constexpr bool kIsNarrow = cell_size(sizeof(Item), Item::kUnitSize) > 0;
+
+// For a wide item, a stand-in that is never used.
+template <class Item>
+using Cell = Unsigned<kIsNarrow<Item> ? cell_size(sizeof(Item), Item::kUnitSize) : 4>;
+
+template <class Item>
+constexpr int kUnitsInCell = kIsNarrow<Item> ? Item::kUnits : 0;
+
+template <class Item>
+SEGSORT_DEVICE Cell<Item> cell_of(const Item& item) {
+  Cell<Item> cell = 0;
+#pragma unroll
+  for (int i = 0; i < kUnitsInCell<Item>; ++i) cell |= Cell<Item>(item.units[i]) << 8 * Item::kUnitSize * i;
+  return cell;
+}
+
+template <class Item>
+SEGSORT_DEVICE typename Item::Unit unit_of(Cell<Item> cell, int i) {
+  return typename Item::Unit(cell >> 8 * Item::kUnitSize * i);
+}
+
+template <class Item>
+SEGSORT_DEVICE Cell<Item> load_cell_if(bool condition, const Item* source, Cell<Item> otherwise) {
+  Item item;
+#pragma unroll
+  for (int i = 0; i < kUnitsInCell<Item>; ++i) {
+    item.units[i] = simt::load_if(condition, source->units + i, unit_of<Item>(otherwise, i));
+  }
+  return cell_of(item);
+}
+
+template <class Item>
+SEGSORT_DEVICE void store_cell_if(bool condition, Item* target, Cell<Item> cell) {
+#pragma unroll
+  for (int i = 0; i < kUnitsInCell<Item>; ++i) simt::store_if(condition, target->units + i, unit_of<Item>(cell, i));
+}
+
+// The cell is there after simt::wait_for_copies().
+template <class Item>
+SEGSORT_DEVICE void fetch_cell_if(bool condition, Cell<Item>* target, const Item* source) {
+  if constexpr (Item::kUnitSize < 4) {
+    *target = load_cell_if(condition, source, 0);
+  } else {
+#pragma unroll
+    for (int i = 0; i < kUnitsInCell<Item>; ++i) {
+      simt::copy_async_if(condition, reinterpret_cast<typename Item::Unit*>(target) + i, source->units + i);
+    }
+  }
+}
+
+}  // namespace segsort

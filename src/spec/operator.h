@@ -1,0 +1,38 @@
+// The user's operators, and the code that defines them.
+#pragma once
+
+#include <segsort/segsort.h>
+
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "spec/type.h"
+
+namespace segsort {
+
+struct Operator {
+  std::string name;  // an identifier; empty if there is no operator
+  bool by_value = false;
+  std::uint32_t state_size = 0;
+  std::uint32_t state_alignment = 0;
+
+  [[nodiscard]] bool exists() const { return !name.empty(); }
+  [[nodiscard]] bool has_state() const { return state_size > 0; }
+};
+
+// Checks an operator that takes or returns these types. Errors name it as `field`.
+Operator parse_operator(const segsort_op& op, std::string_view field, std::initializer_list<Type> types);
+
+struct Code {
+  std::uint32_t kind;
+  std::string bytes;
+  std::size_t index;  // in the caller's array
+
+  [[nodiscard]] std::string name() const { return "code[" + std::to_string(index) + "]"; }
+};
+
+// Keeps the first of entries with the same bytes.
+std::vector<Code> parse_code(const segsort_code* entries, std::size_t count);
+
+}  // namespace segsort

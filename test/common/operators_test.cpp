@@ -1,0 +1,154 @@
+// Comparators, projections and readers: LTO-IR on the GPU, and C++ source on the simulator.
+#include <algorithm>
+#include <numeric>
+
+#include "support/dispatch.h"
+#include "support/operator_configs.h"
+
+namespace test {
+namespace {
+
+using Ints = std::vector<std::int32_t>;
+using WithOperators = ConfigTest;
+using Operators = DeviceTest;
+
+TEST_P(WithOperators, SortEveryKindOfKeys) {
+  Random random(std::hash<std::string>()(name_of(GetParam())));
+  for (const Keys kind :
+       {Keys::kRandomBits, Keys::kSmooth, Keys::kFew, Keys::kClustered, Keys::kDescending, Keys::kExtremes}) {
+    EXPECT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), kind, random))) << static_cast<int>(kind);
+  }
+  EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), {20000, 20000}, Keys::kFew)));
+}
+
+INSTANTIATE_TEST_SUITE_P(, WithOperators, testing::ValuesIn(kOperatorConfigs), testing::PrintToStringParamName());
+
+TEST_F(Operators, MergePassesOfEveryCountInOneDispatch) {
+  Input input = make_input(kLessPairs, {8704, 8705, 17408, 17409, 13056, 34816, 34817, 5, 150000}, Keys::kFew);
+  EXPECT_TRUE(sorts_right(kLessPairs, input));
+  input.keys_in_place = input.values_in_place = true;
+  input.max_segment_length = 34817;
+  EXPECT_TRUE(sorts_right(kLessPairs, input));
+}
+
+TEST_F(Operators, MoreMergeTilesThanABlockFindsAtOnce) {
+  EXPECT_TRUE(sorts_right(kLessPairs, make_input(kLessPairs, Lengths(on_simulator() ? 50 : 7000, 9000), Keys::kEqual)));
+}
+
+TEST_F(Operators, SeeNeitherPaddingNorGaps) {
+  for (const Op* op : {&kLessWatched, &kProjectWatched}) {
+    for (const std::uint32_t size : {8, 40}) {
+      const Config config{.key = bytes(size, 4), .ordering = op};
+      Input input = make_input(config, {4, 12, 100, 300, 3000, 9000}, Keys::kClustered);
+      Ints words = elements_of<std::int32_t>(input.keys);
+      for (Segment& segment : input.segments) {
+        ++segment.begin;
+        for (std::int64_t i = segment.begin; i < segment.end; ++i)
+          words[i * size / 4 + 1] = words[i * size / 4] ^ kKeyTag;
+      }
+      input.keys = bytes_of(words);
+
+      const DeviceBytes violations(Bytes(sizeof(int)));
+      const void* state = violations.data();
+      Dispatch dispatch(config, input);
+      dispatch.args.op_state = &state;
+      check(dispatch.run());
+      EXPECT_TRUE(matches_reference(config, input, dispatch.output())) << config;
+      EXPECT_EQ(violations.download(), Bytes(sizeof(int))) << config;
+    }
+  }
+}
+
+// The order is unspecified, but every item written must be one of its own segment's, and no other may be written.
+TEST_F(Operators, ABrokenComparatorEndsAndStaysInItsSegment) {
+  const Config config{
+      .key = {SEGSORT_F32}, .value = {SEGSORT_I32}, .index = SEGSORT_INDEX_IN_ARRAY, .ordering = &kLessBroken};
+  Input input = make_input(config, {5, 40, 200, 1000, 8000, 40000}, Keys::kExtremes);
+  for (Segment& segment : input.segments) --segment.end;
+  for (const int fault : {0, 1, 2}) {
+    Dispatch dispatch(config, input);
+    dispatch.args.op_state = &fault;
+    check(dispatch.run());
+    const Ints positions = elements_of<std::int32_t>(dispatch.output().values);
+    for (const Segment segment : input.segments) {
+      const auto [least, greatest] = std::minmax_element(&positions[segment.begin], &positions[segment.end]);
+      EXPECT_GE(*least, segment.begin);
+      EXPECT_LT(*greatest, segment.end);
+      EXPECT_EQ(positions[segment.end], static_cast<std::int32_t>(0x01010101U * kUnwritten));
+    }
+  }
+}
+
+Handle build_with_source(const Config& config, const std::vector<segsort_code>& code,
+                         const std::function<void(segsort_build_desc&)>& name_operators) {
+  segsort_build_desc desc = config.desc();
+  desc.code = code.data();
+  desc.num_code = code.size();
+  name_operators(desc);
+  return build(desc);
+}
+
+Ints sorted_by(const Handle& handle, const Ints& keys, const void* state = nullptr) {
+  Dispatch dispatch(kKeysOnly, input_of(kKeysOnly, bytes_of(keys)), handle.get());
+  dispatch.args.op_state = state;
+  check(dispatch.run());
+  return elements_of<std::int32_t>(dispatch.output().keys);
+}
+
+TEST_F(Operators, EntriesCallEachOtherAndDuplicatesCountOnce) {
+  const segsort_code caller = source(R"(
+    extern "C" __device__ int weight(int key);
+    extern "C" __device__ bool sort(const int* sign, int a, int b) { return *sign * weight(a) < *sign * weight(b); })");
+  const segsort_code callee = source(R"(extern "C" __device__ int weight(int32_t key) { return min(key % 10, 5); })");
+  const Handle handle = build_with_source(kKeysOnly, {caller, callee, caller}, [](auto& desc) {
+    desc.less = {"sort", SEGSORT_CALL_BY_VALUE, 4, 4, 0};
+  });
+  for (const int sign : {1, -1})
+    EXPECT_EQ(sorted_by(handle, {19, 31, 7, 22}, &sign), (sign > 0 ? Ints{31, 22, 19, 7} : Ints{19, 7, 22, 31}));
+  EXPECT_NE(std::string(segsort_describe(handle.get()))
+                .find(R"("less": {"name": "sort", "call": "by_value", "state_size": 4})"),
+            std::string::npos);
+}
+
+TEST_F(Operators, OneNameWithTwoBodies) {
+  const auto build_with = [](const std::string& body) {
+    const std::string text = "extern \"C\" __device__ bool less(int a, int b) { return " + body + "; }";
+    return build_with_source(kKeysOnly, {source(text)}, [](auto& desc) {
+      desc.less = {"less", SEGSORT_CALL_BY_VALUE};
+    });
+  };
+  const Handle up = build_with("a < b");
+  const Handle down = build_with("a > b");
+  EXPECT_EQ(sorted_by(up, {2, 3, 1}), (Ints{1, 2, 3}));
+  EXPECT_EQ(sorted_by(down, {2, 3, 1}), (Ints{3, 2, 1}));
+}
+
+TEST_F(Operators, StatelessReadersNeedNoArrays) {
+  const segsort_code code = source(R"(
+    extern "C" __device__ int thirds(int64_t index) { return 3 * index; }
+    extern "C" __device__ void countdown(const int64_t* index, unsigned* key) { *key = 100 - *index; })");
+  const Handle handle = build_with_source(kKeysOnly, {code}, [](auto& desc) {
+    desc.offsets.read = {"thirds", SEGSORT_CALL_BY_VALUE};
+    desc.keys.read = {"countdown"};
+  });
+  Dispatch dispatch(kKeysOnly, make_input(kKeysOnly, {3, 3}, Keys::kEqual), handle.get());
+  EXPECT_TRUE(
+      fails_with(dispatch.run(), SEGSORT_ERROR_INVALID_ARGUMENT, "keys_in must not be set: countdown has no state"));
+  dispatch.args.keys_in = dispatch.args.begin_offsets = dispatch.args.end_offsets = nullptr;
+  check(dispatch.run());
+  EXPECT_EQ(elements_of<std::int32_t>(dispatch.output().keys), (Ints{98, 99, 100, 95, 96, 97}));
+}
+
+TEST_F(Operators, AMissingStateIsNamed) {
+  const Config& config = kOperatorConfigs.at(2);
+  const Input input = make_input(config, {3}, Keys::kEqual);
+  Dispatch no_order(config, input);
+  no_order.args.op_state = nullptr;
+  EXPECT_TRUE(fails_with(no_order.run(), SEGSORT_ERROR_INVALID_ARGUMENT, "op_state is null"));
+  Dispatch no_keys(config, input);
+  no_keys.args.keys_in = nullptr;
+  EXPECT_TRUE(fails_with(no_keys.run(), SEGSORT_ERROR_INVALID_ARGUMENT, "keys_in is null"));
+}
+
+}  // namespace
+}  // namespace test
