@@ -29,6 +29,13 @@ SEGSORT_DEVICE Offset merge_path(Offset left_count, Offset right_count, Offset t
   return low;
 }
 
+template <class T>
+SEGSORT_DEVICE void swap_if(bool condition, T& a, T& b) {
+  const T first = a;
+  a = condition ? b : a;
+  b = condition ? first : b;
+}
+
 enum class Ties {
   kFree,     // equal elements are interchangeable
   kStable,   // they keep their order
@@ -68,30 +75,32 @@ class MergeSort {
  private:
   static constexpr bool kTracksOrigins = kTies == Ties::kTracked;
 
+  // The slot that each element of a merged row came from, two to a register.
+  using Sources = Row<u32, (kItems + 1) / 2, 1>;
+
   // A long row, with its origins, would not fit in registers.
   static constexpr int kFirstRun = kItems > 9 ? (kItems + 1) / 2 : kItems;
 
   template <int kCount>
   SEGSORT_DEVICE void sort_run(int first) const {
     const int count = sequence_.end - first;
-    if (!kTracksOrigins && count <= 0) return;
     constexpr int kStride = kCount == kItems ? kItems : 1;
-    auto run = Row<Element, kCount, kStride>::load(elements_ + first);
     Row<u32, kCount, kStride> origins;
 #pragma unroll
     for (int i = 0; i < kCount; ++i) origins[i] = first + i;
-    run_network<kCount>([&](int lower, int upper) {
-      const Element a = run[lower];
-      const Element b = run[upper];
-      const u32 a_origin = origins[lower];
-      const u32 b_origin = origins[upper];
-      const bool swap = upper < count && (kTies != Ties::kFree && b_origin < a_origin ? !less_(a, b) : less_(b, a));
-      run[lower] = swap ? b : a;
-      run[upper] = swap ? a : b;
-      origins[lower] = swap ? b_origin : a_origin;
-      origins[upper] = swap ? a_origin : b_origin;
-    });
-    run.store(elements_ + first);
+    if (count > 1) {
+      // Empty slots take a copy of an element, so that every comparison can be made without a branch.
+      auto run = Row<Element, kCount, kStride>::load(elements_ + first);
+#pragma unroll
+      for (int i = 2; i < kCount; ++i) run[i] = i < count ? run[i] : run[0];
+      run_network([] { return kTies == Ties::kFree ? Network::sorting(kCount) : Network::stable(kCount); },
+                  [&](int lower, int upper) {
+                    const bool disordered = less_(run[upper], run[lower]);
+                    swap_if(disordered && upper < count, run[lower], run[upper]);
+                    swap_if(disordered && upper < count, origins[lower], origins[upper]);
+                  });
+      run.store(elements_ + first);
+    }
     if constexpr (kTracksOrigins) origins.store(origins_ + first);
   }
 
@@ -99,15 +108,13 @@ class MergeSort {
   template <bool kOnlyPass>
   SEGSORT_DEVICE void merge(int begin, int middle, int end, int first) const {
     const bool active = first < end && (kOnlyPass || middle < end);
-    int left = begin;
-    int right = middle;
-    u32 from_right = 0;
-    Row<Element, kItems> merged{};  // defined, or the compiler keeps its registers all through the caller's loops
+    // Defined, or the compiler keeps their registers all through the caller's loops.
+    Row<Element, kItems> merged{};
+    Sources sources{};
     if (active) {
-      left += merge_path(middle - begin, end - middle, first - begin,
-                         [&](int i, int j) { return less_(elements_[middle + j], elements_[begin + i]); });
-      right += first - left;
-      from_right = merge_row(left, middle, right, end, merged);
+      const int from_left = merge_path(middle - begin, end - middle, first - begin,
+                                       [&](int i, int j) { return less_(elements_[middle + j], elements_[begin + i]); });
+      merge_row(begin + from_left, middle, middle + first - begin - from_left, end, merged, sources);
     }
     team_.sync();
     if (active) merged.store(elements_ + first);
@@ -117,7 +124,7 @@ class MergeSort {
       if (active) {
 #pragma unroll
         for (int i = 0; i < kItems; ++i) {
-          const int slot = lesser((from_right >> i & 1) != 0 ? right++ : left++, end - 1);
+          const u32 slot = sources[i / 2] >> 16 * (i % 2) & 0xffff;
           origins[i] = kOnlyPass ? slot : origins_[slot];
         }
       }
@@ -127,22 +134,26 @@ class MergeSort {
     team_.sync();
   }
 
-  // Returns a bit for each output that came from the right run.
-  SEGSORT_DEVICE u32 merge_row(int left, int left_end, int right, int right_end, Row<Element, kItems>& merged) const {
+  SEGSORT_DEVICE void merge_row(int left, int left_end, int right, int right_end, Row<Element, kItems>& merged, Sources& sources) const {
     Element a = elements_[left];
     Element b = elements_[lesser(right, right_end - 1)];
-    u32 from_right = 0;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       // A tie takes the left run. That alone makes the merge stable.
-      const bool take_right = right < right_end && (left >= left_end || less_(b, a));
+      const bool right_is_less = less_(b, a);
+      const bool take_right = right < right_end && (left >= left_end || right_is_less);
+      const int slot = take_right ? right : left;
       merged[i] = take_right ? b : a;
-      from_right |= u32(take_right) << i;
-      const Element next = elements_[lesser(take_right ? ++right : ++left, right_end - 1)];
-      a = take_right ? a : next;
-      b = take_right ? next : b;
+      sources[i / 2] += slot << 16 * (i % 2);
+      const Element next = elements_[lesser(slot + 1, right_end - 1)];
+      if (take_right) {
+        b = next;
+        ++right;
+      } else {
+        a = next;
+        ++left;
+      }
     }
-    return from_right;
   }
 
   Team team_;

@@ -27,8 +27,9 @@ struct MergeLayout {
 
   template <class T>
   SEGSORT_DEVICE T* source(T* array, int first, int step) const {
-    return (step < left_length - first ? simt::global(array + left + first) : simt::global(array + right + first)) +
-           step;
+    T* in_left = simt::global(array + left + first);
+    T* in_right = simt::global(array + right + first);
+    return (step < left_length - first ? in_left : in_right) + step;
   }
   template <class T>
   SEGSORT_DEVICE T* target(T* array, int first, int step) const {

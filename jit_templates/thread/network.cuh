@@ -1,4 +1,4 @@
-// Batcher's odd-even networks for one thread's registers, of any size, laid out at compile time.
+// Sorting networks for one thread's registers, of any size, laid out at compile time.
 #pragma once
 
 #include "thread/row.cuh"
@@ -16,7 +16,16 @@ class Network {
   int size = 0;
   Step steps[96] = {};
 
-  // Sorts wires [0, count).
+  // Sorts wires [0, count) by odd-even transposition. It has more steps, but joins only neighbours, so it is stable.
+  static constexpr Network stable(int count) {
+    Network network;
+    for (int round = 0; round < count; ++round) {
+      for (int i = round % 2; i + 1 < count; i += 2) network.steps[network.size++] = {i, i + 1};
+    }
+    return network;
+  }
+
+  // Batcher's odd-even merge sort of wires [0, count).
   static constexpr Network sorting(int count) {
     Network network;
     network.sort(0, count);
@@ -58,12 +67,10 @@ class Network {
   }
 };
 
-// Calls order(lower, upper) for each step of the network that sorts kCount wires, or that merges its first
-// kSortedLeft wires with the rest.
-template <int kCount, int kSortedLeft = 0, class Order>
-SEGSORT_DEVICE void run_network(Order order) {
-  constexpr Network kNetwork =
-      kSortedLeft == 0 ? Network::sorting(kCount) : Network::merging(kSortedLeft, kCount - kSortedLeft);
+// Calls order(lower, upper) for each step of the network that make() returns.
+template <class Make, class Order>
+SEGSORT_DEVICE void run_network(Make /*make*/, Order order) {
+  constexpr Network kNetwork = Make{}();
 #pragma unroll
   for (int i = 0; i < kNetwork.size; ++i) order(kNetwork.steps[i].lower, kNetwork.steps[i].upper);
 }
@@ -74,9 +81,11 @@ SEGSORT_DEVICE void order_words(u32& lower, u32& upper) {
   lower = least;
 }
 
+// With kSortedLeft, that many words are in order already, and so are the rest.
 template <int kSortedLeft = 0, int kCount>
 SEGSORT_DEVICE void sort_words(Row<u32, kCount>& words) {
-  run_network<kCount, kSortedLeft>([&](int lower, int upper) { order_words(words[lower], words[upper]); });
+  run_network([] { return kSortedLeft == 0 ? Network::sorting(kCount) : Network::merging(kSortedLeft, kCount - kSortedLeft); },
+              [&](int lower, int upper) { order_words(words[lower], words[upper]); });
 }
 
 }  // namespace segsort
