@@ -54,7 +54,10 @@ class Moves {
   // The cells are there after simt::wait_for_copies().
   SEGSORT_DEVICE void fetch(Cell<Item>* cells) const {
     if (column_.is_computed()) {
-      for_each_slot(team_, [&](Slot slot) { cells[slot] = compute(slot); });
+      // All are computed first, since a store between two calls would keep their loads from overlapping.
+      Items<Cell<Item>> computed;
+      for_each_slot(team_, [&](Slot slot) { computed[slot.item] = compute(slot); });
+      for_each_slot(team_, [&](Slot slot) { cells[slot] = computed[slot.item]; });
     } else {
       for_each_slot(team_, [&](Slot slot) { fetch_cell_if(slot.held_in(layout_), cells + slot, source(slot)); });
     }
