@@ -21,13 +21,20 @@ class ComparisonSort {
 
   SEGSORT_DEVICE void sort(Sequence sequence) const {
     merger(sequence).sort();
-    write();
   }
 
   // The slots before `middle` are in order, and so are the others.
   SEGSORT_DEVICE void merge(int middle, int end) const {
     merger({0, end, end}).merge_halves(middle);
-    write();
+  }
+
+  SEGSORT_DEVICE void write() const {
+    if constexpr (!kIsNarrow<Key>) {
+      trip_.write_keys(~0U);
+    } else if (trip_.route.writes_keys) {
+      trip_.keys().write([&](int slot) { return trip_.tile.keys[slot]; });
+    }
+    trip_.write_values(~0U);
   }
 
  private:
@@ -57,15 +64,6 @@ class ComparisonSort {
     const Tile& tile = trip_.tile;
     auto* elements = kIsNarrow<Key> ? reinterpret_cast<Element*>(tile.keys) : reinterpret_cast<Element*>(tile.words);
     return MergeSort<kItemsPerThread, kTies, Element, ElementLess>(tile.team, elements, tile.words, sequence, {trip_});
-  }
-
-  SEGSORT_DEVICE void write() const {
-    if constexpr (!kIsNarrow<Key>) {
-      trip_.write_keys(~0U);
-    } else if (trip_.route.writes_keys) {
-      trip_.keys().write([&](int slot) { return trip_.tile.keys[slot]; });
-    }
-    trip_.write_values(~0U);
   }
 
   const Trip<Layout>& trip_;

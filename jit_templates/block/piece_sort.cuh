@@ -11,13 +11,12 @@ class PieceSort {
   SEGSORT_DEVICE explicit PieceSort(const Trip<Span>& trip)
       : tile_(trip.tile), length_(trip.layout.length), sort_(trip) {}
 
-  // Calls `loaded` once the keys have arrived.
+  // Calls `sorted` just before the writing.
   template <class Callback>
-  SEGSORT_DEVICE void run(Callback loaded) const {
+  SEGSORT_DEVICE void run(Callback sorted) const {
     const auto ordinals = sort_.load();
     const Buckets buckets(tile_.team, tile_.words);
     const Bounds bounds = sort_.bounds_of(ordinals);
-    loaded();
 
     const int origin_bits = greater(bit_width(tile_.team.warps * kSlotsPerWarp - 1), 32 - ValuePrefix::kMostBits);
     const u32 origin_mask = (1U << origin_bits) - 1;
@@ -28,6 +27,7 @@ class PieceSort {
     } else if (!sort_prefixes(buckets, bounds, origin_bits)) {
       sort_.sort_by_merging(whole());
     }
+    sorted();
     sort_.finish(origin_mask);
   }
 

@@ -80,7 +80,9 @@ SEGSORT_DEVICE void sort_bins_by_words(const Trip<BinLayout>& trip, int bin_slot
 
 SEGSORT_DEVICE void sort_bins(const Trip<BinLayout>& trip, int bin_slots) {
   if constexpr (Less::kExists) {
-    ComparisonSort(trip).sort(bin_of_lane(trip, bin_slots));
+    const ComparisonSort sort(trip);
+    sort.sort(bin_of_lane(trip, bin_slots));
+    sort.write();
   } else {
     sort_bins_by_words(trip, bin_slots);
   }

@@ -117,8 +117,9 @@ SEGSORT_DEVICE void merge(const Params& params) {
       const Route route = task.route(params);
       const Trip<MergeLayout> trip{tile, task.layout, route};
       const ComparisonSort sort(trip);
-      if (i + 1 < kMergeBatch) prefetch_task(params, storage.tasks[i + 1], tile.team);
       sort.merge(task.layout.left_length, task.layout.length);
+      sort.write();
+      if (i + 1 < kMergeBatch) prefetch_task(params, storage.tasks[i + 1], tile.team);
       sync_block();
     }
     sync_block();

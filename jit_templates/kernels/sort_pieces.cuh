@@ -57,14 +57,16 @@ SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece pie
   const Span span{piece.begin(), piece.length(), kIndex == Index::kInSegment && is_whole ? 0 : piece.begin()};
   const Route route = route_of(params, piece);
   const Trip<Span> trip{tile, span, route};
+  // Any earlier, and the lines would be evicted before they are used.
   const auto prefetch = [&] {
     trip.prefetch_late_values(span.begin, span.length);
     prefetch_items(route_of(params, next).keys(), next.begin(), next.length(), tile.team);
   };
   if constexpr (Less::kExists) {
     const ComparisonSort sort(trip);
-    prefetch();
     sort.sort({0, span.length, span.length});
+    prefetch();
+    sort.write();
   } else {
     PieceSort(trip).run(prefetch);
   }

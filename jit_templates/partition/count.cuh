@@ -73,7 +73,6 @@ SEGSORT_DEVICE void count_chunk(const Params& params, const Team& team, CountSto
   }
   team.sync();
   for (; remaining > 0; remaining -= kTileSlots, begin += kTileSlots, way_words += kTileSlots / 4) {
-    prefetch_items(keys, begin + kTileSlots, int(lesser<i64>(remaining - kTileSlots, kTileSlots)), team);
     count_tile(team, storage, keys, {begin, int(lesser<i64>(remaining, kTileSlots))}, way_bits, way_words);
   }
   team.sync();

@@ -99,7 +99,6 @@ SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, cons
   const Trip<ScatterLayout> trip{tile, layout, route};
   trip.fetch_keys();
   trip.fetch_values_early();
-  trip.prefetch_late_values(layout.begin, layout.length);
 
   u16* starts = storage.starts[team.warp];
   Ranks ranks = rank_in_warp(ways, way_bits, starts, team.lane);
