@@ -19,14 +19,10 @@ class ComparisonSort {
     trip.tile.team.sync();
   }
 
-  SEGSORT_DEVICE void sort(Sequence sequence) const {
-    merger(sequence).sort();
-  }
+  SEGSORT_DEVICE void sort(Sequence sequence) const { merger(sequence).sort(); }
 
   // The slots before `middle` are in order, and so are the others.
-  SEGSORT_DEVICE void merge(int middle, int end) const {
-    merger({0, end, end}).merge_halves(middle);
-  }
+  SEGSORT_DEVICE void merge(int middle, int end) const { merger({0, end, end}).merge_halves(middle); }
 
   SEGSORT_DEVICE void write() const {
     if constexpr (!kIsNarrow<Key>) {

@@ -13,14 +13,12 @@ struct Sequence {
   int span;  // at least the length of every sequence of the team, and the same for all its threads
 };
 
-// How many of the first `taken` outputs of a stable merge come from the left run.
-template <class Offset, class TakeRight>
-SEGSORT_DEVICE Offset merge_path(Offset left_count, Offset right_count, Offset taken, TakeRight take_right) {
-  Offset low = greater<Offset>(0, taken - right_count);
-  Offset high = lesser(taken, left_count);
+// The first index in [low, high) where the predicate holds, which it does from there on, or `high`.
+template <class Offset, class Predicate>
+SEGSORT_DEVICE Offset first_true(Offset low, Offset high, Predicate holds) {
   while (low < high) {
     const Offset middle = (low + high) >> 1;
-    if (take_right(middle, taken - 1 - middle)) {
+    if (holds(middle)) {
       high = middle;
     } else {
       low = middle + 1;
@@ -112,9 +110,11 @@ class MergeSort {
     Row<Element, kItems> merged{};
     Sources sources{};
     if (active) {
-      const int from_left = merge_path(middle - begin, end - middle, first - begin,
-                                       [&](int i, int j) { return less_(elements_[middle + j], elements_[begin + i]); });
-      merge_row(begin + from_left, middle, middle + first - begin - from_left, end, merged, sources);
+      // The row starts where the two runs' indices add up to this, and the left one is the first that must wait.
+      const int sum = middle + first;
+      const int left = first_true(greater(begin, sum - end), lesser(first, middle),
+                                  [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
+      merge_row(left, middle, sum - left, end, merged, sources);
     }
     team_.sync();
     if (active) merged.store(elements_ + first);
@@ -134,7 +134,8 @@ class MergeSort {
     team_.sync();
   }
 
-  SEGSORT_DEVICE void merge_row(int left, int left_end, int right, int right_end, Row<Element, kItems>& merged, Sources& sources) const {
+  SEGSORT_DEVICE void merge_row(int left, int left_end, int right, int right_end, Row<Element, kItems>& merged,
+                                Sources& sources) const {
     Element a = elements_[left];
     Element b = elements_[lesser(right, right_end - 1)];
 #pragma unroll

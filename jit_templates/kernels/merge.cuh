@@ -57,6 +57,24 @@ struct MergeStorage {
   MergeTask tasks[kMergeBatch];
 };
 
+// How many of a pair's first `taken` outputs come from its left run. Runs of like keys give in proportion to their
+// lengths, to within a square root or so, and looking there first saves half of the reads.
+SEGSORT_DEVICE i64 find_split(const Params& params, const Key* pair, i64 left_length, i64 pair_length, i64 taken) {
+  const auto take_right = [&](i64 i) { return comes_before(params, pair + left_length + taken - 1 - i, pair + i); };
+  i64 low = greater<i64>(0, taken - (pair_length - left_length));
+  i64 high = lesser(taken, left_length);
+  if (low == high) return low;
+  const i64 guess = i64(float(taken) * simt::divide_roughly(float(left_length), float(pair_length)));
+  const i64 radius = i64{1} << (bit_width(u64(pair_length)) + 1) / 2;
+  const i64 below = clamp(guess - radius, low, high - 1);
+  const i64 above = clamp(guess + radius, low, high - 1);
+  const bool is_below = take_right(below);
+  const bool is_above = !take_right(above);
+  low = is_below ? low : (is_above ? above : below) + 1;
+  high = is_below ? below : is_above ? high : above;
+  return first_true(low, high, take_right);
+}
+
 // Two neighbouring lanes find where the tile starts and ends in the left run. Only the first has the whole task.
 SEGSORT_DEVICE MergeTask find_task(const Params& params, MergeTile tile, bool finds_end) {
   MergeTask task{.segment_begin = tile.segment_begin,
@@ -73,8 +91,7 @@ SEGSORT_DEVICE MergeTask find_task(const Params& params, MergeTile tile, bool fi
   i64 from_left = 0;
   if (length > 0) {
     const Key* keys = task.route(params).keys().source + left;
-    from_left = merge_path(left_length, pair_length - left_length, finds_end ? taken + length : taken,
-                           [&](i64 i, i64 j) { return comes_before(params, keys + left_length + j, keys + i); });
+    from_left = find_split(params, keys, left_length, pair_length, finds_end ? taken + length : taken);
   }
   // A comparator that is no order may have the two ends cross.
   const int left_items = int(clamp<i64>(i64(broadcast(u64(from_left), lane_index() | 1)) - from_left, 0, length));

@@ -84,8 +84,9 @@ SEGSORT_DEVICE void order_words(u32& lower, u32& upper) {
 // With kSortedLeft, that many words are in order already, and so are the rest.
 template <int kSortedLeft = 0, int kCount>
 SEGSORT_DEVICE void sort_words(Row<u32, kCount>& words) {
-  run_network([] { return kSortedLeft == 0 ? Network::sorting(kCount) : Network::merging(kSortedLeft, kCount - kSortedLeft); },
-              [&](int lower, int upper) { order_words(words[lower], words[upper]); });
+  run_network(
+      [] { return kSortedLeft == 0 ? Network::sorting(kCount) : Network::merging(kSortedLeft, kCount - kSortedLeft); },
+      [&](int lower, int upper) { order_words(words[lower], words[upper]); });
 }
 
 }  // namespace segsort
