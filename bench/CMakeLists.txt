@@ -9,4 +9,7 @@ if(SEGSORT_BUILD_BENCHMARKS)
   find_package(CLI11 REQUIRED)
   add_executable(segsort_bench main.cpp)
   target_link_libraries(segsort_bench PRIVATE workloads CLI11::CLI11)
+  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise
+  add_executable(segsort_latency latency.cpp)
+  target_link_libraries(segsort_latency PRIVATE workloads)
 endif()

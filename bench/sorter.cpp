@@ -5,10 +5,6 @@
 namespace bench {
 namespace {
 
-void check(segsort_status status) {
-  if (status != SEGSORT_OK) throw std::runtime_error(segsort_last_error());
-}
-
 constexpr std::string_view kOperators = R"(
   extern "C" __device__ void less(const Key* a, const Key* b, bool* result) { *result = *a < *b; }
   extern "C" __device__ void project(const Key* key, Key* result) { *result = *key; }

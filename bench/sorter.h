@@ -9,12 +9,18 @@ namespace bench {
 enum class Variant { kPlain, kLess, kProject, kRead };
 constexpr std::array<std::string_view, 4> kVariantNames{"plain", "less", "project", "read"};
 
+inline void check(segsort_status status) {
+  if (status != SEGSORT_OK) throw std::runtime_error(segsort_last_error());
+}
+
 class Sorter {
  public:
   explicit Sorter(const ItemTypes& types, Variant variant = Variant::kPlain);
 
   // Allocates the scratch, and returns work that enqueues the sort.
   [[nodiscard]] std::function<void()> prepare(const Workload& workload, const Items& output) const;
+
+  [[nodiscard]] const segsort_handle* handle() const { return handle_.get(); }
 
  private:
   Variant variant_;

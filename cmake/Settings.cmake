@@ -15,3 +15,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+
+if(SEGSORT_SANITIZE)
+  set(sanitizer_flags -fsanitize=${SEGSORT_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_options(${sanitizer_flags})
+  # The fake driver leaves out the arguments that it ignores.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+  add_link_options(${sanitizer_flags})
+  # For code that runs on fibers. To ThreadSanitizer a grid is the one host thread that runs it, and the calls of its
+  # fibers would tangle that thread's record of its stack.
+  set(SEGSORT_FIBER_FLAGS ${sanitizer_flags})
+  if(SEGSORT_SANITIZE MATCHES thread)
+    list(APPEND SEGSORT_FIBER_FLAGS --param=tsan-instrument-func-entry-exit=0)
+  endif()
+endif()

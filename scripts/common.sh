@@ -2,8 +2,8 @@
 set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
-library_packages=(g++ cmake ninja-build libfmt-dev libboost-context-dev)
-development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev)
+library_packages=(g++ cmake ninja-build libfmt-dev libxxhash-dev libboost-context-dev)
+development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev python3)
 
 # Installs those of the Debian packages that are missing. Elsewhere CMake will name what it lacks.
 install_packages() {

@@ -1,5 +1,6 @@
 find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(SEGSORT_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 set(templates_folder ${PROJECT_SOURCE_DIR}/jit_templates)
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${templates_folder}/*.h ${templates_folder}/*.cuh)
@@ -15,6 +16,10 @@ add_library(segsort_core OBJECT
   api/api.cpp
   api/boundary.cpp
   api/handle.cpp
+  blob/blob.cpp
+  blob/cache.cpp
+  blob/digest.cpp
+  builder/build.cpp
   dispatch/launch.cpp
   dispatch/loader.cpp
   dispatch/problem.cpp
@@ -22,6 +27,7 @@ add_library(segsort_core OBJECT
   jit/compile.cpp
   jit/program.cpp
   jit/tuning.cpp
+  os/files.cpp
   os/os.cpp
   spec/arch.cpp
   spec/describe.cpp
@@ -30,13 +36,14 @@ add_library(segsort_core OBJECT
   spec/type.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
 target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(segsort_core SYSTEM PRIVATE ${SEGSORT_XXHASH_INCLUDE})
 target_link_libraries(segsort_core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 math(EXPR version_number "${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH}")
 target_compile_definitions(segsort_core PRIVATE SEGSORT_VERSION_NUMBER=${version_number})
 
 function(segsort_add_library name)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-  add_library(${name} SHARED ${ARGN})
+  add_library(${name} SHARED)
   add_library(segsort::${name} ALIAS ${name})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${name} PRIVATE segsort_core)
@@ -46,11 +53,14 @@ function(segsort_add_library name)
   install(TARGETS ${name})
 endfunction()
 
-segsort_add_library(segsort_c
+add_library(segsort_cuda_backend OBJECT
   backend/cuda/compiler.cpp backend/cuda/device.cpp backend/cuda/driver.cpp backend/cuda/toolkit.cpp)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
-target_compile_definitions(segsort_c PRIVATE SEGSORT_BUILD_TOOLKIT_INCLUDE="${toolkit_include}")
-target_link_libraries(segsort_c PRIVATE CUDA::toolkit ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK})
+target_compile_definitions(segsort_cuda_backend PRIVATE SEGSORT_BUILD_TOOLKIT_INCLUDE="${toolkit_include}")
+target_link_libraries(segsort_cuda_backend PUBLIC segsort_core)
+target_include_directories(segsort_cuda_backend SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+segsort_add_library(segsort_c)
+target_link_libraries(segsort_c PRIVATE segsort_cuda_backend ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK})
 
 if(SEGSORT_BUILD_SIMULATOR)
   set(Boost_USE_STATIC_LIBS ON)
@@ -58,6 +68,10 @@ if(SEGSORT_BUILD_SIMULATOR)
   add_library(segsort_sim_backend OBJECT
     backend/sim/block.cpp backend/sim/compiler.cpp backend/sim/device.cpp backend/sim/fiber.cpp backend/sim/grid.cpp)
   target_link_libraries(segsort_sim_backend PUBLIC segsort_core Boost::context)
+  list(TRANSFORM SEGSORT_FIBER_FLAGS REPLACE ".+" "\"\\0\"" OUTPUT_VARIABLE quoted_flags)
+  list(JOIN quoted_flags "," quoted_flags)
+  target_compile_options(segsort_sim_backend PRIVATE ${SEGSORT_FIBER_FLAGS})
+  target_compile_definitions(segsort_sim_backend PRIVATE "SEGSORT_SANITIZER_FLAGS=${quoted_flags}")
   segsort_add_library(segsort_c_sim)
   target_link_libraries(segsort_c_sim PRIVATE segsort_sim_backend)
 endif()

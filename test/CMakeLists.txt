@@ -23,47 +23,81 @@ endfunction()
 embed(operators_source ${operators})
 embed_ltoir(operators_ltoir 75)
 embed_ltoir(newer_ltoir 90)
+embed(format_1_blob ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/format_1.blob)
 
-add_library(test_support OBJECT
-  support/config.cpp support/dispatch.cpp support/input.cpp support/operators.cpp support/reference.cpp
-  operators_ltoir.h operators_source.h)
-target_compile_options(test_support PRIVATE -O2)
-target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
-target_link_libraries(test_support PUBLIC example_support fmt::fmt GTest::gtest_main)
+# Describing and building, which the tests on the fake need too; then all that dispatches.
+add_library(test_configs OBJECT
+  support/config.cpp support/operators.cpp format_1_blob.h newer_ltoir.h operators_ltoir.h operators_source.h)
+target_include_directories(test_configs PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
+target_link_libraries(test_configs PUBLIC example_support fmt::fmt GTest::gtest_main)
+
+add_library(test_support OBJECT support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp)
+target_compile_options(test_support PRIVATE -O1)
+target_link_libraries(test_support PUBLIC test_configs)
 
 # One suite, compiled once and linked to each library.
-add_library(common_tests OBJECT
-  common/build_errors_test.cpp
-  common/dispatch_errors_test.cpp
-  common/float_order_test.cpp
-  common/lengths_test.cpp
-  common/operator_errors_test.cpp
-  common/operators_test.cpp
-  common/segments_test.cpp
-  common/types_test.cpp)
+set(common_tests blob build_errors dispatch_errors float_order lengths operator_errors operators segments threads types)
+if(SEGSORT_SANITIZE MATCHES thread)
+  set(common_tests threads)
+endif()
+list(TRANSFORM common_tests REPLACE ".+" "common/\\0_test.cpp")
+add_library(common_tests OBJECT ${common_tests})
 target_link_libraries(common_tests PUBLIC test_support)
 
 add_executable(sim_tests)
-target_link_libraries(sim_tests PRIVATE common_tests test_support on_sim)
+target_link_libraries(sim_tests PRIVATE common_tests test_support test_configs on_sim)
 
-add_executable(gpu_tests gpu/large_test.cpp gpu/operator_targets_test.cpp newer_ltoir.h gpu/streams_test.cpp gpu/targets_test.cpp)
+add_executable(fake_cuda_tests
+  on_fake/backend_test.cpp on_fake/blob_format_test.cpp on_fake/cache_test.cpp on_fake/device.cpp)
+target_link_libraries(fake_cuda_tests PRIVATE test_configs ${SEGSORT_ON_FAKE_CUDA})
+
+# A process runs many tests, so that they share handles. The user's own cache is left alone.
+function(segsort_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/${name})
+endfunction()
+
+segsort_add_test(fake_cuda_tests fake_cuda_tests --gtest_brief=1)
+
+if(SEGSORT_SANITIZE)
+  # Sanitized kernels are slow to compile, so these use few handles.
+  string(JOIN : filter
+    "Threads.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
+    "Operators.ABroken*" "Types.*/i32_bytes256*")
+  segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
+  return()
+endif()
+
+target_sources(sim_tests PRIVATE sim/processes_test.cpp)
+
+add_executable(gpu_tests
+  gpu/contexts_test.cpp gpu/large_test.cpp gpu/operator_targets_test.cpp gpu/streams_test.cpp gpu/targets_test.cpp)
 set_source_files_properties(gpu/large_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_link_libraries(gpu_tests PRIVATE common_tests test_support on_gpu workloads)
+target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu workloads)
 
 add_executable(unit_tests unit/scratch_test.cpp unit/simulator_test.cpp)
 target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest::gtest_main)
 
-# A process runs many tests, so that they share handles.
 foreach(program IN ITEMS sim_tests gpu_tests unit_tests)
-  add_test(NAME ${program} COMMAND ${program} --gtest_brief=1)
+  segsort_add_test(${program} ${program} --gtest_brief=1)
+endforeach()
+
+foreach(library IN ITEMS segsort_c segsort_c_sim)
+  add_executable(${library}_abi abi/released_abi.c)
+  target_link_libraries(${library}_abi PRIVATE ${library})
+  segsort_add_test(${library}_abi ${library}_abi)
 endforeach()
 
 foreach(example IN ITEMS nearest_points sort_records sort_strings)
-  add_test(NAME ${example} COMMAND ${example})
-  add_test(NAME ${example}_sim COMMAND ${example}_sim)
+  segsort_add_test(${example} ${example})
+  segsort_add_test(${example}_sim ${example}_sim)
   set_tests_properties(${example} PROPERTIES SKIP_REGULAR_EXPRESSION SEGSORT_ERROR_NO_DEVICE)
 endforeach()
 
-foreach(script IN ITEMS edge_lists install)
-  add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/${script}_test.sh ${PROJECT_BINARY_DIR})
+set(scripts edge_lists install)
+if(SEGSORT_BUILD_COMMAND)
+  list(APPEND scripts command)
+endif()
+foreach(script IN LISTS scripts)
+  segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/scripts/${script}_test.sh ${PROJECT_BINARY_DIR})
 endforeach()

@@ -5,7 +5,6 @@
 
 #include "api/boundary.h"
 #include "api/handle.h"
-#include "jit/compile.h"
 
 using namespace segsort;
 
@@ -34,13 +33,12 @@ uint32_t segsort_version() { return SEGSORT_VERSION_NUMBER; }
 segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** handle) {
   return guarded([&] {
     non_null(handle, "handle") = nullptr;
-    const Spec spec = parse_spec(sized_struct(desc, "desc"));
-    std::vector<Arch> archs = parse_archs(desc->archs, desc->num_archs);
-    if (archs.empty()) archs.push_back(arch_for_device(backend::device_arch()));
-    std::vector<Image> images;
-    images.reserve(archs.size());
-    for (const Arch arch : archs) images.push_back(compile_image(spec, arch));
-    *handle = new segsort_handle(spec, std::move(images));
+    Recipe recipe{parse_spec(sized_struct(desc, "desc")), parse_archs(desc->archs, desc->num_archs)};
+    require(desc->cache_dir == nullptr || *desc->cache_dir != '\0',
+            "cache_dir is empty; leave it null for the default");
+    if (recipe.archs.empty()) recipe.archs.push_back(arch_for_device(backend::device_arch()));
+    const bool cached = (desc->flags & SEGSORT_BUILD_NO_CACHE) == 0;
+    *handle = new segsort_handle(build(recipe, cached ? Cache::open(desc->cache_dir) : std::nullopt));
   });
 }
 
@@ -58,13 +56,23 @@ segsort_status segsort_dispatch(const segsort_handle* handle, const segsort_disp
   return guarded([&] { non_null(handle, "handle").dispatch(sized_struct(args, "args"), stream); });
 }
 
-segsort_status segsort_serialize(const segsort_handle* /*handle*/, void* /*blob*/, size_t /*capacity*/,
-                                 size_t* /*size*/) {
-  return guarded([] { fail(SEGSORT_ERROR_UNSUPPORTED, "blobs are not supported by this version of the library"); });
+segsort_status segsort_serialize(const segsort_handle* handle, void* blob, size_t capacity, size_t* size) {
+  return guarded([&] {
+    const std::string bytes = non_null(handle, "handle").blob();
+    non_null(size, "size") = bytes.size();
+    if (blob == nullptr) return;
+    if (capacity < bytes.size())
+      fail(SEGSORT_ERROR_TOO_SMALL, "capacity is {}, and the blob has {} bytes", capacity, bytes.size());
+    bytes.copy(static_cast<char*>(blob), bytes.size());
+  });
 }
 
-segsort_status segsort_deserialize(const void* /*blob*/, size_t /*size*/, segsort_handle** /*handle*/) {
-  return guarded([] { fail(SEGSORT_ERROR_UNSUPPORTED, "blobs are not supported by this version of the library"); });
+segsort_status segsort_deserialize(const void* blob, size_t size, segsort_handle** handle) {
+  return guarded([&] {
+    non_null(handle, "handle") = nullptr;
+    require(blob != nullptr || size == 0, "blob is null");
+    *handle = new segsort_handle(deserialize({static_cast<const char*>(blob), size}));
+  });
 }
 
 const char* segsort_describe(const segsort_handle* handle) {

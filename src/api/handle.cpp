@@ -7,12 +7,10 @@
 
 using namespace segsort;
 
-segsort_handle::segsort_handle(const Spec& spec, std::vector<Image> images)
-    : spec_(spec), images_(std::move(images)), loader_(images_) {
-  std::vector<Arch> archs(images_.size());
-  std::ranges::transform(images_, archs.begin(), &Image::arch);
-  description_ = describe(spec_, backend::name(), archs);
-}
+segsort_handle::segsort_handle(Build build)
+    : build_(std::move(build)),
+      description_(describe(spec_, backend::name(), build_.recipe.archs)),
+      loader_(build_.images) {}
 
 void segsort_handle::load(void* stream) const { loader_.load(backend::StreamScope(stream)); }
 
@@ -22,7 +20,7 @@ std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) cons
 
 std::size_t segsort_handle::scratch_size(const Extent& extent) const {
   std::size_t size = 0;
-  for (const Image& image : images_) size = std::max(size, carve_scratch(spec_, image, extent, nullptr).size);
+  for (const Image& image : build_.images) size = std::max(size, carve_scratch(spec_, image, extent, nullptr).size);
   return size;
 }
 

@@ -22,6 +22,9 @@ struct SourceFile {
   const char* text;
 };
 
+// Text that changes whenever the compilers or their options do.
+std::string compiler_identity();
+
 // Compiled code that is yet to be linked.
 struct Object {
   std::string name;  // for messages

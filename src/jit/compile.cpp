@@ -18,21 +18,29 @@ std::vector<backend::Object> compile_operators(const Spec& spec, Arch arch) {
 
 }  // namespace
 
+Image empty_image(const Spec& spec, Arch arch) {
+  const Tuning tuning = tune(spec, arch);
+  Image image{.arch = arch, .piece_warps = tuning.piece_warps};
+  for (const KernelTuning& kernel : tuning.kernels)
+    image.kernels.push_back({kernel.id, kernel.block.threads, kernel.block.shared_bytes});
+  return image;
+}
+
 Image compile_image(const Spec& spec, Arch arch) {
   const Tuning tuning = tune(spec, arch);
   const std::shared_future operators = std::async(std::launch::async, compile_operators, std::cref(spec), arch).share();
-  std::vector<std::future<KernelImage>> jobs;
+  std::vector<std::future<std::string>> jobs;
   jobs.reserve(tuning.kernels.size());
   for (const KernelTuning& kernel : tuning.kernels) {
     jobs.push_back(std::async(std::launch::async, [&, operators] {
       std::vector objects{backend::compile_kernel(program_text(spec, tuning, kernel), templates(), arch)};
       objects.insert(objects.end(), operators.get().begin(), operators.get().end());
-      return KernelImage{kernel.id, kernel.block.threads, kernel.block.shared_bytes, backend::link(objects, arch)};
+      return backend::link(objects, arch);
     }));
   }
   operators.get();  // the user's errors come first
-  Image image{.arch = arch, .piece_warps = tuning.piece_warps, .kernels = {}};
-  for (auto& job : jobs) image.kernels.push_back(job.get());
+  Image image = empty_image(spec, arch);
+  for (std::size_t i = 0; i < jobs.size(); ++i) image.kernels[i].binary = jobs[i].get();
   return image;
 }
 

@@ -6,6 +6,9 @@
 
 namespace segsort {
 
+// The kernels that the spec has, without their binaries.
+Image empty_image(const Spec& spec, Arch arch);
+
 // Compiles the kernels in parallel.
 Image compile_image(const Spec& spec, Arch arch);
 

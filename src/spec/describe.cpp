@@ -1,14 +1,9 @@
 #include <fmt/format.h>
 
-#include <array>
-
 #include "spec/spec.h"
 
 namespace segsort {
 namespace {
-
-constexpr std::array kNanOrders{"greatest", "last", "first", "total_order"};
-constexpr std::array kIndices{"none", "in_segment", "in_array"};
 
 // All the text in a description is identifiers, which need no escaping.
 std::string quoted(std::string_view word) { return fmt::format(R"("{}")", word); }
@@ -35,9 +30,9 @@ std::string describe(const Spec& spec, std::string_view backend, std::span<const
       {"keys", describe(spec.key, spec.key_reader)},
       {"values", describe(spec.value, spec.value_reader)},
       {"offsets", describe(spec.offset, spec.offset_reader)},
-      {"index", quoted(kIndices.at(spec.index))},
+      {"index", quoted(kIndexNames.at(spec.index))},
       {"order", quoted(spec.descending ? "descending" : "ascending")},
-      {"nan_order", quoted(kNanOrders.at(spec.nan_order))},
+      {"nan_order", quoted(kNanOrderNames.at(spec.nan_order))},
       {"keys_out", fmt::to_string(spec.writes_keys)},
       {"less", describe(spec.less)},
       {"project", describe(spec.project)},

@@ -19,6 +19,11 @@ struct Operator {
 
   [[nodiscard]] bool exists() const { return !name.empty(); }
   [[nodiscard]] bool has_state() const { return state_size > 0; }
+
+  [[nodiscard]] segsort_op to_c() const {
+    return {exists() ? name.c_str() : nullptr, by_value ? SEGSORT_CALL_BY_VALUE : SEGSORT_CALL_BY_POINTER, state_size,
+            state_alignment};
+  }
 };
 
 // Checks an operator that takes or returns these types. Errors name it as `field`.

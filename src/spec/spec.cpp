@@ -83,4 +83,18 @@ Spec parse_spec(const segsort_build_desc& desc) {
   return spec;
 }
 
+segsort_build_desc desc_without_code(const Spec& spec) {
+  return {.struct_size = sizeof(segsort_build_desc),
+          .flags = spec.writes_keys ? 0U : std::uint32_t{SEGSORT_BUILD_NO_KEYS_OUT},
+          .keys = {spec.key.to_c(), spec.key_reader.to_c()},
+          .values = {spec.value.to_c(), spec.value_reader.to_c()},
+          .offsets = {spec.offset.to_c(), spec.offset_reader.to_c()},
+          .index = spec.index,
+          .order = spec.descending ? SEGSORT_DESCENDING : SEGSORT_ASCENDING,
+          .nan_order = spec.nan_order,
+          .less = spec.less.to_c(),
+          .project = spec.project.to_c(),
+          .projected = spec.projected.to_c()};
+}
+
 }  // namespace segsort

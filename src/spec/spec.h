@@ -3,6 +3,7 @@
 
 #include <segsort/segsort.h>
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -12,6 +13,10 @@
 #include "spec/type.h"
 
 namespace segsort {
+
+// By their values in segsort.h.
+inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order"};
+inline constexpr std::array kIndexNames{"none", "in_segment", "in_array"};
 
 struct Spec {
   Type key;
@@ -40,6 +45,9 @@ struct Spec {
 };
 
 Spec parse_spec(const segsort_build_desc& desc);
+
+// The description that parses to this Spec, but for its code. It points to the operators' names.
+segsort_build_desc desc_without_code(const Spec& spec);
 
 // The JSON object of segsort_describe.
 std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs);

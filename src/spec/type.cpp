@@ -30,6 +30,8 @@ constexpr std::array<Type, SEGSORT_BYTES + 1> kTypes{{
 
 }  // namespace
 
+std::span<const Type> known_types() { return kTypes; }
+
 Type parse_type(const segsort_type& type, std::string_view field) {
   require(type.kind < kTypes.size(), "{}.kind is {}, which is no type", field, type.kind);
   require(type.reserved == 0, "{}.reserved must be 0", field);

@@ -4,6 +4,7 @@
 #include <segsort/segsort.h>
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace segsort {
@@ -27,9 +28,16 @@ struct Type {
     return family == Family::kFloat ? size >= 4 : family != Family::kBytes && size <= 8;
   }
 
+  [[nodiscard]] segsort_type to_c() const {
+    return family == Family::kBytes ? segsort_type{kind, size, alignment} : segsort_type{kind};
+  }
+
   // Fit for offsets, positions and counts.
   [[nodiscard]] bool is_index() const { return is_integer() && (size == 4 || size == 8); }
 };
+
+// By kind. SEGSORT_BYTES has no size yet.
+std::span<const Type> known_types();
 
 // Checks a caller's type. Errors name it as `field`.
 Type parse_type(const segsort_type& type, std::string_view field);

@@ -44,6 +44,7 @@ TEST(BuildErrors, Choices) {
   EXPECT_TRUE(refused(kInvalid, "order", [](Desc& d) { d.order = 2; }));
   EXPECT_TRUE(refused(kInvalid, "nan_order", [](Desc& d) { d.nan_order = 4; }));
   EXPECT_TRUE(refused(kInvalid, "null_order", [](Desc& d) { d.null_order = 3; }));
+  EXPECT_TRUE(refused(kInvalid, "cache_dir", [](Desc& d) { d.cache_dir = ""; }));
   EXPECT_TRUE(refused(kInvalid, "index", [](Desc& d) { d.index = 3; }));
 }
 
@@ -61,8 +62,6 @@ TEST(BuildErrors, FeaturesOfLaterVersions) {
   EXPECT_TRUE(refused(kUnsupported, "TOP_K", [](Desc& d) { d.algorithm = SEGSORT_TOP_K; }));
   EXPECT_TRUE(refused(kUnsupported, "null_order", [](Desc& d) { d.null_order = SEGSORT_NULLS_LAST; }));
   EXPECT_TRUE(refused(kUnsupported, "BIT_RANGE", [](Desc& d) { d.flags = SEGSORT_BUILD_BIT_RANGE; }));
-  segsort_handle* handle = nullptr;
-  EXPECT_TRUE(fails_with(segsort_deserialize("", 0, &handle), kUnsupported, "blobs"));
 }
 
 TEST(BuildErrors, Architectures) {

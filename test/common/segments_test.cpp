@@ -1,5 +1,6 @@
 // Gaps, faults, empty segments, overlaps and sorting in place.
 #include "support/dispatch.h"
+#include "support/operator_configs.h"
 
 namespace test {
 namespace {
@@ -101,6 +102,23 @@ TEST_F(Segments, OverlappingOnesStayWithinTheirItems) {
     input.segments.assign(40, {0, length});
     const std::vector<std::uint32_t> keys = elements_of<std::uint32_t>(sort(kPairs, input).keys);
     EXPECT_EQ(Words(keys.begin() + length, keys.end()), Words(10, kGap));
+  }
+}
+
+// Here only the guard bytes and a crash can tell; ASan and memcheck see every access.
+TEST_F(Segments, GarbageOffsetsStayWithinTheArrays) {
+  Random random(7);
+  for (const Config& config : {kKeysOnly, kWideArgsort, kLessPairs}) {
+    for (const std::int64_t reach : {200, 3000, 25000}) {
+      Input input = make_input(config, {reach + 100}, Keys::kLowEntropy, random());
+      input.keys_in_place = input.values_in_place = reach != 3000;
+      const auto offset = [&] {
+        return static_cast<std::int64_t>(random() % 4 == 0 ? random() : random() % (reach + 300) - 100);
+      };
+      input.segments.resize(200);
+      for (Segment& segment : input.segments) segment = {offset(), offset()};
+      EXPECT_EQ(sort(config, input).faults, SEGSORT_FAULT_OUT_OF_RANGE) << config;
+    }
   }
 }
 

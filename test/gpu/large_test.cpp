@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "cub_sorts.h"
+#include "gpu/stream.h"
 #include "shapes.h"
 #include "sorter.h"
 #include "support/dispatch.h"
@@ -29,6 +30,18 @@ TEST_P(LargeAgainstCub, EveryDistribution) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, LargeAgainstCub, testing::Range<std::size_t>(0, bench::kItemTypes.size()));
+
+using Large = DeviceTest;
+
+TEST_F(Large, ExactScratchIsEnoughAndNoOtherMemoryIsTaken) {
+  const Input input = make_input(kPairs, Lengths(512, 32768), Keys::kSmooth);
+  const Dispatch dispatch(kPairs, input);
+  const Stream stream;
+  // An allocation would fail the capture.
+  const Graph graph(stream, [&] { check(dispatch.run(stream.get())); });
+  graph.launch();
+  EXPECT_TRUE(matches_reference(kPairs, input, dispatch.output()));
+}
 
 // Keys i mod 251, in segments of one length but for the last.
 class Huge : public DeviceTest {

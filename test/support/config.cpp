@@ -94,6 +94,20 @@ Handle build(const segsort_build_desc& desc) {
   return {handle, segsort_cleanup};
 }
 
+std::string blob_of(const segsort_handle* handle) {
+  std::size_t size = 0;
+  check(segsort_serialize(handle, nullptr, 0, &size));
+  std::string blob(size, '\0');
+  check(segsort_serialize(handle, blob.data(), blob.size(), &size));
+  return blob;
+}
+
+Handle from_blob(std::string_view blob) {
+  segsort_handle* handle = nullptr;
+  check(segsort_deserialize(blob.data(), blob.size(), &handle));
+  return {handle, segsort_cleanup};
+}
+
 const segsort_handle* handle_for(const Config& config) {
   static std::mutex mutex;
   static std::map<std::string, Handle> handles;

@@ -61,6 +61,8 @@ using Handle = std::unique_ptr<segsort_handle, decltype(&segsort_cleanup)>;
 // These throw if the library fails.
 void check(segsort_status status);
 Handle build(const segsort_build_desc& desc);
+std::string blob_of(const segsort_handle* handle);
+Handle from_blob(std::string_view blob);
 const segsort_handle* handle_for(const Config& config);
 
 }  // namespace test

@@ -147,13 +147,6 @@ testing::AssertionResult sorts_right(const Config& config, const Input& input) {
   return matches_reference(config, input, sort(config, input)) << " for " << config;
 }
 
-testing::AssertionResult fails_with(segsort_status status, segsort_status expected, std::string_view words) {
-  const std::string_view message = status == SEGSORT_OK ? "" : segsort_last_error();
-  if (status == expected && message.find(words) != std::string_view::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "got " << segsort_status_name(status) << " \"" << message << "\", not "
-                                     << segsort_status_name(expected) << " with \"" << words << '"';
-}
-
 void DeviceTest::SetUp() {
   if (!has_device()) GTEST_SKIP() << "there is no GPU";
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "support/input.h"
+#include "support/status.h"
 
 namespace test {
 
@@ -61,9 +62,6 @@ Output sort(const Config& config, const Input& input);
 // Bit for bit, and with what must stay unwritten.
 testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output);
 testing::AssertionResult sorts_right(const Config& config, const Input& input);
-
-// The status, and a message that holds the words.
-testing::AssertionResult fails_with(segsort_status status, segsort_status expected, std::string_view words);
 
 // For tests that dispatch: they are skipped where there is no GPU.
 class DeviceTest : public testing::Test {

@@ -1,4 +1,5 @@
 // Compiles a program to LTO-IR with NVRTC, and links that to a cubin with nvJitLink.
+#include <fmt/format.h>
 #include <nvJitLink.h>
 #include <nvrtc.h>
 
@@ -8,13 +9,15 @@
 
 #include "backend/backend.h"
 #include "backend/cuda/toolkit.h"
+#include "os/os.h"
 #include "spec/error.h"
 
 namespace segsort::backend {
 namespace {
 
-// Without this both compilers would start the driver.
-constexpr const char* kNoCache = "-no-cache";
+// Without -no-cache both compilers would start the driver.
+constexpr std::array kCompileOptions{"-std=c++20", "-dlto", "-default-device", "-device-int128", "-no-cache"};
+constexpr std::array kLinkOptions{"-lto", "-no-cache"};
 
 // NVRTC has no standard headers. These are the ones that plain operators use, with the types that libcu++ picks.
 constexpr const char* kIntegerTypes = R"(#pragma once
@@ -54,8 +57,8 @@ class Compilation {
   Compilation& operator=(const Compilation&) = delete;
 
   Object to_ltoir(Arch arch, std::vector<std::string> options = {}) {
-    options.insert(options.end(), {fmt::format("-arch=compute_{}", arch), "-std=c++20", "-dlto", "-default-device",
-                                   "-device-int128", kNoCache});
+    options.push_back(fmt::format("-arch=compute_{}", arch));
+    options.insert(options.end(), kCompileOptions.begin(), kCompileOptions.end());
     std::vector<const char*> words(options.size());
     std::ranges::transform(options, words.begin(), &std::string::c_str);
     const nvrtcResult result = nvrtcCompileProgram(program_, static_cast<int>(words.size()), words.data());
@@ -91,7 +94,8 @@ class Link {
  public:
   explicit Link(Arch arch) : arch_(arch) {
     const std::string target = fmt::format("-arch=sm_{}", arch);
-    std::array options{target.c_str(), "-lto", kNoCache};
+    std::vector<const char*> options(kLinkOptions.begin(), kLinkOptions.end());
+    options.push_back(target.c_str());
     nvJitLinkHandle handle = nullptr;
     const nvJitLinkResult result = nvJitLinkCreate(&handle, options.size(), options.data());
     link_.reset(handle);
@@ -138,6 +142,20 @@ class Link {
 };
 
 }  // namespace
+
+std::string compiler_identity() {
+  // Their version numbers leave out patches, so their files stand in.
+  std::string identity = fmt::format("{} {}", fmt::join(kCompileOptions, " "), fmt::join(kLinkOptions, " "));
+  for (const void* function :
+       {reinterpret_cast<const void*>(&nvrtcVersion), reinterpret_cast<const void*>(&nvJitLinkVersion)}) {
+    std::error_code ignored;
+    const std::filesystem::path library = os::library_holding(function);
+    identity += fmt::format("\n{} {}", file_size(library, ignored),
+                            last_write_time(library, ignored).time_since_epoch().count());
+  }
+  for (const SourceFile& header : kStandardHeaders) identity += header.text;
+  return identity;
+}
 
 Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
   return Compilation("segsort", text, headers).to_ltoir(arch);

@@ -1,7 +1,10 @@
 // Compiles programs and links them to shared libraries with the host's C++ compiler.
+#include <fmt/format.h>
+
 #include <vector>
 
 #include "backend/backend.h"
+#include "os/files.h"
 #include "os/os.h"
 #include "spec/error.h"
 
@@ -22,13 +25,25 @@ template <class A, class B> constexpr auto min(A a, B b) { return b < a ? b : a;
 template <class A, class B> constexpr auto max(A a, B b) { return a < b ? b : a; }
 )";
 
+// A sanitized simulator has its kernels sanitized too.
+std::vector<std::string> compiler_command() {
+  return {os::environment("SEGSORT_SIM_CXX").value_or("c++"),
+          "-std=c++20",
+          "-O1",
+          "-fno-strict-aliasing",
+          "-fPIC",
+          "-fvisibility=hidden",
+          "-pipe",
+          SEGSORT_SANITIZER_FLAGS};
+}
+
 // One run of the compiler, in a folder of its own.
 class Invocation {
  public:
   std::string add_file(const std::string& name, std::string_view bytes) {
     const std::filesystem::path path = folder_.path() / name;
     create_directories(path.parent_path());
-    os::write_file(path, bytes);
+    os::create_file(path, bytes);
     return path;
   }
 
@@ -38,15 +53,8 @@ class Invocation {
   std::string run(const std::vector<std::string>& arguments, segsort_status on_failure) {
     const std::filesystem::path output = folder_.path() / "output";
     const std::filesystem::path log = folder_.path() / "log";
-    std::vector<std::string> command{os::environment("SEGSORT_SIM_CXX").value_or("c++"),
-                                     "-std=c++20",
-                                     "-O1",
-                                     "-fno-strict-aliasing",
-                                     "-fPIC",
-                                     "-fvisibility=hidden",
-                                     "-pipe",
-                                     "-o",
-                                     output};
+    std::vector<std::string> command = compiler_command();
+    command.insert(command.end(), {"-o", output});
     command.insert(command.end(), arguments.begin(), arguments.end());
     try {
       if (os::run(command, log) && exists(output)) return os::read_file(output);
@@ -62,6 +70,13 @@ class Invocation {
 };
 
 }  // namespace
+
+std::string compiler_identity() {
+  Invocation compiler;
+  const std::string probe = compiler.add_file("probe.cpp", "__VERSION__ __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__");
+  return fmt::format("{}\n{}{}", fmt::join(compiler_command(), " "),
+                     compiler.run({"-E", "-P", probe}, SEGSORT_ERROR_COMPILE), kOperatorPreamble);
+}
 
 Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch /*arch*/) {
   Invocation compiler;

@@ -3,6 +3,7 @@
 
 #include "backend/backend.h"
 #include "backend/sim/grid.h"
+#include "os/files.h"
 #include "os/os.h"
 
 namespace segsort::backend {
@@ -21,7 +22,7 @@ class Library final : public Module {
  private:
   [[nodiscard]] std::string write_out(const KernelImage& image) const {
     const std::filesystem::path path = folder_.path() / "kernel.so";
-    os::write_file(path, image.binary);
+    os::create_file(path, image.binary);
     return path;
   }
 

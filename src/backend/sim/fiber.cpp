@@ -1,5 +1,7 @@
 #include "backend/sim/fiber.h"
 
+#include <sanitizer/asan_interface.h>
+
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <mutex>
 #include <vector>
@@ -21,6 +23,7 @@ class PooledStacks {
   }
 
   static void deallocate(const stack_context& stack) {
+    ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack.sp) - kStackBytes, kStackBytes);
     const std::lock_guard lock(pool().mutex);
     pool().idle.push_back(stack);
   }
@@ -40,13 +43,39 @@ class PooledStacks {
   }
 };
 
+#ifdef __SANITIZE_ADDRESS__
+void start_switch(const void* bottom, std::size_t size) { __sanitizer_start_switch_fiber(nullptr, bottom, size); }
+void finish_switch(const void** bottom, std::size_t* size) { __sanitizer_finish_switch_fiber(nullptr, bottom, size); }
+#else
+void start_switch(const void* /*bottom*/, std::size_t /*size*/) {}
+void finish_switch(const void** /*bottom*/, std::size_t* /*size*/) {}
+#endif
+
 }  // namespace
 
-Fiber::Fiber(std::function<void()> body)
-    : body_(std::allocator_arg, PooledStacks{}, [this, body = std::move(body)](boost::context::fiber&& caller) {
-        caller_ = std::move(caller);
-        body();
-        return std::move(caller_);
-      }) {}
+Fiber::Fiber(std::function<void()> body) {
+  const stack_context stack = PooledStacks::allocate();
+  own_stack_ = {static_cast<char*>(stack.sp) - stack.size, stack.size};
+  body_ = {std::allocator_arg, boost::context::preallocated(stack.sp, stack.size, stack), PooledStacks{},
+           [this, body = std::move(body)](boost::context::fiber&& caller) {
+             finish_switch(&caller_stack_.bottom, &caller_stack_.size);
+             caller_ = std::move(caller);
+             body();
+             start_switch(caller_stack_.bottom, caller_stack_.size);
+             return std::move(caller_);
+           }};
+}
+
+void Fiber::resume() {
+  start_switch(own_stack_.bottom, own_stack_.size);
+  body_ = std::move(body_).resume();
+  finish_switch(nullptr, nullptr);
+}
+
+void Fiber::suspend() {
+  start_switch(caller_stack_.bottom, caller_stack_.size);
+  caller_ = std::move(caller_).resume();
+  finish_switch(nullptr, nullptr);
+}
 
 }  // namespace segsort::sim

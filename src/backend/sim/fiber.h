@@ -12,14 +12,22 @@ class Fiber {
   explicit Fiber(std::function<void()> body);
 
   // Runs the body until it suspends or returns.
-  void resume() { body_ = std::move(body_).resume(); }
+  void resume();
 
   // For the body to call.
-  void suspend() { caller_ = std::move(caller_).resume(); }
+  void suspend();
 
   [[nodiscard]] bool finished() const { return !body_; }
 
  private:
+  // AddressSanitizer must be told of every switch, and to which stack.
+  struct Stack {
+    const void* bottom = nullptr;
+    std::size_t size = 0;
+  };
+
+  Stack own_stack_;
+  Stack caller_stack_;
   boost::context::fiber caller_;
   boost::context::fiber body_;
 };

@@ -1,0 +1,143 @@
+#include "blob/blob.h"
+
+#include <algorithm>
+#include <array>
+
+#include "blob/digest.h"
+#include "blob/fields.h"
+
+namespace segsort {
+namespace {
+
+// Every format keeps this envelope, so that damage is never taken for a newer format, nor that for damage.
+constexpr std::string_view kMagic{"\x89SEGSORT", 8};
+constexpr std::size_t kHeaderSize = kMagic.size() + sizeof(std::uint32_t) + sizeof(std::uint64_t);
+
+// A description as it is stored: a segsort_build_desc that owns what it would point to.
+struct Description {
+  struct Entry {
+    std::uint32_t kind = 0;
+    std::string bytes;
+  };
+
+  segsort_build_desc desc{};
+  std::array<std::string, 6> names;  // of operators_of(desc)
+  std::vector<Entry> code;
+  std::vector<std::uint32_t> archs;
+};
+
+template <class Desc>
+auto operators_of(Desc& d) {
+  return std::array{&d.keys.read, &d.values.read, &d.offsets.read, &d.k_per_segment.read, &d.less, &d.project};
+}
+
+template <class Fields, class D>
+void transfer_description(Fields& fields, D& description) {
+  const auto numbers = [&](auto&... values) { (fields.number(values), ...); };
+  auto& d = description.desc;
+  numbers(d.algorithm, d.flags, d.index, d.order, d.nan_order, d.null_order, d.begin_bit, d.end_bit);
+  for (auto* type : {&d.keys.type, &d.values.type, &d.offsets.type, &d.k_per_segment.type, &d.projected}) {
+    numbers(type->kind, type->size, type->alignment);
+  }
+  auto name = description.names.begin();
+  for (auto* op : operators_of(d)) {
+    fields.text(*name++);
+    numbers(op->call, op->state_size, op->state_alignment);
+  }
+  fields.list(description.code, [&](auto& entry) {
+    fields.number(entry.kind);
+    fields.text(entry.bytes);
+  });
+  fields.list(description.archs, [&](auto& arch) { fields.number(arch); });
+}
+
+template <class Fields, class B>
+void transfer_kernels(Fields& fields, B& blob) {
+  fields.text(blob.maker.backend);
+  fields.number(blob.maker.version);
+  fields.text(blob.maker.kernels_digest);
+  fields.list(blob.binaries, [&](auto& binary) { fields.text(binary); });
+}
+
+Description description_of(const Recipe& recipe) {
+  Description description{.desc = desc_without_code(recipe.spec), .archs = recipe.archs};
+  std::ranges::transform(operators_of(description.desc), description.names.begin(),
+                         [](const segsort_op* op) { return op->name != nullptr ? op->name : ""; });
+  for (const Code& code : recipe.spec.code) description.code.push_back({code.kind, code.bytes});
+  return description;
+}
+
+// By the same checks as a caller's description.
+Recipe recipe_of(Description description) try {
+  auto name = description.names.begin();
+  for (segsort_op* op : operators_of(description.desc)) {
+    require(name->find('\0') == std::string::npos, "an operator's name is not text");
+    op->name = name->empty() ? nullptr : name->c_str();
+    ++name;
+  }
+  std::vector<segsort_code> code;
+  for (const auto& entry : description.code) code.push_back({entry.bytes.data(), entry.bytes.size(), entry.kind, 0});
+  description.desc.code = code.empty() ? nullptr : code.data();
+  description.desc.num_code = code.size();
+  require(!description.archs.empty(), "it names no architecture");
+  return {parse_spec(description.desc), parse_archs(description.archs.data(), description.archs.size())};
+} catch (const Error& error) {
+  if (error.status() != SEGSORT_ERROR_INVALID_ARGUMENT) throw;
+  fail(SEGSORT_ERROR_BAD_BLOB, "the blob's description is not valid: {}", error.what());
+}
+
+std::string_view open_envelope(std::string_view bytes) {
+  if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) fail(SEGSORT_ERROR_BAD_BLOB, "this is not a segsort blob");
+  if (bytes.size() < kHeaderSize + kDigestSize)
+    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is truncated: it has only {} bytes", bytes.size());
+  FieldReader header(bytes.substr(kMagic.size()));
+  std::uint32_t format = 0;
+  std::uint64_t size = 0;
+  header.number(format);
+  header.number(size);
+  if (size != bytes.size())
+    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is truncated or damaged: it has {} bytes, and says {}", bytes.size(), size);
+
+  const std::string_view checked = bytes.substr(0, size - kDigestSize);
+  if (format == 0 || !bytes.ends_with(digest_of(checked)))
+    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is damaged: its checksum is wrong");
+  if (format > kBlobFormat) {
+    fail(SEGSORT_ERROR_INCOMPATIBLE, "the blob has format {}, and this library reads up to {}: use a newer one", format,
+         kBlobFormat);
+  }
+  return checked.substr(kHeaderSize);
+}
+
+}  // namespace
+
+std::string recipe_bytes(const Recipe& recipe) {
+  FieldWriter fields;
+  const Description description = description_of(recipe);
+  transfer_description(fields, description);
+  return fields.bytes();
+}
+
+std::string write_blob(const Blob& blob) {
+  FieldWriter kernels;
+  transfer_kernels(kernels, blob);
+  const std::string body = recipe_bytes(blob.recipe) + kernels.bytes();
+
+  FieldWriter header;
+  header.number(kBlobFormat);
+  header.number(std::uint64_t{kHeaderSize + body.size() + kDigestSize});
+  const std::string checked = std::string(kMagic) + header.bytes() + body;
+  return checked + digest_of(checked);
+}
+
+Blob read_blob(std::string_view bytes) {
+  FieldReader fields(open_envelope(bytes));
+  Description description;
+  Blob blob;
+  transfer_description(fields, description);
+  transfer_kernels(fields, blob);
+  if (!fields.at_end()) fail(SEGSORT_ERROR_BAD_BLOB, "the blob has bytes after its last field");
+  blob.recipe = recipe_of(std::move(description));
+  return blob;
+}
+
+}  // namespace segsort

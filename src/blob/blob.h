@@ -1,0 +1,34 @@
+// The blob format, which docs/blobs.md specifies.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spec/recipe.h"
+
+namespace segsort {
+
+constexpr std::uint32_t kBlobFormat = 1;
+
+// Whose kernels a blob holds.
+struct Maker {
+  std::string backend;
+  std::uint32_t version = 0;
+  std::string kernels_digest;  // of the source that they were compiled from
+
+  bool operator==(const Maker&) const = default;
+};
+
+struct Blob {
+  Recipe recipe;
+  Maker maker;
+  std::vector<std::string> binaries;  // for each architecture, each kernel; only the maker knows which
+};
+
+std::string write_blob(const Blob& blob);
+Blob read_blob(std::string_view bytes);
+
+// Equal for recipes that are.
+std::string recipe_bytes(const Recipe& recipe);
+
+}  // namespace segsort

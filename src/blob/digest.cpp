@@ -1,0 +1,16 @@
+#include "blob/digest.h"
+
+#ifndef __clang_analyzer__  // which would analyse all of xxHash
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+namespace segsort {
+
+std::string digest_of(std::string_view bytes) {
+  XXH128_canonical_t canonical;
+  XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data(), bytes.size()));
+  return {std::begin(canonical.digest), std::end(canonical.digest)};
+}
+
+}  // namespace segsort

@@ -1,0 +1,110 @@
+#include "builder/build.h"
+
+#include <algorithm>
+
+#include "blob/digest.h"
+#include "blob/fields.h"
+#include "builder/once_at_a_time.h"
+#include "jit/compile.h"
+#include "jit/program.h"
+#include "jit/templates.h"
+
+namespace segsort {
+namespace {
+
+// The launch geometry comes from the tuning that the maker's digest vouches for, and so is never read from a blob.
+Build unpack(Blob blob) {
+  Build result{std::move(blob.recipe), {}};
+  auto binary = blob.binaries.begin();
+  for (const Arch arch : result.recipe.archs) {
+    for (KernelImage& kernel : result.images.emplace_back(empty_image(result.recipe.spec, arch)).kernels) {
+      if (binary == blob.binaries.end() || binary->empty())
+        fail(SEGSORT_ERROR_BAD_BLOB, "the blob lacks a kernel for sm_{}", arch);
+      kernel.binary = std::move(*binary++);
+    }
+  }
+  if (binary != blob.binaries.end())
+    fail(SEGSORT_ERROR_BAD_BLOB, "the blob has more kernels than its description needs");
+  return result;
+}
+
+// The key does not cover other files, so such a build is not cached. A directive may be split across lines.
+bool may_include_files(const Code& code) {
+  if (code.kind != SEGSORT_CODE_CPP) return false;
+  std::string joined = code.bytes;
+  std::erase_if(joined, [](char c) { return c == '\\' || c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
+  return joined.find("include") != std::string::npos || joined.find("import") != std::string::npos;
+}
+
+// If it can change a binary, it belongs here.
+std::string cache_key(const Recipe& recipe, const Maker& maker) {
+  FieldWriter fields;
+  fields.text(recipe_bytes(recipe));
+  fields.text(maker.backend);
+  fields.number(maker.version);
+  fields.text(maker.kernels_digest);
+  fields.text(backend::compiler_identity());
+  return digest_of(fields.bytes());
+}
+
+std::optional<Build> find_cached(const Cache& cache, std::string_view key, const Recipe& recipe,
+                                 const Maker& maker) try {
+  const std::optional<std::string> bytes = cache.find(key);
+  if (!bytes) return std::nullopt;
+  Blob blob = read_blob(*bytes);
+  if (blob.maker != maker || recipe_bytes(blob.recipe) != recipe_bytes(recipe)) return std::nullopt;
+  return unpack(std::move(blob));
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+Build compile(const Recipe& recipe) {
+  Build result{recipe, {}};
+  for (const Arch arch : recipe.archs) result.images.push_back(compile_image(recipe.spec, arch));
+  return result;
+}
+
+}  // namespace
+
+Maker maker_of(const Recipe& recipe) {
+  FieldWriter source;
+  for (const backend::SourceFile& file : templates()) {
+    source.text(file.name);
+    source.text(file.text);
+  }
+  for (const Arch arch : recipe.archs) {
+    const Tuning tuning = tune(recipe.spec, arch);
+    for (const KernelTuning& kernel : tuning.kernels) source.text(program_text(recipe.spec, tuning, kernel));
+  }
+  return {std::string(backend::name()), segsort_version(), digest_of(source.bytes())};
+}
+
+Build build(const Recipe& recipe, const std::optional<Cache>& cache) {
+  static OnceAtATime<Build>& builds = *new OnceAtATime<Build>;  // outlives any thread
+  const Maker maker = maker_of(recipe);
+  const std::string key = cache_key(recipe, maker);
+  if (!cache || std::ranges::any_of(recipe.spec.code, may_include_files))
+    return builds.run(key, [&] { return compile(recipe); });
+
+  return builds.run(key + cache->folder().string(), [&] {
+    if (std::optional<Build> cached = find_cached(*cache, key, recipe, maker)) return std::move(*cached);
+    Build compiled = compile(recipe);
+    cache->store(key, serialize(compiled));
+    return compiled;
+  });
+}
+
+Build deserialize(std::string_view bytes) {
+  Blob blob = read_blob(bytes);
+  return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)) : build(blob.recipe, Cache::open(nullptr));
+}
+
+std::string serialize(const Build& build) {
+  Blob blob{build.recipe, maker_of(build.recipe), {}};
+  for (const Image& image : build.images) {
+    for (const KernelImage& kernel : image.kernels) blob.binaries.push_back(kernel.binary);
+  }
+  return write_blob(blob);
+}
+
+}  // namespace segsort

@@ -1,0 +1,28 @@
+// The ways to come by a handle's kernels: from the compilers, the cache or a blob.
+#pragma once
+
+#include <optional>
+
+#include "blob/blob.h"
+#include "blob/cache.h"
+#include "spec/image.h"
+
+namespace segsort {
+
+struct Build {
+  Recipe recipe;
+  std::vector<Image> images;  // one for each architecture
+};
+
+// From the cache if it has it. Threads that ask for the same at once share one compile.
+Build build(const Recipe& recipe, const std::optional<Cache>& cache);
+
+// Compiles nothing if the blob's kernels are this library's.
+Build deserialize(std::string_view bytes);
+
+std::string serialize(const Build& build);
+
+// What this library would put in a blob of the recipe.
+Maker maker_of(const Recipe& recipe);
+
+}  // namespace segsort

@@ -1,0 +1,41 @@
+// Files and folders. Failures throw std::runtime_error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace segsort::os {
+
+enum class Access { kOwner, kUmask };
+
+std::string read_file(const std::filesystem::path& path);
+
+// Only a regular file of this user's, that no one else may write and that is no larger than the limit.
+std::string read_private_file(const std::filesystem::path& path, std::uintmax_t limit);
+
+// The file must not exist yet.
+void create_file(const std::filesystem::path& path, std::string_view bytes, Access access = Access::kOwner);
+
+// Readers see the old file or all of the new one. Meanwhile it has a suffix after its name.
+void replace_file(const std::filesystem::path& path, std::string_view bytes, Access access);
+
+// Those that are missing are made for the user alone.
+void create_private_folders(const std::filesystem::path& path);
+
+// A new folder, private to the user, that goes with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace segsort::os

@@ -1,0 +1,154 @@
+/* The released ABI. This file compiles and links only while every function, field and constant below is unchanged.
+ * Add a line for whatever the header gains; never edit or remove one. */
+#include <segsort/segsort.h>
+
+#define HOLDS(condition) _Static_assert(condition, #condition)
+#define IS(expression, type) __builtin_types_compatible_p(__typeof__(expression), type)
+#define FIELD(record, name, type, offset) HOLDS(offsetof(record, name) == (offset) && IS(((record*)0)->name, type))
+#define FUNCTION(name, type) \
+  HOLDS(IS(name, type));     \
+  void (*const linked_##name)(void) = (void (*)(void))(name)
+
+HOLDS(IS((segsort_status)0, int32_t));
+
+FUNCTION(segsort_last_error, const char*(void));
+FUNCTION(segsort_status_name, const char*(segsort_status));
+FUNCTION(segsort_version, uint32_t(void));
+FUNCTION(segsort_build, segsort_status(const segsort_build_desc*, segsort_handle**));
+FUNCTION(segsort_load, segsort_status(const segsort_handle*, void*));
+FUNCTION(segsort_cleanup, void(segsort_handle*));
+FUNCTION(segsort_scratch_size, segsort_status(const segsort_handle*, const segsort_dispatch_args*, size_t*));
+FUNCTION(segsort_dispatch, segsort_status(const segsort_handle*, const segsort_dispatch_args*, void*));
+FUNCTION(segsort_serialize, segsort_status(const segsort_handle*, void*, size_t, size_t*));
+FUNCTION(segsort_deserialize, segsort_status(const void*, size_t, segsort_handle**));
+FUNCTION(segsort_describe, const char*(const segsort_handle*));
+
+HOLDS(SEGSORT_OK == 0);
+HOLDS(SEGSORT_ERROR_INVALID_ARGUMENT == 1);
+HOLDS(SEGSORT_ERROR_UNSUPPORTED == 2);
+HOLDS(SEGSORT_ERROR_COMPILE == 3);
+HOLDS(SEGSORT_ERROR_LINK == 4);
+HOLDS(SEGSORT_ERROR_BAD_BLOB == 5);
+HOLDS(SEGSORT_ERROR_INCOMPATIBLE == 6);
+HOLDS(SEGSORT_ERROR_NO_DEVICE == 7);
+HOLDS(SEGSORT_ERROR_TOO_SMALL == 8);
+HOLDS(SEGSORT_ERROR_OUT_OF_MEMORY == 9);
+HOLDS(SEGSORT_ERROR_CUDA == 10);
+HOLDS(SEGSORT_ERROR_INTERNAL == 11);
+HOLDS(SEGSORT_NONE == 0);
+HOLDS(SEGSORT_BOOL == 1);
+HOLDS(SEGSORT_I8 == 2);
+HOLDS(SEGSORT_I16 == 3);
+HOLDS(SEGSORT_I32 == 4);
+HOLDS(SEGSORT_I64 == 5);
+HOLDS(SEGSORT_I128 == 6);
+HOLDS(SEGSORT_U8 == 7);
+HOLDS(SEGSORT_U16 == 8);
+HOLDS(SEGSORT_U32 == 9);
+HOLDS(SEGSORT_U64 == 10);
+HOLDS(SEGSORT_U128 == 11);
+HOLDS(SEGSORT_F16 == 12);
+HOLDS(SEGSORT_BF16 == 13);
+HOLDS(SEGSORT_F32 == 14);
+HOLDS(SEGSORT_F64 == 15);
+HOLDS(SEGSORT_BYTES == 16);
+HOLDS(SEGSORT_CODE_LTOIR == 0);
+HOLDS(SEGSORT_CODE_CPP == 1);
+HOLDS(SEGSORT_CALL_BY_POINTER == 0);
+HOLDS(SEGSORT_CALL_BY_VALUE == 1);
+HOLDS(SEGSORT_MAX_STATE_SIZE == 256);
+HOLDS(SEGSORT_SORT == 0);
+HOLDS(SEGSORT_TOP_K == 1);
+HOLDS(SEGSORT_ASCENDING == 0);
+HOLDS(SEGSORT_DESCENDING == 1);
+HOLDS(SEGSORT_NAN_GREATEST == 0);
+HOLDS(SEGSORT_NAN_LAST == 1);
+HOLDS(SEGSORT_NAN_FIRST == 2);
+HOLDS(SEGSORT_NAN_TOTAL_ORDER == 3);
+HOLDS(SEGSORT_NOT_NULLABLE == 0);
+HOLDS(SEGSORT_NULLS_FIRST == 1);
+HOLDS(SEGSORT_NULLS_LAST == 2);
+HOLDS(SEGSORT_NO_INDEX == 0);
+HOLDS(SEGSORT_INDEX_IN_SEGMENT == 1);
+HOLDS(SEGSORT_INDEX_IN_ARRAY == 2);
+HOLDS(SEGSORT_BUILD_NO_KEYS_OUT == 1);
+HOLDS(SEGSORT_BUILD_NO_CACHE == 2);
+HOLDS(SEGSORT_BUILD_BIT_RANGE == 4);
+HOLDS(SEGSORT_MAX_MASKS == 8);
+HOLDS(SEGSORT_FAULT_OUT_OF_RANGE == 1);
+HOLDS(SEGSORT_FAULT_TOO_LONG == 2);
+
+HOLDS(sizeof(segsort_type) == 16);
+FIELD(segsort_type, kind, uint32_t, 0);
+FIELD(segsort_type, size, uint32_t, 4);
+FIELD(segsort_type, alignment, uint32_t, 8);
+FIELD(segsort_type, reserved, uint32_t, 12);
+
+HOLDS(sizeof(segsort_code) == 24);
+FIELD(segsort_code, data, const void*, 0);
+FIELD(segsort_code, size, size_t, 8);
+FIELD(segsort_code, kind, uint32_t, 16);
+FIELD(segsort_code, reserved, uint32_t, 20);
+
+HOLDS(sizeof(segsort_op) == 24);
+FIELD(segsort_op, name, const char*, 0);
+FIELD(segsort_op, call, uint32_t, 8);
+FIELD(segsort_op, state_size, uint32_t, 12);
+FIELD(segsort_op, state_alignment, uint32_t, 16);
+FIELD(segsort_op, reserved, uint32_t, 20);
+
+HOLDS(sizeof(segsort_input) == 40);
+FIELD(segsort_input, type, segsort_type, 0);
+FIELD(segsort_input, read, segsort_op, 16);
+
+HOLDS(sizeof(segsort_build_desc) >= 304 && sizeof(segsort_build_desc) % 8 == 0);
+FIELD(segsort_build_desc, struct_size, size_t, 0);
+FIELD(segsort_build_desc, algorithm, uint32_t, 8);
+FIELD(segsort_build_desc, flags, uint32_t, 12);
+FIELD(segsort_build_desc, keys, segsort_input, 16);
+FIELD(segsort_build_desc, values, segsort_input, 56);
+FIELD(segsort_build_desc, offsets, segsort_input, 96);
+FIELD(segsort_build_desc, index, uint32_t, 136);
+FIELD(segsort_build_desc, order, uint32_t, 140);
+FIELD(segsort_build_desc, nan_order, uint32_t, 144);
+FIELD(segsort_build_desc, null_order, uint32_t, 148);
+FIELD(segsort_build_desc, begin_bit, uint32_t, 152);
+FIELD(segsort_build_desc, end_bit, uint32_t, 156);
+FIELD(segsort_build_desc, less, segsort_op, 160);
+FIELD(segsort_build_desc, project, segsort_op, 184);
+FIELD(segsort_build_desc, projected, segsort_type, 208);
+FIELD(segsort_build_desc, k_per_segment, segsort_input, 224);
+FIELD(segsort_build_desc, code, const segsort_code*, 264);
+FIELD(segsort_build_desc, num_code, size_t, 272);
+FIELD(segsort_build_desc, archs, const uint32_t*, 280);
+FIELD(segsort_build_desc, num_archs, size_t, 288);
+FIELD(segsort_build_desc, cache_dir, const char*, 296);
+
+HOLDS(sizeof(segsort_mask) == 16);
+FIELD(segsort_mask, bits, const void*, 0);
+FIELD(segsort_mask, bit_offset, int64_t, 8);
+
+HOLDS(sizeof(segsort_dispatch_args) >= 168 && sizeof(segsort_dispatch_args) % 8 == 0);
+FIELD(segsort_dispatch_args, struct_size, size_t, 0);
+FIELD(segsort_dispatch_args, num_items, int64_t, 8);
+FIELD(segsort_dispatch_args, keys_in, const void*, 16);
+FIELD(segsort_dispatch_args, keys_out, void*, 24);
+FIELD(segsort_dispatch_args, values_in, const void*, 32);
+FIELD(segsort_dispatch_args, values_out, void*, 40);
+FIELD(segsort_dispatch_args, num_segments, int64_t, 48);
+FIELD(segsort_dispatch_args, begin_offsets, const void*, 56);
+FIELD(segsort_dispatch_args, end_offsets, const void*, 64);
+FIELD(segsort_dispatch_args, max_segment_length, int64_t, 72);
+FIELD(segsort_dispatch_args, segment_length, int64_t, 80);
+FIELD(segsort_dispatch_args, k, int64_t, 88);
+FIELD(segsort_dispatch_args, k_per_segment, const void*, 96);
+FIELD(segsort_dispatch_args, masks, const segsort_mask*, 104);
+FIELD(segsort_dispatch_args, num_masks, size_t, 112);
+FIELD(segsort_dispatch_args, mask_out, uint32_t*, 120);
+FIELD(segsort_dispatch_args, null_counts, int64_t*, 128);
+FIELD(segsort_dispatch_args, op_state, const void*, 136);
+FIELD(segsort_dispatch_args, scratch, void*, 144);
+FIELD(segsort_dispatch_args, scratch_size, size_t, 152);
+FIELD(segsort_dispatch_args, faults, uint32_t*, 160);
+
+int main(void) { return segsort_version() == 0; }

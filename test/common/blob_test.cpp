@@ -1,0 +1,55 @@
+// Blobs with real kernels. test/on_fake/ has the damaged ones.
+#include <algorithm>
+
+#include "format_1_blob.h"
+#include "support/dispatch.h"
+
+namespace test {
+namespace {
+
+using Blobs = DeviceTest;
+
+TEST_F(Blobs, ACopySortsAndNoUseChangesTheBytes) {
+  const Handle original = build(kPairs.desc());
+  const std::string blob = blob_of(original.get());
+  const Handle copy = from_blob(blob);
+  EXPECT_STREQ(segsort_describe(copy.get()), segsort_describe(original.get()));
+
+  const Input input = make_input(kPairs, {9, 900, 9000}, Keys::kSmooth);
+  for (const segsort_handle* handle : {original.get(), copy.get()}) {
+    const Dispatch dispatch(kPairs, input, handle);
+    check(dispatch.run());
+    EXPECT_TRUE(matches_reference(kPairs, input, dispatch.output()));
+    EXPECT_TRUE(blob_of(handle) == blob);
+  }
+}
+
+TEST(BlobBytes, AreTheSameFromOneCompileToTheNext) {
+  const segsort_code code = source(R"(
+    static __device__ int twice(int key) { return 2 * key; }
+    extern "C" __device__ bool my_less(int a, int b) { return twice(a) < twice(b); })");
+  const Config config{.flags = SEGSORT_BUILD_NO_CACHE, .arch = 90};
+  segsort_build_desc desc = config.desc();
+  desc.less = {"my_less", SEGSORT_CALL_BY_VALUE};
+  desc.code = &code;
+  desc.num_code = 1;
+  EXPECT_TRUE(blob_of(build(desc).get()) == blob_of(build(desc).get()));
+}
+
+// The fixture must never change: it stands for every blob that format 1 was ever written in. It is for sm_90, with
+// i32 keys and offsets and u32 values, descending by the C++ projection key % *divisor. Its kernels are no release's.
+TEST(BlobOfFormat1, OpensAndSorts) {
+  const Handle handle = from_blob({reinterpret_cast<const char*>(format_1_blob), sizeof(format_1_blob)});
+  EXPECT_NE(std::string(segsort_describe(handle.get())).find(R"("archs": [90])"), std::string::npos);
+  if (segsort_load(handle.get(), nullptr) != SEGSORT_OK) GTEST_SKIP() << segsort_last_error();
+
+  const int divisor = 10;
+  Dispatch dispatch(kPairs, input_of(kPairs, bytes_of<int>({21, 9, 31, 15, 4, 7}), {{0, 4}, {4, 6}}), handle.get());
+  dispatch.args.op_state = &divisor;
+  check(dispatch.run());
+  EXPECT_EQ(elements_of<int>(dispatch.output().keys), (std::vector{9, 15, 21, 31, 7, 4}));
+  EXPECT_EQ(elements_of<int>(dispatch.output().values), (std::vector{1, 3, 0, 2, 5, 4}));
+}
+
+}  // namespace
+}  // namespace test

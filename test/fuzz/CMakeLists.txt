@@ -1,0 +1,11 @@
+# Without libFuzzer they are only compiled, so that every build keeps them in step.
+foreach(name IN ITEMS blob_fuzzer description_fuzzer)
+  add_library(${name}_objects OBJECT ${name}.cpp)
+  target_link_libraries(${name}_objects PUBLIC segsort_core)
+  if(SEGSORT_BUILD_FUZZERS)
+    add_executable(${name})
+    target_link_libraries(${name} PRIVATE ${name}_objects ${SEGSORT_ON_FAKE_CUDA})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME ${name} COMMAND ${name} -seed=1 -runs=20000 -verbosity=0)
+  endif()
+endforeach()

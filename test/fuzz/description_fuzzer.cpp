@@ -1,0 +1,142 @@
+// Arbitrary descriptions and arguments. Device pointers are never followed, so they may be anything.
+#include <segsort/segsort.h>
+
+#include <array>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace {
+
+void expect(bool condition) {
+  if (!condition) std::abort();
+}
+
+// Mostly small values, so that a fair share of what is drawn is valid. Zeros once the input is used up.
+class Draw {
+ public:
+  explicit Draw(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
+
+  std::uint8_t byte() {
+    if (bytes_.empty()) return 0;
+    const std::uint8_t first = bytes_.front();
+    bytes_ = bytes_.subspan(1);
+    return first;
+  }
+
+  std::uint64_t number() {
+    const std::uint64_t kind = byte();
+    if (kind < 128) return kind;
+    return (std::uint64_t{1} << kind % 64) * (kind < 192 ? 1 : byte()) + static_cast<std::int8_t>(byte());
+  }
+
+  template <class... Fields>
+  void numbers(Fields&... fields) {
+    ((fields = static_cast<Fields>(number())), ...);
+  }
+
+  std::string text() {
+    std::string text(byte() % 16, '\0');
+    for (char& c : text) c = static_cast<char>(byte());
+    return text;
+  }
+
+ private:
+  std::span<const std::uint8_t> bytes_;
+};
+
+segsort_handle* build(Draw& draw, segsort_build_desc& d) {
+  SEGSORT_INIT(d);
+  draw.numbers(d.keys.type.kind, d.values.type.kind, d.offsets.type.kind, d.index, d.order, d.nan_order, d.flags);
+  d.flags |= SEGSORT_BUILD_NO_CACHE;
+  draw.numbers(d.algorithm, d.null_order, d.begin_bit, d.end_bit, d.projected.kind, d.k_per_segment.type.kind);
+  for (segsort_type* type : {&d.keys.type, &d.values.type, &d.projected}) draw.numbers(type->size, type->alignment);
+
+  std::array<std::string, 6> names;
+  auto* name = names.begin();
+  for (segsort_op* op : {&d.less, &d.project, &d.keys.read, &d.values.read, &d.offsets.read, &d.k_per_segment.read}) {
+    *name = draw.text();
+    if (!name->empty()) {
+      op->name = name->c_str();
+      draw.numbers(op->call, op->state_size, op->state_alignment);
+    }
+    ++name;
+  }
+  const std::string text = draw.text();
+  const segsort_code code{text.data(), text.size(), draw.byte() % 3U, 0};
+  d.code = text.empty() ? nullptr : &code;
+  d.num_code = text.empty() ? 0 : 1;
+  const std::uint32_t arch = draw.byte();
+  d.archs = arch == 0 ? nullptr : &arch;
+  d.num_archs = arch == 0 ? 0 : 1;
+
+  segsort_handle* handle = nullptr;
+  const segsort_status status = segsort_build(&d, &handle);
+  expect(status == SEGSORT_OK || status == SEGSORT_ERROR_INVALID_ARGUMENT || status == SEGSORT_ERROR_UNSUPPORTED ||
+         status == SEGSORT_ERROR_LINK);
+  expect((handle != nullptr) == (status == SEGSORT_OK));
+  return handle;
+}
+
+std::string blob_of(const segsort_handle* handle) {
+  std::size_t size = 0;
+  expect(segsort_serialize(handle, nullptr, 0, &size) == SEGSORT_OK);
+  std::string blob(size, '\0');
+  expect(segsort_serialize(handle, blob.data(), size, &size) == SEGSORT_OK);
+  return blob;
+}
+
+void check_round_trip(const segsort_handle* handle) {
+  const std::string blob = blob_of(handle);
+  segsort_handle* copy = nullptr;
+  expect(segsort_deserialize(blob.data(), blob.size(), &copy) == SEGSORT_OK);
+  expect(blob_of(copy) == blob && std::string(segsort_describe(copy)) == segsort_describe(handle));
+  segsort_cleanup(copy);
+}
+
+void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* handle) {
+  static std::array<char, SEGSORT_MAX_STATE_SIZE> state;
+  std::uint64_t region = 0;
+  // By default, an array far from all others if the handle has one, or the state of its reader.
+  const auto pointer = [&](bool wanted, const segsort_op& op = {}) -> void* {
+    const std::uint64_t choice = draw.number();
+    if (op.name != nullptr) return (choice == 0) == (op.state_size > 0) ? state.data() : nullptr;
+    return reinterpret_cast<void*>(choice != 0 ? choice - 1
+                                   : wanted    ? ++region << 52
+                                               : 0);  // NOLINT(performance-no-int-to-ptr)
+  };
+  segsort_dispatch_args a;
+  SEGSORT_INIT(a);
+  draw.numbers(a.num_items, a.num_segments, a.max_segment_length, a.segment_length, a.k);
+  a.keys_in = pointer(true, d.keys.read);
+  a.keys_out = pointer((d.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0);
+  a.values_in = pointer(d.values.type.kind != SEGSORT_NONE, d.values.read);
+  a.values_out = pointer(d.values.type.kind != SEGSORT_NONE);
+  a.begin_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE, d.offsets.read);
+  a.end_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE, d.offsets.read);
+  a.op_state = pointer(false, d.less.name != nullptr ? d.less : d.project);
+  a.faults = static_cast<std::uint32_t*>(pointer(false));
+  a.scratch = pointer(true);
+  const segsort_status sized = segsort_scratch_size(handle, &a, &a.scratch_size);
+  a.scratch_size -= draw.byte() % 2;
+
+  const segsort_status status = segsort_dispatch(handle, &a, nullptr);
+  expect(sized == SEGSORT_OK || sized == status);
+  expect(status == SEGSORT_OK || status == SEGSORT_ERROR_INVALID_ARGUMENT || status == SEGSORT_ERROR_UNSUPPORTED ||
+         status == SEGSORT_ERROR_TOO_SMALL || status == SEGSORT_ERROR_INCOMPATIBLE);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  Draw for_description({data, size / 2});
+  Draw for_arguments({data + size / 2, size - size / 2});
+  segsort_build_desc desc;
+  if (segsort_handle* handle = build(for_description, desc)) {
+    check_round_trip(handle);
+    dispatch(for_arguments, desc, handle);
+    segsort_cleanup(handle);
+  }
+  return 0;
+}

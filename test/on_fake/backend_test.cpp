@@ -1,0 +1,101 @@
+// The CUDA back end on a fake driver and fake compilers.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "fake_cuda.h"
+#include "support/status.h"
+
+namespace test {
+namespace {
+
+fake_cuda::State& fake = fake_cuda::state();
+
+// Reaches every kernel.
+segsort_status dispatch(const segsort_handle* handle, void* stream = nullptr) {
+  const auto far = [](std::uintptr_t region) {
+    return reinterpret_cast<void*>(region << 32);
+  };  // NOLINT(performance-no-int-to-ptr)
+  const segsort_dispatch_args args{.struct_size = sizeof(args),
+                                   .num_items = 100000,
+                                   .keys_in = far(1),
+                                   .keys_out = far(2),
+                                   .num_segments = 1,
+                                   .begin_offsets = far(3),
+                                   .end_offsets = far(4),
+                                   .scratch = far(5),
+                                   .scratch_size = 1 << 30};
+  return segsort_dispatch(handle, &args, stream);
+}
+
+// Stops at the first failure. The thread has no context at first.
+segsort_status live_a_life(const segsort_build_desc& desc) {
+  segsort_status status = SEGSORT_OK;
+  std::thread([&] {
+    char stream = 0;
+    segsort_handle* handle = nullptr;
+    status = segsort_build(&desc, &handle);
+    EXPECT_EQ(handle == nullptr, status != SEGSORT_OK);
+    if (handle == nullptr) return;
+    status = dispatch(handle);
+    if (status == SEGSORT_OK) status = dispatch(handle, &stream);
+    if (status != SEGSORT_OK) {
+      EXPECT_NE(std::string(segsort_last_error()).find("CUDA_ERROR_FAKE"), std::string::npos) << segsort_last_error();
+      EXPECT_EQ(dispatch(handle), SEGSORT_OK) << "the handle must outlive a failure";
+    }
+    segsort_cleanup(handle);
+  }).join();
+  return status;
+}
+
+TEST(Backend, EachCallThatFailsGivesAnErrorAndLeaksNothing) {
+  const Config config{.flags = SEGSORT_BUILD_NO_CACHE, .ordering = &kLessInt};
+  segsort_build_desc desc = config.desc();
+  desc.code = &kOperatorsSource;
+  for (long call = 0;; ++call) {
+    fake.calls_until_failure = call;
+    const segsort_status status = live_a_life(desc);
+    const bool failed = fake.calls_until_failure.exchange(-1) < 0;
+    ASSERT_EQ(fake.live_objects, 0) << "after failing call " << call;
+    ASSERT_EQ(status != SEGSORT_OK, failed) << "call " << call;
+    ASSERT_NE(status, SEGSORT_ERROR_INTERNAL);
+    if (!failed) {
+      EXPECT_GT(call, 80);
+      break;
+    }
+  }
+}
+
+class OnDevice : public testing::Test {
+ protected:
+  void TearDown() override { fake.device_arch = 90; }
+
+  static Handle build_for(const std::vector<std::uint32_t>& archs) {
+    segsort_build_desc desc = kKeysOnly.desc();
+    desc.archs = archs.data();
+    desc.num_archs = archs.size();
+    return from_blob(blob_of(build(desc).get()));
+  }
+};
+
+TEST_F(OnDevice, WithNoKernelsForItBothArchitecturesAreNamed) {
+  fake.device_arch = 86;
+  EXPECT_TRUE(fails_with(segsort_load(build_for({75, 89, 90}).get(), nullptr), SEGSORT_ERROR_INCOMPATIBLE,
+                         "sm_75, sm_89, sm_90, and the device is sm_86"));
+  EXPECT_EQ(segsort_load(build_for({80, 90}).get(), nullptr), SEGSORT_OK);
+}
+
+TEST_F(OnDevice, OnlyKernelsForSm90AndLaterAreDependents) {
+  const Handle handle = build_for({80, 90});
+  for (const int arch : {80, 90}) {
+    fake.device_arch = arch;
+    ++fake.context_id;
+    fake.launches = fake.dependent_launches = 0;
+    check(dispatch(handle.get()));
+    EXPECT_GT(fake.launches, 1);
+    EXPECT_EQ(fake.dependent_launches, arch == 90 ? fake.launches - 1 : 0);
+  }
+}
+
+}  // namespace
+}  // namespace test

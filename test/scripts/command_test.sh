@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The segsort command, as a user with no GPU runs it.
+source "$(dirname "$0")/common.sh"
+segsort=$build/bin/segsort
+export SEGSORT_CACHE_DIR=$PWD/cache
+
+expect 0 "segsort 0." "$segsort" --version
+expect 0 "inspect" "$segsort" --help
+expect 0 "--read-keys" "$segsort" build --help
+
+echo 'extern "C" __device__ bool closer(const float* to, float a, float b) { return fabsf(a - *to) < fabsf(b - *to); }' > 'my op.cu'
+flags=(--arch '90,80' --keys f32 --values i64 --index in_segment --order descending --less closer:by_value:4:4 --code 'my op.cu')
+"$segsort" build "${flags[@]}" -o 'my *.blob'
+for words in '"needs_rebuild": false' '"archs": [80, 90]' '"index": "in_segment", "order": "descending"' '"state_size": 4'; do
+  expect 0 "$words" "$segsort" inspect 'my *.blob'
+done
+"$segsort" inspect 'my *.blob' | python3 -m json.tool > /dev/null
+expect 0 '"needs_rebuild": true' "$segsort" inspect "$source_dir/test/fixtures/format_1.blob"
+
+"$segsort" build "${flags[@]}" -o again
+cmp again 'my *.blob'
+touch cache/mine
+expect 0 "entries: 1" "$segsort" cache info
+expect 0 "entries: 0" "$segsort" cache info --cache-dir elsewhere
+expect 0 "removed 1 " "$segsort" cache clear
+[[ $(ls cache) == mine ]] || fail "clear left $(ls cache)"
+
+echo 'not C++' > bad.cu
+echo 'not LTO-IR' > bad.ltoir
+refused() { expect 1 "$1" "$segsort" build --arch 90 -o again "${@:2}"; }
+refused "'f33' is no type" --keys f33
+refused "'x' is not a number" --keys u8 --values bytes:x:4
+refused "is not NAME" --keys u8 --less less:4
+refused "needs less or project" --keys bytes:8:4
+refused "missing.cu" --keys u8 --less less --code missing.cu
+refused "code[0] is bad.cu" --keys u8 --less less --code bad.cu
+refused "code[0] is bad.ltoir" --keys u8 --less less --code bad.ltoir
+refused "is also an input" --keys u8 --less less --code again
+cmp again 'my *.blob'
+expect 1 "archs[0] is 70" "$segsort" build --arch 70 --keys u8 -o again
+head -c 1000 again > short
+expect 1 "short: the blob is truncated" "$segsort" inspect short
+expect 1 "not a segsort blob" "$segsort" inspect bad.cu

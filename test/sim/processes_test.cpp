@@ -1,0 +1,102 @@
+// Whole processes: sharing a cache, exiting, and running where the compiler cannot.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <functional>
+
+#include "support/dispatch.h"
+#include "support/environment.h"
+
+namespace test {
+namespace {
+
+// The child exits with status 0 if the body returns true.
+pid_t spawn(const std::function<bool()>& body) {
+  const pid_t child = fork();
+  if (child == 0) _exit(body() ? 0 : 1);
+  return child;
+}
+
+int status_of(pid_t child) {
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+bool builds_and_sorts(const segsort_build_desc& desc) {
+  const Handle handle = build(desc);
+  const Input input = make_input(kKeysOnly, {9, 900, 9000}, Keys::kSmooth, getpid());
+  const Dispatch dispatch(kKeysOnly, input, handle.get());
+  return dispatch.run() == SEGSORT_OK && matches_reference(kKeysOnly, input, dispatch.output());
+}
+
+// A limit on the size of files kills a process exactly when it has written that much of its entry. The compiler's own
+// files are smaller.
+TEST(Processes, ShareAColdCacheWhileSomeDieInMidWrite) {
+  const std::string blob = blob_of(handle_for(kKeysOnly));
+  const ScopedFolder cache;
+  segsort_build_desc desc = kKeysOnly.desc();
+  desc.cache_dir = cache.path();
+  const auto victim = [&] {
+    const rlimit size{blob.size() - 100, blob.size() - 100};
+    const rlimit no_core{0, 0};
+    return setrlimit(RLIMIT_FSIZE, &size) == 0 && setrlimit(RLIMIT_CORE, &no_core) == 0 && builds_and_sorts(desc);
+  };
+
+  std::vector<pid_t> children(8);
+  for (std::size_t i = 0; i < children.size(); ++i)
+    children[i] = i < 3 ? spawn(victim) : spawn([&] { return builds_and_sorts(desc); });
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    const int status = status_of(children[i]);
+    EXPECT_TRUE(i < 3 ? WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ : status == 0)
+        << "child " << i << ": " << status;
+  }
+  const std::vector<std::filesystem::path> files = cache.files();
+  EXPECT_EQ(files.size(), 1 + 3);
+  for (const std::filesystem::path& file : files)
+    EXPECT_EQ(file.extension() == ".segsort", contents_of(file) == blob) << file;
+  EXPECT_TRUE(builds_and_sorts(desc));
+}
+
+TEST(Processes, MayCallTheLibraryWhileExiting) {
+  ASSERT_TRUE(builds_and_sorts(kKeysOnly.desc()));
+  const pid_t child = spawn([]() -> bool {
+    segsort_load(nullptr, nullptr);
+    std::atexit([] {
+      _exit(builds_and_sorts(kKeysOnly.desc()) &&
+                    fails_with(segsort_build(nullptr, nullptr), SEGSORT_ERROR_INVALID_ARGUMENT, "handle")
+                ? 0
+                : 1);
+    });
+    std::exit(2);
+  });
+  EXPECT_EQ(status_of(child), 0);
+}
+
+TEST(Processes, MayIgnoreTheirChildren) {
+  EXPECT_EQ(
+      status_of(spawn([] { return std::signal(SIGCHLD, SIG_IGN) != SIG_ERR && builds_and_sorts(kKeysOnly.desc()); })),
+      0);
+}
+
+TEST(SimulatorFaults, EachGivesAnErrorAndLeavesNoFile) {
+  const segsort_build_desc desc = kKeysOnly.desc();
+  const Handle unloaded = build(desc);
+  const ScopedFolder temporary;
+  const ScopedVariable folder("TMPDIR", temporary.path());
+  segsort_handle* handle = nullptr;
+  for (const char* compiler : {"no-such-compiler", "false"}) {
+    const ScopedVariable broken("SEGSORT_SIM_CXX", compiler);
+    EXPECT_TRUE(fails_with(segsort_build(&desc, &handle), SEGSORT_ERROR_COMPILE, compiler));
+  }
+  {
+    const ScopedVariable missing("TMPDIR", (temporary / "missing").c_str());
+    EXPECT_NE(segsort_load(unloaded.get(), nullptr), SEGSORT_OK);
+  }
+  EXPECT_TRUE(temporary.files().empty());
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <sstream>
+
+#include "commands.h"
+#include "os/files.h"
+#include "spec/error.h"
+#include "spec/spec.h"
+
+namespace segsort::command {
+namespace {
+
+std::vector<std::string> split_at_colons(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text + ':');
+  for (std::string part; std::getline(stream, part, ':');) parts.push_back(part);
+  return parts;
+}
+
+std::uint32_t parse_size(const std::string& text, std::string_view flag) {
+  std::uint32_t size = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+  require(error == std::errc() && *end == '\0', "{}: '{}' is not a number of bytes", flag, text);
+  return size;
+}
+
+segsort_type parse_type_flag(const std::string& text, std::string_view flag) {
+  if (text.empty()) return {};
+  const std::vector<std::string> parts = split_at_colons(text);
+  if (parts.size() == 3 && parts[0] == "bytes")
+    return {SEGSORT_BYTES, parse_size(parts[1], flag), parse_size(parts[2], flag), 0};
+  const auto built_in = known_types().first(SEGSORT_BYTES);
+  const auto type = std::ranges::find(built_in, text, &Type::name);
+  require(type != built_in.end(), "{}: '{}' is no type; use one such as i32, u64 or f16, or bytes:SIZE:ALIGNMENT", flag,
+          text);
+  return type->to_c();
+}
+
+Operator parse_operator_flag(const std::string& text, std::string_view flag) {
+  std::vector<std::string> parts = split_at_colons(text);
+  Operator op{.name = parts[0], .by_value = parts.size() > 1 && parts[1] == "by_value"};
+  parts.erase(parts.begin(), parts.begin() + (op.by_value ? 2 : 1));
+  require(parts.empty() || parts.size() == 2, "{}: '{}' is not NAME[:by_value][:STATE_SIZE:STATE_ALIGNMENT]", flag,
+          text);
+  if (!parts.empty()) {
+    op.state_size = parse_size(parts[0], flag);
+    op.state_alignment = parse_size(parts[1], flag);
+  }
+  return op;
+}
+
+template <class Names>
+std::uint32_t index_of(const Names& names, const std::string& name) {
+  return std::ranges::find(names, name) - names.begin();
+}
+
+void check(segsort_status status, const std::vector<std::string>& code_files) {
+  if (status == SEGSORT_OK) return;
+  std::string message = segsort_last_error();
+  for (std::size_t i = 0; i < code_files.size(); ++i) {
+    if (message.find(fmt::format("code[{}]", i)) != std::string::npos)
+      message += fmt::format("\ncode[{}] is {}", i, code_files[i]);
+  }
+  throw Error(status, message);
+}
+
+// The output is replaced whole, so it must be a file that holds nothing else of the user's.
+void check_output(const BuildOptions& options) {
+  std::error_code missing;
+  const std::filesystem::file_status status = std::filesystem::status(options.output, missing);
+  require(!exists(status) || is_regular_file(status), "--output: {} is not a regular file", options.output);
+  for (const std::string& input : options.code) {
+    require(!std::filesystem::equivalent(input, options.output, missing), "--output: {} is also an input",
+            options.output);
+  }
+}
+
+}  // namespace
+
+void build(const BuildOptions& options) {
+  check_output(options);
+  const Operator read_keys = parse_operator_flag(options.read_keys, "--read-keys");
+  const Operator read_values = parse_operator_flag(options.read_values, "--read-values");
+  const Operator read_offsets = parse_operator_flag(options.read_offsets, "--read-offsets");
+  const Operator less = parse_operator_flag(options.less, "--less");
+  const Operator project = parse_operator_flag(options.project, "--project");
+
+  std::vector<std::string> files(options.code.size());
+  std::vector<segsort_code> code(files.size());
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    files[i] = os::read_file(options.code[i]);
+    code[i] = {files[i].data(), files[i].size(),
+               options.code[i].ends_with(".ltoir") ? SEGSORT_CODE_LTOIR : SEGSORT_CODE_CPP, 0};
+  }
+
+  segsort_build_desc desc;
+  SEGSORT_INIT(desc);
+  if (options.no_keys_out) desc.flags |= SEGSORT_BUILD_NO_KEYS_OUT;
+  if (options.no_cache) desc.flags |= SEGSORT_BUILD_NO_CACHE;
+  desc.keys = {parse_type_flag(options.keys, "--keys"), read_keys.to_c()};
+  desc.values = {parse_type_flag(options.values, "--values"), read_values.to_c()};
+  desc.offsets = {parse_type_flag(options.offsets, "--offsets"), read_offsets.to_c()};
+  desc.index = index_of(kIndexNames, options.index);
+  desc.order = options.order == "descending" ? SEGSORT_DESCENDING : SEGSORT_ASCENDING;
+  desc.nan_order = index_of(kNanOrderNames, options.nan_order);
+  desc.less = less.to_c();
+  desc.project = project.to_c();
+  desc.projected = parse_type_flag(options.projected, "--projected");
+  desc.code = code.empty() ? nullptr : code.data();
+  desc.num_code = code.size();
+  desc.archs = options.archs.data();
+  desc.num_archs = options.archs.size();
+  desc.cache_dir = options.cache_dir ? options.cache_dir->c_str() : nullptr;
+
+  segsort_handle* built = nullptr;
+  check(segsort_build(&desc, &built), options.code);
+  const std::unique_ptr<segsort_handle, decltype(&segsort_cleanup)> handle(built, segsort_cleanup);
+  std::size_t size = 0;
+  check(segsort_serialize(handle.get(), nullptr, 0, &size), {});
+  std::string blob(size, '\0');
+  check(segsort_serialize(handle.get(), blob.data(), blob.size(), &size), {});
+  os::replace_file(std::filesystem::weakly_canonical(options.output), blob, os::Access::kUmask);
+}
+
+}  // namespace segsort::command

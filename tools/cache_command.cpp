@@ -1,0 +1,34 @@
+#include <fmt/core.h>
+
+#include "blob/cache.h"
+#include "commands.h"
+#include "spec/error.h"
+
+namespace segsort::command {
+namespace {
+
+Cache open_cache(const std::optional<std::string>& folder) {
+  const std::optional<Cache> cache = Cache::open(folder ? folder->c_str() : nullptr);
+  require(cache.has_value(), "there is no cache: set SEGSORT_CACHE_DIR, XDG_CACHE_HOME or HOME");
+  return *cache;
+}
+
+}  // namespace
+
+void cache_info(const std::optional<std::string>& folder) {
+  const Cache cache = open_cache(folder);
+  const std::vector<Cache::File> files = cache.files();
+  std::uintmax_t bytes = 0;
+  for (const Cache::File& file : files) bytes += file.size;
+  fmt::print("folder: {}\nentries: {}\nbytes: {}\nlimit: {}\n", cache.folder().string(), files.size(), bytes,
+             cache.capacity());
+}
+
+void cache_clear(const std::optional<std::string>& folder) {
+  const Cache cache = open_cache(folder);
+  const std::vector<Cache::File> files = cache.files();
+  for (const Cache::File& file : files) std::filesystem::remove(file.path);
+  fmt::print("removed {} entries from {}\n", files.size(), cache.folder().string());
+}
+
+}  // namespace segsort::command

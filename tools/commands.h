@@ -1,0 +1,31 @@
+// The subcommands of `segsort`. Each throws std::exception with a message for the user.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace segsort::command {
+
+// The flags as they were typed. Empty is the description's default.
+struct BuildOptions {
+  std::string keys, values, offsets, projected;
+  std::string less, project, read_keys, read_values, read_offsets;
+  std::string index = "none";
+  std::string order = "ascending";
+  std::string nan_order = "greatest";
+  bool no_keys_out = false;
+  bool no_cache = false;
+  std::vector<std::string> code;
+  std::vector<std::uint32_t> archs;
+  std::optional<std::string> cache_dir;
+  std::string output;
+};
+
+void build(const BuildOptions& options);
+void inspect(const std::string& path);
+void cache_info(const std::optional<std::string>& folder);
+void cache_clear(const std::optional<std::string>& folder);
+
+}  // namespace segsort::command

@@ -1,0 +1,78 @@
+// The command line of `segsort`.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "spec/spec.h"
+
+namespace segsort::command {
+namespace {
+
+template <class Names>
+CLI::Validator one_of(const Names& names) {
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
+
+void add_build(CLI::App& app, BuildOptions& options) {
+  CLI::App& command = *app.add_subcommand("build", "Compile a blob ahead of time; needs no GPU");
+  command.footer(
+      "TYPE is bool, i8 to i128, u8 to u128, f16, bf16, f32, f64 or bytes:SIZE:ALIGNMENT.\n"
+      "OP is NAME[:by_value][:STATE_SIZE:STATE_ALIGNMENT].");
+  command.add_option("-o,--output", options.output, "The blob to write")->required()->type_name("FILE");
+  command.add_option("--arch", options.archs, "Compute capabilities, such as 80,90")->required()->delimiter(',');
+  command.add_option("--keys", options.keys, "The keys' type")->required()->type_name("TYPE");
+  command.add_option("--values", options.values, "The values' type, if any")->type_name("TYPE");
+  command.add_option("--offsets", options.offsets, "The offsets' type; without, segments have one length")
+      ->type_name("TYPE");
+  command.add_option("--index", options.index, "Argsort: the values are positions")->check(one_of(kIndexNames));
+  command.add_option("--order", options.order, "The direction")->check(CLI::IsMember({"ascending", "descending"}));
+  command.add_option("--nan-order", options.nan_order, "Where NaNs go")->check(one_of(kNanOrderNames));
+  command.add_flag("--no-keys-out", options.no_keys_out, "Write only the values");
+  command.add_option("--less", options.less, "A comparator")->type_name("OP");
+  command.add_option("--project", options.project, "A projection")->type_name("OP");
+  command.add_option("--projected", options.projected, "What the projection returns")->type_name("TYPE");
+  command.add_option("--read-keys", options.read_keys, "A reader of keys")->type_name("OP");
+  command.add_option("--read-values", options.read_values, "A reader of values")->type_name("OP");
+  command.add_option("--read-offsets", options.read_offsets, "A reader of offsets")->type_name("OP");
+  command.add_option("--code", options.code, "The operators: LTO-IR if named *.ltoir, else C++")->type_name("FILE");
+  command.add_flag("--no-cache", options.no_cache, "Neither read nor write the disk cache");
+  command.add_option("--cache-dir", options.cache_dir, "The cache's folder")->type_name("FOLDER");
+  command.callback([&] { build(options); });
+}
+
+void add_inspect(CLI::App& app, std::string& path) {
+  CLI::App& command = *app.add_subcommand("inspect", "Check a blob, and print what it is for as JSON");
+  command.add_option("blob", path, "The blob")->required()->type_name("FILE");
+  command.callback([&] { inspect(path); });
+}
+
+void add_cache(CLI::App& app, std::optional<std::string>& folder) {
+  CLI::App& command = *app.add_subcommand("cache", "Look after the disk cache")->require_subcommand(1)->fallthrough();
+  command.add_option("--cache-dir", folder, "The cache's folder")->type_name("FOLDER");
+  command.add_subcommand("info", "Print its folder and size")->callback([&] { cache_info(folder); });
+  command.add_subcommand("clear", "Remove its entries, and no other files")->callback([&] { cache_clear(folder); });
+}
+
+}  // namespace
+}  // namespace segsort::command
+
+int main(int argc, char** argv) try {
+  CLI::App app("Builds and inspects segsort's blobs, and looks after its cache", "segsort");
+  const std::uint32_t version = segsort_version();
+  app.set_version_flag("--version",
+                       fmt::format("segsort {}.{}.{}", version / 10000, version / 100 % 100, version % 100));
+  app.require_subcommand(1);
+
+  segsort::command::BuildOptions options;
+  std::string blob;
+  std::optional<std::string> cache_folder;
+  segsort::command::add_build(app, options);
+  segsort::command::add_inspect(app, blob);
+  segsort::command::add_cache(app, cache_folder);
+  CLI11_PARSE(app, argc, argv);
+  return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "segsort: %s\n", error.what());
+  return EXIT_FAILURE;
+}
