@@ -22,7 +22,7 @@ using Unsigned =
 
 // Items are only ever moved, so their size and alignment are all that the kernels know of their type.
 template <int kSize, int kAlignment>
-struct Bytes {
+struct alignas(kAlignment) Bytes {
   static constexpr int kUnitSize = kAlignment < 16 ? kAlignment : 16;
   static constexpr int kUnits = kSize / kUnitSize;
   using Unit = Unsigned<kUnitSize>;

@@ -72,6 +72,8 @@ void check_output(const BuildOptions& options) {
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(options.output, missing);
   require(!exists(status) || is_regular_file(status), "--output: {} is not a regular file", options.output);
+  const std::filesystem::path folder = std::filesystem::absolute(options.output).parent_path();
+  require(is_directory(folder), "--output: there is no folder {}", folder.string());
   for (const std::string& input : options.code) {
     require(!std::filesystem::equivalent(input, options.output, missing), "--output: {} is also an input",
             options.output);
@@ -93,7 +95,7 @@ void build(const BuildOptions& options) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     files[i] = os::read_file(options.code[i]);
     code[i] = {files[i].data(), files[i].size(),
-               options.code[i].ends_with(".ltoir") ? SEGSORT_CODE_LTOIR : SEGSORT_CODE_CPP, 0};
+               is_ltoir(files[i]) || options.code[i].ends_with(".ltoir") ? SEGSORT_CODE_LTOIR : SEGSORT_CODE_CPP, 0};
   }
 
   segsort_build_desc desc;
@@ -122,7 +124,7 @@ void build(const BuildOptions& options) {
   check(segsort_serialize(handle.get(), nullptr, 0, &size), {});
   std::string blob(size, '\0');
   check(segsort_serialize(handle.get(), blob.data(), blob.size(), &size), {});
-  os::replace_file(std::filesystem::weakly_canonical(options.output), blob, os::Access::kUmask);
+  os::replace_file(std::filesystem::weakly_canonical(options.output), blob, os::Access::kUsual);
 }
 
 }  // namespace segsort::command

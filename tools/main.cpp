@@ -35,7 +35,7 @@ void add_build(CLI::App& app, BuildOptions& options) {
   command.add_option("--read-keys", options.read_keys, "A reader of keys")->type_name("OP");
   command.add_option("--read-values", options.read_values, "A reader of values")->type_name("OP");
   command.add_option("--read-offsets", options.read_offsets, "A reader of offsets")->type_name("OP");
-  command.add_option("--code", options.code, "The operators: LTO-IR if named *.ltoir, else C++")->type_name("FILE");
+  command.add_option("--code", options.code, "The operators: LTO-IR or C++ source")->type_name("FILE");
   command.add_flag("--no-cache", options.no_cache, "Neither read nor write the disk cache");
   command.add_option("--cache-dir", options.cache_dir, "The cache's folder")->type_name("FOLDER");
   command.callback([&] { build(options); });

@@ -34,7 +34,7 @@ SEGSORT_DEVICE Result call(const Params& params, Pointers... arguments) {
       return simt::bit_cast<Result>(
           with_state(simt::bit_cast<Argument>(*reinterpret_cast<const Untyped<Argument>*>(arguments))...));
     } else {
-      Untyped<Result> result;
+      Untyped<Result> result{};  // the operator may leave padding alone
       with_state(arguments..., &result);
       return simt::bit_cast<Result>(result);
     }

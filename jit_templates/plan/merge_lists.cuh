@@ -39,4 +39,10 @@ SEGSORT_DEVICE void add_merge_segment(const Tables& tables, int lane, i64 begin,
              place_before(passes));
 }
 
+// Only overlapping segments overfill a list. Some run may then be missing, and its place hold anything but keys.
+SEGSORT_DEVICE bool dropped_pieces(const Tables& tables) {
+  const int list = lane_index() % kPieceWarps;
+  return simt::ballot(tables.counters->pieces[list] > tables.lists[list].capacity) != 0;
+}
+
 }  // namespace segsort

@@ -32,8 +32,15 @@ Build unpack(Blob blob) {
 bool may_include_files(const Code& code) {
   if (code.kind != SEGSORT_CODE_CPP) return false;
   std::string joined = code.bytes;
-  std::erase_if(joined, [](char c) { return c == '\\' || c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
-  return joined.find("include") != std::string::npos || joined.find("import") != std::string::npos;
+  std::erase_if(joined, [](char c) { return c == '\\' || static_cast<unsigned char>(c) <= ' '; });
+  for (const std::string_view standard :
+       {"#include<stdint.h>", "#include<cstdint>", "#include<stddef.h>", "#include<string.h>", "#include<math.h>"}) {
+    for (auto at = joined.find(standard); at != std::string::npos; at = joined.find(standard))
+      joined.erase(at, standard.size());
+  }
+  // "%:" is another way to write '#', and a comment may follow either.
+  const auto signs = {"#include", "#import", "#/*", "%:", "has_include"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return joined.find(sign) != std::string::npos; });
 }
 
 // If it can change a binary, it belongs here.

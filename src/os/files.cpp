@@ -14,6 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kCreateNew = O_WRONLY | O_CREAT | O_EXCL;
+constexpr mode_t kOwnerOnly = S_IRUSR | S_IWUSR;
+
 [[noreturn]] void throw_errno(const char* action, const fs::path& path) {
   const int code = errno;
   throw std::system_error(code, std::generic_category(), std::string("cannot ") + action + " " + path.string());
@@ -53,6 +56,11 @@ class File {
     }
   }
 
+  // Some file systems report a failed write only now.
+  void flush() const {
+    if (fsync(descriptor_) != 0) throw_errno("write", path_);
+  }
+
  private:
   const fs::path& path_;
   int descriptor_;
@@ -72,14 +80,16 @@ std::string read_private_file(const fs::path& path, std::uintmax_t limit) {
   return file.read_all();
 }
 
-void create_file(const fs::path& path, std::string_view bytes, Access access) {
-  File(path, O_WRONLY | O_CREAT | O_EXCL, access == Access::kOwner ? S_IRUSR | S_IWUSR : DEFFILEMODE).write_all(bytes);
-}
+void create_file(const fs::path& path, std::string_view bytes) { File(path, kCreateNew, kOwnerOnly).write_all(bytes); }
 
 void replace_file(const fs::path& path, std::string_view bytes, Access access) {
   const fs::path partial = path.string() + ".partial-" + std::to_string(std::random_device()());
+  struct stat old {};
+  const mode_t usual = stat(path.c_str(), &old) == 0 ? old.st_mode & DEFFILEMODE : DEFFILEMODE;
+  const File file(partial, kCreateNew, access == Access::kOwner ? kOwnerOnly : usual);
   try {
-    create_file(partial, bytes, access);
+    file.write_all(bytes);
+    file.flush();
     if (std::rename(partial.c_str(), path.c_str()) != 0) throw_errno("replace", path);
   } catch (...) {
     unlink(partial.c_str());

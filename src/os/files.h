@@ -8,7 +8,8 @@
 
 namespace segsort::os {
 
-enum class Access { kOwner, kUmask };
+// kUsual is what the umask allows of the old file's access, or with none of everyone's.
+enum class Access { kOwner, kUsual };
 
 std::string read_file(const std::filesystem::path& path);
 
@@ -16,7 +17,7 @@ std::string read_file(const std::filesystem::path& path);
 std::string read_private_file(const std::filesystem::path& path, std::uintmax_t limit);
 
 // The file must not exist yet.
-void create_file(const std::filesystem::path& path, std::string_view bytes, Access access = Access::kOwner);
+void create_file(const std::filesystem::path& path, std::string_view bytes);
 
 // Readers see the old file or all of the new one. Meanwhile it has a suffix after its name.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, Access access);

@@ -26,7 +26,8 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
-SharedLibrary::SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+SharedLibrary::SharedLibrary(const std::string& name, bool permanent)
+    : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | (permanent ? RTLD_NODELETE : 0))) {
   if (handle_ == nullptr) throw std::runtime_error(dlerror());
 }
 

@@ -15,7 +15,8 @@ std::optional<std::string> environment(const char* name);
 
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const std::string& name);
+  // A permanent one stays loaded after this object is gone.
+  explicit SharedLibrary(const std::string& name, bool permanent = false);
   ~SharedLibrary();
   SharedLibrary(const SharedLibrary&) = delete;
   SharedLibrary& operator=(const SharedLibrary&) = delete;

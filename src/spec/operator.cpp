@@ -42,7 +42,7 @@ void check_state(const segsort_op& op, std::string_view field) {
 
 // Compilers take LTO-IR's neighbours too, such as PTX, but would then call the operator instead of inlining it.
 void check_is_ltoir(const Code& code) {
-  if (!code.bytes.starts_with("\xed\x43\x4e\x7f")) {
+  if (!is_ltoir(code.bytes)) {
     fail(SEGSORT_ERROR_LINK,
          "{} is not LTO-IR: make that with nvcc -dlto -ltoir, or set its kind to SEGSORT_CODE_CPP if it is source",
          code.name());

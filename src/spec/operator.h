@@ -29,6 +29,8 @@ struct Operator {
 // Checks an operator that takes or returns these types. Errors name it as `field`.
 Operator parse_operator(const segsort_op& op, std::string_view field, std::initializer_list<Type> types);
 
+inline bool is_ltoir(std::string_view bytes) { return bytes.starts_with("\xed\x43\x4e\x7f"); }
+
 struct Code {
   std::uint32_t kind;
   std::string bytes;

@@ -59,6 +59,22 @@ TEST_F(Operators, SeeNeitherPaddingNorGaps) {
   }
 }
 
+// Copies of a full piece leave no room in its list for the first run of the long segment.
+TEST_F(Operators, SeeNoScratchWhenSegmentsOverlap) {
+  const Config config{.key = bytes(8, 4), .ordering = &kLessWatched};
+  Ints words(40000, 0);
+  for (std::size_t i = 1; i < words.size(); i += 2) words[i] = kKeyTag;
+  const DeviceBytes violations(Bytes(sizeof(int)));
+  const void* state = violations.data();
+  std::vector<Segment> segments(20, {0, 8704});
+  segments.push_back({10000, 20000});
+  Dispatch dispatch(config, input_of(config, bytes_of(words), segments));
+  dispatch.args.op_state = &state;
+  check(dispatch.run());
+  EXPECT_EQ(dispatch.output().faults, 0);
+  EXPECT_EQ(violations.download(), Bytes(sizeof(int)));
+}
+
 // The order is unspecified, but every item written must be one of its own segment's, and no other may be written.
 TEST_F(Operators, ABrokenComparatorEndsAndStaysInItsSegment) {
   const Config config{
@@ -137,6 +153,22 @@ TEST_F(Operators, StatelessReadersNeedNoArrays) {
   dispatch.args.keys_in = dispatch.args.begin_offsets = dispatch.args.end_offsets = nullptr;
   check(dispatch.run());
   EXPECT_EQ(elements_of<std::int32_t>(dispatch.output().keys), (Ints{98, 99, 100, 95, 96, 97}));
+}
+
+TEST_F(Operators, AReadersResultIsAlignedAndItsPaddingZero) {
+  const segsort_code code = source(R"(
+    struct alignas(64) Line { char is_aligned; };
+    extern "C" __device__ void read_line(const int64_t*, Line* line) { line->is_aligned = uintptr_t(line) % 64 == 0; })");
+  const Config config{.value = bytes(64, 64)};
+  const Handle handle = build_with_source(config, {code}, [](auto& desc) { desc.values.read = {"read_line"}; });
+  Dispatch dispatch(config, make_input(config, {1000}, Keys::kEqual), handle.get());
+  const DeviceBytes lines(Bytes(1001 * 64, kUnwritten));
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(lines.data()) % 64;
+  dispatch.args.values_in = nullptr;
+  dispatch.args.values_out = lines.data() + skipped;
+  check(dispatch.run());
+  const Bytes got = lines.download(skipped);
+  for (std::size_t i = 0; i < 1000 * 64; ++i) ASSERT_EQ(got[i], i % 64 == 0 ? 1 : 0) << i;
 }
 
 TEST_F(Operators, AMissingStateIsNamed) {

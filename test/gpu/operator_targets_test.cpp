@@ -32,11 +32,13 @@ TEST(Ltoir, ForANewerArchitectureIsNamed) {
 TEST(Source, MayIncludeTheToolkitsHeaders) {
   const segsort_code code = source(R"(
     #include <cuda_fp16.h>
+    #include <math.h>
     #include <stdint.h>
     #include <cuda/std/tuple>
     #include <cub/util_type.cuh>
     extern "C" __device__ void by_halves(const __half2* a, const __half2* b, bool* result) {
-      static_assert(cub::Log2<sizeof(cuda::std::int64_t)>::VALUE == 3);
+      static_assert(cub::Log2<sizeof(cuda::std::int64_t)>::VALUE == 3 && INT32_MAX < UINT64_C(1) << 31);
+      static_assert(sizeof(INFINITY) == 4);
       *result = cuda::std::make_tuple(float(a->x), float(a->y)) < cuda::std::make_tuple(float(b->x), float(b->y));
     })");
   const Config config{.arch = has_device() ? 0U : 90U};

@@ -48,7 +48,7 @@ TEST_F(Cache, EachDifferentBuildMissesOnce) {
   for (const bool first_time : {true, false}) {
     for (const Config& config : configs) EXPECT_EQ(compiles(config), first_time) << config;
     EXPECT_EQ(compiles_source("a < b"), first_time);
-    EXPECT_EQ(compiles_source("a > b"), first_time);
+    EXPECT_EQ(compiles_source("#include <stdint.h>\na > b // important, if not included"), first_time);
   }
   EXPECT_FALSE(compiles({.arch = 90})) << "it is the device's";
 }
@@ -57,6 +57,7 @@ TEST_F(Cache, SourceThatIncludesFilesIsNotKeptNorABuildThatAsksNotToBe) {
   for (int time = 0; time < 2; ++time) {
     EXPECT_TRUE(compiles_source("#include \"mine.h\""));
     EXPECT_TRUE(compiles_source("# inc\\\nlude \"mine.h\""));
+    EXPECT_TRUE(compiles_source("#/**/include <mine.h>"));
     EXPECT_TRUE(compiles({.flags = SEGSORT_BUILD_NO_CACHE}));
   }
   EXPECT_TRUE(folder_.files().empty());

@@ -38,6 +38,7 @@ refused "code[0] is bad.ltoir" --keys u8 --less less --code bad.ltoir
 refused "is also an input" --keys u8 --less less --code again
 cmp again 'my *.blob'
 expect 1 "archs[0] is 70" "$segsort" build --arch 70 --keys u8 -o again
+expect 1 "there is no folder" "$segsort" build --arch 90 --keys u8 -o missing/blob
 head -c 1000 again > short
 expect 1 "short: the blob is truncated" "$segsort" inspect short
 expect 1 "not a segsort blob" "$segsort" inspect bad.cu

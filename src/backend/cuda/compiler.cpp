@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "backend/cuda/standard_headers.h"
 #include "backend/cuda/toolkit.h"
 #include "os/os.h"
 #include "spec/error.h"
@@ -18,27 +19,6 @@ namespace {
 // Without -no-cache both compilers would start the driver.
 constexpr std::array kCompileOptions{"-std=c++20", "-dlto", "-default-device", "-device-int128", "-no-cache"};
 constexpr std::array kLinkOptions{"-lto", "-no-cache"};
-
-// NVRTC has no standard headers. These are the ones that plain operators use, with the types that libcu++ picks.
-constexpr const char* kIntegerTypes = R"(#pragma once
-typedef signed char int8_t;
-typedef short int16_t;
-typedef int int32_t;
-typedef long long int64_t;
-typedef unsigned char uint8_t;
-typedef unsigned short uint16_t;
-typedef unsigned int uint32_t;
-typedef unsigned long long uint64_t;
-)";
-constexpr std::array<SourceFile, 5> kStandardHeaders{{
-    {"stdint.h", kIntegerTypes},
-    {"cstdint",
-     "#include <stdint.h>\nnamespace std { using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, "
-     "::uint32_t, ::uint64_t; }"},
-    {"stddef.h", ""},
-    {"string.h", ""},
-    {"math.h", ""},
-}};
 
 class Compilation {
  public:

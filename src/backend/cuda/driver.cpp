@@ -1,7 +1,5 @@
 #include "backend/cuda/driver.h"
 
-#include <memory>
-
 #include "os/os.h"
 #include "spec/error.h"
 
@@ -25,10 +23,9 @@ void resolve(PFN_cuGetProcAddress_v12000 get_address, DriverFunction<Pointer>& f
 }
 
 Driver open_driver() try {
-  auto library = std::make_unique<os::SharedLibrary>("libcuda.so.1");
-  const auto get_address = reinterpret_cast<PFN_cuGetProcAddress_v12000>(library->symbol("cuGetProcAddress_v2"));
   // The driver does not survive being unloaded, and handles may be freed as late as the process's exit.
-  [[maybe_unused]] static const os::SharedLibrary* const kept = library.release();
+  const os::SharedLibrary library("libcuda.so.1", /*permanent=*/true);
+  const auto get_address = reinterpret_cast<PFN_cuGetProcAddress_v12000>(library.symbol("cuGetProcAddress_v2"));
 
   Driver functions;
 #define SEGSORT_RESOLVE(name, version) resolve(get_address, functions.name, #name, version);
