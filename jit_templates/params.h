@@ -121,7 +121,7 @@ struct Level {
 };
 
 // The state of partition/schedule.cuh.
-struct Schedule {
+struct Schedule {  // NOLINT(clang-analyzer-optin.performance.Padding): on purpose
   u64 last_ticket;
   u64 first_ticket;
   u64 phase;

@@ -36,6 +36,14 @@ constexpr int cell_size(int size, int alignment) {
   return size <= 4 ? 4 : size <= 8 ? 8 : 16;
 }
 
+// With a bit range, the ordinal is `bits` bits from `first` of an integer of `size` bytes. A size of 0 means none.
+struct BitRange {
+  int size;
+  bool is_signed;
+  int first;
+  int bits;
+};
+
 struct NoOperator {
   static constexpr bool kExists = false;
 };

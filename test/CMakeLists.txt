@@ -36,7 +36,8 @@ target_compile_options(test_support PRIVATE -O1)
 target_link_libraries(test_support PUBLIC test_configs)
 
 # One suite, compiled once and linked to each library.
-set(common_tests blob build_errors dispatch_errors float_order lengths operator_errors operators segments threads types)
+set(common_tests
+  bit_range blob build_errors dispatch_errors float_order lengths operator_errors operators segments threads types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()

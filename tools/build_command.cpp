@@ -102,6 +102,11 @@ void build(const BuildOptions& options) {
   SEGSORT_INIT(desc);
   if (options.no_keys_out) desc.flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (options.no_cache) desc.flags |= SEGSORT_BUILD_NO_CACHE;
+  if (!options.bit_range.empty()) {
+    desc.flags |= SEGSORT_BUILD_BIT_RANGE;
+    desc.begin_bit = options.bit_range.at(0);
+    desc.end_bit = options.bit_range.at(1);
+  }
   desc.keys = {parse_type_flag(options.keys, "--keys"), read_keys.to_c()};
   desc.values = {parse_type_flag(options.values, "--values"), read_values.to_c()};
   desc.offsets = {parse_type_flag(options.offsets, "--offsets"), read_offsets.to_c()};

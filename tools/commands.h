@@ -18,6 +18,7 @@ struct BuildOptions {
   bool no_keys_out = false;
   bool no_cache = false;
   std::vector<std::string> code;
+  std::vector<std::uint32_t> bit_range;  // empty, or its begin and end
   std::vector<std::uint32_t> archs;
   std::optional<std::string> cache_dir;
   std::string output;

@@ -28,6 +28,9 @@ void add_build(CLI::App& app, BuildOptions& options) {
   command.add_option("--index", options.index, "Argsort: the values are positions")->check(one_of(kIndexNames));
   command.add_option("--order", options.order, "The direction")->check(CLI::IsMember({"ascending", "descending"}));
   command.add_option("--nan-order", options.nan_order, "Where NaNs go")->check(one_of(kNanOrderNames));
+  command.add_option("--bit-range", options.bit_range, "Order integers by bits BEGIN,END only")
+      ->delimiter(',')
+      ->expected(2);
   command.add_flag("--no-keys-out", options.no_keys_out, "Write only the values");
   command.add_option("--less", options.less, "A comparator")->type_name("OP");
   command.add_option("--project", options.project, "A projection")->type_name("OP");

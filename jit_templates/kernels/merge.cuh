@@ -113,7 +113,7 @@ SEGSORT_DEVICE void prefetch_task(const Params& params, const MergeTask& task, c
 SEGSORT_DEVICE void merge(const Params& params) {
   const Counters& counters = *simt::global(params.tables.counters);
   if ((counters.merge_passes >> params.merge_pass & 1) == 0 || dropped_pieces(params.tables)) return;
-  MergeStorage& storage = shared_storage<MergeStorage>();
+  auto& storage = shared_storage<MergeStorage>();
   const u64 tiles = counters.merge_tiles;
   const u64 blocks = simt::block_count();
 

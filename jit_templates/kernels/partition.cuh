@@ -35,7 +35,7 @@ SEGSORT_DEVICE u64 open_phase(Counters& counters, u64 phase) {
 SEGSORT_DEVICE void partition(const Params& params) {
   Counters& counters = *simt::global(params.tables.counters);
   if (counters.long_items == 0) return;
-  PartitionStorage& storage = shared_storage<PartitionStorage>();
+  auto& storage = shared_storage<PartitionStorage>();
   if (simt::thread_index() == 0) storage.scheduler.start();
 
   for (;;) {

@@ -74,7 +74,7 @@ SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece pie
 }
 
 SEGSORT_DEVICE void sort_pieces(const Params& params) {
-  PieceStorage& storage = shared_storage<PieceStorage>();
+  auto& storage = shared_storage<PieceStorage>();
   const int warp = simt::warp_index();
   if (warp == 0) deal_classes(params, storage.classes);
   sync_block();

@@ -1,5 +1,6 @@
 // One order for all keys without a comparator. A key's ordinal is the built-in value that it is ordered by: the key
-// itself, or its projection. The ordinal's image is the unsigned integer that sorts, ascending, as the key must.
+// itself, its projection, or a range of the bits of either. The ordinal's image is the unsigned integer that sorts,
+// ascending, as the key must.
 #pragma once
 
 #include "simt/simt.cuh"
@@ -17,8 +18,10 @@ constexpr bool kOrdinalIsFloat = kOrdinalNumber == Number::kFloat;
 // Otherwise the two zeros share an image, and so do all NaNs.
 constexpr bool kImageIsInvertible = !kOrdinalIsFloat || kNanOrder == NanOrder::kTotalOrder;
 
+constexpr bool kOrdinalIsKey = !Project::kExists && !Less::kExists && kBitRange.size == 0;
+
 // Items with equal images cannot be told apart, so their order is free.
-constexpr bool kImageIsItem = kImageIsInvertible && !kHasValues && !Project::kExists && !Less::kExists;
+constexpr bool kImageIsItem = kImageIsInvertible && !kHasValues && kOrdinalIsKey;
 
 constexpr Image kInfinity = (kSignBit - 1) >> kMantissaBits << kMantissaBits;
 constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
@@ -45,7 +48,7 @@ SEGSORT_DEVICE Image ordinal_with(Image image) {
     return image ^ (image >= kSignBit ? kSignBit : kGreatestImage);
   } else {
     const bool below = image < kSignBit;
-    const Image magnitude = lesser<Image>(below ? kSignBit - image : image - kSignBit, kSignBit - 1);
+    const auto magnitude = lesser<Image>(below ? kSignBit - image : image - kSignBit, kSignBit - 1);
     return below != kDescending ? magnitude | kSignBit : magnitude;
   }
 }

@@ -71,6 +71,10 @@ void add_order(Prelude& prelude, const Spec& spec) {
   prelude.constant("kOrdinalSize", std::max(ordinal.size, 1U));
   prelude.constant("kOrdinalNumber", fmt::format("Number::{}", number_of(ordinal)));
   prelude.constant("kMantissaBits", ordinal.mantissa_bits);
+  const Type& whole = spec.whole_ordinal();
+  const Bits bits = spec.bit_range.value_or(Bits{});
+  prelude.constant("kBitRange", fmt::format("BitRange{{{}, {}, {}, {}}}", spec.bit_range ? whole.size : 0,
+                                            whole.family == Family::kSigned, bits.begin, bits.end - bits.begin));
   prelude.constant("kDescending", spec.descending);
   prelude.constant("kNanOrder", fmt::format("NanOrder({})", spec.nan_order));
 }

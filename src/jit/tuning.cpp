@@ -41,7 +41,8 @@ int image_bytes(const Spec& spec) {
 
 bool image_is_word(const Spec& spec) {
   const bool invertible = spec.key.family != Family::kFloat || spec.nan_order == SEGSORT_NAN_TOTAL_ORDER;
-  return invertible && !spec.value.exists() && !spec.order_operator().exists() && image_bytes(spec) == kWordBytes;
+  const bool ordinal_is_key = !spec.order_operator().exists() && !spec.bit_range;
+  return invertible && !spec.value.exists() && ordinal_is_key && image_bytes(spec) == kWordBytes;
 }
 
 int cell_bytes(const Type& type) {

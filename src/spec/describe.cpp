@@ -33,6 +33,7 @@ std::string describe(const Spec& spec, std::string_view backend, std::span<const
       {"index", quoted(kIndexNames.at(spec.index))},
       {"order", quoted(spec.descending ? "descending" : "ascending")},
       {"nan_order", quoted(kNanOrderNames.at(spec.nan_order))},
+      {"bit_range", spec.bit_range ? fmt::format("[{}, {}]", spec.bit_range->begin, spec.bit_range->end) : "null"},
       {"keys_out", fmt::to_string(spec.writes_keys)},
       {"less", describe(spec.less)},
       {"project", describe(spec.project)},

@@ -32,8 +32,6 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(desc.nan_order <= SEGSORT_NAN_TOTAL_ORDER, "nan_order is {}, which is no order of NaNs", desc.nan_order);
   require(desc.null_order <= SEGSORT_NULLS_LAST, "null_order is {}, which is no order of nulls", desc.null_order);
   refuse_unsupported(desc.null_order != SEGSORT_NOT_NULLABLE, "null_order");
-  refuse_unsupported((desc.flags & SEGSORT_BUILD_BIT_RANGE) != 0, "flags SEGSORT_BUILD_BIT_RANGE");
-  require(desc.begin_bit == 0 && desc.end_bit == 0, "begin_bit and end_bit apply only with SEGSORT_BUILD_BIT_RANGE");
 
   spec.projected = parse_type(desc.projected, "projected");
   require(spec.projected.exists() == (desc.project.name != nullptr), "project and projected must be set together");
@@ -46,6 +44,19 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
   if (spec.ordinal().family == Family::kFloat) spec.nan_order = desc.nan_order;
+}
+
+void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
+  if ((desc.flags & SEGSORT_BUILD_BIT_RANGE) == 0) {
+    require(desc.begin_bit == 0 && desc.end_bit == 0, "begin_bit and end_bit apply only with SEGSORT_BUILD_BIT_RANGE");
+    return;
+  }
+  const Type& type = spec.whole_ordinal();
+  require(!spec.less.exists(), "flags has SEGSORT_BUILD_BIT_RANGE, which does not apply with less");
+  require(type.is_integer(), "flags has SEGSORT_BUILD_BIT_RANGE, which applies to integers and not to {}", type.name);
+  require(desc.end_bit <= 8 * type.size, "end_bit is {}, and {} has {} bits", desc.end_bit, type.name, 8 * type.size);
+  require(desc.begin_bit <= desc.end_bit, "begin_bit, {}, is above end_bit, {}", desc.begin_bit, desc.end_bit);
+  if (desc.end_bit - desc.begin_bit < 8 * type.size) spec.bit_range = Bits{desc.begin_bit, desc.end_bit};
 }
 
 void parse_operators_code(const segsort_build_desc& desc, Spec& spec) {
@@ -78,20 +89,27 @@ Spec parse_spec(const segsort_build_desc& desc) {
   require(!spec.offset.exists() || spec.offset.is_index(), "offsets.type must be a 32- or 64-bit integer, not {}",
           spec.offset.name);
   parse_order(desc, spec);
+  parse_bit_range(desc, spec);
   parse_outputs(desc, spec);
   parse_operators_code(desc, spec);
   return spec;
 }
 
 segsort_build_desc desc_without_code(const Spec& spec) {
+  std::uint32_t flags = 0;
+  if (!spec.writes_keys) flags |= SEGSORT_BUILD_NO_KEYS_OUT;
+  if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
+  const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),
-          .flags = spec.writes_keys ? 0U : std::uint32_t{SEGSORT_BUILD_NO_KEYS_OUT},
+          .flags = flags,
           .keys = {spec.key.to_c(), spec.key_reader.to_c()},
           .values = {spec.value.to_c(), spec.value_reader.to_c()},
           .offsets = {spec.offset.to_c(), spec.offset_reader.to_c()},
           .index = spec.index,
           .order = spec.descending ? SEGSORT_DESCENDING : SEGSORT_ASCENDING,
           .nan_order = spec.nan_order,
+          .begin_bit = bits.begin,
+          .end_bit = bits.end,
           .less = spec.less.to_c(),
           .project = spec.project.to_c(),
           .projected = spec.projected.to_c()};

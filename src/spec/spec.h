@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,12 +19,18 @@ namespace segsort {
 inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order"};
 inline constexpr std::array kIndexNames{"none", "in_segment", "in_array"};
 
+struct Bits {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
 struct Spec {
   Type key;
   Type value;   // none: keys only
   Type offset;  // none: segments of one length
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
+  std::optional<Bits> bit_range;  // never all the bits
   bool descending = false;
   bool writes_keys = true;
 
@@ -41,7 +48,12 @@ struct Spec {
   [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }
 
   // The built-in type that keys are ordered by; none with a comparator.
-  [[nodiscard]] const Type& ordinal() const { return less.exists() || project.exists() ? projected : key; }
+  [[nodiscard]] const Type& whole_ordinal() const { return order_operator().exists() ? projected : key; }
+
+  // The same, or the narrowest type that holds its bit range.
+  [[nodiscard]] const Type& ordinal() const {
+    return bit_range ? unsigned_type_for(bit_range->end - bit_range->begin) : whole_ordinal();
+  }
 };
 
 Spec parse_spec(const segsort_build_desc& desc);

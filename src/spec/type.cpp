@@ -1,5 +1,6 @@
 #include "spec/type.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -31,6 +32,11 @@ constexpr std::array<Type, SEGSORT_BYTES + 1> kTypes{{
 }  // namespace
 
 std::span<const Type> known_types() { return kTypes; }
+
+const Type& unsigned_type_for(std::uint32_t bits) {
+  return *std::ranges::find_if(
+      kTypes, [&](const Type& type) { return type.family == Family::kUnsigned && 8 * type.size >= bits; });
+}
 
 Type parse_type(const segsort_type& type, std::string_view field) {
   require(type.kind < kTypes.size(), "{}.kind is {}, which is no type", field, type.kind);

@@ -39,6 +39,9 @@ struct Type {
 // By kind. SEGSORT_BYTES has no size yet.
 std::span<const Type> known_types();
 
+// The narrowest with at least that many bits, up to 128.
+const Type& unsigned_type_for(std::uint32_t bits);
+
 // Checks a caller's type. Errors name it as `field`.
 Type parse_type(const segsort_type& type, std::string_view field);
 

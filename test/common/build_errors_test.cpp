@@ -58,10 +58,22 @@ TEST(BuildErrors, FieldsThatDoNotApply) {
   EXPECT_TRUE(refused(kInvalid, "values.read", [](Desc& d) { d.values.read.reserved = 1; }));
 }
 
+TEST(BuildErrors, BitRanges) {
+  const auto range = [](std::uint32_t kind, std::uint32_t begin, std::uint32_t end) {
+    return [=](Desc& d) {
+      d = Config{.key = {kind}, .flags = SEGSORT_BUILD_BIT_RANGE, .begin_bit = begin, .end_bit = end}.desc();
+    };
+  };
+  EXPECT_TRUE(refused(kInvalid, "end_bit is 33", range(SEGSORT_U32, 0, 33)));
+  EXPECT_TRUE(refused(kInvalid, "begin_bit, 5, is above", range(SEGSORT_U32, 5, 4)));
+  EXPECT_TRUE(refused(kInvalid, "not to f32", range(SEGSORT_F32, 0, 8)));
+  EXPECT_TRUE(refused(kInvalid, "with less",
+                      [](Desc& d) { d = Config{.flags = SEGSORT_BUILD_BIT_RANGE, .ordering = &kLessInt}.desc(); }));
+}
+
 TEST(BuildErrors, FeaturesOfLaterVersions) {
   EXPECT_TRUE(refused(kUnsupported, "TOP_K", [](Desc& d) { d.algorithm = SEGSORT_TOP_K; }));
   EXPECT_TRUE(refused(kUnsupported, "null_order", [](Desc& d) { d.null_order = SEGSORT_NULLS_LAST; }));
-  EXPECT_TRUE(refused(kUnsupported, "BIT_RANGE", [](Desc& d) { d.flags = SEGSORT_BUILD_BIT_RANGE; }));
 }
 
 TEST(BuildErrors, Architectures) {

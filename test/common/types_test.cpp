@@ -7,6 +7,7 @@ namespace test {
 namespace {
 
 constexpr std::uint32_t kDown = SEGSORT_DESCENDING;
+constexpr std::uint32_t kBitRange = SEGSORT_BUILD_BIT_RANGE;
 constexpr std::uint32_t kNoKeysOut = SEGSORT_BUILD_NO_KEYS_OUT;
 
 // Each choice of each field appears, with the others varied.
@@ -38,6 +39,14 @@ const std::vector<Config> kConfigs{
     {.key = {SEGSORT_F32}, .value = {SEGSORT_F64}, .order = kDown, .nan_order = SEGSORT_NAN_FIRST},
     {.key = {SEGSORT_F64}, .nan_order = SEGSORT_NAN_TOTAL_ORDER},
     {.key = {SEGSORT_F64}, .value = {SEGSORT_U64}, .nan_order = SEGSORT_NAN_LAST},
+    {.key = {SEGSORT_I16}, .order = kDown, .flags = kBitRange, .begin_bit = 3, .end_bit = 16},
+    {.key = {SEGSORT_I64}, .value = {SEGSORT_I32}, .flags = kBitRange, .end_bit = 45},
+    {.key = {SEGSORT_U128},
+     .value = {SEGSORT_U32},
+     .index = SEGSORT_INDEX_IN_SEGMENT,
+     .flags = kBitRange | kNoKeysOut,
+     .begin_bit = 100,
+     .end_bit = 127},
 };
 
 using Types = ConfigTest;

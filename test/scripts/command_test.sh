@@ -31,6 +31,7 @@ refused() { expect 1 "$1" "$segsort" build --arch 90 -o again "${@:2}"; }
 refused "'f33' is no type" --keys f33
 refused "'x' is not a number" --keys u8 --values bytes:x:4
 refused "is not NAME" --keys u8 --less less:4
+refused "end_bit is 9" --keys u8 --bit-range 1,9
 refused "needs less or project" --keys bytes:8:4
 refused "missing.cu" --keys u8 --less less --code missing.cu
 refused "code[0] is bad.cu" --keys u8 --less less --code bad.cu

@@ -47,6 +47,8 @@ segsort_build_desc Config::desc() const {
   desc.index = index;
   desc.order = order;
   desc.nan_order = nan_order;
+  desc.begin_bit = begin_bit;
+  desc.end_bit = end_bit;
   desc.archs = arch != 0 ? &arch : nullptr;
   desc.num_archs = arch != 0 ? 1 : 0;
   const auto use = [&](const Op* op, segsort_op& field) {
@@ -73,6 +75,8 @@ std::string name_of(const Config& config) {
   add("order", config.order);
   add("nan", config.nan_order);
   add("flags", config.flags);
+  add("from", config.begin_bit);
+  add("to", config.end_bit);
   add("sm", config.arch);
   for (const auto& [role, op] : {std::pair{"by", config.ordering},
                                  {"keys", config.key_reader},

@@ -26,6 +26,8 @@ struct Config {
   std::uint32_t order = SEGSORT_ASCENDING;
   std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
   std::uint32_t flags = 0;
+  std::uint32_t begin_bit = 0;
+  std::uint32_t end_bit = 0;
   std::uint32_t arch = 0;        // 0: the device's
   const Op* ordering = nullptr;  // less or project
   const Op* key_reader = nullptr;

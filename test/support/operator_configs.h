@@ -43,6 +43,11 @@ inline const std::vector<Config> kOperatorConfigs{
      .ordering = &kProjectLowByte},
     {.key = bytes(256, 16), .value = {SEGSORT_U16}, .ordering = &kProjectFloat},
     {.key = bytes(40, 4), .ordering = &kProjectFloat, .key_reader = &kRead40},
+    {.key = {SEGSORT_U64},
+     .flags = SEGSORT_BUILD_BIT_RANGE,
+     .begin_bit = 2,
+     .end_bit = 7,
+     .ordering = &kProjectLowByte},
 
     {.key = {SEGSORT_I32}, .key_reader = &kRead4, .offset_reader = &kRead4},
     {.key = {SEGSORT_F32}, .value = {SEGSORT_U32}, .key_reader = &kRead4, .value_reader = &kRead4},

@@ -45,7 +45,15 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
   }
   const int unused = 128 - 8 * static_cast<int>(size_of(kind));
   const Signed extended = static_cast<Signed>(bits << unused) >> unused;
-  if (kind >= SEGSORT_I8 && kind <= SEGSORT_I128) return {.integer = extended};
+  const bool is_signed = kind >= SEGSORT_I8 && kind <= SEGSORT_I128;
+  if ((config.flags & SEGSORT_BUILD_BIT_RANGE) != 0) {
+    const Unsigned flipped = is_signed ? bits ^ Unsigned { 1 } << (127 - unused) : bits;
+    Unsigned range = 0;
+    for (std::uint32_t bit = config.end_bit; bit > config.begin_bit; --bit)
+      range = 2 * range + (flipped >> (bit - 1) & 1);
+    return {.integer = static_cast<Signed>(range - (Unsigned{1} << 127))};
+  }
+  if (is_signed) return {.integer = extended};
   if (!is_float(kind)) return {.integer = static_cast<Signed>(bits - (Unsigned{1} << 127))};
 
   const double value = float_value(kind, bits);
