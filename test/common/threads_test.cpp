@@ -8,7 +8,7 @@ namespace {
 using Threads = DeviceTest;
 
 TEST_F(Threads, ShareAHandleWhileOthersBuildTheirOwn) {
-  void* const stream_per_thread = reinterpret_cast<void*>(2);  // NOLINT(performance-no-int-to-ptr): cudaStreamPerThread
+  void* const stream_per_thread = reinterpret_cast<void*>(2);  // cudaStreamPerThread
   const Handle unloaded = build(kCrowdConfig.desc());
   run_crowd(unloaded.get(), [&](int, const auto& work) { work(stream_per_thread); });
 }

@@ -102,9 +102,7 @@ void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* han
   const auto pointer = [&](bool wanted, const segsort_op& op = {}) -> void* {
     const std::uint64_t choice = draw.number();
     if (op.name != nullptr) return (choice == 0) == (op.state_size > 0) ? state.data() : nullptr;
-    return reinterpret_cast<void*>(choice != 0 ? choice - 1
-                                   : wanted    ? ++region << 52
-                                               : 0);  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<void*>(choice != 0 ? choice - 1 : wanted ? ++region << 52 : 0);
   };
   segsort_dispatch_args a;
   SEGSORT_INIT(a);

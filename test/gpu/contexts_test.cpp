@@ -12,7 +12,7 @@ namespace {
 template <class Pointer, class... Args>
 void call_driver(const char* name, unsigned version, Args... args) {
   void* function = nullptr;
-  bench::check_cuda(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault));
+  ASSERT_EQ(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault), cudaSuccess) << name;
   EXPECT_EQ(reinterpret_cast<Pointer>(function)(args...), CUDA_SUCCESS) << name;
 }
 

@@ -13,9 +13,7 @@ fake_cuda::State& fake = fake_cuda::state();
 
 // Reaches every kernel.
 segsort_status dispatch(const segsort_handle* handle, void* stream = nullptr) {
-  const auto far = [](std::uintptr_t region) {
-    return reinterpret_cast<void*>(region << 32);
-  };  // NOLINT(performance-no-int-to-ptr)
+  const auto far = [](std::uintptr_t region) { return reinterpret_cast<void*>(region << 32); };
   const segsort_dispatch_args args{.struct_size = sizeof(args),
                                    .num_items = 100000,
                                    .keys_in = far(1),
