@@ -37,6 +37,10 @@ Buffer::Buffer(std::size_t size, const void* host) : size_(size) {
 
 void Buffer::fill(int byte) const { check_cuda(cudaMemset(data(), byte, size_)); }
 
+void Buffer::copy_from(const Buffer& other) const {
+  check_cuda(cudaMemcpyAsync(data(), other.data(), size_, cudaMemcpyDeviceToDevice));
+}
+
 double median_milliseconds(const std::function<void()>& work) {
   constexpr std::size_t kMostRuns = 15;
   constexpr double kBudget = 30;

@@ -24,6 +24,7 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void fill(int byte) const;
+  void copy_from(const Buffer& other) const;  // only enqueued
 
  private:
   struct Free {

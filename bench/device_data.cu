@@ -5,6 +5,7 @@
 #include <thrust/tabulate.h>
 
 #include <cstdint>
+#include <cuda/std/limits>
 #include <type_traits>
 
 #include "device_data.h"
@@ -67,6 +68,43 @@ void fill_keys_as(const Buffer& keys, Distribution distribution) {
   thrust::tabulate(thrust::device, keys.data<Key>(), keys.data<Key>() + count, MakeKey<Key>{distribution, count});
 }
 
+template <class Key>
+struct MakeMaskWord {
+  Key* keys;
+  uint64_t count;
+
+  __device__ uint32_t operator()(uint64_t word) const {
+    uint32_t valid = 0;
+    for (uint64_t item = 32 * word; item < 32 * word + 32 && item < count; ++item) {
+      if (scramble(~item) % 10 == 0) {
+        keys[item] = cuda::std::numeric_limits<Key>::max();
+      } else {
+        valid |= 1U << item % 32;
+      }
+    }
+    return valid;
+  }
+};
+
+// Calls visit with a key of this kind.
+template <class Visit>
+void with_key_type(std::uint32_t kind, Visit visit) {
+  if (kind == SEGSORT_U32) visit(uint32_t{});
+  if (kind == SEGSORT_U64) visit(uint64_t{});
+  if (kind == SEGSORT_F32) visit(float{});
+  if (kind == SEGSORT_F64) visit(double{});
+}
+
+__device__ uint32_t read_sink;
+
+__global__ void read_kernel(const uint4* data, uint64_t count) {
+  uint32_t sum = 0;
+#pragma unroll 4
+  for (uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+    sum += data[i].x ^ data[i].y ^ data[i].z ^ data[i].w;
+  if (sum == 0x5eed5eed) read_sink = sum;
+}
+
 template <class Value>
 void fill_values_as(const Buffer& values) {
   thrust::sequence(thrust::device, values.data<Value>(), values.data<Value>() + values.size() / sizeof(Value));
@@ -75,10 +113,21 @@ void fill_values_as(const Buffer& values) {
 }  // namespace
 
 void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribution) {
-  if (types.key == SEGSORT_U32) fill_keys_as<uint32_t>(keys, distribution);
-  if (types.key == SEGSORT_U64) fill_keys_as<uint64_t>(keys, distribution);
-  if (types.key == SEGSORT_F32) fill_keys_as<float>(keys, distribution);
-  if (types.key == SEGSORT_F64) fill_keys_as<double>(keys, distribution);
+  with_key_type(types.key, [&](auto key) { fill_keys_as<decltype(key)>(keys, distribution); });
+}
+
+void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types) {
+  with_key_type(types.key, [&](auto key) {
+    using Key = decltype(key);
+    thrust::tabulate(thrust::device, mask.data<uint32_t>(), mask.data<uint32_t>() + mask.size() / sizeof(uint32_t),
+                     MakeMaskWord<Key>{keys.data<Key>(), keys.size() / sizeof(Key)});
+  });
+}
+
+void read_all(const Buffer& buffer) {
+  constexpr unsigned kThreads = 256;
+  const uint64_t count = buffer.size() / sizeof(uint4);
+  read_kernel<<<count / (4 * kThreads) + 1, kThreads>>>(buffer.data<uint4>(), count);
 }
 
 void fill_values(const Buffer& values, const ItemTypes& types) {

@@ -19,6 +19,12 @@ void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribu
 // With each value's own index.
 void fill_values(const Buffer& values, const ItemTypes& types);
 
+// Makes a random tenth of the items null, and gives them the greatest key.
+void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types);
+
+// Enqueues a kernel that only reads.
+void read_all(const Buffer& buffer);
+
 bool same_bytes(const Buffer& a, const Buffer& b);
 
 }  // namespace bench

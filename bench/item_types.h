@@ -3,6 +3,7 @@
 
 #include <segsort/segsort.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <string_view>
@@ -24,5 +25,16 @@ constexpr std::array<ItemTypes, 4> kItemTypes{{
     {"u64", SEGSORT_U64, SEGSORT_NONE, 8, 0, "uint64_t"},
     {"f64+u64", SEGSORT_F64, SEGSORT_U64, 8, 8, "double"},
 }};
+
+// The name must be among them.
+template <class Enum, class Names>
+Enum named(const Names& names, std::string_view name) {
+  return static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
+}
+
+inline const ItemTypes& types_named(std::string_view name) {
+  return *std::find_if(kItemTypes.begin(), kItemTypes.end(),
+                       [&](const ItemTypes& types) { return types.name == name; });
+}
 
 }  // namespace bench

@@ -25,8 +25,8 @@ struct Options {
 
 double time_copy(const Items& from, const Items& to) {
   return median_milliseconds([&] {
-    check_cuda(cudaMemcpyAsync(to.keys.data(), from.keys.data(), from.keys.size(), cudaMemcpyDeviceToDevice));
-    check_cuda(cudaMemcpyAsync(to.values.data(), from.values.data(), from.values.size(), cudaMemcpyDeviceToDevice));
+    to.keys.copy_from(from.keys);
+    to.values.copy_from(from.values);
   });
 }
 
@@ -71,18 +71,13 @@ bool measure(const std::string& cell, const Workload& workload, const std::vecto
   return all_right;
 }
 
-template <class Enum, class Names>
-Enum named(const Names& names, std::string_view name) {
-  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
-}
-
-const ItemTypes& types_named(std::string_view name) { return *std::ranges::find(kItemTypes, name, &ItemTypes::name); }
-
 // All are built at once, and before anything is timed.
 std::map<std::string, std::vector<Contender>> build_contenders(const Options& options) {
   std::map<std::string, std::vector<Contender>> by_types;
   for (const std::string& types : options.types) {
     for (const std::string& variant : options.variants) {
+      if (variant == "bits" && (types[0] == 'f' || options.keys != std::vector<std::string>{"rounded"}))
+        throw std::invalid_argument("the variant bits needs integer types and --keys rounded");
       by_types[types].push_back({variant, std::async(std::launch::async, [&] {
                                    return Sorter(types_named(types), named<Variant>(kVariantNames, variant));
                                  })});
@@ -102,10 +97,14 @@ bool run(const Options& options) {
     const std::vector<std::int32_t> offsets = make_offsets(shape, options.items);
     for (const std::string& types : options.types) {
       for (const std::string& keys : options.keys) {
-        const Workload workload(types_named(types), offsets, named<Distribution>(kDistributionNames, keys));
-        all_right =
-            measure(fmt::format("{},{},{}", shape, types, keys), workload, contenders.at(types), options.quick) &&
-            all_right;
+        Workload workload(types_named(types), offsets, named<Distribution>(kDistributionNames, keys));
+        for (const bool with_nulls : {false, true}) {
+          std::vector<Contender> group = contenders.at(types);
+          std::erase_if(group, [&](const Contender& one) { return (one.variant == "nulls") != with_nulls; });
+          if (group.empty()) continue;
+          if (with_nulls) workload.make_a_tenth_null();
+          all_right = measure(fmt::format("{},{},{}", shape, types, keys), workload, group, options.quick) && all_right;
+        }
       }
     }
   }
@@ -127,7 +126,7 @@ int main(int argc, char** argv) try {
   app.add_option("--shapes", options.shapes, "uLENGTH, fLENGTH, power, giant or one");
   app.add_option("--types", options.types, "Key and value types")->check(CLI::IsMember(all_types));
   app.add_option("--keys", options.keys, "Distributions of the keys")->check(CLI::IsMember(all_keys));
-  app.add_option("--variants", options.variants, "With or without operators")->check(CLI::IsMember(all_variants));
+  app.add_option("--variants", options.variants, "Operators, a bit range or nulls")->check(CLI::IsMember(all_variants));
   app.add_option("--items", options.items, "Items in all")->check(CLI::PositiveNumber);
   app.add_flag("--quick", options.quick, "Run only the CUB call that is likeliest to be the fastest");
   CLI11_PARSE(app, argc, argv);

@@ -27,26 +27,22 @@ void add_operators(segsort_build_desc& desc, Variant variant) {
 
 }  // namespace
 
-Sorter::Sorter(const ItemTypes& types, Variant variant) : variant_(variant) {
+segsort_build_desc desc_for(const ItemTypes& types) {
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
   desc.keys.type.kind = types.key;
   desc.values.type.kind = types.value;
   desc.offsets.type.kind = SEGSORT_I32;
-  const std::string text = fmt::format("using Key = {};\nusing Value = uint{}_t;{}", types.key_in_cpp,
-                                       types.value_size == 8 ? 64 : 32, kOperators);
-  const segsort_code code{text.data(), text.size(), SEGSORT_CODE_CPP, 0};
-  if (variant != Variant::kPlain) {
-    desc.code = &code;
-    desc.num_code = 1;
-    add_operators(desc, variant);
-  }
-  segsort_handle* handle = nullptr;
-  check(segsort_build(&desc, &handle));
-  handle_.reset(handle, segsort_cleanup);
+  return desc;
 }
 
-std::function<void()> Sorter::prepare(const Workload& workload, const Items& output) const {
+Handle build(const segsort_build_desc& desc) {
+  segsort_handle* handle = nullptr;
+  check(segsort_build(&desc, &handle));
+  return {handle, segsort_cleanup};
+}
+
+segsort_dispatch_args args_for(const Workload& workload, const Items& output) {
   segsort_dispatch_args args;
   SEGSORT_INIT(args);
   args.num_items = workload.items;
@@ -57,13 +53,53 @@ std::function<void()> Sorter::prepare(const Workload& workload, const Items& out
   args.num_segments = workload.segments;
   args.begin_offsets = workload.offsets.data();
   args.end_offsets = workload.offsets.data<std::int32_t>() + 1;
-  check(segsort_scratch_size(handle_.get(), &args, &args.scratch_size));
-  const auto scratch = std::make_shared<Buffer>(args.scratch_size);
+  return args;
+}
+
+std::shared_ptr<Buffer> add_scratch(const Handle& handle, segsort_dispatch_args& args) {
+  check(segsort_scratch_size(handle.get(), &args, &args.scratch_size));
+  auto scratch = std::make_shared<Buffer>(args.scratch_size);
   args.scratch = scratch->data();
-  return [handle = handle_, args, scratch, reads = variant_ == Variant::kRead] {
+  return scratch;
+}
+
+Sorter::Sorter(const ItemTypes& types, Variant variant) : variant_(variant) {
+  segsort_build_desc desc = desc_for(types);
+  const std::string text = fmt::format("using Key = {};\nusing Value = uint{}_t;{}", types.key_in_cpp,
+                                       types.value_size == 8 ? 64 : 32, kOperators);
+  const segsort_code code{text.data(), text.size(), SEGSORT_CODE_CPP, 0};
+  if (variant == Variant::kBits) {
+    desc.flags = SEGSORT_BUILD_BIT_RANGE;
+    desc.begin_bit = 16;
+    desc.end_bit = 32;
+  } else if (variant == Variant::kNulls) {
+    desc.null_order = SEGSORT_NULLS_LAST;
+  } else if (variant != Variant::kPlain) {
+    desc.code = &code;
+    desc.num_code = 1;
+    add_operators(desc, variant);
+  }
+  handle_ = build(desc);
+}
+
+std::function<void()> Sorter::prepare(const Workload& workload, const Items& output) const {
+  segsort_dispatch_args args = args_for(workload, output);
+  const auto scratch = add_scratch(handle_, args);
+  const segsort_mask mask{workload.mask.data(), 0};
+  const auto mask_out = std::make_shared<Buffer>(workload.mask.size());
+  const auto null_counts =
+      std::make_shared<Buffer>(variant_ == Variant::kNulls ? sizeof(std::int64_t) * workload.segments : 0);
+  return [handle = handle_, variant = variant_, args, scratch, mask, mask_out, null_counts] {
     segsort_dispatch_args call = args;
-    if (reads) call.keys_in = &args.keys_in;
-    if (reads && args.values_in != nullptr) call.values_in = &args.values_in;
+    if (variant == Variant::kRead) {
+      call.keys_in = &args.keys_in;
+      call.values_in = args.values_in != nullptr ? &args.values_in : nullptr;
+    } else if (variant == Variant::kNulls) {
+      call.masks = &mask;
+      call.num_masks = 1;
+      call.mask_out = mask_out->data<std::uint32_t>();
+      call.null_counts = null_counts->data<std::int64_t>();
+    }
     check(segsort_dispatch(handle.get(), &call, nullptr));
   };
 }

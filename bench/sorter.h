@@ -5,13 +5,23 @@
 
 namespace bench {
 
-// How the order and the input are given. The operators change neither, so every result can be checked against CUB's.
-enum class Variant { kPlain, kLess, kProject, kRead };
-constexpr std::array<std::string_view, 4> kVariantNames{"plain", "less", "project", "read"};
+// How the order and the input are given. No variant changes the result, so each can be checked against CUB's: kBits is
+// for kRounded integers, which have no other bits, and kNulls for a workload whose nulls have the greatest key.
+enum class Variant { kPlain, kLess, kProject, kRead, kBits, kNulls };
+constexpr std::array<std::string_view, 6> kVariantNames{"plain", "less", "project", "read", "bits", "nulls"};
 
 inline void check(segsort_status status) {
   if (status != SEGSORT_OK) throw std::runtime_error(segsort_last_error());
 }
+
+using Handle = std::shared_ptr<segsort_handle>;
+
+segsort_build_desc desc_for(const ItemTypes& types);
+Handle build(const segsort_build_desc& desc);
+segsort_dispatch_args args_for(const Workload& workload, const Items& output);
+
+// The scratch lasts as long as the result.
+std::shared_ptr<Buffer> add_scratch(const Handle& handle, segsort_dispatch_args& args);
 
 class Sorter {
  public:
@@ -24,7 +34,7 @@ class Sorter {
 
  private:
   Variant variant_;
-  std::shared_ptr<segsort_handle> handle_;
+  Handle handle_;
 };
 
 }  // namespace bench

@@ -30,6 +30,7 @@ struct Workload {
   std::int32_t segments;
   Buffer offsets;
   Items input;
+  Buffer mask{0};
 
   // The offsets must outlive it.
   Workload(const ItemTypes& item_types, const std::vector<std::int32_t>& segment_offsets, Distribution distribution)
@@ -41,6 +42,11 @@ struct Workload {
         input(types, items) {
     fill_keys(input.keys, types, distribution);
     fill_values(input.values, types);
+  }
+
+  void make_a_tenth_null() {
+    mask = Buffer((items + 31) / 32 * sizeof(std::uint32_t));
+    fill_nulls(mask, input.keys, types);
   }
 };
 

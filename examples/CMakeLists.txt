@@ -23,3 +23,7 @@ endfunction()
 foreach(example IN ITEMS nearest_points sort_graph sort_records sort_strings)
   segsort_add_example(${example})
 endforeach()
+
+# The simulator has no graphs.
+add_executable(top_logits top_logits.c)
+target_link_libraries(top_logits PRIVATE on_gpu)

@@ -42,35 +42,30 @@ constexpr int kMostPieceWarps = 16;
 
 // ---- Items ----
 
-// Where items are. A long segment goes from the input to the spare copy, then to and fro between that and the output.
-enum Place : u32 { kInput, kSpare, kOutput };
+// Where items are. A long segment goes from the input to and fro between two spare copies, and then to the output. The
+// second spare is the output itself, wherever that has room for all items.
+enum Place : u32 { kInput, kSpare, kSecondSpare, kOutput, kPlaces };
 
 struct Arrays {
-  void* keys[3];  // by Place; with no keys out, the output's keys are a second spare copy
-  void* values[3];
+  void* keys[kPlaces];
+  void* values[kPlaces];
 };
 
 constexpr i64 kMostItems = i64{1} << 40;
 
-class Piece {
- public:
-  Piece() = default;
-  constexpr Piece(i64 begin, int length, Place place) : bits_(u64(begin) << 16 | u64{place} << 14 | u64(length)) {}
-
-  [[nodiscard]] constexpr i64 begin() const { return i64(bits_ >> 16); }
-  [[nodiscard]] constexpr int length() const { return int(bits_ & 0x3fff); }
-  [[nodiscard]] constexpr Place place() const { return Place(bits_ >> 14 & 3); }
-
- private:
-  u64 bits_ = 0;
+// Consecutive items that are sorted together. The first `kept` of the result go to `target` onwards.
+struct Part {
+  i64 begin;
+  i64 length;
+  i64 target = begin;
+  i64 kept = length;
 };
 
 // ---- Merging, for comparators ----
 
 // A tile of one pass's output. It divides the longest piece.
 struct MergeTile {
-  i64 segment_begin;
-  i64 segment_length;
+  Part segment;
   u32 index;
 };
 
@@ -96,8 +91,7 @@ template <class Image>
 struct Range {
   Image low;
   Image high;
-  i64 begin;
-  i64 length;
+  Part part;
   bool stalled;  // sampling has failed to halve it, or one of the ranges that it came from
 
   // How it is cut, and its share of each table.
@@ -120,6 +114,30 @@ struct Level {
   u64 way_rows;
 };
 
+// ---- Filtering, for top-k and nulls ----
+
+constexpr int kMarks = 3;  // the bits that a filter stores for each item
+constexpr i64 kItemsPerCandidate = 16;
+
+// The most items of a long segment that may pass a top-k filter, if keys have images.
+constexpr i64 room_for_candidates(i64 length, i64 kept, i64 longest_piece) {
+  const i64 ample = 2 * kept + length / kItemsPerCandidate;
+  const i64 room = ample > longest_piece ? ample : longest_piece;
+  return room < length ? room : length;
+}
+
+// What the filter knows of a long segment, beside its Range.
+template <class Threshold>
+struct Selection {
+  Threshold threshold;
+  i64 segment;
+  i64 spare_begin;
+  bool in_round;
+  bool settled;
+};
+
+// ---- Tables ----
+
 // The state of partition/schedule.cuh.
 struct Schedule {  // NOLINT(clang-analyzer-optin.performance.Padding): on purpose
   u64 last_ticket;
@@ -131,16 +149,22 @@ struct Schedule {  // NOLINT(clang-analyzer-optin.performance.Padding): on purpo
 
 // Zero at the start of a dispatch.
 struct Counters {
-  Schedule schedule;
+  Schedule filter_schedule;
+  Schedule partition_schedule;
   u64 pieces[kMostPieceWarps];
   u64 long_items;
+  u64 candidates;  // the room that the filter has taken in the spare copy
+  u64 settled;     // selections
   u64 merge_tiles;
   u32 merge_passes;  // a bit for each that some segment needs
   Level levels[2];   // the level at work and the next, by parity
 };
 
+// A piece takes one word, and a second if it must say which segment it is or where it goes.
+constexpr int piece_words(bool filters) { return filters ? 2 : 1; }
+
 struct PieceList {
-  Piece* pieces;
+  u64* words;
   u64 capacity;
 };
 
@@ -149,6 +173,7 @@ struct Tables {
   PieceList lists[kMostPieceWarps];  // list w holds the pieces for w + 1 warps
   MergeTile* merge_tiles;
   void* ranges[2];
+  void* selections;
   u32* range_of_chunk;
   void* splitters;
   u64* counts;
@@ -168,6 +193,25 @@ struct Segments {
   u32* faults;
 };
 
+struct TopK {
+  i64 k;
+  const void* k_per_segment;
+};
+
+constexpr int kMostMasks = 8;
+
+struct Mask {
+  const u8* bits;
+  i64 bit_offset;
+};
+
+struct Validity {
+  Mask masks[kMostMasks];
+  int num_masks;
+  u32* mask_out;
+  i64* null_counts;
+};
+
 // The operators' states follow it.
 struct Params {
   i64 num_items;
@@ -176,6 +220,8 @@ struct Params {
   int merge_pass;
   Arrays arrays;
   Tables tables;
+  TopK top_k;
+  Validity validity;
 };
 
 }  // namespace segsort

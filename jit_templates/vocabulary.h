@@ -62,6 +62,7 @@ enum class Number { kUnsigned, kSigned, kFloat };
 
 // These follow the numbering of segsort.h.
 enum class NanOrder { kGreatest, kLast, kFirst, kTotalOrder };
+enum class NullOrder { kNotNullable, kFirst, kLast };
 enum class Index { kNone, kInSegment, kInArray };
 
 // The shape of a kernel's blocks, and the shared memory that each item of a tile has for its key and its value.

@@ -31,13 +31,15 @@ add_library(test_configs OBJECT
 target_include_directories(test_configs PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
 target_link_libraries(test_configs PUBLIC example_support fmt::fmt GTest::gtest_main)
 
-add_library(test_support OBJECT support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp)
+add_library(test_support OBJECT
+  support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp)
 target_compile_options(test_support PRIVATE -O1)
 target_link_libraries(test_support PUBLIC test_configs)
 
 # One suite, compiled once and linked to each library.
 set(common_tests
-  bit_range blob build_errors dispatch_errors float_order lengths operator_errors operators segments threads types)
+  bit_range blob build_errors combinations dispatch_errors float_order lengths nulls operator_errors operators
+  segments threads top_k types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()
@@ -90,8 +92,10 @@ foreach(library IN ITEMS segsort_c segsort_c_sim)
 endforeach()
 
 foreach(example IN ITEMS nearest_points sort_records sort_strings)
-  segsort_add_test(${example} ${example})
   segsort_add_test(${example}_sim ${example}_sim)
+endforeach()
+foreach(example IN ITEMS nearest_points sort_records sort_strings top_logits)
+  segsort_add_test(${example} ${example})
   set_tests_properties(${example} PROPERTIES SKIP_REGULAR_EXPRESSION SEGSORT_ERROR_NO_DEVICE)
 endforeach()
 

@@ -87,6 +87,7 @@ void build(const BuildOptions& options) {
   const Operator read_keys = parse_operator_flag(options.read_keys, "--read-keys");
   const Operator read_values = parse_operator_flag(options.read_values, "--read-values");
   const Operator read_offsets = parse_operator_flag(options.read_offsets, "--read-offsets");
+  const Operator read_k = parse_operator_flag(options.read_k, "--read-k-per-segment");
   const Operator less = parse_operator_flag(options.less, "--less");
   const Operator project = parse_operator_flag(options.project, "--project");
 
@@ -110,6 +111,9 @@ void build(const BuildOptions& options) {
   desc.keys = {parse_type_flag(options.keys, "--keys"), read_keys.to_c()};
   desc.values = {parse_type_flag(options.values, "--values"), read_values.to_c()};
   desc.offsets = {parse_type_flag(options.offsets, "--offsets"), read_offsets.to_c()};
+  desc.k_per_segment = {parse_type_flag(options.k_per_segment, "--k-per-segment"), read_k.to_c()};
+  desc.algorithm = index_of(kAlgorithmNames, options.algorithm);
+  desc.null_order = index_of(kNullOrderNames, options.null_order);
   desc.index = index_of(kIndexNames, options.index);
   desc.order = options.order == "descending" ? SEGSORT_DESCENDING : SEGSORT_ASCENDING;
   desc.nan_order = index_of(kNanOrderNames, options.nan_order);

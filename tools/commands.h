@@ -10,11 +10,13 @@ namespace segsort::command {
 
 // The flags as they were typed. Empty is the description's default.
 struct BuildOptions {
-  std::string keys, values, offsets, projected;
-  std::string less, project, read_keys, read_values, read_offsets;
+  std::string keys, values, offsets, projected, k_per_segment;
+  std::string less, project, read_keys, read_values, read_offsets, read_k;
+  std::string algorithm = "sort";
   std::string index = "none";
   std::string order = "ascending";
   std::string nan_order = "greatest";
+  std::string null_order = "not_nullable";
   bool no_keys_out = false;
   bool no_cache = false;
   std::vector<std::string> code;

@@ -21,13 +21,17 @@ void add_build(CLI::App& app, BuildOptions& options) {
       "OP is NAME[:by_value][:STATE_SIZE:STATE_ALIGNMENT].");
   command.add_option("-o,--output", options.output, "The blob to write")->required()->type_name("FILE");
   command.add_option("--arch", options.archs, "Compute capabilities, such as 80,90")->required()->delimiter(',');
+  command.add_option("--algorithm", options.algorithm, "What the blob does")->check(one_of(kAlgorithmNames));
   command.add_option("--keys", options.keys, "The keys' type")->required()->type_name("TYPE");
   command.add_option("--values", options.values, "The values' type, if any")->type_name("TYPE");
   command.add_option("--offsets", options.offsets, "The offsets' type; without, segments have one length")
       ->type_name("TYPE");
+  command.add_option("--k-per-segment", options.k_per_segment, "Top-k: the type of each segment's k, if any")
+      ->type_name("TYPE");
   command.add_option("--index", options.index, "Argsort: the values are positions")->check(one_of(kIndexNames));
   command.add_option("--order", options.order, "The direction")->check(CLI::IsMember({"ascending", "descending"}));
   command.add_option("--nan-order", options.nan_order, "Where NaNs go")->check(one_of(kNanOrderNames));
+  command.add_option("--null-order", options.null_order, "Where nulls go")->check(one_of(kNullOrderNames));
   command.add_option("--bit-range", options.bit_range, "Order integers by bits BEGIN,END only")
       ->delimiter(',')
       ->expected(2);
@@ -38,6 +42,7 @@ void add_build(CLI::App& app, BuildOptions& options) {
   command.add_option("--read-keys", options.read_keys, "A reader of keys")->type_name("OP");
   command.add_option("--read-values", options.read_values, "A reader of values")->type_name("OP");
   command.add_option("--read-offsets", options.read_offsets, "A reader of offsets")->type_name("OP");
+  command.add_option("--read-k-per-segment", options.read_k, "A reader of each segment's k")->type_name("OP");
   command.add_option("--code", options.code, "The operators: LTO-IR or C++ source")->type_name("FILE");
   command.add_flag("--no-cache", options.no_cache, "Neither read nor write the disk cache");
   command.add_option("--cache-dir", options.cache_dir, "The cache's folder")->type_name("FOLDER");

@@ -3,9 +3,19 @@
 #pragma once
 
 #include "block/team.cuh"
+#include "keys/prefix.cuh"
 #include "thread/network.cuh"
 
 namespace segsort {
+
+// What a thread knows of the words to sort.
+struct BucketWork {
+  int first_slot;  // its word i is that of slot first_slot + 32 * i
+  int length;      // the slots that are not empty
+  int nulls;       // how many of those hold a null
+  u32 null_items;  // a bit for each of its words that does
+  int needed;      // in top-k, how many of the least words must come out in order
+};
 
 template <int kItems>
 class BucketSort {
@@ -15,25 +25,34 @@ class BucketSort {
   // The buffer holds first the buckets' counters, then the words. A barrier must follow before sort().
   SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) { Words{}.store(row()); }
 
-  // Word i of a thread is that of slot first_slot + 32 * i. Those of the first `count` slots are in [least, largest];
-  // the others get `padding` ORed in, and must then sort last. Returns false if a bucket is crowded.
-  SEGSORT_DEVICE bool sort(Words& words, int first_slot, int count, u32 least, u32 largest, u32 padding) const {
+  // The words of keys are in [least, largest]; the others get `padding` ORed in, and must then sort last. Returns how
+  // many of the keys' words are in order, or 0 if a bucket is crowded.
+  SEGSORT_DEVICE int sort(Words& words, const BucketWork& work, u32 least, u32 largest, u32 padding) const {
     // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
-    const float buckets = 0.987F * float(count);
-    const u32 spread = u32(lesser(simt::divide_roughly(buckets * 0x1p32F, float(largest - least) + 1), 0x1.fffffep31F));
+    const int keys = work.length - work.nulls;
+    const u32 spread = fraction(0.987F * float(keys), float(largest - least) + 1);
+    const u32 null_spread = fraction(0.987F * float(work.nulls), float(work.length));
 
-    // An empty slot is a bucket of its own. That is cheaper than a branch around each atomic.
+    // An empty slot is a bucket of its own, and nulls spread over the buckets between. That is cheaper than a branch
+    // around each atomic.
     int places[kItems];
-    const int held = count - first_slot;
+    const int held = work.length - work.first_slot;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
+      const int slot = work.first_slot + i * kWarpSize;
       const int bucket = int(simt::multiply_high(words[i] - least, spread));
-      places[i] = i * kWarpSize < held ? bucket : first_slot + i * kWarpSize;
+      places[i] = i * kWarpSize < held ? bucket : slot;
       words[i] |= i * kWarpSize < held ? 0 : padding;
+      if (kNullable && (work.null_items >> i & 1) != 0) {
+        places[i] = keys + int(simt::multiply_high(slot, null_spread));
+        words[i] = kImageIsWord ? words[i] : padding;
+      }
       simt::atomic_add(buffer_ + places[i], 1U);
     }
     team_.sync();
-    if (!turn_counts_into_starts()) return false;
+    const int rows = turn_counts_into_starts(work.needed);
+    if (rows == 0) return 0;
+    if (kTopK && rows < team_.threads()) return lesser(keys, sort_first_buckets(words, places, rows * kItems));
 
 #pragma unroll
     for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
@@ -41,8 +60,8 @@ class BucketSort {
 #pragma unroll
     for (int i = 0; i < kItems; ++i) buffer_[places[i]] = words[i];
     team_.sync();
-    order_neighbours();
-    return true;
+    order_neighbours(team_.threads());
+    return keys;
   }
 
  private:
@@ -52,7 +71,13 @@ class BucketSort {
 
   SEGSORT_DEVICE u32* row() const { return buffer_ + team_.thread() * kItems; }
 
-  SEGSORT_DEVICE bool turn_counts_into_starts() const {
+  // In units of 2^-32, and below 1.
+  static SEGSORT_DEVICE u32 fraction(float dividend, float divisor) {
+    return u32(lesser(simt::divide_roughly(dividend * 0x1p32F, divisor), 0x1.fffffep31F));
+  }
+
+  // Returns the rows of buckets that have the needed words, or 0 if one of those buckets is crowded.
+  SEGSORT_DEVICE int turn_counts_into_starts(int needed) const {
     // The counts are read twice, since the registers are full of words and their buckets.
     u32 sum = 0;
     u32 fullest = 0;
@@ -63,26 +88,46 @@ class BucketSort {
       fullest = greater(fullest, count);
     }
     u32 start = team_.exclusive_sum(sum);
+    // One row more than they reach, since words with one prefix may lie in two neighbouring buckets.
+    const int rows = kTopK ? team_.count(int(start) < needed) + 1 : team_.threads();
+    if (!kTopK || team_.thread() <= rows) {
+#pragma unroll
+      for (int i = 0; i < kItems; ++i) {
+        const u32 count = row()[i];
+        row()[i] = start;
+        start += count;
+      }
+    }
+    return team_.any(fullest > kFullestBucket && (!kTopK || team_.thread() < rows)) ? 0 : rows;
+  }
+
+  // Returns how many words those buckets have.
+  SEGSORT_DEVICE int sort_first_buckets(const Words& words, int (&places)[kItems], int buckets) const {
+    const int end = int(buffer_[buckets]);
+#pragma unroll
+    for (int& place : places) place = place < buckets ? int(simt::atomic_add(buffer_ + place, 1U)) : -1;
+    team_.sync();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const u32 count = row()[i];
-      row()[i] = start;
-      start += count;
+      if (places[i] >= 0) buffer_[places[i]] = words[i];
     }
-    return !team_.any(fullest > kFullestBucket);
+    const int rows = ceil_div(end, kItems);
+    if (end + team_.thread() < rows * kItems) buffer_[end + team_.thread()] = ~0U;
+    team_.sync();
+    order_neighbours(rows);
+    return end;
   }
 
   // Sorts each row, then merges the halves that meet between rows. One round settles buckets of up to half a row.
-  SEGSORT_DEVICE void order_neighbours() const {
-    bool unsorted = true;
+  SEGSORT_DEVICE void order_neighbours(int rows) const {
+    const bool has_row = !kTopK || team_.thread() < rows;
+    bool unsorted = has_row;
     do {
       if (unsorted) sort_window<0>(row());
       team_.sync();
-      if (team_.thread() + 1 < team_.threads() && row()[kItems - 1] > row()[kItems]) {
-        sort_window<kItems - kHalf>(row() + kHalf);
-      }
+      if (team_.thread() + 1 < rows && row()[kItems - 1] > row()[kItems]) sort_window<kItems - kHalf>(row() + kHalf);
       team_.sync();
-      unsorted = row()[kHalf - 1] > row()[kHalf];
+      unsorted = has_row && row()[kHalf - 1] > row()[kHalf];
     } while (team_.any(unsorted));
   }
 

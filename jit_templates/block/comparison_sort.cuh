@@ -3,31 +3,40 @@
 #pragma once
 
 #include "block/merge_sort.cuh"
-#include "block/tile.cuh"
+#include "block/tile_nulls.cuh"
 
 namespace segsort {
 
 template <class Layout>
 class ComparisonSort {
  public:
-  // Also a barrier.
   SEGSORT_DEVICE explicit ComparisonSort(const Trip<Layout>& trip) : trip_(trip) {
     trip.fetch_keys();
     trip.fetch_values_early();
-    if constexpr (!kIsNarrow<Key>) for_each_slot(trip.tile.team, [&](int slot) { trip.tile.words[slot] = slot; });
-    simt::wait_for_copies();
-    trip.tile.team.sync();
   }
 
-  SEGSORT_DEVICE void sort(Sequence sequence) const { merger(sequence).sort(); }
+  SEGSORT_DEVICE void sort() const {
+    const Tile& tile = trip_.tile;
+    TileNulls nulls(trip_);
+    nulls.find();
+    wait_for_elements();
+    nulls.remove_from(elements());
+    if constexpr (kTies == Ties::kCarried) nulls.list_keys(tile.words);
+    merger(nulls.keys()).sort();
+    if constexpr (kIsNarrow<Key>) nulls.insert_keys(tile.keys, [](KeyCell key) { return key; });
+    if constexpr (!kIsNarrow<Key> || kHasValues) nulls.insert_origins();
+  }
 
-  // The slots before `middle` are in order, and so are the others.
-  SEGSORT_DEVICE void merge(int middle, int end) const { merger({0, end, end}).merge_halves(middle); }
+  // The slots before `middle` are in order, and so are the others. None is null.
+  SEGSORT_DEVICE void merge(int middle, int end) const {
+    wait_for_elements();
+    merger({0, end, end}).merge_halves(middle);
+  }
 
   SEGSORT_DEVICE void write() const {
     if constexpr (!kIsNarrow<Key>) {
       trip_.write_keys(~0U);
-    } else if (trip_.route.writes_keys) {
+    } else if (trip_.route.writes_keys()) {
       trip_.keys().write([&](int slot) { return trip_.tile.keys[slot]; });
     }
     trip_.write_values(~0U);
@@ -35,31 +44,39 @@ class ComparisonSort {
 
  private:
   using Element = Choose<kIsNarrow<Key>, KeyCell, u32>;
-  static constexpr Ties kTies = kIsNarrow<Key> && kHasValues ? Ties::kTracked : Ties::kStable;
+  static constexpr Ties kTies = !kIsNarrow<Key> || !kHasValues ? Ties::kStable
+                                : kNullable                    ? Ties::kCarried
+                                                               : Ties::kTracked;
 
   struct ElementLess {
     const Trip<Layout>& trip;
 
     SEGSORT_DEVICE bool operator()(Element a, Element b) const {
-      const Params& params = trip.route.params;
       if constexpr (kIsNarrow<Key>) {
         const auto first = untyped(a);
         const auto second = untyped(b);
-        return comes_before(params, &first, &second);
+        return comes_before(trip.route.params, &first, &second);
       } else {
-        const KeyColumn keys = trip.route.keys();
-        return keys.with_item(trip.layout.some_index(int(a), 0), [&](const void* first) {
-          return keys.with_item(trip.layout.some_index(int(b), 0),
-                                [&](const void* second) { return comes_before(params, first, second); });
-        });
+        return comes_before(trip.route.keys(), trip.layout.some_index(int(a), 0), trip.layout.some_index(int(b), 0));
       }
     }
   };
 
+  SEGSORT_DEVICE Element* elements() const {
+    return kIsNarrow<Key> ? reinterpret_cast<Element*>(trip_.tile.keys) : reinterpret_cast<Element*>(trip_.tile.words);
+  }
+
+  SEGSORT_DEVICE void wait_for_elements() const {
+    const Tile& tile = trip_.tile;
+    if constexpr (!kIsNarrow<Key>) for_each_slot(tile.team, [&](int slot) { tile.words[slot] = slot; });
+    simt::wait_for_copies();
+    tile.team.sync();
+  }
+
   SEGSORT_DEVICE auto merger(Sequence sequence) const {
     const Tile& tile = trip_.tile;
-    auto* elements = kIsNarrow<Key> ? reinterpret_cast<Element*>(tile.keys) : reinterpret_cast<Element*>(tile.words);
-    return MergeSort<kItemsPerThread, kTies, Element, ElementLess>(tile.team, elements, tile.words, sequence, {trip_});
+    return MergeSort<kItemsPerThread, kTies, Element, ElementLess>(tile.team, elements(), tile.words, sequence,
+                                                                   {trip_});
   }
 
   const Trip<Layout>& trip_;

@@ -1,17 +1,10 @@
 // A stable merge sort in shared memory, which takes about the same time on any keys.
 #pragma once
 
-#include "block/team.cuh"
+#include "block/layout.cuh"
 #include "thread/network.cuh"
 
 namespace segsort {
-
-// The sequence that a thread helps to sort. A team may hold several side by side.
-struct Sequence {
-  int begin;  // its slots in the tile
-  int end;
-  int span;  // at least the length of every sequence of the team, and the same for all its threads
-};
 
 // The first index in [low, high) where the predicate holds, which it does from there on, or `high`.
 template <class Offset, class Predicate>
@@ -38,6 +31,7 @@ enum class Ties {
   kFree,     // equal elements are interchangeable
   kStable,   // they keep their order
   kTracked,  // and origins[s] ends as the slot that the element in slot s came from
+  kCarried,  // or as what origins held for that slot
 };
 
 // Thread t owns slots [t * kItems, (t + 1) * kItems). Only elements of the sequence are compared, and whatever `less`
@@ -71,7 +65,7 @@ class MergeSort {
   }
 
  private:
-  static constexpr bool kTracksOrigins = kTies == Ties::kTracked;
+  static constexpr bool kTracksOrigins = kTies == Ties::kTracked || kTies == Ties::kCarried;
 
   // The slot that each element of a merged row came from, two to a register.
   using Sources = Row<u32, (kItems + 1) / 2, 1>;
@@ -85,7 +79,7 @@ class MergeSort {
     constexpr int kStride = kCount == kItems ? kItems : 1;
     Row<u32, kCount, kStride> origins;
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) origins[i] = first + i;
+    for (int i = 0; i < kCount; ++i) origins[i] = kTies == Ties::kCarried ? origins_[first + i] : first + i;
     if (count > 1) {
       // Empty slots take a copy of an element, so that every comparison can be made without a branch.
       auto run = Row<Element, kCount, kStride>::load(elements_ + first);

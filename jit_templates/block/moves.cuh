@@ -22,10 +22,10 @@ SEGSORT_DEVICE void prefetch_elements(const T* elements, int count, const Team& 
   }
 }
 
-template <class Column>
+template <int kPerThread = kItemsPerThread, class Column>
 SEGSORT_DEVICE void prefetch_items(const Column& column, i64 begin, int count, const Team& team) {
   if constexpr (kIsNarrow<typename Column::Item>) {
-    if (!column.is_computed()) prefetch_elements<kItemsPerThread>(column.source + begin, count, team);
+    if (!column.is_computed()) prefetch_elements<kPerThread>(column.source + begin, count, team);
   }
 }
 
@@ -63,17 +63,18 @@ class Moves {
     }
   }
 
-  // Writes cell_for(slot) for each item. Empty slots compute theirs too, so that no branch separates the reads.
+  // Writes cell_for(slot) for each item that is kept. Other slots compute theirs too, so that no branch separates the
+  // reads.
   template <class CellFor>
   SEGSORT_DEVICE void write(CellFor cell_for) const {
     for_each_slot(team_, [&](Slot slot) {
-      store_cell_if(slot.held_in(layout_), layout_.target(column_.target, slot.first, slot.step()),
+      store_cell_if(layout_.keeps(slot.first, slot.step()), layout_.target(column_.target, slot.first, slot.step()),
                     Cell<Item>(cell_for(slot)));
     });
   }
 
-  // Wide items go straight from source to target, each from the slot origin(slot). In place, they pass through the
-  // buffer, which has kBufferBytes for each slot, a slice at a time.
+  // Wide items go straight from source to target, each from the slot origin(slot). In place, where all are kept, they
+  // pass through the buffer, which has kBufferBytes for each slot, a slice at a time.
   template <int kBufferBytes, class Origin>
   SEGSORT_DEVICE void move_wide(Origin origin, void* buffer) const {
     if (column_.is_computed()) {
@@ -98,14 +99,14 @@ class Moves {
     return cell_of(column_.compute(layout_.some_index(slot.first, slot.step())));
   }
 
-  // Visits units [0, kUnits) of each item, neighbouring lanes taking neighbouring units.
+  // Visits units [0, kUnits) of each item that is kept, neighbouring lanes taking neighbouring units.
   template <int kUnits, class Visit>
   SEGSORT_DEVICE void for_each_unit(Visit visit) const {
     constexpr int kUnrolled = kUnits > 1 ? 4 : 1;
 #pragma unroll kUnrolled
     for (int i = team_.lane; i < kSlotsPerWarp * kUnits; i += kWarpSize) {
       const int slot = team_.warp * kSlotsPerWarp + i / kUnits;
-      if (layout_.holds(slot, 0)) visit(slot, i % kUnits);
+      if (layout_.keeps(slot, 0)) visit(slot, i % kUnits);
     }
   }
 

@@ -14,14 +14,27 @@ struct alignas(16) Bin {
   int end_slot;  // of its items
 };
 
+// And of where its bin goes, for top-k and nulls.
+struct alignas(16) BinOutput {
+  i64 slot_zero;
+  int end_slot;  // of the items that are kept
+  int segment;   // in the warp's batch
+};
+
 struct BinLayout {
   const Bin* bins;
+  const BinOutput* outputs;
+  int bin_slots;
+  i64 first_segment;
 
-  SEGSORT_DEVICE Bin bin(int first, int step) const {
-    return bins[u32(first) / kItemsPerThread + step / kItemsPerThread];
-  }
+  static SEGSORT_DEVICE u32 row(int first, int step) { return u32(first) / kItemsPerThread + step / kItemsPerThread; }
+  SEGSORT_DEVICE Bin bin(int first, int step) const { return bins[row(first, step)]; }
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
+
+  SEGSORT_DEVICE bool keeps(int first, int step) const {
+    return kTopK ? first + step < outputs[row(first, step)].end_slot : holds(first, step);
+  }
 
   // The first bin is never empty.
   SEGSORT_DEVICE i64 some_index(int first, int step) const {
@@ -34,57 +47,91 @@ struct BinLayout {
   }
   template <class T>
   SEGSORT_DEVICE T* target(T* array, int first, int step) const {
-    return source(array, first, step);
+    return kTopK ? simt::global(array + first) + outputs[row(first, step)].slot_zero + step
+                 : source(array, first, step);
   }
 
   SEGSORT_DEVICE i64 position(int slot, int from) const {
     return kIndex == Index::kInArray ? bin(slot, 0).slot_zero + from : from - bin(slot, 0).first_slot;
   }
+
+  SEGSORT_DEVICE Sequence sequence(const Team& team) const {
+    return {bins[team.lane].first_slot, bins[team.lane].end_slot, bin_slots};
+  }
+
+  SEGSORT_DEVICE Sums<int> sums(const Team& team, int value) const {
+    const int lanes = bin_slots / kItemsPerThread;
+    const int inclusive = warp_inclusive_sum(value, team.lane);
+    const int in_earlier_bins = broadcast(inclusive - value, team.lane & -lanes);
+    return {inclusive - value - in_earlier_bins, broadcast(inclusive, team.lane | (lanes - 1)) - in_earlier_bins};
+  }
+
+  SEGSORT_DEVICE Destination destination(const Team& team) const {
+    const BinOutput& output = outputs[team.lane];
+    const int first_slot = bins[team.lane].first_slot;
+    return {first_segment + output.segment, output.slot_zero + first_slot, output.end_slot - first_slot};
+  }
 };
 
-SEGSORT_DEVICE Sequence bin_of_lane(const Trip<BinLayout>& trip, int bin_slots) {
-  const Bin& bin = trip.layout.bins[trip.tile.team.lane];
-  return {bin.first_slot, bin.end_slot, bin_slots};
+using WordRow = Row<u32, kItemsPerThread>;
+
+// For keys whose images are the words. Nulls stay in registers meanwhile.
+SEGSORT_DEVICE void sort_bins_by_images(const Trip<BinLayout>& trip) {
+  const Tile& tile = trip.tile;
+  const Items<KeyCell> cells = load_key_cells(tile.team, trip.layout, trip.route.keys(), 0);
+  TileNulls nulls(trip);
+  nulls.find();
+  for_each_slot(tile.team, [&](Slot slot) { tile.words[slot] = u32(image_of(cells[slot.item])); });
+  tile.team.sync();
+
+  u32* row = tile.words + tile.team.lane * kItemsPerThread;
+  const WordRow unsorted = WordRow::load(row);
+  WordRow words;
+#pragma unroll
+  for (int i = 0; i < kItemsPerThread; ++i) words[i] = nulls.is_null(i) ? ~0U : unsorted[i];
+  bitonic_sort(words, trip.layout.bin_slots / kItemsPerThread, tile.team.lane);
+  words.store(row);
+  tile.team.sync();
+  nulls.insert(tile.words, unsorted);
+  trip.keys().write([&](int slot) { return ordinal_with(tile.words[slot]); });
 }
 
-SEGSORT_DEVICE void sort_bins_by_words(const Trip<BinLayout>& trip, int bin_slots) {
-  using Words = Row<u32, kItemsPerThread>;
+SEGSORT_DEVICE void sort_bins_by_prefixes(const Trip<BinLayout>& trip) {
   constexpr int kOriginBits = 8;
   constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
   static_assert(kSlotsPerWarp == 1 << kOriginBits);
 
   const Tile& tile = trip.tile;
-  const WordSort sort(trip);
+  WordSort sort(trip);
   const Items<Image> ordinals = sort.load();
-  const BitPrefix prefix(kImageIsWord ? Bounds{0, 0} : sort.bounds_of(ordinals), 32 - kOriginBits);
+  constexpr int kPrefixBits = prefix_bits(kOriginBits);
+  const BitPrefix prefix(kOrdinalBits <= kPrefixBits ? Bounds{0, kGreatestImage} : sort.bounds_of(ordinals),
+                         kPrefixBits);
   for_each_slot(tile.team, [&](Slot slot) {
-    // Empty slots come last in their bin, and take a prefix that keeps them there.
-    const Image ordinal = ordinals[slot.item];
-    tile.words[slot] = kImageIsWord ? u32(image_of(ordinal))
-                                    : ((slot.held_in(trip.layout) ? prefix(ordinal) : ~0U) << kOriginBits) + slot;
+    // Nulls and empty slots take a prefix that puts them last in their bin.
+    tile.words[slot] = ((sort.has_key(slot) ? prefix(ordinals[slot.item]) : ~0U) << kOriginBits) + slot;
   });
   tile.team.sync();
 
   const int first = tile.team.lane * kItemsPerThread;
-  Words words = Words::load(tile.words + first);
-  bitonic_sort(words, bin_slots / kItemsPerThread, tile.team.lane);
+  WordRow words = WordRow::load(tile.words + first);
+  bitonic_sort(words, trip.layout.bin_slots / kItemsPerThread, tile.team.lane);
   words.store(tile.words + first);
   tile.team.sync();
 
-  if (!prefix.exact()) {
-    const Sequence sequence = bin_of_lane(trip, bin_slots);
-    if (!sort.settle_ties(sequence, kOriginMask)) sort.sort_by_merging(sequence);
-  }
+  if (!prefix.exact() && !sort.settle_ties(sort.nulls().keys().end, kOriginMask)) sort.sort_by_merging();
   sort.finish(kOriginMask);
 }
 
-SEGSORT_DEVICE void sort_bins(const Trip<BinLayout>& trip, int bin_slots) {
+SEGSORT_DEVICE void sort_bins(const Trip<BinLayout>& trip) {
   if constexpr (Less::kExists) {
     const ComparisonSort sort(trip);
-    sort.sort(bin_of_lane(trip, bin_slots));
+    sort.sort();
     sort.write();
+  } else if constexpr (kImageIsWord) {
+    sort_bins_by_images(trip);
   } else {
-    sort_bins_by_words(trip, bin_slots);
+    sort_bins_by_prefixes(trip);
   }
 }
 

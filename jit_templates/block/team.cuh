@@ -12,6 +12,12 @@ struct Mailbox {
   u64 sum;
 };
 
+template <class T>
+struct Sums {
+  T before;  // of the threads before this one
+  T total;
+};
+
 struct Team {
   int lane;
   int warp;
@@ -48,12 +54,29 @@ struct Team {
     return {warp_min(bounds.low), warp_max(bounds.high)};
   }
 
-  // The sum of the values of the threads before this one.
+  template <class T>
+  SEGSORT_DEVICE Sums<T> sums(T value) const {
+    const T inclusive = warp_inclusive_sum(value, lane);
+    if (warps == 1) return {inclusive - value, T(broadcast(inclusive, kWarpSize - 1))};
+    Sums<T> sums{exclusive_sum(value, inclusive), 0};
+    if constexpr (sizeof(T) == 4) {
+      sums.total = simt::warp_sum(lane < warps ? u32(mailboxes[lane].sum) : 0);
+    } else {
+      for (int other = 0; other < warps; ++other) sums.total += mailboxes[other].sum;
+    }
+    return sums;
+  }
+
   template <class T>
   SEGSORT_DEVICE T exclusive_sum(T value) const {
-    T before = warp_inclusive_sum(value, lane) - value;
+    return exclusive_sum(value, warp_inclusive_sum(value, lane));
+  }
+
+  template <class T>
+  SEGSORT_DEVICE T exclusive_sum(T value, T inclusive_in_warp) const {
+    T before = inclusive_in_warp - value;
     if (warps == 1) return before;
-    if (lane == kWarpSize - 1) mailboxes[warp].sum = before + value;
+    if (lane == kWarpSize - 1) mailboxes[warp].sum = inclusive_in_warp;
     sync();
     if constexpr (sizeof(T) == 4) {
       before += simt::warp_sum(lane < warp ? u32(mailboxes[lane].sum) : 0);

@@ -1,6 +1,7 @@
 // A team's share of shared memory, and the trip of its items from their source, through there, to their target.
 #pragma once
 
+#include "block/gather.cuh"
 #include "block/moves.cuh"
 #include "keys/key_cell.cuh"
 
@@ -32,15 +33,17 @@ struct Tile {
   }
 };
 
-// This thread's keys, as the tile would hold them.
+// This thread's keys, as the tile would hold them. Bit i of `nulls` spares its item i a projection.
 template <class Layout>
-SEGSORT_DEVICE Items<KeyCell> load_key_cells(const Team& team, const Layout& layout, const KeyColumn& keys) {
+SEGSORT_DEVICE Items<KeyCell> load_key_cells(const Team& team, const Layout& layout, const KeyColumn& keys, u32 nulls) {
   if constexpr (kIsNarrow<Key>) {
     return Moves(team, layout, keys).load(KeyCell(last_ordinal()));
   } else {
     Items<KeyCell> cells;
-    for_each_slot(team,
-                  [&](Slot slot) { cells[slot.item] = ordinal_at(keys, layout.some_index(slot.first, slot.step())); });
+    for_each_slot(team, [&](Slot slot) {
+      const bool skipped = kNullable && (!slot.held_in(layout) || (nulls >> slot.item & 1) != 0);
+      cells[slot.item] = skipped ? 0 : ordinal_at(keys, layout.some_index(slot.first, slot.step()));
+    });
     return cells;
   }
 }
@@ -51,6 +54,7 @@ struct Trip {
   const Tile& tile;
   const Layout& layout;
   const Route& route;
+  bool sparse = false;  // so few items are kept that they are read again from their source, and no others' values
 
   SEGSORT_DEVICE auto keys() const { return Moves(tile.team, layout, route.keys()); }
   SEGSORT_DEVICE auto values() const { return Moves(tile.team, layout, route.values()); }
@@ -59,18 +63,27 @@ struct Trip {
     if constexpr (kIsNarrow<Key>) keys().fetch(tile.keys);
   }
 
-  // Values with no room of their own are fetched after the keys' writing, and meanwhile prefetched.
+  // Values with no room of their own are fetched after the keys' writing.
   SEGSORT_DEVICE void fetch_values_early() const {
-    if (!kBlock.values_replace_keys && route.reads_values()) values().fetch(tile.values);
+    if (!kBlock.values_replace_keys && route.reads_values() && !sparse) values().fetch(tile.values);
   }
 
   SEGSORT_DEVICE void prefetch_late_values(i64 begin, int count) const {
-    if (kBlock.values_replace_keys && route.reads_values()) prefetch_items(route.values(), begin, count, tile.team);
+    if (kBlock.values_replace_keys && route.reads_values() && !sparse)
+      prefetch_items(route.values(), begin, count, tile.team);
+  }
+
+  // For a tile with one sequence.
+  SEGSORT_DEVICE void write_sparse(u32 origin_mask) const {
+    const Destination to = layout.destination(tile.team);
+    const i64 begin = layout.some_index(0, 0);
+    gather(tile.team, route, {begin, layout.position(0, 0), to.target, to.kept},
+           [&](int slot) { return int(tile.words[slot] & origin_mask); });
   }
 
   SEGSORT_DEVICE void write_keys(u32 origin_mask) const {
     const auto origin = [&](int slot) { return int(tile.words[slot] & origin_mask); };
-    if (!route.writes_keys) return;
+    if (!route.writes_keys()) return;
     if constexpr (kIsNarrow<Key>) {
       keys().write([&](int slot) { return tile.keys[origin(slot)]; });
     } else {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "block/merge_sort.cuh"
-#include "block/tile.cuh"
+#include "block/tile_nulls.cuh"
 #include "keys/prefix.cuh"
 
 namespace segsort {
@@ -10,23 +10,30 @@ namespace segsort {
 template <class Layout>
 class WordSort {
  public:
-  SEGSORT_DEVICE explicit WordSort(const Trip<Layout>& trip) : trip_(trip), tile_(trip.tile) {}
+  SEGSORT_DEVICE explicit WordSort(const Trip<Layout>& trip) : trip_(trip), tile_(trip.tile), nulls_(trip) {}
 
   // Returns this thread's ordinals, and keeps its keys in the tile unless the words will tell all.
-  SEGSORT_DEVICE Items<Image> load() const {
-    const Items<KeyCell> cells = load_key_cells(tile_.team, trip_.layout, trip_.route.keys());
+  SEGSORT_DEVICE Items<Image> load() {
+    if constexpr (!kIsNarrow<Key>) find_nulls();
+    const Items<KeyCell> cells = load_key_cells(tile_.team, trip_.layout, trip_.route.keys(), nulls_.in_moves());
     trip_.fetch_values_early();
+    if constexpr (kIsNarrow<Key>) find_nulls();  // while the keys are on their way
     Items<Image> ordinals;
     for_each_slot(tile_.team, [&](Slot slot) {
       if constexpr (!kImageIsWord) tile_.keys[slot] = cells[slot.item];
-      ordinals[slot.item] = ordinal_of(trip_.route.params, cells[slot.item], slot.held_in(trip_.layout));
+      ordinals[slot.item] = ordinal_of(trip_.route.params, cells[slot.item], has_key(slot));
     });
     return ordinals;
   }
 
+  SEGSORT_DEVICE const TileNulls<Layout>& nulls() const { return nulls_; }
+
+  // Otherwise the slot is empty, or its item is null.
+  SEGSORT_DEVICE bool has_key(Slot slot) const { return slot.held_in(trip_.layout) && !nulls_.has(slot); }
+
   // From the tile again, which is cheaper than keeping it in a register.
   SEGSORT_DEVICE Image ordinal_in(Slot slot) const {
-    return ordinal_of(trip_.route.params, tile_.keys[slot], slot.held_in(trip_.layout));
+    return ordinal_of(trip_.route.params, tile_.keys[slot], has_key(slot));
   }
 
   // The bounds of all the tile's images. Also a barrier.
@@ -35,19 +42,19 @@ class WordSort {
     for_each_slot(tile_.team, [&](Slot slot) {
       const Image image = image_of(ordinals[slot.item]);
       bounds.low = lesser(bounds.low, image);
-      bounds.high = greater<Image>(bounds.high, slot.held_in(trip_.layout) ? image : 0);
+      bounds.high = greater<Image>(bounds.high, has_key(slot) ? image : 0);
     });
     return tile_.team.combine(bounds);
   }
 
   // Given sorted words, orders the items whose prefixes tie by their whole keys, with rounds of odd-even transposition.
   // Returns false if that would take too long.
-  SEGSORT_DEVICE bool settle_ties(Sequence sequence, u32 origin_mask) const {
+  SEGSORT_DEVICE bool settle_ties(int end_slot, u32 origin_mask) const {
     constexpr int kMostRounds = 12;
     const Team& team = tile_.team;
     const int first = team.thread() * kItemsPerThread;
     u32* words = tile_.words + first;
-    const u32 ties = find_ties(words, sequence.end - first - 1, origin_mask);
+    const u32 ties = find_ties(words, end_slot - first - 1, origin_mask);
     if (!team.any(ties != 0)) return true;
 
     for (int round = 0; round < kMostRounds; ++round) {
@@ -70,7 +77,7 @@ class WordSort {
   }
 
   // The way that works for all keys, if they are in the tile. It leaves what sorted words would.
-  SEGSORT_DEVICE void sort_by_merging(Sequence sequence) const {
+  SEGSORT_DEVICE void sort_by_merging() const {
     Image* images = kImageIsWord ? reinterpret_cast<Image*>(tile_.words) : reinterpret_cast<Image*>(tile_.keys);
     if constexpr (!kImageIsWord) {
       Items<Image> mine;
@@ -79,11 +86,13 @@ class WordSort {
       for_each_slot(tile_.team, [&](Slot slot) { images[slot] = mine[slot.item]; });
     }
     tile_.team.sync();
-    constexpr Ties kTies = kImageIsItem ? Ties::kFree : Ties::kTracked;
-    MergeSort<kItemsPerThread, kTies, Image, ImageLess>(tile_.team, images, tile_.words, sequence, {}).sort();
+    nulls_.remove_from(images);
+    if constexpr (kNullable && !kImageIsItem) nulls_.list_keys(tile_.words);
+    constexpr Ties kTies = kImageIsItem ? Ties::kFree : kNullable ? Ties::kCarried : Ties::kTracked;
+    MergeSort<kItemsPerThread, kTies, Image, ImageLess>(tile_.team, images, tile_.words, nulls_.keys(), {}).sort();
 
     if constexpr (!kImageIsItem) {
-      if (trip_.route.writes_keys) trip_.fetch_keys();
+      if (trip_.route.writes_keys() && !trip_.sparse) trip_.fetch_keys();
     } else if constexpr (!kImageIsWord) {
       for_each_slot(tile_.team, [&](int slot) {
         images[slot] = ordinal_with(images[slot]);
@@ -95,16 +104,24 @@ class WordSort {
   // Writes the items in the order of the words, which must have passed a barrier.
   SEGSORT_DEVICE void finish(u32 origin_mask) const {
     if constexpr (kImageIsWord) {
+      nulls_.insert_keys(tile_.words, [](KeyCell key) { return u32(image_of(key)); });
       trip_.keys().write([&](int slot) { return ordinal_with(tile_.words[slot]); });
     } else {
+      nulls_.insert_origins();
       simt::wait_for_copies();
       tile_.team.sync();
+      if (trip_.sparse) return trip_.write_sparse(origin_mask);
       trip_.write_keys(origin_mask);
       trip_.write_values(origin_mask);
     }
   }
 
  private:
+  SEGSORT_DEVICE void find_nulls() {
+    nulls_.find();
+    nulls_.find_in_moves();
+  }
+
   SEGSORT_DEVICE Image image_in(u32 slot) const { return image_of(ordinal_of(trip_.route.params, tile_.keys[slot])); }
 
   // A bit for each of the row's first `pairs` words that shares its prefix with the next.
@@ -121,6 +138,7 @@ class WordSort {
 
   const Trip<Layout>& trip_;
   const Tile& tile_;
+  TileNulls<Layout> nulls_;
 };
 
 }  // namespace segsort

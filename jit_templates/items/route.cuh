@@ -36,11 +36,12 @@ struct Route {
   const Params& params;
   Place from;
   Place to;
-  bool writes_keys = true;
   i64 rebase = 0;  // taken off argsort's positions in the segment, if they were made as positions in the array
 
   SEGSORT_DEVICE KeyColumn keys() const { return column<KeyColumn>(params.arrays.keys); }
   SEGSORT_DEVICE ValueColumn values() const { return column<ValueColumn>(params.arrays.values); }
+
+  SEGSORT_DEVICE bool writes_keys() const { return kWritesKeys || to != kOutput; }
 
   // Argsort makes its values up on the first trip.
   SEGSORT_DEVICE bool reads_values() const { return kHasValues && (kIndex == Index::kNone || from != kInput); }

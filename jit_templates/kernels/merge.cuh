@@ -17,8 +17,10 @@ struct MergeLayout {
   i64 output;
   int left_length;
   int length;
+  int kept;
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return step < length - first; }
+  SEGSORT_DEVICE bool keeps(int first, int step) const { return step < (kTopK ? kept : length) - first; }
 
   SEGSORT_DEVICE i64 some_index(int first, int step) const {
     const int slot = lesser(first + step, length - 1);
@@ -41,14 +43,13 @@ struct MergeLayout {
 };
 
 struct MergeTask {
-  MergeLayout layout;  // of length 0 if the segment is sorted
+  MergeLayout layout;  // of length 0 if there is nothing to do
   i64 segment_begin;
   int passes_left;  // after this one
 
   SEGSORT_DEVICE Route route(const Params& params) const {
-    const bool last = passes_left == 0;
-    return {params, place_before(passes_left + 1), place_before(passes_left), kWritesKeys || !last,
-            kIndex == Index::kInSegment && last ? segment_begin : 0};
+    const bool rebases = kIndex == Index::kInSegment && !kFilters && passes_left == 0;
+    return {params, place_before(passes_left + 1), place_before(passes_left), rebases ? segment_begin : 0};
   }
 };
 
@@ -77,16 +78,18 @@ SEGSORT_DEVICE i64 find_split(const Params& params, const Key* pair, i64 left_le
 
 // Two neighbouring lanes find where the tile starts and ends in the left run. Only the first has the whole task.
 SEGSORT_DEVICE MergeTask find_task(const Params& params, MergeTile tile, bool finds_end) {
-  MergeTask task{.segment_begin = tile.segment_begin,
-                 .passes_left = merge_passes(tile.segment_length) - 1 - params.merge_pass};
+  MergeTask task{.segment_begin = tile.segment.begin,
+                 .passes_left = merge_passes(tile.segment.length) - 1 - params.merge_pass};
   const i64 run = i64{kLongestPiece} << params.merge_pass;
   const i64 tile_begin = i64{tile.index} * kMergeTileItems;
   const i64 tiles_per_pair = i64{2 * kLongestPiece / kMergeTileItems} << params.merge_pass;
   const i64 taken = (tile.index & (tiles_per_pair - 1)) * kMergeTileItems;
-  const i64 pair_length = lesser(2 * run, tile.segment_length - (tile_begin - taken));
-  const i64 left = tile.segment_begin + tile_begin - taken;
+  const i64 pair_length = lesser(2 * run, tile.segment.length - (tile_begin - taken));
+  const i64 left = tile.segment.begin + tile_begin - taken;
   const i64 left_length = lesser(run, pair_length);
-  const int length = task.passes_left < 0 ? 0 : int(lesser<i64>(kMergeTileItems, pair_length - taken));
+  const bool is_last = task.passes_left == 0;
+  const i64 kept = is_last ? tile.segment.kept - taken : kMergeTileItems;
+  const int length = task.passes_left < 0 || kept <= 0 ? 0 : int(lesser<i64>(kMergeTileItems, pair_length - taken));
 
   i64 from_left = 0;
   if (length > 0) {
@@ -94,9 +97,13 @@ SEGSORT_DEVICE MergeTask find_task(const Params& params, MergeTile tile, bool fi
     from_left = find_split(params, keys, left_length, pair_length, finds_end ? taken + length : taken);
   }
   // A comparator that is no order may have the two ends cross.
-  const int left_items = int(clamp<i64>(i64(broadcast(u64(from_left), lane_index() | 1)) - from_left, 0, length));
-  task.layout = {left + from_left, left + left_length + taken - from_left - left_items, left + taken, left_items,
-                 length};
+  const int left_items = int(clamp<i64>(broadcast(from_left, lane_index() | 1) - from_left, 0, length));
+  task.layout = {left + from_left,
+                 left + left_length + taken - from_left - left_items,
+                 (is_last ? tile.segment.target : left) + taken,
+                 left_items,
+                 length,
+                 int(clamp<i64>(kept, 0, length))};
   return task;
 }
 

@@ -15,44 +15,31 @@ struct PartitionStorage {
     CountStorage count;
     ScatterStorage scatter;
   };
-  Mailbox mailboxes[kBlock.threads / kWarpSize];
-  Scheduler scheduler;
-  Task task;
+  PhaseStorage phases;
 };
 
-// Phase 0 only opens phase 1. From there on, each level has three.
 enum Step { kCut, kCount, kScatter, kSteps };
-SEGSORT_DEVICE int level_of(u64 phase) { return int(phase - 1) / kSteps; }
-SEGSORT_DEVICE int step_of(u64 phase) { return int(phase - 1) % kSteps; }
 
-SEGSORT_DEVICE u64 open_phase(Counters& counters, u64 phase) {
-  const int level = level_of(phase);
-  if (step_of(phase) != kCut) return counters.levels[level & 1].chunks;
-  counters.levels[(level + 1) & 1] = {};
-  return counters.levels[level & 1].ranges;
-}
+// Where there is a filter, that was level 0.
+constexpr int kFirstLevel = kFilters ? 1 : 0;
 
 SEGSORT_DEVICE void partition(const Params& params) {
   Counters& counters = *simt::global(params.tables.counters);
   if (counters.long_items == 0) return;
   auto& storage = shared_storage<PartitionStorage>();
-  if (simt::thread_index() == 0) storage.scheduler.start();
-
-  for (;;) {
-    const Team team = Team::of_block(storage.mailboxes);
-    if (team.thread() == 0) {
-      storage.task = storage.scheduler.next(counters.schedule, [&](u64 phase) { return open_phase(counters, phase); });
-    }
-    team.sync();
-    const Task task = storage.task;
-    if (task.phase == kNoMorePhases) return;
-    const int level = level_of(task.phase);
-    const int step = task.phase == 0 ? kSteps : step_of(task.phase);
-    if (step == kCut) cut_range(params, team, storage.cut, level, u32(task.index));
-    if (step == kCount) count_chunk(params, team, storage.count, level, task.index);
-    if (step == kScatter) scatter_chunk(params, storage.mailboxes, storage.scatter, level, task.index);
-    team.sync();
-  }
+  const auto open = [&](int round, int step) {
+    const int level = kFirstLevel + round;
+    if (step != kCut) return counters.levels[level & 1].chunks;
+    counters.levels[(level + 1) & 1] = {};
+    return counters.levels[level & 1].ranges;
+  };
+  const auto run = [&](const Team& team, int round, int step, u64 index) {
+    const int level = kFirstLevel + round;
+    if (step == kCut) cut_range(params, team, storage.cut, level, u32(index));
+    if (step == kCount) count_chunk(params, team, storage.count, level, index);
+    if (step == kScatter) scatter_chunk(params, storage.phases.mailboxes, storage.scatter, level, index);
+  };
+  run_phases<kSteps>(counters.partition_schedule, storage.phases, open, run);
 }
 
 }  // namespace segsort

@@ -11,10 +11,12 @@ namespace segsort {
 struct PlanStorage {
   TileStorage<kSlotsPerWarp> tile;
   Bin bins[kWarpSize];
+  BinOutput outputs[kFilters ? kWarpSize : 1];
 };
 
 // Sorts each lane's segment. Every round takes as many of the longest ones as fit in the tile.
-SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int length) {
+SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 first_segment, const Segment& segment) {
+  int length = int(segment.length);
   for (u32 longest = warp_max(u32(length)); longest > 0; longest = warp_max(u32(length))) {
     PlanStorage& storage = shared_storage<PlanStorage[kBlock.threads / kWarpSize]>()[simt::warp_index()];
     const Team team = Team::of_warp();
@@ -27,17 +29,25 @@ SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int len
                           : simt::popcount(needy_lanes) + count_before(~needy_lanes, team.lane);
     const int first_slot = bin << bin_bits;
     if (first_slot < kSlotsPerWarp) {
-      storage.bins[first_slot / kItemsPerThread] = {begin - first_slot, first_slot, first_slot + length};
+      const int row = first_slot / kItemsPerThread;
+      storage.bins[row] = {segment.begin - first_slot, first_slot, first_slot + length};
+      if constexpr (kFilters) {
+        const int kept = length > 0 ? int(segment.kept) : 0;
+        storage.outputs[row] = {segment.target(params) - first_slot, first_slot + kept, team.lane};
+      }
       length = 0;
     }
     team.sync();
     const int first_row = team.lane & -((1 << bin_bits) / kItemsPerThread);
-    if (first_row != team.lane) storage.bins[team.lane] = storage.bins[first_row];
+    if (first_row != team.lane) {
+      storage.bins[team.lane] = storage.bins[first_row];
+      if constexpr (kFilters) storage.outputs[team.lane] = storage.outputs[first_row];
+    }
     team.sync();
     const Tile tile(team, storage.tile, 0);
-    const BinLayout layout{storage.bins};
-    const Route route{params, kInput, kOutput, kWritesKeys};
-    sort_bins({tile, layout, route}, 1 << bin_bits);
+    const BinLayout layout{storage.bins, storage.outputs, 1 << bin_bits, first_segment};
+    const Route route{params, kInput, kOutput};
+    sort_bins({tile, layout, route});
     team.sync();
   }
 }
@@ -46,15 +56,17 @@ SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 begin, int len
 SEGSORT_DEVICE void list_segments(const Params& params, int lane, Segment segment) {
   const bool is_long = segment.length > kLongestPiece;
   const bool admitted = is_long && admit_long_segment(params, segment.length);
-  if constexpr (Less::kExists) {
+  if constexpr (Less::kExists && !kFilters) {
     for (u32 lanes = simt::ballot(admitted); lanes != 0; lanes &= lanes - 1) {
-      const i64 begin = i64(broadcast(u64(segment.begin), lowest_bit(lanes)));
-      add_merge_segment(params.tables, lane, begin, i64(broadcast(u64(segment.length), lowest_bit(lanes))));
+      const Part part{broadcast(segment.begin, lowest_bit(lanes)), broadcast(segment.length, lowest_bit(lanes))};
+      add_merge_segment(params.tables, lane, part, kInput);
     }
   } else if (admitted) {
-    add_range(params.tables, 0, segment.begin, segment.length, {0, kGreatestImage}, false);
+    const u64 range =
+        add_range(params.tables, 0, {segment.begin, segment.length, segment.target(params), segment.kept});
+    if constexpr (kFilters) selections_of(params.tables)[range] = {.segment = segment.index};
   }
-  add_pieces(params.tables, lane, segment.begin, is_long ? 0 : int(segment.length), kInput);
+  add_pieces(params.tables, lane, is_long ? Piece() : Piece::whole(segment));
 }
 
 SEGSORT_DEVICE void plan(const Params& params) {
@@ -67,7 +79,7 @@ SEGSORT_DEVICE void plan(const Params& params) {
         lane < batch && first + lane < params.segments.count ? read_segment(params, first + lane) : Segment{};
     const bool is_short = segment.length <= kLongestShort;
     if (simt::ballot(!is_short) != 0) list_segments(params, lane, is_short ? Segment{} : segment);
-    sort_short_segments(params, segment.begin, is_short ? int(segment.length) : 0);
+    sort_short_segments(params, first, {segment.index, segment.begin, is_short ? segment.length : 0, segment.kept});
   }
 }
 

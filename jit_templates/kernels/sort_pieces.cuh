@@ -26,8 +26,8 @@ SEGSORT_DEVICE bool segments_are_pieces(const Params& params) {
 
 SEGSORT_DEVICE Piece piece_at(const Params& params, int warps, u64 entry) {
   const i64 length = params.segments.longest;
-  if (segments_are_pieces(params)) return {i64(entry) * length, int(length), kInput};
-  return simt::global(params.tables.lists[warps - 1].pieces)[entry];
+  if (segments_are_pieces(params)) return Piece::whole(segment_of(params, i64(entry), i64(entry) * length, length));
+  return simt::global(reinterpret_cast<const Piece*>(params.tables.lists[warps - 1].words))[entry];
 }
 
 // For one warp, with a lane for each class.
@@ -45,26 +45,23 @@ SEGSORT_DEVICE void deal_classes(const Params& params, PieceClass* classes) {
   if (lane < kPieceWarps) classes[warps - 1] = {pieces, (simt::block_index() + blocks - first_block) % blocks * teams};
 }
 
-// With a comparator, pieces come from the input, and any other place is where the first run of a long segment goes.
-SEGSORT_DEVICE Route route_of(const Params& params, Piece piece) {
-  if (!Less::kExists || piece.place() == kInput)
-    return {params, Less::kExists ? kInput : piece.place(), kOutput, kWritesKeys};
-  return {params, kInput, piece.place()};
-}
-
 SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece piece, Piece next) {
-  const bool is_whole = piece.place() == kInput;
-  const Span span{piece.begin(), piece.length(), kIndex == Index::kInSegment && is_whole ? 0 : piece.begin()};
-  const Route route = route_of(params, piece);
-  const Trip<Span> trip{tile, span, route};
+  const Span span{piece.begin(), piece.length(), kIndex == Index::kInSegment && piece.is_whole() ? 0 : piece.begin(),
+                  piece.destination(params)};
+  const Route route = piece.route(params);
+  if (piece.is_in_order())
+    return gather(tile.team, route, {span.begin, 0, span.to.target, span.length}, [](int i) { return i; });
+
+  const Trip<Span> trip{tile, span, route, kTopK && !Less::kExists && 4 * span.to.kept <= span.length};
   // Any earlier, and the lines would be evicted before they are used.
   const auto prefetch = [&] {
     trip.prefetch_late_values(span.begin, span.length);
-    prefetch_items(route_of(params, next).keys(), next.begin(), next.length(), tile.team);
+    prefetch_items(next.route(params).keys(), next.begin(), next.length(), tile.team);
+    prefetch_masks(params, next.begin(), next.is_whole() ? next.length() : 0, tile.team.thread());
   };
   if constexpr (Less::kExists) {
     const ComparisonSort sort(trip);
-    sort.sort({0, span.length, span.length});
+    sort.sort();
     prefetch();
     sort.write();
   } else {

@@ -3,7 +3,7 @@
 // ascending, as the key must.
 #pragma once
 
-#include "simt/simt.cuh"
+#include "items/validity.cuh"
 
 namespace segsort {
 
@@ -20,8 +20,9 @@ constexpr bool kImageIsInvertible = !kOrdinalIsFloat || kNanOrder == NanOrder::k
 
 constexpr bool kOrdinalIsKey = !Project::kExists && !Less::kExists && kBitRange.size == 0;
 
-// Items with equal images cannot be told apart, so their order is free.
-constexpr bool kImageIsItem = kImageIsInvertible && !kHasValues && kOrdinalIsKey;
+// Items with equal images cannot be told apart, so their order is free. With nulls or top-k, only words use that.
+constexpr bool kImageIsItem =
+    kImageIsInvertible && !kHasValues && kOrdinalIsKey && (sizeof(Image) == 4 || (!kNullable && !kTopK));
 
 constexpr Image kInfinity = (kSignBit - 1) >> kMantissaBits << kMantissaBits;
 constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);

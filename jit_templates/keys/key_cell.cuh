@@ -34,9 +34,9 @@ SEGSORT_DEVICE Image ordinal_of(const Params& params, KeyCell cell) {
   return project(params, &key);
 }
 
-// For any cell: an empty slot gets the last ordinal, which if keys are their own it was loaded with.
-SEGSORT_DEVICE Image ordinal_of(const Params& params, KeyCell cell, bool held) {
-  return held || kOrdinalIsKey ? ordinal_of(params, cell) : last_ordinal();
+// For any cell: a null or an empty slot gets the last ordinal. If keys are their own, an empty slot was loaded with it.
+SEGSORT_DEVICE Image ordinal_of(const Params& params, KeyCell cell, bool is_key) {
+  return is_key || (kOrdinalIsKey && !kNullable) ? ordinal_of(params, cell) : last_ordinal();
 }
 
 SEGSORT_DEVICE Image ordinal_at(const KeyColumn& keys, i64 index) {
@@ -48,6 +48,12 @@ SEGSORT_DEVICE Image ordinal_at(const KeyColumn& keys, i64 index) {
 // The user's comparator, with the direction applied.
 SEGSORT_DEVICE bool comes_before(const Params& params, const void* a, const void* b) {
   return call<Less, u8>(params, kDescending ? b : a, kDescending ? a : b) != 0;
+}
+
+SEGSORT_DEVICE bool comes_before(const KeyColumn& keys, i64 a, i64 b) {
+  return keys.with_item(a, [&](const void* first) {
+    return keys.with_item(b, [&](const void* second) { return comes_before(keys.params, first, second); });
+  });
 }
 
 }  // namespace segsort

@@ -11,7 +11,8 @@ constexpr int kWayWords = kItemsPerThread / 4;  // a thread's ways, a byte each
 static_assert(kBlock.threads >= kMostWays && kItemsPerThread % 4 == 0);
 
 SEGSORT_DEVICE Route route_of(const Params& params, int level) {
-  return {params, level == 0 ? kInput : level % 2 == 1 ? kSpare : kOutput, level % 2 == 0 ? kSpare : kOutput};
+  const bool is_odd = level % 2 == 1;
+  return {params, !kFilters && level == 0 ? kInput : is_odd ? kSpare : kSecondSpare, is_odd ? kSecondSpare : kSpare};
 }
 
 // Way w of a range holds the images above splitter w - 1, up to splitter w.
@@ -59,17 +60,41 @@ class CountTree {
   int chunks_;
 };
 
+// Divides a range into chunks, and takes its share of each table.
+SEGSORT_DEVICE void allot(Range<Image>& range, Level& level) {
+  constexpr i64 kChunksPerRange = 1024;  // one block zeroes their counts
+  const i64 length = range.part.length;
+  const i64 share = greater(ceil_div(i64(level.items), kChunksPerLevel), length / kChunksPerRange);
+  const i64 shortest = greater(kShortestChunk, kChunkItemsPerWay << range.way_bits);
+  range.chunk_length = round_up<i64>(greater(share, shortest), kTileSlots);
+  range.chunks = u16(ceil_div(length, range.chunk_length));
+  range.first_chunk = u32(simt::atomic_add(&level.chunks, u64{range.chunks}));
+  range.first_splitter = simt::atomic_add(&level.splitters, u64{1} << range.way_bits);
+  range.first_count = simt::atomic_add(&level.counts, u64{range.chunks} << range.way_bits);
+  range.first_way_row = simt::atomic_add(&level.way_rows, u64(ceil_div<i64>(length, kWayRowItems)));
+}
+
+// Lists the chunks of the level's range `index`, with zero counts.
+SEGSORT_DEVICE void open_chunks(const Tables& tables, const Team& team, const Range<Image>& range, u32 index) {
+  for (int i = team.thread(); i < range.chunks; i += kBlock.threads)
+    tables.range_of_chunk[range.first_chunk + i] = index;
+  u64* counts = simt::global(tables.counts) + range.first_count;
+  for (int i = team.thread(), end = range.chunks << range.way_bits; i < end; i += kBlock.threads) counts[i] = 0;
+}
+
 struct Chunk {
+  u32 range_index;
   const Range<Image>& range;
   int index;
 
   SEGSORT_DEVICE Chunk(const Tables& tables, int level, u64 number)
-      : range(ranges_of(tables, level)[simt::global(tables.range_of_chunk)[number]]),
+      : range_index(simt::global(tables.range_of_chunk)[number]),
+        range(ranges_of(tables, level)[range_index]),
         index(int(number - range.first_chunk)) {}
 
   // Within the range.
   SEGSORT_DEVICE i64 begin() const { return index * range.chunk_length; }
-  SEGSORT_DEVICE i64 end() const { return lesser(range.length, begin() + range.chunk_length); }
+  SEGSORT_DEVICE i64 end() const { return lesser(range.part.length, begin() + range.chunk_length); }
 
   // Counting leaves each item's way here for scattering, a byte each, tile after tile.
   SEGSORT_DEVICE u32* way_words(const Tables& tables) const {

@@ -20,7 +20,7 @@ SEGSORT_DEVICE int node_of_splitter(int way, int way_bits) {
 
 SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const KeyColumn& keys, const Span& span,
                                int way_bits, u32* way_words) {
-  const Items<KeyCell> cells = load_key_cells(team, span, keys);
+  const Items<KeyCell> cells = load_key_cells(team, span, keys, 0);
   Items<Image> images;
   Items<u32> offsets{};  // the codes so far, in bytes of the tree
   for_each_slot(team, [&](Slot slot) {
@@ -63,7 +63,7 @@ SEGSORT_DEVICE void count_chunk(const Params& params, const Team& team, CountSto
   const bool has_way = way < 1 << way_bits;
   const KeyColumn keys = route_of(params, level).keys();
   u32* way_words = chunk.way_words(params.tables);
-  i64 begin = chunk.range.begin + chunk.begin();
+  i64 begin = chunk.range.part.begin + chunk.begin();
   i64 remaining = chunk.end() - chunk.begin();
 
   prefetch_items(keys, begin, int(lesser<i64>(remaining, kTileSlots)), team);

@@ -17,22 +17,9 @@ struct CutStorage {
 
 // Enough ways to make pieces of the aimed length, spread evenly over the fewest levels.
 SEGSORT_DEVICE int way_bits_for(const Range<Image>& range) {
-  const int bits = greater(2, bit_width(u64(range.length - 1) / kAimedPieceLength));
+  const int bits = greater(2, bit_width(u64(range.part.length - 1) / kAimedPieceLength));
   const int way_bits = ceil_div(bits, ceil_div(bits, kMostWayBits));
   return range.stalled ? greater(way_bits, kEvenWayBits) : way_bits;
-}
-
-// Takes the range's share of each table.
-SEGSORT_DEVICE void allot(Range<Image>& range, Level& level) {
-  constexpr i64 kChunksPerRange = 1024;  // one block zeroes their counts
-  const i64 share = greater(ceil_div(i64(level.items), kChunksPerLevel), range.length / kChunksPerRange);
-  const i64 shortest = greater(kShortestChunk, kChunkItemsPerWay << range.way_bits);
-  range.chunk_length = round_up<i64>(greater(share, shortest), kTileSlots);
-  range.chunks = u16(ceil_div(range.length, range.chunk_length));
-  range.first_chunk = u32(simt::atomic_add(&level.chunks, u64{range.chunks}));
-  range.first_splitter = simt::atomic_add(&level.splitters, u64{1} << range.way_bits);
-  range.first_count = simt::atomic_add(&level.counts, u64{range.chunks} << range.way_bits);
-  range.first_way_row = simt::atomic_add(&level.way_rows, u64(ceil_div<i64>(range.length, kWayRowItems)));
 }
 
 // A key that is chosen twice is frequent, and gets a way to itself, which needs no more sorting.
@@ -67,10 +54,10 @@ SEGSORT_DEVICE void cut_range(const Params& params, const Team& team, CutStorage
   }
   if (team.thread() < samples) {
     const KeyColumn keys = route_of(params, level).keys();
-    const i64 stride = listed.length / samples;
+    const i64 stride = listed.part.length / samples;
 #pragma unroll 4
     for (int i = team.thread(); i < samples; i += kBlock.threads) {
-      storage.samples[i] = image_of(ordinal_at(keys, listed.begin + sample_position(i, stride)));
+      storage.samples[i] = image_of(ordinal_at(keys, listed.part.begin + sample_position(i, stride)));
     }
   }
   team.sync();
@@ -83,10 +70,7 @@ SEGSORT_DEVICE void cut_range(const Params& params, const Team& team, CutStorage
     splitters_of(tables, range)[way] =
         stalled ? even_splitter(range, way) : sampled_splitter(range, storage.samples, samples_per_way, way);
   }
-  for (int i = team.thread(); i < range.chunks; i += kBlock.threads)
-    tables.range_of_chunk[range.first_chunk + i] = index;
-  u64* counts = simt::global(tables.counts) + range.first_count;
-  for (int i = team.thread(), end = range.chunks << way_bits; i < end; i += kBlock.threads) counts[i] = 0;
+  open_chunks(tables, team, range, index);
 }
 
 }  // namespace segsort

@@ -129,12 +129,12 @@ SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, Scat
   const bool has_way = team.thread() < 1 << way_bits;
   const u64 way_length = has_way ? counts.total() : 0;
   const u64 in_earlier_chunks = has_way ? counts.before(chunk.index) : 0;
-  const i64 way_begin = range.begin + i64(team.exclusive_sum(way_length));
+  const i64 way_begin = range.part.begin + i64(team.exclusive_sum(way_length));
   if (chunk.index == 0) list_ways(params.tables, team, range, level, route.to, way_begin, i64(way_length));
 
   i64 cursor = way_begin + i64(in_earlier_chunks);
   const u32* way_words = chunk.way_words(params.tables);
-  const i64 range_begin = range.begin;
+  const i64 range_begin = range.part.begin;
   const i64 end = range_begin + chunk.end();
   for (i64 begin = range_begin + chunk.begin(); begin < end; begin += kTileSlots, way_words += kTileSlots / 4) {
     const Tile tile(Team::of_block(mailboxes), storage.tile, 0);

@@ -63,4 +63,30 @@ class Scheduler {
   u64 unreported_;
 };
 
+struct PhaseStorage {
+  Mailbox mailboxes[kBlock.threads / kWarpSize];
+  Scheduler scheduler;
+  Task task;
+};
+
+// Runs rounds of kSteps phases with all blocks. One thread calls open(round, step), which returns the phase's number of
+// tasks, or 0 to stop; then some block calls run(team, round, step, index) for each.
+template <int kSteps, class Open, class Run>
+SEGSORT_DEVICE void run_phases(Schedule& schedule, PhaseStorage& storage, Open open, Run run) {
+  // Phase 0 only opens phase 1.
+  const auto round_of = [](u64 phase) { return int(phase - 1) / kSteps; };
+  const auto step_of = [](u64 phase) { return int(phase - 1) % kSteps; };
+  if (simt::thread_index() == 0) storage.scheduler.start();
+  for (;;) {
+    const Team team = Team::of_block(storage.mailboxes);
+    if (team.thread() == 0)
+      storage.task = storage.scheduler.next(schedule, [&](u64 phase) { return open(round_of(phase), step_of(phase)); });
+    team.sync();
+    const Task task = storage.task;
+    if (task.phase == kNoMorePhases) return;
+    if (task.phase > 0) run(team, round_of(task.phase), step_of(task.phase), task.index);
+    team.sync();
+  }
+}
+
 }  // namespace segsort

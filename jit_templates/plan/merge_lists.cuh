@@ -12,13 +12,18 @@ SEGSORT_DEVICE int merge_passes(i64 length) {
 }
 
 // Where runs must be, with this many passes to go, to end in the output.
-SEGSORT_DEVICE Place place_before(int passes) { return passes % 2 == 0 ? kOutput : kSpare; }
+SEGSORT_DEVICE Place place_before(int passes) {
+  return passes == 0 ? kOutput : passes % 2 == 1 ? kSpare : kSecondSpare;
+}
 
-// For a whole warp, with the same segment in all lanes. A piece's place is here its target.
-SEGSORT_DEVICE void add_merge_segment(const Tables& tables, int lane, i64 begin, i64 length) {
-  const int passes = merge_passes(length);
-  const i64 full_pieces = length / kLongestPiece;
-  const i64 tiles = ceil_div<i64>(length, kMergeTileItems);
+// For a whole warp, with the same segment in all lanes.
+SEGSORT_DEVICE void add_merge_segment(const Tables& tables, int lane, Part segment, Place from) {
+  const int passes = merge_passes(segment.length);
+  const i64 full_pieces = segment.length / kLongestPiece;
+  const i64 tiles = ceil_div<i64>(segment.length, kMergeTileItems);
+  const auto run = [&](i64 i, i64 length) {
+    return Piece::part({segment.begin + i * kLongestPiece, length}, from, place_before(passes));
+  };
   u64 first_piece = 0;
   u64 first_tile = 0;
   if (lane == 0) {
@@ -30,13 +35,10 @@ SEGSORT_DEVICE void add_merge_segment(const Tables& tables, int lane, i64 begin,
   first_tile = broadcast(first_tile, 0);
 #pragma unroll 1
   for (i64 i = lane; i < tiles; i += kWarpSize) {
-    tables.merge_tiles[first_tile + i] = {begin, length, u32(i)};
-    if (i < full_pieces)
-      store_piece(tables.lists[kPieceWarps - 1], first_piece + i, begin + i * kLongestPiece, kLongestPiece,
-                  place_before(passes));
+    tables.merge_tiles[first_tile + i] = {segment, u32(i)};
+    if (i < full_pieces) store_piece(tables.lists[kPieceWarps - 1], first_piece + i, run(i, kLongestPiece));
   }
-  add_pieces(tables, lane, begin + full_pieces * kLongestPiece, lane == 0 ? int(length % kLongestPiece) : 0,
-             place_before(passes));
+  add_pieces(tables, lane, run(full_pieces, lane == 0 ? segment.length % kLongestPiece : 0));
 }
 
 // Only overlapping segments overfill a list. Some run may then be missing, and its place hold anything but keys.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "keys/image.cuh"
+#include "plan/piece.cuh"
 #include "warp/collectives.cuh"
 
 namespace segsort {
@@ -11,13 +12,13 @@ constexpr int kLongestPiece = kPieceWarps * kPieceItemsPerWarp;
 
 SEGSORT_DEVICE int warps_for(int length) { return ceil_div(length, kPieceItemsPerWarp); }
 
-SEGSORT_DEVICE void store_piece(const PieceList& list, u64 entry, i64 begin, int length, Place place) {
-  if (entry < list.capacity) list.pieces[entry] = Piece(begin, length, place);
+SEGSORT_DEVICE void store_piece(const PieceList& list, u64 entry, Piece piece) {
+  if (entry < list.capacity) reinterpret_cast<Piece*>(list.words)[entry] = piece;
 }
 
 // Each lane of a warp adds a piece, unless its length is 0. Lanes of one class share an atomic, and stay in order.
-SEGSORT_DEVICE void add_pieces(const Tables& tables, int lane, i64 begin, int length, Place place) {
-  const int warps = warps_for(length);
+SEGSORT_DEVICE void add_pieces(const Tables& tables, int lane, Piece piece) {
+  const int warps = warps_for(piece.length());
   u32 peers = ~0U;
 #pragma unroll
   for (int bit = 1; bit <= kPieceWarps; bit *= 2) peers &= simt::match_bit(warps, bit);
@@ -25,23 +26,37 @@ SEGSORT_DEVICE void add_pieces(const Tables& tables, int lane, i64 begin, int le
   u64 first = 0;
   if (warps > 0 && rank == 0) first = simt::atomic_add(&tables.counters->pieces[warps - 1], u64(simt::popcount(peers)));
   first = broadcast(first, lowest_bit(peers));
-  if (warps > 0) store_piece(tables.lists[warps - 1], first + rank, begin, length, place);
+  if (warps > 0) store_piece(tables.lists[warps - 1], first + rank, piece);
+}
+
+// Lists the kept items of a part that is in order already, for copying. Returns what is too little for a full piece.
+SEGSORT_DEVICE Piece add_full_copies(const Tables& tables, Part part, Place from) {
+  const i64 pieces = part.kept / kLongestPiece;
+  const u64 first = pieces > 0 ? simt::atomic_add(&tables.counters->pieces[kPieceWarps - 1], u64(pieces)) : 0;
+  const auto piece = [&](i64 i, i64 length) { return Piece::copy(slice(part, i * kLongestPiece, length), from); };
+  for (i64 i = 0; i < pieces; ++i) store_piece(tables.lists[kPieceWarps - 1], first + i, piece(i, kLongestPiece));
+  return piece(pieces, part.kept % kLongestPiece);
 }
 
 SEGSORT_DEVICE Range<Image>* ranges_of(const Tables& tables, int level) {
   return simt::global(static_cast<Range<Image>*>(tables.ranges[level & 1]));
 }
 
-SEGSORT_DEVICE void add_range(const Tables& tables, int level, i64 begin, i64 length, Bounds bounds, bool stalled) {
+// Returns its index in the level.
+SEGSORT_DEVICE u64 add_range(const Tables& tables, int level, Part part, Bounds bounds = {0, kGreatestImage},
+                             bool stalled = false) {
   Level& totals = tables.counters->levels[level & 1];
-  simt::atomic_add(&totals.items, u64(length));
-  Range<Image> range{};
-  range.low = bounds.low;
-  range.high = bounds.high;
-  range.begin = begin;
-  range.length = length;
-  range.stalled = stalled;
-  ranges_of(tables, level)[simt::atomic_add(&totals.ranges, u64{1})] = range;
+  simt::atomic_add(&totals.items, u64(part.length));
+  const u64 index = simt::atomic_add(&totals.ranges, u64{1});
+  ranges_of(tables, level)[index] = {.low = bounds.low, .high = bounds.high, .part = part, .stalled = stalled};
+  return index;
+}
+
+// A comparator's threshold is the index of a key.
+using Threshold = Choose<Less::kExists, i64, Image>;
+
+SEGSORT_DEVICE Selection<Threshold>* selections_of(const Tables& tables) {
+  return simt::global(static_cast<Selection<Threshold>*>(tables.selections));
 }
 
 // The tables for long segments are sized for num_items items in all.

@@ -111,6 +111,7 @@ SEGSORT_DEVICE u32 warp_sum(u32 value) {
 SEGSORT_DEVICE u32 atomic_add(u32* target, u32 value) { return atomicAdd(target, value); }
 SEGSORT_DEVICE u64 atomic_add(u64* target, u64 value) { return atomicAdd(target, value); }
 SEGSORT_DEVICE void atomic_or(u32* target, u32 value) { atomicOr(target, value); }
+SEGSORT_DEVICE void atomic_and(u32* target, u32 value) { atomicAnd(target, value); }
 
 // Orders this thread's accesses, and those that it has seen through a barrier, for the whole device.
 SEGSORT_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
@@ -184,6 +185,11 @@ SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
 
 // To within 2^-21 of the quotient; 0 if the divisor is above 2^126.
 SEGSORT_DEVICE float divide_roughly(float dividend, float divisor) { return __fdividef(dividend, divisor); }
+
+SEGSORT_DEVICE float square_root_roughly(float value) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
 
 template <class To, class From>
 SEGSORT_DEVICE To bit_cast(From from) {

@@ -99,6 +99,8 @@ inline void atomic_or(u32* target, u32 value) {
   __atomic_fetch_or(target, value, __ATOMIC_RELAXED);  // dispatches may share a word of faults
 }
 
+inline void atomic_and(u32* target, u32 value) { *target &= value; }
+
 inline void fence() {}
 inline u64 load_relaxed(const u64* source) { return *source; }
 inline void store_relaxed(u64* target, u64 value) { *target = value; }
@@ -135,6 +137,7 @@ inline u32 reverse_bits(u32 value) {
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
+inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }
 
 template <class To, class From>
 To bit_cast(From from) {

@@ -38,6 +38,9 @@ SEGSORT_DEVICE int bit_width(T value) {
   }
 }
 
+// From none to all 32.
+SEGSORT_DEVICE u32 low_bits(int count) { return u32((u64{1} << count) - 1); }
+
 SEGSORT_DEVICE int lowest_bit(u32 mask) { return bit_width(mask & -mask) - 1; }
 
 }  // namespace segsort

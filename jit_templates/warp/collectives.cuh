@@ -28,9 +28,11 @@ SEGSORT_DEVICE T warp_max(T value) {
   return ~warp_min<T>(~value);
 }
 
-SEGSORT_DEVICE u64 broadcast(u64 value, int from_lane) {
-  const u64 upper = simt::shuffle(u32(value >> 32), from_lane);
-  return upper << 32 | simt::shuffle(u32(value), from_lane);
+template <class T>
+SEGSORT_DEVICE T broadcast(T value, int from_lane) {
+  u64 bits = simt::shuffle(u32(value), from_lane);
+  if constexpr (sizeof(T) == 8) bits |= u64{simt::shuffle(u32(value >> 32), from_lane)} << 32;
+  return T(bits);
 }
 
 template <class T>

@@ -12,6 +12,7 @@ namespace segsort {
 namespace {
 
 static_assert(kFaultOutOfRange == SEGSORT_FAULT_OUT_OF_RANGE && kFaultTooLong == SEGSORT_FAULT_TOO_LONG);
+static_assert(kMostMasks == SEGSORT_MAX_MASKS);
 
 // The architecture that the kernels were compiled for decides, since they hold the wait.
 constexpr Arch kFirstArchWithDependentLaunch = 90;
@@ -26,20 +27,36 @@ int segments_per_warp(const Extent& extent, const backend::Kernel& planner) {
   return static_cast<int>(std::bit_floor(static_cast<u64>(std::min({by_length, by_count, i64{kWarpSize}}))));
 }
 
+Validity validity_of(const segsort_dispatch_args& args) {
+  Validity validity{.num_masks = static_cast<int>(args.num_masks),
+                    .mask_out = args.mask_out,
+                    .null_counts = reinterpret_cast<i64*>(args.null_counts)};
+  std::transform(args.masks, args.masks + args.num_masks, validity.masks, [](const segsort_mask& mask) {
+    return Mask{static_cast<const u8*>(mask.bits), mask.bit_offset};
+  });
+  return validity;
+}
+
 Params make_params(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args,
                    const Extent& extent) {
   const Scratch scratch = carve_scratch(spec, *kernels.image, extent, args.scratch);
+  const auto second_spare = [](const std::array<void*, 2>& spares, void* output) {
+    return spares[1] != nullptr ? spares[1] : output;
+  };
   return {.num_items = extent.items,
           .segments = {.begins = args.begin_offsets,
                        .ends = args.end_offsets,
                        .count = extent.segments,
-                       .longest = spec.offset.exists() ? args.max_segment_length : args.segment_length,
+                       .longest = spec.offset.exists() ? args.max_segment_length : extent.longest,
                        .faults = args.faults},
           .segments_per_warp = segments_per_warp(extent, kernels[KernelId::kPlan]),
-          .arrays = {.keys = {const_cast<void*>(args.keys_in), scratch.spare_keys,
-                              spec.writes_keys ? args.keys_out : scratch.second_spare_keys},
-                     .values = {const_cast<void*>(args.values_in), scratch.spare_values, args.values_out}},
-          .tables = scratch.tables};
+          .arrays = {.keys = {const_cast<void*>(args.keys_in), scratch.spare_keys[0],
+                              second_spare(scratch.spare_keys, args.keys_out), args.keys_out},
+                     .values = {const_cast<void*>(args.values_in), scratch.spare_values[0],
+                                second_spare(scratch.spare_values, args.values_out), args.values_out}},
+          .tables = scratch.tables,
+          .top_k = {args.k, args.k_per_segment},
+          .validity = validity_of(args)};
 }
 
 // What every kernel is passed. Each takes as much of it as its states need.
@@ -58,6 +75,7 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
   copy(layout.values, args.values_in, spec.value_reader);
   copy(layout.begins, args.begin_offsets, spec.offset_reader);
   copy(layout.ends, args.end_offsets, spec.offset_reader);
+  copy(layout.k_per_segment, args.k_per_segment, spec.k_reader);
 }
 
 }  // namespace
@@ -80,7 +98,8 @@ void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dis
   const i64 segments_per_block = i64{params.segments_per_warp} * kernels[KernelId::kPlan].threads / kWarpSize;
   if (steps.lists) launch(KernelId::kClear, 1, 1);
   if (steps.plan) launch(KernelId::kPlan, ceil_div(extent.segments, segments_per_block), 64);
-  if (steps.partition) launch(KernelId::kPartition, 2 * ceil_div<i64>(extent.items, kShortestChunk), 1);
+  if (steps.filter) launch(KernelId::kFilter, 2 * ceil_div<i64>(extent.items, kShortestChunk), 1);
+  if (steps.partition) launch(KernelId::kPartition, 2 * ceil_div<i64>(steps.long_items, kShortestChunk), 1);
   if (steps.pieces) launch(KernelId::kSortPieces, ceil_div<i64>(extent.items, kPieceItemsPerWarp), 1);
   for (; params.merge_pass < steps.merge_passes; ++params.merge_pass) {
     launch(KernelId::kMerge, 2 * ceil_div<i64>(extent.items, merge_tile_items(kernels.image->piece_warps)), 1);

@@ -1,9 +1,8 @@
 #include "dispatch/problem.h"
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 
+#include "dispatch/regions.h"
 #include "spec/error.h"
 
 namespace segsort {
@@ -40,14 +39,13 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   constexpr std::string_view kNoOffsets = "the handle was built with no offsets";
   refuse_unless(spec.offset.exists(), args.begin_offsets != nullptr, "begin_offsets", kNoOffsets);
   refuse_unless(spec.offset.exists(), args.end_offsets != nullptr, "end_offsets", kNoOffsets);
-  constexpr std::string_view kNoTopK = "the handle was not built for SEGSORT_TOP_K";
-  refuse_unless(false, args.k != 0, "k", kNoTopK);
-  refuse_unless(false, args.k_per_segment != nullptr, "k_per_segment", kNoTopK);
+  refuse_unless(spec.k_per_segment.exists(), args.k_per_segment != nullptr, "k_per_segment",
+                "the handle was built with no k_per_segment");
   constexpr std::string_view kNoNulls = "the handle was built with no null_order";
-  refuse_unless(false, args.masks != nullptr, "masks", kNoNulls);
-  refuse_unless(false, args.num_masks != 0, "num_masks", kNoNulls);
-  refuse_unless(false, args.mask_out != nullptr, "mask_out", kNoNulls);
-  refuse_unless(false, args.null_counts != nullptr, "null_counts", kNoNulls);
+  refuse_unless(spec.nullable(), args.masks != nullptr, "masks", kNoNulls);
+  refuse_unless(spec.nullable(), args.num_masks != 0, "num_masks", kNoNulls);
+  refuse_unless(spec.nullable(), args.mask_out != nullptr, "mask_out", kNoNulls);
+  refuse_unless(spec.nullable(), args.null_counts != nullptr, "null_counts", kNoNulls);
   refuse_unless(spec.order_operator().exists(), args.op_state != nullptr, "op_state",
                 "the handle was built with no less or project");
 }
@@ -64,49 +62,27 @@ void check_states(const Spec& spec, const segsort_dispatch_args& args) {
   check_state(spec.value_reader, args.values_in, "values_in");
   check_state(spec.offset_reader, args.begin_offsets, "begin_offsets");
   check_state(spec.offset_reader, args.end_offsets, "end_offsets");
+  check_state(spec.k_reader, args.k_per_segment, "k_per_segment");
 }
 
-// Device memory that a dispatch touches.
-struct Region {
-  std::string_view field;
-  std::uintptr_t begin;
-  std::size_t bytes;
-  std::size_t alignment;
-  bool written = false;
-  std::string_view in_place_with;
-
-  Region(std::string_view name, const void* pointer, i64 count, const Type& type)
-      : field(name),
-        begin(reinterpret_cast<std::uintptr_t>(pointer)),
-        bytes(static_cast<std::size_t>(count) * type.size),
-        alignment(type.alignment) {}
-
-  [[nodiscard]] Region as_output(std::string_view input = {}) const {
-    Region output = *this;
-    output.written = true;
-    output.in_place_with = input;
-    return output;
+void check_k(const Spec& spec, const segsort_dispatch_args& args) {
+  refuse_unless(spec.top_k, args.k != 0, "k", "the handle was not built for SEGSORT_TOP_K");
+  check_count(args.k, "k");
+  if (args.k > 0 && args.num_segments > kMostItems / args.k) {
+    fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
+         args.k, kMostItems);
   }
+}
 
-  [[nodiscard]] bool overlaps(const Region& other) const {
-    return bytes > 0 && other.bytes > 0 &&
-           (begin >= other.begin ? begin - other.begin < other.bytes : other.begin - begin < bytes);
-  }
-};
-
-void check_regions(std::span<const Region> regions) {
-  for (const Region& region : regions) {
-    require(region.bytes == 0 || region.begin != 0, "{} is null", region.field);
-    require(region.bytes == 0 || region.begin % region.alignment == 0, "{} is not aligned to {} bytes", region.field,
-            region.alignment);
-  }
-  for (const Region& output : regions) {
-    if (!output.written) continue;
-    for (const Region& other : regions) {
-      if (&other == &output || !output.overlaps(other)) continue;
-      require(output.in_place_with == other.field, "{} overlaps {}", output.field, other.field);
-      require(output.begin == other.begin, "{} overlaps {} without being equal to it", output.field, other.field);
-    }
+void check_masks(const segsort_dispatch_args& args) {
+  if (args.num_masks > kMostMasks)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "num_masks is {}; the limit is {}", args.num_masks, kMostMasks);
+  require(args.num_masks == 0 || args.masks != nullptr, "masks is null, and num_masks is {}", args.num_masks);
+  for (std::size_t i = 0; i < args.num_masks; ++i) {
+    const i64 offset = args.masks[i].bit_offset;
+    require(offset >= 0, "masks[{}].bit_offset is {}, which is negative", i, offset);
+    if (offset > kMostItems)
+      fail(SEGSORT_ERROR_UNSUPPORTED, "masks[{}].bit_offset is {}; the limit is {}", i, offset, kMostItems);
   }
 }
 
@@ -120,8 +96,9 @@ Extent check_extent(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(spec.offset.exists(), args.max_segment_length != 0, "max_segment_length",
                 "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
+  check_k(spec, args);
 
-  Extent extent{args.num_items, args.num_segments, args.num_items};
+  Extent extent{args.num_items, args.num_segments, args.num_items, args.k};
   if (spec.offset.exists()) {
     if (args.max_segment_length != 0) extent.longest = std::min(extent.longest, i64{args.max_segment_length});
   } else if (args.num_items > 0) {
@@ -139,30 +116,18 @@ Extent check_extent(const Spec& spec, const segsort_dispatch_args& args) {
 bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Extent& extent,
                   std::size_t scratch_needed) {
   refuse_unused_fields(spec, args);
-  // With no items, a segment can still be out of range.
+  check_masks(args);
+  // With no items to write, a segment can still be out of range, and has a count of nulls.
   const bool may_fault = args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists());
-  if (extent.segments == 0 || (extent.items == 0 && !may_fault)) return false;
+  const bool writes_items = extent.items > 0 && (!spec.top_k || extent.k > 0);
+  if (extent.segments == 0 || !(writes_items || may_fault || args.null_counts != nullptr)) return false;
 
   check_states(spec, args);
   if (scratch_needed > args.scratch_size) {
     fail(SEGSORT_ERROR_TOO_SMALL, "scratch_size is {}, and this dispatch needs {} bytes", args.scratch_size,
          scratch_needed);
   }
-  constexpr Type kByte{.size = 1};
-  constexpr Type kWord{.size = 4, .alignment = 4};
-  const i64 items = args.num_items;
-  const auto unless_read = [](const Operator& reader, i64 count) { return reader.exists() ? 0 : count; };
-  const std::array regions{
-      Region("keys_in", args.keys_in, unless_read(spec.key_reader, items), spec.key),
-      Region("keys_out", args.keys_out, spec.writes_keys ? items : 0, spec.key).as_output("keys_in"),
-      Region("values_in", args.values_in, unless_read(spec.value_reader, spec.reads_values() ? items : 0), spec.value),
-      Region("values_out", args.values_out, items, spec.value).as_output("values_in"),
-      Region("begin_offsets", args.begin_offsets, unless_read(spec.offset_reader, extent.segments), spec.offset),
-      Region("end_offsets", args.end_offsets, unless_read(spec.offset_reader, extent.segments), spec.offset),
-      Region("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte).as_output(),
-      Region("faults", args.faults, args.faults != nullptr ? 1 : 0, kWord).as_output(),
-  };
-  check_regions(regions);
+  check_regions(spec, args, scratch_needed);
   return true;
 }
 

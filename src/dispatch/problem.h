@@ -15,6 +15,7 @@ struct Extent {
   i64 items;  // that segments can reach
   i64 segments;
   i64 longest;  // no valid segment is longer
+  i64 k = 0;
 };
 
 // Looks only at the counts and lengths.

@@ -35,8 +35,6 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-i64 image_size(const Spec& spec) { return std::max<i64>(spec.ordinal().size, 4); }
-
 // A level's ranges are disjoint, and each is longer than a piece.
 i64 most_ranges(const Steps& steps, const Extent& extent) {
   return steps.long_segments ? extent.items / steps.longest_piece : 0;
@@ -45,33 +43,49 @@ i64 most_ranges(const Steps& steps, const Extent& extent) {
 // Only the smallest class has pieces of any length. A partition's ways make two kinds: those that are no crumbs, and
 // runs of crumbs. A run follows a way of the first kind, follows a range of the next level, or starts a group.
 // Sampled cuts halve a range, until one stalls; from there even cuts each take kEvenWayBits off the images' width.
-i64 most_small_pieces(const Spec& spec, const Steps& steps, const Extent& extent) {
-  const i64 ranges = most_ranges(steps, extent);
+i64 most_small_pieces(const Spec& spec, const Steps& steps) {
+  const i64 ranges = steps.long_items / steps.longest_piece;
   const i64 levels =
       static_cast<i64>(std::bit_width(static_cast<u64>(ranges))) + 1 + 8 * i64{spec.ordinal().size} / kEvenWayBits;
-  return 2 * (extent.items / (kLongestCrumb + 1)) + 2 * ranges * levels;
+  return 2 * (steps.long_items / (kLongestCrumb + 1)) + 2 * ranges * levels;
 }
 
-void carve_lists(Arena& arena, Tables& tables, const Spec& spec, const Image& image, const Extent& extent) {
-  const Steps steps(spec, image, extent);
-  for (int warps = 1; warps <= image.piece_warps; ++warps) {
+void carve_lists(Arena& arena, Tables& tables, const Spec& spec, const Steps& steps, const Extent& extent) {
+  for (int warps = 1; warps <= steps.longest_piece / kPieceItemsPerWarp; ++warps) {
     const i64 shortest = warps == 1 ? kLongestShort + 1 : i64{warps - 1} * kPieceItemsPerWarp + 1;
     i64 capacity = shortest <= extent.longest ? extent.items / shortest : 0;
-    if (!steps.long_segments) capacity = std::min(capacity, extent.segments);
-    if (steps.partition && warps == 1) capacity = most_small_pieces(spec, steps, extent);
-    if (steps.merge_passes > 0 && warps == 1) capacity += most_ranges(steps, extent);  // their last pieces
-    tables.lists[warps - 1] = {arena.take<Piece>(capacity), static_cast<u64>(capacity)};
+    capacity = std::min(capacity, extent.segments + steps.long_items / shortest);
+    if (warps == 1) {
+      if (steps.partition) capacity += most_small_pieces(spec, steps);
+      capacity +=
+          2 * most_ranges(steps, extent);  // the last piece of a merge or of the filter's keys, and of its nulls
+    }
+    tables.lists[warps - 1] = {arena.take<u64>(capacity * piece_words(spec.filters())), static_cast<u64>(capacity)};
   }
 }
 
-void carve_partition_tables(Arena& arena, Tables& tables, const Spec& spec, i64 items, i64 ranges) {
+// The filter and the partition use them one after the other.
+void carve_range_tables(Arena& arena, Tables& tables, const Spec& spec, const Steps& steps, const Extent& extent) {
+  const i64 ranges = most_ranges(steps, extent);
   const i64 ways = ranges << kEvenWayBits;  // sampled cuts take fewer
-  const i64 whole_chunks = std::min(items / kShortestChunk, kChunksPerLevel);
+  const i64 whole_chunks = std::min(extent.items / kShortestChunk, kChunksPerLevel);
   for (void*& level : tables.ranges) level = arena.take<Range<u128>>(ranges);
+  if (steps.filter) tables.selections = arena.take<Selection<u128>>(std::min(ranges, extent.segments));
   tables.range_of_chunk = arena.take<u32>(whole_chunks + ranges);
-  tables.splitters = arena.take_bytes(ways * image_size(spec));
-  tables.counts = arena.take<u64>(std::min(items / kChunkItemsPerWay, whole_chunks * kMostWays) + ways);
-  tables.ways = static_cast<u32*>(arena.take_bytes(items + ranges * kWayRowItems));
+  tables.splitters = arena.take_bytes(ways * spec.image_size());
+  tables.counts = arena.take<u64>(std::min(extent.items / kChunkItemsPerWay, whole_chunks * kMostWays) + ways);
+  const i64 way_bytes = std::max(steps.partition ? steps.long_items : 0, ceil_div<i64>(extent.items * kMarks, 8));
+  tables.ways = static_cast<u32*>(arena.take_bytes(way_bytes + ranges * kWayRowItems));
+}
+
+void carve_spares(Arena& arena, Scratch& scratch, const Spec& spec, const Steps& steps) {
+  const auto take = [&](const Type& type, bool output_serves) {
+    const i64 bytes = steps.long_items * type.size;
+    const bool needs_second = !output_serves && (steps.partition || steps.merge_passes > 0);
+    return std::array{arena.take_bytes(bytes), needs_second ? arena.take_bytes(bytes) : nullptr};
+  };
+  scratch.spare_keys = take(spec.key, !spec.top_k && spec.writes_keys);
+  scratch.spare_values = take(spec.value, !spec.top_k);
 }
 
 }  // namespace
@@ -83,16 +97,13 @@ Scratch carve_scratch(const Spec& spec, const Image& image, const Extent& extent
 
   Arena arena(memory);
   scratch.tables.counters = arena.take<Counters>(1);
-  carve_lists(arena, scratch.tables, spec, image, extent);
-  const i64 ranges = most_ranges(steps, extent);
-  if (steps.partition) carve_partition_tables(arena, scratch.tables, spec, extent.items, ranges);
-  if (steps.merge_passes > 0)
-    scratch.tables.merge_tiles = arena.take<MergeTile>(extent.items / merge_tile_items(image.piece_warps) + ranges);
-  if (steps.long_segments) {
-    scratch.spare_keys = arena.take_bytes(extent.items * spec.key.size);
-    scratch.spare_values = arena.take_bytes(extent.items * spec.value.size);
-    if (!spec.writes_keys) scratch.second_spare_keys = arena.take_bytes(extent.items * spec.key.size);
+  carve_lists(arena, scratch.tables, spec, steps, extent);
+  if (steps.filter || steps.partition) carve_range_tables(arena, scratch.tables, spec, steps, extent);
+  if (steps.merge_passes > 0) {
+    scratch.tables.merge_tiles =
+        arena.take<MergeTile>(extent.items / merge_tile_items(image.piece_warps) + most_ranges(steps, extent));
   }
+  if (steps.long_segments) carve_spares(arena, scratch, spec, steps);
   scratch.size = arena.size();
   return scratch;
 }

@@ -1,6 +1,8 @@
 // The layout of scratch. One routine both sizes and carves it, so the two cannot disagree.
 #pragma once
 
+#include <array>
+
 #include "dispatch/problem.h"
 #include "spec/image.h"
 
@@ -9,9 +11,8 @@ namespace segsort {
 struct Scratch {
   std::size_t size = 0;
   Tables tables{};
-  void* spare_keys = nullptr;
-  void* spare_values = nullptr;
-  void* second_spare_keys = nullptr;  // stands in for the output's when there are no keys out
+  std::array<void*, 2> spare_keys{};  // the second only where the output cannot serve as that
+  std::array<void*, 2> spare_values{};
 };
 
 // The size does not depend on `memory`, which may have any alignment, or be null to learn only the size.

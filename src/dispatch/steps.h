@@ -1,6 +1,8 @@
 // Which kernels a dispatch needs. Classes of segments that cannot occur cost neither launches nor scratch.
 #pragma once
 
+#include <algorithm>
+
 #include "dispatch/problem.h"
 #include "spec/image.h"
 
@@ -12,7 +14,9 @@ struct Steps {
   bool long_segments;  // a segment may not fit on chip
   bool plan;
   bool lists;
-  bool partition;
+  bool filter;
+  i64 long_items = 0;  // of long segments, the most that pass the filter, if any
+  bool partition = false;
   int merge_passes = 0;
 
   Steps(const Spec& spec, const Image& image, const Extent& extent)
@@ -21,8 +25,19 @@ struct Steps {
         long_segments(extent.longest > longest_piece),
         plan(spec.offset.exists() || !pieces || long_segments),
         lists(plan && pieces),
-        partition(long_segments && !spec.less.exists()) {
-    while (spec.less.exists() && longest_piece << merge_passes < extent.longest) ++merge_passes;
+        filter(long_segments && spec.filters()) {
+    if (!long_segments) return;
+    long_items = extent.items;
+    i64 longest = extent.longest;
+    if (spec.top_k && !spec.less.exists()) {
+      const i64 kept = std::min(extent.k, longest);
+      const i64 segments = std::min(extent.segments, extent.items / longest_piece);
+      long_items =
+          std::min(long_items, segments * std::max(longest_piece, 2 * kept) + extent.items / kItemsPerCandidate);
+      longest = room_for_candidates(longest, kept, longest_piece);
+    }
+    partition = !spec.less.exists() && longest > longest_piece;
+    while (spec.less.exists() && longest_piece << merge_passes < longest) ++merge_passes;
   }
 };
 

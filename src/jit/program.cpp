@@ -10,6 +10,7 @@ namespace segsort {
 namespace {
 
 static_assert(static_cast<int>(NanOrder::kTotalOrder) == SEGSORT_NAN_TOTAL_ORDER);
+static_assert(static_cast<int>(NullOrder::kLast) == SEGSORT_NULLS_LAST);
 static_assert(static_cast<int>(Index::kInArray) == SEGSORT_INDEX_IN_ARRAY);
 
 std::string_view number_of(const Type& type) {
@@ -66,6 +67,12 @@ void add_items(Prelude& prelude, const Spec& spec) {
   prelude.alias("Offset", spec.offset.exists() ? spec.offset.name : "i64");
 }
 
+void add_top_k(Prelude& prelude, const Spec& spec) {
+  prelude.constant("kTopK", spec.top_k);
+  prelude.constant("kHasKPerSegment", spec.k_per_segment.exists());
+  prelude.alias("KPerSegment", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
+}
+
 void add_order(Prelude& prelude, const Spec& spec) {
   const Type& ordinal = spec.ordinal();
   prelude.constant("kOrdinalSize", std::max(ordinal.size, 1U));
@@ -77,6 +84,7 @@ void add_order(Prelude& prelude, const Spec& spec) {
                                             whole.family == Family::kSigned, bits.begin, bits.end - bits.begin));
   prelude.constant("kDescending", spec.descending);
   prelude.constant("kNanOrder", fmt::format("NanOrder({})", spec.nan_order));
+  prelude.constant("kNullOrder", fmt::format("NullOrder({})", spec.null_order));
 }
 
 void add_operators(Prelude& prelude, const Spec& spec) {
@@ -89,6 +97,7 @@ void add_operators(Prelude& prelude, const Spec& spec) {
   prelude.user_operator("ValueReader", spec.value_reader, states.values, {spec.value.name, "i64", 1});
   prelude.user_operator("BeginReader", spec.offset_reader, states.begins, {spec.offset.name, "i64", 1});
   prelude.user_operator("EndReader", spec.offset_reader, states.ends, {spec.offset.name, "i64", 1});
+  prelude.user_operator("KReader", spec.k_reader, states.k_per_segment, {spec.k_per_segment.name, "i64", 1});
   prelude.constant("kEndIsNextBegin", spec.offset_reader.exists() && !spec.offset_reader.has_state());
 }
 
@@ -105,6 +114,7 @@ void add_tuning(Prelude& prelude, const Tuning& tuning, const BlockShape& block)
 std::string program_text(const Spec& spec, const Tuning& tuning, const KernelTuning& kernel) {
   Prelude prelude;
   add_items(prelude, spec);
+  add_top_k(prelude, spec);
   add_order(prelude, spec);
   add_operators(prelude, spec);
   add_tuning(prelude, tuning, kernel.block);

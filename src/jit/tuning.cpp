@@ -35,14 +35,10 @@ struct Wish {
   bool stages_every_key;
 };
 
-int image_bytes(const Spec& spec) {
-  return spec.less.exists() ? 0 : std::max(static_cast<int>(spec.ordinal().size), kWordBytes);
-}
-
 bool image_is_word(const Spec& spec) {
   const bool invertible = spec.key.family != Family::kFloat || spec.nan_order == SEGSORT_NAN_TOTAL_ORDER;
   const bool ordinal_is_key = !spec.order_operator().exists() && !spec.bit_range;
-  return invertible && !spec.value.exists() && ordinal_is_key && image_bytes(spec) == kWordBytes;
+  return invertible && !spec.value.exists() && ordinal_is_key && spec.image_size() == kWordBytes;
 }
 
 int cell_bytes(const Type& type) {
@@ -58,14 +54,14 @@ int staged_bytes(const Type& type, const Chip& chip) {
 
 BlockShape shape(const Spec& spec, const Chip& chip, const Wish& wish) {
   const int key_bytes =
-      image_is_word(spec) && !wish.stages_every_key ? 0 : std::max(image_bytes(spec), staged_bytes(spec.key, chip));
+      image_is_word(spec) && !wish.stages_every_key ? 0 : std::max(spec.image_size(), staged_bytes(spec.key, chip));
   const int value_bytes = staged_bytes(spec.value, chip);
   const bool replace = is_wide(spec.key) || is_wide(spec.value) || key_bytes + value_bytes > wish.values_beside_up_to;
   const int slot_bytes = kWordBytes + (replace ? std::max(key_bytes, value_bytes) : key_bytes + value_bytes);
   const int shared_bytes = wish.threads * wish.items_per_thread * slot_bytes + wish.other_shared_bytes;
 
   const int resident_threads =
-      std::max(image_bytes(spec), cell_bytes(spec.key)) > 8 ? wish.resident_threads / 2 : wish.resident_threads;
+      std::max(spec.image_size(), cell_bytes(spec.key)) > 8 ? wish.resident_threads / 2 : wish.resident_threads;
   const int resident_blocks =
       std::min(std::min(resident_threads, chip.threads) / wish.threads, chip.shared_bytes / (shared_bytes + kKiB));
   return {wish.threads, wish.items_per_thread, std::max(resident_blocks, 1), shared_bytes, key_bytes, value_bytes,
@@ -77,9 +73,11 @@ BlockShape plan_shape(const Spec& spec, const Chip& chip) {
   return shape(spec, chip,
                {.threads = kThreads,
                 .items_per_thread = kShortItemsPerThread,
-                .resident_threads = image_is_word(spec) ? 1536 : 1024,
+                .resident_threads = !image_is_word(spec) ? 1024
+                                    : spec.nullable()    ? 1280
+                                                         : 1536,
                 .values_beside_up_to = 16,
-                .other_shared_bytes = kThreads * 16,
+                .other_shared_bytes = kThreads * (spec.filters() ? 32 : 17),
                 .stages_every_key = false});
 }
 
@@ -108,13 +106,23 @@ BlockShape partition_shape(const Spec& spec, const Chip& chip) {
                 .stages_every_key = true});
 }
 
+// It has no tile.
+BlockShape filter_shape(const Spec& spec, const Chip& chip) {
+  constexpr int kThreads = 256;
+  const bool narrow = std::max(spec.image_size(), cell_bytes(spec.key)) <= 8;
+  return {.threads = kThreads,
+          .items_per_thread = narrow ? 16 : 8,
+          .resident_blocks = std::min(chip.threads, 1024) / kThreads,
+          .shared_bytes = 21 * kKiB};
+}
+
 BlockShape merge_shape(const Spec& spec, const Chip& chip, int piece_warps) {
   return shape(spec, chip,
                {.threads = merge_tile_items(piece_warps) / kPieceItemsPerThread,
                 .items_per_thread = kPieceItemsPerThread,
                 .resident_threads = 1024,
                 .values_beside_up_to = 8,
-                .other_shared_bytes = kMergeBatch * 48});
+                .other_shared_bytes = kMergeBatch * 56});
 }
 
 }  // namespace
@@ -126,12 +134,14 @@ Tuning tune(const Spec& spec, Arch arch) {
   const KernelTuning for_long_segments = spec.less.exists()
                                              ? KernelTuning{KernelId::kMerge, merge_shape(spec, chip, piece_warps)}
                                              : KernelTuning{KernelId::kPartition, partition_shape(spec, chip)};
-  return {.piece_warps = piece_warps,
-          .aimed_piece_length = piece_warps * kPieceItemsPerWarp / 2,
-          .kernels = {{KernelId::kClear, {.threads = kWarpSize, .resident_blocks = 1}},
-                      {KernelId::kPlan, plan_shape(spec, chip)},
-                      {KernelId::kSortPieces, pieces},
-                      for_long_segments}};
+  Tuning tuning{.piece_warps = piece_warps,
+                .aimed_piece_length = piece_warps * kPieceItemsPerWarp / 2,
+                .kernels = {{KernelId::kClear, {.threads = kWarpSize, .resident_blocks = 1}},
+                            {KernelId::kPlan, plan_shape(spec, chip)},
+                            {KernelId::kSortPieces, pieces},
+                            for_long_segments}};
+  if (spec.filters()) tuning.kernels.push_back({KernelId::kFilter, filter_shape(spec, chip)});
+  return tuning;
 }
 
 }  // namespace segsort

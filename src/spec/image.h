@@ -11,8 +11,8 @@
 namespace segsort {
 
 // In the order of launch. Each is jit_templates/kernels/<name>.cuh, and its symbol is segsort_<name>.
-enum class KernelId { kClear, kPlan, kPartition, kSortPieces, kMerge };
-constexpr std::array<std::string_view, 5> kKernelNames{"clear", "plan", "partition", "sort_pieces", "merge"};
+enum class KernelId { kClear, kPlan, kFilter, kPartition, kSortPieces, kMerge };
+constexpr std::array<std::string_view, 6> kKernelNames{"clear", "plan", "filter", "partition", "sort_pieces", "merge"};
 
 constexpr std::string_view name_of(KernelId id) { return kKernelNames.at(static_cast<std::size_t>(id)); }
 

@@ -7,31 +7,27 @@
 namespace segsort {
 namespace {
 
-void refuse_unsupported(bool requested, std::string_view field) {
-  if (requested) fail(SEGSORT_ERROR_UNSUPPORTED, "{} is not supported by this version of the library", field);
-}
-
 void parse_input(const segsort_input& input, std::string_view field, Type& type, Operator& reader) {
   type = parse_type(input.type, fmt::format("{}.type", field));
   reader = parse_operator(input.read, fmt::format("{}.read", field), {type});
 }
 
-void check_algorithm(const segsort_build_desc& desc) {
+void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
   constexpr std::uint32_t kKnownFlags = SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE;
   require(desc.algorithm <= SEGSORT_TOP_K, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
-  refuse_unsupported(desc.algorithm == SEGSORT_TOP_K, "algorithm SEGSORT_TOP_K");
-  Type k;
-  Operator k_reader;
-  parse_input(desc.k_per_segment, "k_per_segment", k, k_reader);
-  require(!k.exists(), "k_per_segment applies only to SEGSORT_TOP_K");
+  spec.top_k = desc.algorithm == SEGSORT_TOP_K;
+  parse_input(desc.k_per_segment, "k_per_segment", spec.k_per_segment, spec.k_reader);
+  require(!spec.k_per_segment.exists() || spec.top_k, "k_per_segment applies only to SEGSORT_TOP_K");
+  require(!spec.k_per_segment.exists() || spec.k_per_segment.is_index(),
+          "k_per_segment.type must be a 32- or 64-bit integer, not {}", spec.k_per_segment.name);
 }
 
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(desc.order <= SEGSORT_DESCENDING, "order is {}, which is no direction", desc.order);
   require(desc.nan_order <= SEGSORT_NAN_TOTAL_ORDER, "nan_order is {}, which is no order of NaNs", desc.nan_order);
   require(desc.null_order <= SEGSORT_NULLS_LAST, "null_order is {}, which is no order of nulls", desc.null_order);
-  refuse_unsupported(desc.null_order != SEGSORT_NOT_NULLABLE, "null_order");
+  spec.null_order = desc.null_order;
 
   spec.projected = parse_type(desc.projected, "projected");
   require(spec.projected.exists() == (desc.project.name != nullptr), "project and projected must be set together");
@@ -61,7 +57,8 @@ void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
 
 void parse_operators_code(const segsort_build_desc& desc, Spec& spec) {
   spec.code = parse_code(desc.code, desc.num_code);
-  const auto operators = {&spec.key_reader, &spec.value_reader, &spec.offset_reader, &spec.less, &spec.project};
+  const auto operators = {&spec.key_reader, &spec.value_reader, &spec.offset_reader,
+                          &spec.k_reader,   &spec.less,         &spec.project};
   require(spec.code.empty() || std::ranges::any_of(operators, &Operator::exists),
           "code is set, but no operator is named");
 }
@@ -80,8 +77,8 @@ void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
 }  // namespace
 
 Spec parse_spec(const segsort_build_desc& desc) {
-  check_algorithm(desc);
   Spec spec;
+  parse_algorithm(desc, spec);
   parse_input(desc.keys, "keys", spec.key, spec.key_reader);
   parse_input(desc.values, "values", spec.value, spec.value_reader);
   parse_input(desc.offsets, "offsets", spec.offset, spec.offset_reader);
@@ -101,6 +98,7 @@ segsort_build_desc desc_without_code(const Spec& spec) {
   if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
   const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),
+          .algorithm = spec.top_k ? SEGSORT_TOP_K : SEGSORT_SORT,
           .flags = flags,
           .keys = {spec.key.to_c(), spec.key_reader.to_c()},
           .values = {spec.value.to_c(), spec.value_reader.to_c()},
@@ -108,11 +106,13 @@ segsort_build_desc desc_without_code(const Spec& spec) {
           .index = spec.index,
           .order = spec.descending ? SEGSORT_DESCENDING : SEGSORT_ASCENDING,
           .nan_order = spec.nan_order,
+          .null_order = spec.null_order,
           .begin_bit = bits.begin,
           .end_bit = bits.end,
           .less = spec.less.to_c(),
           .project = spec.project.to_c(),
-          .projected = spec.projected.to_c()};
+          .projected = spec.projected.to_c(),
+          .k_per_segment = {spec.k_per_segment.to_c(), spec.k_reader.to_c()}};
 }
 
 }  // namespace segsort

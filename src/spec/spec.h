@@ -3,6 +3,7 @@
 
 #include <segsort/segsort.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -17,6 +18,8 @@ namespace segsort {
 
 // By their values in segsort.h.
 inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order"};
+inline constexpr std::array kAlgorithmNames{"sort", "top_k"};
+inline constexpr std::array kNullOrderNames{"not_nullable", "first", "last"};
 inline constexpr std::array kIndexNames{"none", "in_segment", "in_array"};
 
 struct Bits {
@@ -28,6 +31,9 @@ struct Spec {
   Type key;
   Type value;   // none: keys only
   Type offset;  // none: segments of one length
+  Type k_per_segment;
+  bool top_k = false;
+  std::uint32_t null_order = SEGSORT_NOT_NULLABLE;
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
   std::optional<Bits> bit_range;  // never all the bits
@@ -37,12 +43,18 @@ struct Spec {
   Operator key_reader;
   Operator value_reader;
   Operator offset_reader;
+  Operator k_reader;
   Operator less;
   Operator project;
   Type projected;
   std::vector<Code> code;
 
   [[nodiscard]] bool reads_values() const { return value.exists() && index == SEGSORT_NO_INDEX; }
+
+  [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
+
+  // Whether long segments pass through the filter kernel.
+  [[nodiscard]] bool filters() const { return top_k || nullable(); }
 
   // The one whose state is op_state.
   [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }
@@ -54,6 +66,9 @@ struct Spec {
   [[nodiscard]] const Type& ordinal() const {
     return bit_range ? unsigned_type_for(bit_range->end - bit_range->begin) : whole_ordinal();
   }
+
+  // The bytes of the unsigned integer that kernels map an ordinal to.
+  [[nodiscard]] int image_size() const { return less.exists() ? 0 : std::max(static_cast<int>(ordinal().size), 4); }
 };
 
 Spec parse_spec(const segsort_build_desc& desc);

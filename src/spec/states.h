@@ -17,16 +17,18 @@ struct StateLayout {
   std::size_t values;
   std::size_t begins;
   std::size_t ends;
+  std::size_t k_per_segment;
 
   static constexpr std::size_t kMostSize =
-      round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 5 * std::size_t{SEGSORT_MAX_STATE_SIZE};
+      round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 6 * std::size_t{SEGSORT_MAX_STATE_SIZE};
 
   explicit StateLayout(const Spec& spec)
       : order(place(spec.order_operator())),
         keys(place(spec.key_reader)),
         values(place(spec.value_reader)),
         begins(place(spec.offset_reader)),
-        ends(place(spec.offset_reader)) {}
+        ends(place(spec.offset_reader)),
+        k_per_segment(place(spec.k_reader)) {}
 
  private:
   std::size_t place(const Operator& op) {

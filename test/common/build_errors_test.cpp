@@ -71,9 +71,11 @@ TEST(BuildErrors, BitRanges) {
                       [](Desc& d) { d = Config{.flags = SEGSORT_BUILD_BIT_RANGE, .ordering = &kLessInt}.desc(); }));
 }
 
-TEST(BuildErrors, FeaturesOfLaterVersions) {
-  EXPECT_TRUE(refused(kUnsupported, "TOP_K", [](Desc& d) { d.algorithm = SEGSORT_TOP_K; }));
-  EXPECT_TRUE(refused(kUnsupported, "null_order", [](Desc& d) { d.null_order = SEGSORT_NULLS_LAST; }));
+TEST(BuildErrors, EachSegmentsKIsAnInteger) {
+  EXPECT_TRUE(refused(kInvalid, "k_per_segment.type", [](Desc& d) {
+    d.algorithm = SEGSORT_TOP_K;
+    d.k_per_segment.type.kind = SEGSORT_F32;
+  }));
 }
 
 TEST(BuildErrors, Architectures) {

@@ -25,13 +25,47 @@ testing::AssertionResult refused(segsort_status expected, std::string_view field
   spoil(dispatch.args);
   const segsort_status status = dispatch.run();
   const Output output = dispatch.output();
-  if (output.keys != Bytes(input.keys.size(), kUnwritten) || output.values != Bytes(input.values.size(), kUnwritten)) {
-    return testing::AssertionFailure() << "the output was written";
-  }
+  if (output != unwritten_output(config, input)) return testing::AssertionFailure() << "the output was written";
   return fails_with(status, expected, field);
 }
 
 void* moved(const void* pointer, int bytes) { return const_cast<char*>(static_cast<const char*>(pointer)) + bytes; }
+
+TEST_F(DispatchErrors, TopK) {
+  const auto top_k_refused = [](segsort_status expected, std::string_view text,
+                                const std::function<void(Args&)>& spoil) {
+    return refused(expected, text, spoil, kLargestWithIndices);
+  };
+  EXPECT_TRUE(top_k_refused(kInvalid, "k is -1", [](Args& a) { a.k = -1; }));
+  EXPECT_TRUE(top_k_refused(SEGSORT_ERROR_UNSUPPORTED, "times k", [](Args& a) { a.k = std::int64_t{1} << 40; }));
+  EXPECT_TRUE(top_k_refused(kInvalid, "k_per_segment is null", [](Args& a) { a.k_per_segment = nullptr; }));
+  EXPECT_TRUE(top_k_refused(kInvalid, "keys_out overlaps keys_in", [](Args& a) { a.keys_out = moved(a.keys_in, 0); }));
+  EXPECT_TRUE(top_k_refused(kInvalid, "overlaps k_per_segment", [](Args& a) { a.k_per_segment = a.values_out; }));
+}
+
+TEST_F(DispatchErrors, Masks) {
+  const auto mask_refused = [](segsort_status expected, std::string_view text,
+                               const std::function<void(Args&, segsort_mask&)>& spoil) {
+    std::array<segsort_mask, SEGSORT_MAX_MASKS + 1> masks{};
+    const auto with_two_masks = [&](Args& a) {
+      masks.fill({a.keys_in, 0});
+      a.masks = masks.data();
+      a.num_masks = 2;
+      spoil(a, masks[1]);
+    };
+    return refused(expected, text, with_two_masks, kNullablePairs);
+  };
+  using Mask = segsort_mask;
+  EXPECT_TRUE(mask_refused(SEGSORT_ERROR_UNSUPPORTED, "num_masks is 9", [](Args& a, Mask&) { a.num_masks = 9; }));
+  EXPECT_TRUE(mask_refused(kInvalid, "masks is null", [](Args& a, Mask&) { a.masks = nullptr; }));
+  EXPECT_TRUE(mask_refused(kInvalid, "masks[1].bits is null", [](Args&, Mask& m) { m.bits = nullptr; }));
+  EXPECT_TRUE(mask_refused(kInvalid, "masks[1].bit_offset", [](Args&, Mask& m) { m.bit_offset = -1; }));
+  EXPECT_TRUE(mask_refused(kInvalid, "mask_out overlaps masks[1]", [](Args& a, Mask& m) { m.bits = a.mask_out; }));
+  EXPECT_TRUE(mask_refused(kInvalid, "mask_out is not aligned",
+                           [](Args& a, Mask&) { a.mask_out = static_cast<std::uint32_t*>(moved(a.mask_out, 2)); }));
+  EXPECT_TRUE(mask_refused(kInvalid, "null_counts overlaps keys_out",
+                           [](Args& a, Mask&) { a.null_counts = static_cast<std::int64_t*>(a.keys_out); }));
+}
 
 TEST_F(DispatchErrors, Counts) {
   EXPECT_TRUE(refused(kInvalid, "struct_size", [](Args& a) { a.struct_size = 8; }));
@@ -68,11 +102,11 @@ TEST_F(DispatchErrors, Overlaps) {
     a.keys_in = moved(a.keys_out, 4);
   }));
   EXPECT_TRUE(refused(kInvalid, "keys_out overlaps values_in", [](Args& a) { a.values_in = a.keys_out; }));
-  EXPECT_TRUE(refused(kInvalid, "keys_out overlaps values_out", [](Args& a) { a.values_out = a.keys_out; }));
+  EXPECT_TRUE(refused(kInvalid, "values_out overlaps keys_out", [](Args& a) { a.values_out = a.keys_out; }));
   EXPECT_TRUE(
       refused(kInvalid, "values_out overlaps end_offsets", [](Args& a) { a.end_offsets = moved(a.values_out, 40); }));
   EXPECT_TRUE(refused(kInvalid, "scratch overlaps keys_in", [](Args& a) { a.keys_in = moved(a.scratch, 1); }));
-  EXPECT_TRUE(refused(kInvalid, "keys_out overlaps faults",
+  EXPECT_TRUE(refused(kInvalid, "faults overlaps keys_out",
                       [](Args& a) { a.faults = static_cast<std::uint32_t*>(a.keys_out); }));
 }
 

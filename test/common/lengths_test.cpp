@@ -62,11 +62,13 @@ TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
 
 TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
   Input input = make_input(GetParam(), {5, 1200000, 20000}, Keys::kOneFrequent);
-  input.keys_in_place = input.values_in_place = true;
+  input.keys_in_place = input.values_in_place = !GetParam().top_k();
   EXPECT_TRUE(sorts_right(GetParam(), input));
 }
 
-INSTANTIATE_TEST_SUITE_P(, SizeClasses, testing::Values(kKeysOnly, kPairs, kWideArgsort, kLessPairs),
+INSTANTIATE_TEST_SUITE_P(, SizeClasses,
+                         testing::Values(kKeysOnly, kPairs, kWideArgsort, kLessPairs, kNullableKeys, kNullablePairs,
+                                         kLargestWithIndices),
                          testing::PrintToStringParamName());
 
 // Every place that a sample of this many ways reads holds a key below all others, so one way gets nearly everything.
@@ -89,8 +91,9 @@ Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int
 
 TEST_P(SizeClasses, KeysThatDefeatTheSample) {
   for (const int ways : {4, 8}) {
-    EXPECT_TRUE(sorts_right(
-        GetParam(), input_of(GetParam(), keys_that_defeat_the_sample(GetParam(), 3000 * std::int64_t{ways}, ways))));
+    Input input = make_input(GetParam(), {3000 * std::int64_t{ways}}, Keys::kEqual);
+    input.keys = keys_that_defeat_the_sample(GetParam(), input.num_items, ways);
+    EXPECT_TRUE(sorts_right(GetParam(), input));
   }
 }
 

@@ -35,26 +35,40 @@ TEST_F(Operators, MoreMergeTilesThanABlockFindsAtOnce) {
   EXPECT_TRUE(sorts_right(kLessPairs, make_input(kLessPairs, Lengths(on_simulator() ? 50 : 7000, 9000), Keys::kEqual)));
 }
 
-TEST_F(Operators, SeeNeitherPaddingNorGaps) {
-  for (const Op* op : {&kLessWatched, &kProjectWatched}) {
-    for (const std::uint32_t size : {8, 40}) {
-      const Config config{.key = bytes(size, 4), .ordering = op};
-      Input input = make_input(config, {4, 12, 100, 300, 3000, 9000}, Keys::kClustered);
-      Ints words = elements_of<std::int32_t>(input.keys);
-      for (Segment& segment : input.segments) {
-        ++segment.begin;
-        for (std::int64_t i = segment.begin; i < segment.end; ++i)
-          words[i * size / 4 + 1] = words[i * size / 4] ^ kKeyTag;
-      }
-      input.keys = bytes_of(words);
+// Only the valid items of segments have the tag that the watched operators look for.
+void expect_operator_sees_only_keys(const Config& config, Input input) {
+  const std::size_t ints = config.key_size() / 4;
+  Ints words = elements_of<std::int32_t>(input.keys);
+  for (Segment& segment : input.segments) {
+    ++segment.begin;
+    for (std::int64_t i = segment.begin; i < segment.end; ++i) {
+      if (!input.is_null(i)) words[i * ints + 1] = words[i * ints] ^ kKeyTag;
+    }
+  }
+  input.keys = bytes_of(words);
 
-      const DeviceBytes violations(Bytes(sizeof(int)));
-      const void* state = violations.data();
-      Dispatch dispatch(config, input);
-      dispatch.args.op_state = &state;
-      check(dispatch.run());
-      EXPECT_TRUE(matches_reference(config, input, dispatch.output())) << config;
-      EXPECT_EQ(violations.download(), Bytes(sizeof(int))) << config;
+  const DeviceBytes violations(Bytes(sizeof(int)));
+  const void* state = violations.data();
+  Dispatch dispatch(config, input);
+  dispatch.args.op_state = &state;
+  check(dispatch.run());
+  EXPECT_TRUE(matches_reference(config, input, dispatch.output())) << config;
+  EXPECT_EQ(violations.download(), Bytes(sizeof(int))) << config;
+}
+
+TEST_F(Operators, SeeNeitherPaddingNorGapsNorNulls) {
+  Random random(8);
+  for (const Op* op : {&kLessWatched, &kProjectWatched}) {
+    for (const Config& config :
+         {Config{.key = bytes(8, 4), .ordering = op}, Config{.key = bytes(40, 4), .ordering = op},
+          Config{.algorithm = SEGSORT_TOP_K, .key = bytes(8, 4), .null_order = SEGSORT_NULLS_FIRST, .ordering = op},
+          Config{.algorithm = SEGSORT_TOP_K, .key = bytes(40, 4), .null_order = SEGSORT_NULLS_LAST, .ordering = op}}) {
+      Input input = make_input(config, {4, 12, 100, 300, 3000, 20000}, Keys::kClustered);
+      if (config.nullable()) input.masks = {make_mask(input.num_items, 0.3, 3, random)};
+      for (const std::int64_t k : {20, 15000}) {
+        input.k = config.top_k() ? k : 0;
+        expect_operator_sees_only_keys(config, input);
+      }
     }
   }
 }

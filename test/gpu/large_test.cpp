@@ -6,6 +6,7 @@
 #include "shapes.h"
 #include "sorter.h"
 #include "support/dispatch.h"
+#include "top_k.h"
 
 namespace test {
 namespace {
@@ -33,14 +34,36 @@ INSTANTIATE_TEST_SUITE_P(, LargeAgainstCub, testing::Range<std::size_t>(0, bench
 
 using Large = DeviceTest;
 
+TEST_F(Large, TopKIsTheStartOfCubsSegmentedRadixSort) {
+  const bench::ItemTypes& types = bench::types_named("f32+u32");
+  const bench::TopK top_k;
+  for (const char* shape : {"u3000", "u300000", "f8000000"}) {
+    const std::vector<std::int32_t> offsets = bench::make_offsets(shape, 1 << 24);
+    const bench::Items sorted(types, offsets.back());
+    for (std::size_t keys = 0; keys < bench::kDistributionNames.size(); ++keys) {
+      const bench::Workload workload(types, offsets, static_cast<bench::Distribution>(keys));
+      bench::prepare_cub(bench::CubCall::kSegmentedRadixSort, workload, sorted)();
+      for (const int k : {1, 50, 2048, 200000000 / workload.segments / 16}) {
+        const bench::Items result(bench::TopK::kResultTypes, std::size_t{1} * workload.segments * k);
+        result.spoil();
+        top_k.prepare(workload, k, result)();
+        EXPECT_TRUE(is_top_k(result, k, workload, sorted))
+            << shape << ", " << bench::kDistributionNames.at(keys) << ", k = " << k;
+      }
+    }
+  }
+}
+
 TEST_F(Large, ExactScratchIsEnoughAndNoOtherMemoryIsTaken) {
-  const Input input = make_input(kPairs, Lengths(512, 32768), Keys::kSmooth);
-  const Dispatch dispatch(kPairs, input);
-  const Stream stream;
-  // An allocation would fail the capture.
-  const Graph graph(stream, [&] { check(dispatch.run(stream.get())); });
-  graph.launch();
-  EXPECT_TRUE(matches_reference(kPairs, input, dispatch.output()));
+  for (const Config& config : {kPairs, kLargestWithIndices}) {
+    const Input input = make_input(config, Lengths(512, 32768), Keys::kSmooth);
+    const Dispatch dispatch(config, input);
+    const Stream stream;
+    // An allocation would fail the capture.
+    const Graph graph(stream, [&] { check(dispatch.run(stream.get())); });
+    graph.launch();
+    EXPECT_TRUE(matches_reference(config, input, dispatch.output()));
+  }
 }
 
 // Keys i mod 251, in segments of one length but for the last.

@@ -35,6 +35,42 @@ TEST_F(Streams, AGraphReplaysOnNewKeysAndOffsets) {
   }
 }
 
+TEST_F(Streams, AGraphReplaysOnNewMasks) {
+  Input input = make_input(kNullablePairs, {7, 700, 70000}, Keys::kSmooth);
+  const auto mask = [&](double nulls) {
+    Random random(1);
+    return make_mask(input.num_items, nulls, 1, random);
+  };
+  input.masks = {mask(0)};
+  const Dispatch dispatch(kNullablePairs, input);
+  const Stream stream;
+  const Graph graph(stream, [&] { check(dispatch.run(stream.get())); });
+  for (const double nulls : {0.1, 0.9}) {
+    input.masks = {mask(nulls)};
+    dispatch.replace(input);
+    graph.launch();
+    EXPECT_TRUE(matches_reference(kNullablePairs, input, dispatch.output()));
+  }
+}
+
+// The earlier work is a sort, which puts the k of each segment in ascending order.
+TEST_F(Streams, EachSegmentsKMayComeFromEarlierWorkInTheGraph) {
+  Input input = make_input(kLargestWithIndices, {7, 700, 70000, 3000}, Keys::kSmooth);
+  input.k = 100;
+  input.k_per_segment.assign(4, 0);
+  Dispatch top_k(kLargestWithIndices, input);
+  const Dispatch earlier(kKeysOnly, input_of(kKeysOnly, bytes_of<std::uint32_t>({90, 3, 200, 40})));
+  top_k.args.k_per_segment = earlier.args.keys_out;
+  const Stream stream;
+  const Graph graph(stream, [&] {
+    check(earlier.run(stream.get()));
+    check(top_k.run(stream.get()));
+  });
+  graph.launch();
+  input.k_per_segment = {3, 40, 90, 200};
+  EXPECT_TRUE(matches_reference(kLargestWithIndices, input, top_k.output()));
+}
+
 TEST_F(Streams, AGraphKeepsTheStateThatItWasCapturedWith) {
   const Config config{
       .key = {SEGSORT_I32}, .value = {SEGSORT_I64}, .ordering = &kProjectQuotient, .value_reader = &kRead8};

@@ -40,10 +40,13 @@ std::size_t Config::value_size() const { return value.kind == SEGSORT_BYTES ? va
 segsort_build_desc Config::desc() const {
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
+  desc.algorithm = algorithm;
   desc.flags = flags;
   desc.keys.type = key;
   desc.values.type = value;
   desc.offsets.type.kind = offset;
+  desc.k_per_segment.type.kind = k_per_segment;
+  desc.null_order = null_order;
   desc.index = index;
   desc.order = order;
   desc.nan_order = nan_order;
@@ -62,6 +65,7 @@ segsort_build_desc Config::desc() const {
   use(key_reader, desc.keys.read);
   use(value_reader, desc.values.read);
   use(offset_reader, desc.offsets.read);
+  use(k_reader, desc.k_per_segment.read);
   return desc;
 }
 
@@ -71,6 +75,9 @@ std::string name_of(const Config& config) {
   const auto add = [&](std::string_view field, std::uint32_t value) {
     if (value != 0) name += fmt::format("_{}{}", field, value);
   };
+  add("top", config.algorithm);
+  add("k", config.k_per_segment);
+  add("nulls", config.null_order);
   add("index", config.index);
   add("order", config.order);
   add("nan", config.nan_order);
@@ -81,7 +88,8 @@ std::string name_of(const Config& config) {
   for (const auto& [role, op] : {std::pair{"by", config.ordering},
                                  {"keys", config.key_reader},
                                  {"values", config.value_reader},
-                                 {"offsets", config.offset_reader}}) {
+                                 {"offsets", config.offset_reader},
+                                 {"k", config.k_reader}}) {
     if (op != nullptr) name += fmt::format("_{}_{}", role, op->op.name);
   }
   return name;

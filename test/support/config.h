@@ -19,12 +19,15 @@ constexpr segsort_type bytes(std::uint32_t size, std::uint32_t alignment) {
 }
 
 struct Config {
+  std::uint32_t algorithm = SEGSORT_SORT;
   segsort_type key{SEGSORT_U32};
   segsort_type value{};
   std::uint32_t offset = SEGSORT_I32;
+  std::uint32_t k_per_segment = SEGSORT_NONE;
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t order = SEGSORT_ASCENDING;
   std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
+  std::uint32_t null_order = SEGSORT_NOT_NULLABLE;
   std::uint32_t flags = 0;
   std::uint32_t begin_bit = 0;
   std::uint32_t end_bit = 0;
@@ -33,16 +36,19 @@ struct Config {
   const Op* key_reader = nullptr;
   const Op* value_reader = nullptr;
   const Op* offset_reader = nullptr;
+  const Op* k_reader = nullptr;
 
   [[nodiscard]] std::size_t key_size() const;
   [[nodiscard]] std::size_t value_size() const;
+  [[nodiscard]] bool top_k() const { return algorithm == SEGSORT_TOP_K; }
+  [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
   [[nodiscard]] bool writes_keys() const { return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0; }
 
   // It points into this. Operators come as LTO-IR, except on the simulator.
   [[nodiscard]] segsort_build_desc desc() const;
 };
 
-// Tests share handles, since building one takes seconds. These three serve most.
+// Tests share handles, since building one takes seconds. These serve most.
 inline const Config kKeysOnly{};
 inline const Config kPairs{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}};
 inline const Config kWideArgsort{.key = {SEGSORT_I64},
@@ -50,6 +56,14 @@ inline const Config kWideArgsort{.key = {SEGSORT_I64},
                                  .offset = SEGSORT_I64,
                                  .index = SEGSORT_INDEX_IN_SEGMENT,
                                  .order = SEGSORT_DESCENDING};
+inline const Config kNullableKeys{.null_order = SEGSORT_NULLS_LAST};
+inline const Config kNullablePairs{.key = {SEGSORT_F64}, .value = {SEGSORT_U32}, .null_order = SEGSORT_NULLS_FIRST};
+inline const Config kLargestWithIndices{.algorithm = SEGSORT_TOP_K,
+                                        .key = {SEGSORT_F32},
+                                        .value = {SEGSORT_I32},
+                                        .k_per_segment = SEGSORT_I32,
+                                        .index = SEGSORT_INDEX_IN_SEGMENT,
+                                        .order = SEGSORT_DESCENDING};
 
 std::size_t size_of(std::uint32_t kind);
 bool is_float(std::uint32_t kind);

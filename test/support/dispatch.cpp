@@ -17,15 +17,21 @@ bool are_adjacent(const std::vector<Segment>& segments) {
   return std::ranges::adjacent_find(segments, [](Segment a, Segment b) { return a.end != b.begin; }) == segments.end();
 }
 
-Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
+Bytes numbers_as(std::uint32_t kind, const Lengths& numbers) {
   Bytes bytes;
-  const auto add = [&](const std::int64_t& offset) {
-    const auto* first = reinterpret_cast<const std::uint8_t*>(&offset);
-    bytes.insert(bytes.end(), first, first + size_of(config.offset));
-  };
-  for (const Segment& segment : segments) add(segment.begin);
-  for (std::size_t s = are_adjacent(segments) ? segments.size() - 1 : 0; s < segments.size(); ++s) add(segments[s].end);
+  for (const std::int64_t& number : numbers) {
+    const auto* first = reinterpret_cast<const std::uint8_t*>(&number);
+    bytes.insert(bytes.end(), first, first + size_of(kind));
+  }
   return bytes;
+}
+
+Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
+  Lengths offsets;
+  for (const Segment& segment : segments) offsets.push_back(segment.begin);
+  for (std::size_t s = are_adjacent(segments) ? segments.size() - 1 : 0; s < segments.size(); ++s)
+    offsets.push_back(segments[s].end);
+  return numbers_as(config.offset, offsets);
 }
 
 // For a reader, the items are stored backwards.
@@ -41,6 +47,7 @@ testing::AssertionResult same_items(const char* name, const Bytes& got, const By
   if (got == expected) return testing::AssertionSuccess();
   const std::int64_t item = (std::ranges::mismatch(got, expected).in1 - got.begin()) / static_cast<std::int64_t>(size);
   auto failure = testing::AssertionFailure() << name << " differ first at item " << item;
+  if (input.k > 0) return failure << ", with k = " << input.k;
   for (const Segment segment : input.segments) {
     if (segment.begin <= item && item < segment.end)
       failure << ", in segment [" << segment.begin << ", " << segment.end << ")";
@@ -66,16 +73,24 @@ void DeviceBytes::upload(const Bytes& bytes, std::size_t at) const {
 }
 
 Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handle* handle)
+    : Dispatch(config, input, handle, unwritten_output(config, input)) {}
+
+Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handle* handle, const Output& unwritten)
     : config_(config),
       handle_(handle != nullptr ? handle : handle_for(config)),
       keys_(input.keys.size()),
       values_(input.values.size()),
-      keys_out_(Bytes(input.keys.size(), kUnwritten)),
-      values_out_(Bytes(input.values.size(), kUnwritten)),
+      keys_out_(unwritten.keys),
+      values_out_(unwritten.values),
       offsets_(offsets_of(config, input.segments).size()),
+      k_per_segment_(input.k_per_segment.size() * size_of(config.k_per_segment)),
+      mask_out_(unwritten.mask),
+      null_counts_(unwritten.null_counts),
       faults_(Bytes(sizeof(std::uint32_t))),
       result_keys_(input.keys_in_place ? keys_ : keys_out_),
       result_values_(input.values_in_place ? values_ : values_out_) {
+  for (const Mask& mask : input.masks)
+    masks_.push_back({mask_bits_.emplace_back(mask.bits.size()).data(), mask.bit_offset});
   replace(input);
   // Where the array's items start from this one on, or the state that reads them.
   auto argument = [&, state = reader_states_.begin()](const DeviceBytes& array, std::size_t first, std::size_t size,
@@ -103,6 +118,13 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
     args.end_offsets = argument(offsets_, are_adjacent(input.segments) ? 1 : args.num_segments, size_of(config.offset),
                                 config.offset_reader);
   }
+  args.k = input.k;
+  if (!input.k_per_segment.empty())
+    args.k_per_segment = argument(k_per_segment_, 0, size_of(config.k_per_segment), config.k_reader);
+  args.masks = masks_.data();
+  args.num_masks = masks_.size();
+  args.mask_out = reinterpret_cast<std::uint32_t*>(mask_out_.data());
+  args.null_counts = reinterpret_cast<std::int64_t*>(null_counts_.data());
 
   check(segsort_scratch_size(handle_, &args, &args.scratch_size));
   scratch_ = std::make_unique<DeviceBytes>(args.scratch_size + 2 * kGuardSize);
@@ -118,6 +140,9 @@ void Dispatch::replace(const Input& input) const {
   keys_.upload(stored(input.keys, config_.key_size(), config_.key_reader));
   values_.upload(stored(input.values, config_.value_size(), config_.value_reader));
   offsets_.upload(stored(offsets_of(config_, input.segments), size_of(config_.offset), config_.offset_reader));
+  k_per_segment_.upload(
+      stored(numbers_as(config_.k_per_segment, input.k_per_segment), size_of(config_.k_per_segment), config_.k_reader));
+  for (std::size_t i = 0; i < mask_bits_.size(); ++i) mask_bits_[i].upload(input.masks.at(i).bits);
 }
 
 Output Dispatch::output() const {
@@ -126,7 +151,8 @@ Output Dispatch::output() const {
   device_download(before.data(), scratch_->data(), kGuardSize);
   EXPECT_EQ(before, Bytes(kGuardSize, kGuard)) << "written before the scratch";
   EXPECT_EQ(scratch_->download(scratch_end_), Bytes(kGuardSize, kGuard)) << "written after the scratch";
-  return {result_keys_.download(), result_values_.download(), elements_of<std::uint32_t>(faults_.download()).at(0)};
+  return {result_keys_.download(), result_values_.download(), mask_out_.download(), null_counts_.download(),
+          elements_of<std::uint32_t>(faults_.download()).at(0)};
 }
 
 Output sort(const Config& config, const Input& input) {
@@ -139,6 +165,9 @@ testing::AssertionResult matches_reference(const Config& config, const Input& in
   const Output expected = reference_sort(config, input);
   if (output.faults != expected.faults)
     return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
+  if (output.null_counts != expected.null_counts)
+    return same_items("null counts", output.null_counts, expected.null_counts, 8, {});
+  if (output.mask != expected.mask) return same_items("the mask's words", output.mask, expected.mask, 4, {});
   const auto keys = same_items("keys", output.keys, expected.keys, config.key_size(), input);
   return keys ? same_items("values", output.values, expected.values, config.value_size(), input) : keys;
 }

@@ -42,6 +42,8 @@ class Dispatch {
   [[nodiscard]] Output output() const;
 
  private:
+  Dispatch(const Config& config, const Input& input, const segsort_handle* handle, const Output& unwritten);
+
   Config config_;
   const segsort_handle* handle_;
   DeviceBytes keys_;
@@ -49,10 +51,15 @@ class Dispatch {
   DeviceBytes keys_out_;
   DeviceBytes values_out_;
   DeviceBytes offsets_;
+  DeviceBytes k_per_segment_;
+  std::vector<DeviceBytes> mask_bits_;
+  std::vector<segsort_mask> masks_;
+  DeviceBytes mask_out_;
+  DeviceBytes null_counts_;
   DeviceBytes faults_;
   std::unique_ptr<DeviceBytes> scratch_;
   std::size_t scratch_end_ = 0;
-  std::array<const std::uint8_t*, 4> reader_states_{};
+  std::array<const std::uint8_t*, 5> reader_states_{};
   const DeviceBytes& result_keys_;
   const DeviceBytes& result_values_;
 };

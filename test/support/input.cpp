@@ -103,8 +103,54 @@ Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& ran
   return keys;
 }
 
+bool Input::is_null(std::int64_t item) const {
+  return std::ranges::any_of(masks, [&](const Mask& mask) {
+    const std::int64_t bit = mask.bit_offset + item;
+    return (mask.bits.at(bit / 8) >> bit % 8 & 1) == 0;
+  });
+}
+
+Output unwritten_output(const Config& config, const Input& input) {
+  const std::size_t items = config.top_k() ? input.segments.size() * input.k : input.keys.size() / config.key_size();
+  const auto unwritten = [](bool exists, std::size_t size) { return Bytes(exists ? size : 0, kUnwritten); };
+  return {.keys = input.keys_in_place ? input.keys : unwritten(true, items * config.key_size()),
+          .values = input.values_in_place ? input.values : unwritten(true, items * config.value_size()),
+          .mask = unwritten(config.nullable() && input.wants_mask_out, (items + 31) / 32 * 4),
+          .null_counts = unwritten(config.nullable() && input.wants_null_counts, input.segments.size() * 8)};
+}
+
+Mask make_mask(std::int64_t items, double nulls, std::int64_t run, Random& random) {
+  Mask mask{.bit_offset = static_cast<std::int64_t>(random() % 77)};
+  mask.bits.resize((mask.bit_offset + items + 7) / 8);
+  std::bernoulli_distribution is_null(nulls);
+  bool null = is_null(random);
+  for (std::size_t bit = 0; bit < 8 * mask.bits.size(); ++bit) {
+    if (random() % run == 0) null = is_null(random);
+    if (!null) mask.bits[bit / 8] |= 1 << bit % 8;
+  }
+  return mask;
+}
+
+void draw_k_and_masks(const Config& config, Input& input, Random& random) {
+  const auto one_of = [&]<class T>(std::initializer_list<T> choices) {
+    return choices.begin()[random() % choices.size()];
+  };
+  if (config.top_k()) {
+    const std::int64_t most = std::max<std::int64_t>(400000 / std::max<std::size_t>(input.segments.size(), 1), 3);
+    input.k = std::min<std::int64_t>(one_of({1, 5, 40, 300, 2000, 9000, 40000}), most);
+    input.k_per_segment.resize(config.k_per_segment != SEGSORT_NONE ? input.segments.size() : 0);
+    for (std::int64_t& k : input.k_per_segment) k = one_of({input.k, input.k + 9, input.k, input.k / 3, input.k - 7});
+  }
+  input.masks.clear();
+  if (!config.nullable()) return;
+  const int masks = one_of({1, 1, 1, 2, 3, int{SEGSORT_MAX_MASKS}, 0});
+  const double nulls = one_of({0.1, 0.1, 0.001, 0.5, 0.99});
+  while (std::ssize(input.masks) < masks)
+    input.masks.push_back(make_mask(input.num_items, nulls / masks, one_of({1, 1, 40, 5000}), random));
+}
+
 Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed) {
-  Random random(seed);
+  Random random(seed + static_cast<std::uint64_t>(kind));
   Input input;
   for (const std::int64_t length : lengths) {
     input.segments.push_back({input.num_items, input.num_items + length});
@@ -113,6 +159,7 @@ Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::u
   input.keys = make_keys(config, kind, input.num_items, random);
   input.values.resize(input.num_items * config.value_size());
   std::ranges::generate(input.values, [&] { return static_cast<std::uint8_t>(random()); });
+  draw_k_and_masks(config, input, random);
   return input;
 }
 
@@ -125,14 +172,17 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
   if (config.offset == SEGSORT_NONE) lengths.assign(lengths[0] < 256 ? 70 : 3, lengths[0]);
 
   Input input = make_input(config, lengths, kind, random());
-  input.keys_in_place = chance() && config.key_reader == nullptr;
-  input.values_in_place = chance() && config.value_reader == nullptr;
+  input.keys_in_place = chance() && !config.top_k() && config.key_reader == nullptr;
+  input.values_in_place = chance() && !config.top_k() && config.value_reader == nullptr;
+  input.wants_mask_out = chance() || chance();
+  input.wants_null_counts = chance() || chance();
   if (config.offset == SEGSORT_NONE) {
     if (chance()) input.segments.pop_back();
   } else if (chance()) {
     for (Segment& segment : input.segments) segment.end -= chance() ? 0 : std::min(up_to(3), segment.end);
     std::ranges::shuffle(input.segments, random);
   }
+  draw_k_and_masks(config, input, random);
   return input;
 }
 

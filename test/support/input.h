@@ -21,6 +21,11 @@ struct Segment {
   std::int64_t end;
 };
 
+struct Mask {
+  Bytes bits;  // no longer than its items need
+  std::int64_t bit_offset = 0;
+};
+
 struct Input {
   std::int64_t num_items = 0;
   Bytes keys;
@@ -30,13 +35,28 @@ struct Input {
   bool keys_in_place = false;
   bool values_in_place = false;
   bool wants_faults = true;
+
+  std::int64_t k = 0;
+  Lengths k_per_segment;
+  std::vector<Mask> masks;
+  bool wants_mask_out = true;
+  bool wants_null_counts = true;
+
+  [[nodiscard]] bool is_null(std::int64_t item) const;
 };
 
 struct Output {
   Bytes keys;
   Bytes values;
+  Bytes mask;
+  Bytes null_counts;
   std::uint32_t faults = 0;
+
+  bool operator==(const Output&) const = default;
 };
+
+// The outputs before the dispatch.
+Output unwritten_output(const Config& config, const Input& input);
 
 enum class Keys {
   kRandomBits,  // for floats this has NaNs, infinities and every exponent
@@ -55,7 +75,13 @@ enum class Keys {
 
 Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& random);
 
-// Segments of these lengths, side by side, with random values.
+// Each item is null with this chance, in runs of about `run` items.
+Mask make_mask(std::int64_t items, double nulls, std::int64_t run, Random& random);
+
+// Draws what else the config needs: k, each segment's k, and masks.
+void draw_k_and_masks(const Config& config, Input& input, Random& random);
+
+// Segments of these lengths, side by side, with random values, and drawn k and masks.
 Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed = 1);
 
 // Lengths that reach every kernel, and by chance gaps, shuffled segments and sorting in place.

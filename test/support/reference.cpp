@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 namespace test {
@@ -67,11 +66,13 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
                                                   : Rank{.place = config.nan_order == SEGSORT_NAN_LAST ? 1 : -1};
 }
 
-// The indices of the segment's items, in sorted order.
-std::vector<std::int64_t> sorted_order(const Config& config, const Input& input, Segment segment) {
+// The indices of the segment's valid items, in sorted order.
+std::vector<std::int64_t> sorted_keys(const Config& config, const Input& input, Segment segment) {
   const auto key = [&](std::int64_t i) { return &input.keys[i * config.key_size()]; };
-  std::vector<std::int64_t> order(segment.end - segment.begin);
-  std::iota(order.begin(), order.end(), segment.begin);
+  std::vector<std::int64_t> order;
+  for (std::int64_t i = segment.begin; i < segment.end; ++i) {
+    if (!input.is_null(i)) order.push_back(i);
+  }
   if (const auto less = config.ordering != nullptr ? config.ordering->less : nullptr) {
     std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
       return config.order == SEGSORT_DESCENDING ? less(key(j), key(i)) : less(key(i), key(j));
@@ -79,8 +80,8 @@ std::vector<std::int64_t> sorted_order(const Config& config, const Input& input,
     return order;
   }
 
-  std::vector<Rank> ranks(order.size());
-  std::ranges::transform(order, ranks.begin(), [&](std::int64_t i) { return rank_of(config, key(i)); });
+  std::vector<Rank> ranks(std::max<std::int64_t>(segment.end - segment.begin, 0));
+  for (const std::int64_t i : order) ranks[i - segment.begin] = rank_of(config, key(i));
   std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
     const Rank& a = ranks[i - segment.begin];
     const Rank& b = ranks[j - segment.begin];
@@ -98,29 +99,51 @@ std::uint32_t faults_of(const Input& input, Segment segment) {
   return (outside ? SEGSORT_FAULT_OUT_OF_RANGE : 0) | (too_long ? SEGSORT_FAULT_TOO_LONG : 0);
 }
 
+std::size_t most_kept(const Config& config, const Input& input, std::size_t segment) {
+  if (!config.top_k()) return input.num_items;
+  if (config.k_per_segment == SEGSORT_NONE) return input.k;
+  const std::int64_t k = input.k_per_segment.at(segment);
+  const bool wraps = k < 0 && (config.k_per_segment == SEGSORT_U32 || config.k_per_segment == SEGSORT_U64);
+  return wraps ? input.k : std::clamp<std::int64_t>(k, 0, input.k);
+}
+
+void write_item(const Config& config, const Input& input, Segment segment, std::int64_t from, std::int64_t to,
+                Output& output) {
+  const std::size_t key_size = config.key_size();
+  const std::size_t value_size = config.value_size();
+  const std::int64_t position = config.index == SEGSORT_INDEX_IN_SEGMENT ? from - segment.begin : from;
+  const auto* value = config.index != SEGSORT_NO_INDEX ? reinterpret_cast<const std::uint8_t*>(&position)
+                                                       : input.values.data() + from * value_size;
+  if (config.writes_keys())
+    std::copy_n(input.keys.data() + from * key_size, key_size, output.keys.data() + to * key_size);
+  std::copy_n(value, value_size, output.values.data() + to * value_size);
+  if (output.mask.empty()) return;
+  output.mask[to / 8] &= ~(1 << to % 8);
+  if (!input.is_null(from)) output.mask[to / 8] |= 1 << to % 8;
+}
+
 }  // namespace
 
 Output reference_sort(const Config& config, const Input& input) {
-  const std::size_t key_size = config.key_size();
-  const std::size_t value_size = config.value_size();
-  Output output{.keys = input.keys_in_place ? input.keys : Bytes(input.keys.size(), kUnwritten),
-                .values = input.values_in_place ? input.values : Bytes(input.values.size(), kUnwritten)};
-  for (const Segment segment : input.segments) {
-    if (segment.end <= segment.begin) continue;
-    if (const std::uint32_t faults = faults_of(input, segment); faults != 0) {
+  Output output = unwritten_output(config, input);
+  for (std::size_t s = 0; s < input.segments.size(); ++s) {
+    const Segment segment = input.segments[s];
+    if (const std::uint32_t faults = faults_of(input, segment); faults != 0 && segment.end > segment.begin) {
       if (input.wants_faults) output.faults |= faults;
       continue;
     }
-    std::int64_t to = segment.begin;
-    for (const std::int64_t from : sorted_order(config, input, segment)) {
-      const std::int64_t position = config.index == SEGSORT_INDEX_IN_SEGMENT ? from - segment.begin : from;
-      const auto* value = config.index != SEGSORT_NO_INDEX ? reinterpret_cast<const std::uint8_t*>(&position)
-                                                           : input.values.data() + from * value_size;
-      if (config.writes_keys())
-        std::copy_n(input.keys.data() + from * key_size, key_size, output.keys.data() + to * key_size);
-      std::copy_n(value, value_size, output.values.data() + to * value_size);
-      ++to;
+    std::vector<std::int64_t> nulls;
+    for (std::int64_t i = segment.begin; i < segment.end; ++i) {
+      if (input.is_null(i)) nulls.push_back(i);
     }
+    const std::int64_t null_count = std::ssize(nulls);
+    if (!output.null_counts.empty()) std::memcpy(&output.null_counts[8 * s], &null_count, 8);
+
+    std::vector<std::int64_t> order = sorted_keys(config, input, segment);
+    order.insert(config.null_order == SEGSORT_NULLS_FIRST ? order.begin() : order.end(), nulls.begin(), nulls.end());
+    order.resize(std::min(order.size(), most_kept(config, input, s)));
+    std::int64_t to = config.top_k() ? static_cast<std::int64_t>(s) * input.k : segment.begin;
+    for (const std::int64_t from : order) write_item(config, input, segment, from, to++, output);
   }
   return output;
 }

@@ -1,0 +1,152 @@
+// The third step: if the threshold let enough keys pass and not too many, copy those, and the nulls that are kept, to
+// the spare copy in input order, and list them as further work.
+#pragma once
+
+#include "block/gather.cuh"
+#include "filter/mark.cuh"
+#include "plan/merge_lists.cuh"
+
+namespace segsort {
+
+constexpr int kCollectItems = kBlock.threads * kWarpSize;  // a thread has one word of marks
+
+// Where the next item with some Mark goes, and how many more are taken.
+struct Cursor {
+  i64 target;
+  i64 quota;
+};
+
+struct CollectStorage {
+  Cursor cursors[kMarks];
+  Sums<i64> counts[kMarks];  // of the chunks before this one, and of the segment
+  u16 offsets[kCollectItems];
+};
+
+// How many items of each Mark a segment takes, the first ones, and where they go.
+struct Quota {
+  i64 taken[kMarks];
+  i64 wanted;  // of the keys
+  i64 keys_begin;
+  i64 nulls_begin;
+
+  SEGSORT_DEVICE Quota(const Part& segment, const Sums<i64>* counts, i64 spare_begin) {
+    const i64 nulls = counts[kNull].total;
+    taken[kNull] = kNullsFirst ? lesser(segment.kept, nulls) : greater<i64>(segment.kept - (segment.length - nulls), 0);
+    wanted = segment.kept - taken[kNull];
+    taken[kBelow] = wanted > 0 ? counts[kBelow].total : 0;
+    taken[kEqual] = clamp<i64>(wanted - taken[kBelow], 0, counts[kEqual].total);
+    keys_begin = spare_begin + (kNullsFirst ? taken[kNull] : 0);
+    nulls_begin = spare_begin + (kNullsFirst ? 0 : candidates());
+  }
+
+  SEGSORT_DEVICE i64 candidates() const { return taken[kBelow] + taken[kEqual]; }
+  SEGSORT_DEVICE i64 begin(int mark) const {
+    return mark == kNull ? nulls_begin : keys_begin + (mark == kEqual ? taken[kBelow] : 0);
+  }
+};
+
+// For one warp.
+SEGSORT_DEVICE void list_collected(const Tables& tables, int lane, const Part& segment, const Quota& quota) {
+  const i64 nulls = quota.taken[kNull];
+  const Part keys{quota.keys_begin, quota.candidates(), segment.target + (kNullsFirst ? nulls : 0), quota.wanted};
+  Piece piece{};
+  if (keys.length <= kLongestPiece) {
+    if (lane == 0) piece = Piece::part(keys, kSpare, kOutput);
+  } else if constexpr (Less::kExists) {
+    add_merge_segment(tables, lane, keys, kSpare);
+  } else if (lane == 0) {
+    add_range(tables, 1, keys);
+  }
+  if (kNullable && lane == 1)
+    piece = add_full_copies(tables, {quota.nulls_begin, nulls, segment.target + (kNullsFirst ? 0 : keys.kept)}, kSpare);
+  add_pieces(tables, lane, piece);
+  if (lane == 0) simt::atomic_add(&tables.counters->settled, u64{1});
+}
+
+constexpr bool is_used(int mark) { return (mark != kNull || kNullable) && (mark != kEqual || kTopK); }
+
+// Copies the marked items among `count` from offset `begin` of the segment, as far as the quota reaches.
+SEGSORT_DEVICE void collect_tile(const Params& params, const Team& team, CollectStorage& storage, const Marks* stored,
+                                 i64 segment_begin, i64 begin, int count) {
+  const Route route{params, kInput, kSpare};
+  if constexpr (!kTopK) {
+    prefetch_items<kWarpSize>(route.keys(), segment_begin + begin, count, team);
+    if (route.reads_values()) prefetch_items<kWarpSize>(route.values(), segment_begin + begin, count, team);
+  }
+  const Marks marks = team.thread() * kWarpSize < count ? stored[team.thread()] : Marks{};
+  const auto field = [](u64 counts, int mark) { return int(counts >> 16 * mark & 0xffff); };
+  u64 counts = 0;
+#pragma unroll
+  for (int mark = 0; mark < kMarks; ++mark) counts |= is_used(mark) ? u64(simt::popcount(marks[mark])) << 16 * mark : 0;
+  const Sums<u64> sums = team.sums(counts);
+
+  Cursor cursors[kMarks];
+  int listed = 0;
+#pragma unroll
+  for (int mark = 0; mark < kMarks; ++mark) {
+    cursors[mark] = storage.cursors[mark];
+    const int taken = int(clamp<i64>(cursors[mark].quota, 0, field(sums.total, mark)));
+    u32 bits = marks[mark];
+    for (int place = field(sums.before, mark); bits != 0 && place < taken; bits &= bits - 1)
+      storage.offsets[listed + place++] = u16(team.thread() * kWarpSize + lowest_bit(bits));
+    cursors[mark].quota = taken;
+    listed += taken;
+  }
+  team.sync();
+
+  const u16* offsets = storage.offsets;
+  const i64 first_position = kIndex == Index::kInArray ? segment_begin + begin : begin;
+#pragma unroll
+  for (int mark = 0; mark < kMarks; ++mark) {
+    const int taken = int(cursors[mark].quota);
+    if (!is_used(mark) || taken == 0) continue;
+    if (team.thread() == 0) storage.cursors[mark] = {cursors[mark].target + taken, storage.cursors[mark].quota - taken};
+    gather(team, route, {segment_begin + begin, first_position, cursors[mark].target, taken},
+           [&](int i) { return offsets[i]; });
+    offsets += taken;
+  }
+}
+
+SEGSORT_DEVICE void collect_chunk(const Params& params, const Team& team, CollectStorage& storage, u64 number) {
+  const Tables& tables = params.tables;
+  const Chunk chunk(tables, 0, number);
+  Selection<Threshold>& selection = selections_of(tables)[chunk.range_index];
+  if (!selection.in_round) return;
+  if (team.warp < 2 && team.lane < kMarks) {
+    Sums<i64>& counts = storage.counts[team.lane];
+    const CountTree tree(tables, chunk.range, team.lane);
+    (team.warp == 0 ? counts.before : counts.total) =
+        i64(tree.before(team.warp == 0 ? chunk.index : chunk.range.chunks));
+  }
+  const Part segment = chunk.range.part;
+  team.sync();
+
+  const Quota quota(segment, storage.counts, selection.spare_begin);
+  const bool too_few = quota.candidates() < quota.wanted;
+  const bool too_many = quota.candidates() + quota.taken[kNull] > room_for(segment);
+  const bool leads = chunk.index == 0 && team.thread() == 0;
+  if (too_few || too_many) {
+    Range<Image>& range = ranges_of(tables, 0)[chunk.range_index];
+    if (leads && too_few) range.low = Image(selection.threshold) + 1;
+    if (leads && too_many) range.high = Image(selection.threshold) - 1;
+    return;
+  }
+
+  if (leads) selection.settled = true;
+  if (chunk.index == 0 && team.warp == kBlock.threads / kWarpSize - 1)
+    list_collected(tables, team.lane, segment, quota);
+  if constexpr (kNullable) {
+    SortedValidity<i64>{selection.segment, segment.target, segment.kept, segment.length, storage.counts[kNull].total}
+        .write(params, chunk.index * kBlock.threads + team.thread(), chunk.range.chunks * kBlock.threads);
+  }
+#pragma unroll
+  for (int mark = 0; mark < kMarks; ++mark) {
+    const i64 before = storage.counts[mark].before;
+    if (team.thread() == 0) storage.cursors[mark] = {quota.begin(mark) + before, quota.taken[mark] - before};
+  }
+  const Marks* marks = marks_of(tables, chunk);
+  for (i64 begin = chunk.begin(), end = chunk.end(); begin < end; begin += kCollectItems, marks += kBlock.threads)
+    collect_tile(params, team, storage, marks, segment.begin, begin, int(lesser<i64>(end - begin, kCollectItems)));
+}
+
+}  // namespace segsort

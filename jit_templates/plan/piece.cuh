@@ -1,0 +1,63 @@
+// An entry of a work list: items that one team sorts on chip, or only copies.
+#pragma once
+
+#include "block/layout.cuh"
+#include "items/route.cuh"
+#include "plan/segments.cuh"
+
+namespace segsort {
+
+// Long segments pass through the filter, which drops what top-k does not need and sets the nulls apart.
+constexpr bool kFilters = kTopK || kNullable;
+
+// Of the sorted part's items, `length` from `offset` on.
+SEGSORT_DEVICE Part slice(const Part& part, i64 offset, i64 length) {
+  if constexpr (!kTopK) return {part.begin + offset, length};
+  return {part.begin + offset, length, part.target + offset, clamp<i64>(part.kept - offset, 0, length)};
+}
+
+class alignas(piece_words(kFilters) * sizeof(u64)) Piece {
+ public:
+  Piece() = default;
+
+  static SEGSORT_DEVICE Piece whole(const Segment& segment) {
+    return {{segment.begin, segment.length, segment.index, segment.kept}, kInput, kOutput, false};
+  }
+  static SEGSORT_DEVICE Piece part(const Part& part, Place from, Place to) { return {part, from, to, false}; }
+  static SEGSORT_DEVICE Piece copy(const Part& part, Place from) { return {part, from, kOutput, true}; }
+
+  SEGSORT_DEVICE i64 begin() const { return i64(words_[0] >> kBeginShift); }
+  SEGSORT_DEVICE int length() const { return int(words_[0] & kLengthMask); }
+  SEGSORT_DEVICE bool is_whole() const { return from() == kInput && to() == kOutput; }
+  SEGSORT_DEVICE bool is_in_order() const { return (words_[0] >> kInOrderShift & 1) != 0; }
+  SEGSORT_DEVICE Route route(const Params& params) const { return {params, from(), to()}; }
+
+  SEGSORT_DEVICE Destination destination(const Params& params) const {
+    const i64 number = i64(words_[kWords - 1] >> kBeginShift);
+    if constexpr (!kTopK) return {number, begin(), length()};
+    return {number, is_whole() ? number * params.top_k.k : number, int(words_[kWords - 1] & kLengthMask)};
+  }
+
+ private:
+  static constexpr int kWords = piece_words(kFilters);
+  static constexpr u64 kLengthMask = 0x3fff;
+  static constexpr int kFromShift = 14;
+  static constexpr int kToShift = 16;
+  static constexpr int kInOrderShift = 18;
+  static constexpr int kBeginShift = 20;
+
+  // A second word has the kept items and their target, or for a whole segment its index.
+  SEGSORT_DEVICE Piece(const Part& part, Place from, Place to, bool in_order) {
+    words_[kWords - 1] = u64(part.target) << kBeginShift | u64(part.kept);
+    words_[0] = u64(part.begin) << kBeginShift | u64{in_order} << kInOrderShift | u64{to} << kToShift |
+                u64{from} << kFromShift | u64(part.length);
+  }
+
+  // What is known at compile time is not read.
+  SEGSORT_DEVICE Place from() const { return Less::kExists && !kFilters ? kInput : Place(words_[0] >> kFromShift & 3); }
+  SEGSORT_DEVICE Place to() const { return Less::kExists ? Place(words_[0] >> kToShift & 3) : kOutput; }
+
+  u64 words_[kWords] = {};
+};
+
+}  // namespace segsort

@@ -1,0 +1,15 @@
+// Checks the device memory that a dispatch touches: that it is there, aligned, and overlaps only where it may.
+#pragma once
+
+#include <segsort/segsort.h>
+
+#include <cstddef>
+
+#include "spec/spec.h"
+
+namespace segsort {
+
+// The counts in args must be valid.
+void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::size_t scratch_needed);
+
+}  // namespace segsort

@@ -1,0 +1,82 @@
+// Top-k at its edges, and keys that mislead its filter.
+#include <numeric>
+
+#include "partition/sample_position.h"
+#include "support/dispatch.h"
+
+namespace test {
+namespace {
+
+using Ints = std::vector<std::int32_t>;
+using TopK = DeviceTest;
+
+constexpr std::int32_t kGap = static_cast<std::int32_t>(0x01010101U * kUnwritten);
+
+const Config kLeastRows{.algorithm = SEGSORT_TOP_K, .key = {SEGSORT_I32}, .offset = SEGSORT_NONE};
+const Config kLeastByLess{
+    .algorithm = SEGSORT_TOP_K, .key = {SEGSORT_I32}, .value = {SEGSORT_U32}, .ordering = &kLessInt};
+
+Input with_k(Input input, std::int64_t k) {
+  input.k = k;
+  input.k_per_segment.assign(input.k_per_segment.empty() ? 0 : input.segments.size(), k);
+  return input;
+}
+
+TEST_F(TopK, TiesGoToTheEarlierItemAndUnusedOutputsStay) {
+  Input input = input_of(kLargestWithIndices, bytes_of<float>({5, 4, 1, 9, 3, 9, 9, 2, 8, 7, 6}),
+                         {{0, 2}, {2, 2}, {2, 7}, {7, 9}, {9, 11}});
+  input.k = 3;
+  input.k_per_segment = {3, 3, 2, -1, 100};
+  EXPECT_EQ(elements_of<std::int32_t>(sort(kLargestWithIndices, input).values),
+            (Ints{0, 1, kGap, kGap, kGap, kGap, 1, 3, kGap, kGap, kGap, kGap, 0, 1, kGap}));
+}
+
+TEST_F(TopK, AKOfZeroNeedsNoOutputsAndStillFindsFaults) {
+  Input input = with_k(make_input(kLargestWithIndices, {5, 500, 50000}, Keys::kSmooth), 0);
+  input.segments.back().end += 1;
+  EXPECT_EQ(sort(kLargestWithIndices, input).faults, SEGSORT_FAULT_OUT_OF_RANGE);
+}
+
+TEST_F(TopK, EveryKindOfKeysAtEveryScaleOfK) {
+  for (int kind = 0; kind < static_cast<int>(Keys::kCount); ++kind) {
+    const Input input = make_input(kLargestWithIndices, {30, 257, 1024, 8704, 8705, 40000}, static_cast<Keys>(kind));
+    for (const std::int64_t k : {1, 17, 256, 257, 2176, 8705, 39999})
+      EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(input, k))) << "keys of kind " << kind;
+  }
+}
+
+TEST_F(TopK, RowsOfOneLength) {
+  for (const std::int64_t length : {1, 32, 1000, 8704, 128000}) {
+    for (const std::int64_t k : {1, 50, 3000})
+      EXPECT_TRUE(sorts_right(kLeastRows, with_k(make_input(kLeastRows, Lengths(3, length), Keys::kSmooth), k)));
+  }
+}
+
+// The samples are all below the other keys, so that too few pass, or all above them, so that too many do.
+TEST_F(TopK, AMisleadingSampleCostsOnlyTime) {
+  constexpr std::int64_t kLength = 30000;
+  constexpr int kSamples = segsort::filter_samples(kLength);
+  for (const Config& config : {kLeastRows, kLeastByLess}) {
+    for (const std::int32_t sampled : {INT32_MIN, INT32_MAX - kSamples}) {
+      Input input = with_k(make_input(config, {kLength, kLength}, Keys::kSmooth), 500);
+      Ints keys = elements_of<std::int32_t>(input.keys);
+      for (int i = 0; i < kSamples; ++i) keys[segsort::sample_position(i, kLength / kSamples)] = sampled + i;
+      input.keys = bytes_of(keys);
+      EXPECT_TRUE(sorts_right(config, input));
+    }
+  }
+}
+
+TEST_F(TopK, ScratchIsSmallBesideTheKeys) {
+  segsort_dispatch_args args;
+  SEGSORT_INIT(args);
+  args.num_segments = 256;
+  args.segment_length = 128000;
+  args.num_items = args.num_segments * args.segment_length;
+  args.k = 50;
+  check(segsort_scratch_size(handle_for(kLeastRows), &args, &args.scratch_size));
+  EXPECT_LT(args.scratch_size, 1.2 * args.num_items);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,13 @@
+// Builds that combine top-k or nulls with the other features.
+#pragma once
+
+#include <vector>
+
+#include "support/config.h"
+
+namespace test {
+
+// Each feature is drawn on its own, from a fixed seed. $SEGSORT_TEST_COMBINATIONS asks for more than the usual number.
+std::vector<Config> combinations();
+
+}  // namespace test
