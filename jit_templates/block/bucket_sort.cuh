@@ -11,9 +11,8 @@ namespace segsort {
 // What a thread knows of the words to sort.
 struct BucketWork {
   int first_slot;  // its word i is that of slot first_slot + 32 * i
-  int length;      // the slots that are not empty
-  int nulls;       // how many of those hold a null
-  u32 null_items;  // a bit for each of its words that does
+  int keys;        // the words of keys, which with no nulls are those of the first slots
+  u32 key_items;   // with nulls, a bit for each of its words that is a key's
   int needed;      // in top-k, how many of the least words must come out in order
 };
 
@@ -26,33 +25,35 @@ class BucketSort {
   SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) { Words{}.store(row()); }
 
   // The words of keys are in [least, largest]; the others get `padding` ORed in, and must then sort last. Returns how
-  // many of the keys' words are in order, or 0 if a bucket is crowded.
+  // many of the keys' words are in order, or 0 if buckets are too crowded. Images are in the buffer even then.
   SEGSORT_DEVICE int sort(Words& words, const BucketWork& work, u32 least, u32 largest, u32 padding) const {
     // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
-    const int keys = work.length - work.nulls;
-    const u32 spread = fraction(0.987F * float(keys), float(largest - least) + 1);
-    const u32 null_spread = fraction(0.987F * float(work.nulls), float(work.length));
+    const u32 spread = fraction(0.987F * float(work.keys), float(largest - least) + 1);
+    const float slots = float(team_.threads() * kItems);
+    const u32 rest_spread = fraction(0.987F * (slots - float(work.keys)), slots);
 
-    // An empty slot is a bucket of its own, and nulls spread over the buckets between. That is cheaper than a branch
-    // around each atomic.
+    // The other words spread over the buckets after the keys'. That is cheaper than a branch around each atomic.
     int places[kItems];
-    const int held = work.length - work.first_slot;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       const int slot = work.first_slot + i * kWarpSize;
       const int bucket = int(simt::multiply_high(words[i] - least, spread));
-      places[i] = i * kWarpSize < held ? bucket : slot;
-      words[i] |= i * kWarpSize < held ? 0 : padding;
-      if (kNullable && (work.null_items >> i & 1) != 0) {
-        places[i] = keys + int(simt::multiply_high(slot, null_spread));
-        words[i] = kImageIsWord ? words[i] : padding;
+      if constexpr (kNullable) {
+        const bool is_key = (work.key_items >> i & 1) != 0;
+        places[i] = is_key ? bucket : work.keys + int(simt::multiply_high(slot, rest_spread));
+        words[i] = is_key || kImageIsWord ? words[i] : padding;
+      } else {
+        const bool is_key = i * kWarpSize < work.keys - work.first_slot;
+        places[i] = is_key ? bucket : slot;
+        words[i] |= is_key ? 0 : padding;
       }
       simt::atomic_add(buffer_ + places[i], 1U);
     }
     team_.sync();
-    const int rows = turn_counts_into_starts(work.needed);
-    if (rows == 0) return 0;
-    if (kTopK && rows < team_.threads()) return lesser(keys, sort_first_buckets(words, places, rows * kItems));
+    const Reach reach = turn_counts_into_starts(work.needed);
+    if (kTopK && reach.rows < team_.threads() && !reach.crowded)
+      return lesser(work.keys, sort_first_buckets(words, places, reach.rows * kItems));
+    if (reach.crowded && !kImageIsWord) return 0;
 
 #pragma unroll
     for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
@@ -60,14 +61,22 @@ class BucketSort {
 #pragma unroll
     for (int i = 0; i < kItems; ++i) buffer_[places[i]] = words[i];
     team_.sync();
-    order_neighbours(team_.threads());
-    return keys;
+    // A crowd of images is often one image, which needs no ordering.
+    const int rounds = !kImageIsWord ? kEnoughRounds : reach.crowded ? 2 : 8;
+    return order_neighbours(team_.threads(), rounds) ? work.keys : 0;
   }
 
  private:
   // Past this, a merge sort is quicker than the rounds of order_neighbours.
   static constexpr u32 kFullestBucket = 128;
+  static constexpr int kEnoughRounds = kFullestBucket;
   static constexpr int kHalf = kItems / 2;
+
+  // The rows of buckets that have the needed words, and whether one of those buckets is crowded.
+  struct Reach {
+    int rows;
+    bool crowded;
+  };
 
   SEGSORT_DEVICE u32* row() const { return buffer_ + team_.thread() * kItems; }
 
@@ -76,8 +85,7 @@ class BucketSort {
     return u32(lesser(simt::divide_roughly(dividend * 0x1p32F, divisor), 0x1.fffffep31F));
   }
 
-  // Returns the rows of buckets that have the needed words, or 0 if one of those buckets is crowded.
-  SEGSORT_DEVICE int turn_counts_into_starts(int needed) const {
+  SEGSORT_DEVICE Reach turn_counts_into_starts(int needed) const {
     // The counts are read twice, since the registers are full of words and their buckets.
     u32 sum = 0;
     u32 fullest = 0;
@@ -90,7 +98,7 @@ class BucketSort {
     u32 start = team_.exclusive_sum(sum);
     // One row more than they reach, since words with one prefix may lie in two neighbouring buckets.
     const int rows = kTopK ? team_.count(int(start) < needed) + 1 : team_.threads();
-    if (!kTopK || team_.thread() <= rows) {
+    if (!kTopK || kImageIsWord || team_.thread() <= rows) {
 #pragma unroll
       for (int i = 0; i < kItems; ++i) {
         const u32 count = row()[i];
@@ -98,7 +106,7 @@ class BucketSort {
         start += count;
       }
     }
-    return team_.any(fullest > kFullestBucket && (!kTopK || team_.thread() < rows)) ? 0 : rows;
+    return {rows, team_.any(fullest > kFullestBucket && (!kTopK || team_.thread() < rows))};
   }
 
   // Returns how many words those buckets have.
@@ -114,21 +122,25 @@ class BucketSort {
     const int rows = ceil_div(end, kItems);
     if (end + team_.thread() < rows * kItems) buffer_[end + team_.thread()] = ~0U;
     team_.sync();
-    order_neighbours(rows);
+    order_neighbours(rows, kEnoughRounds);
     return end;
   }
 
   // Sorts each row, then merges the halves that meet between rows. One round settles buckets of up to half a row.
-  SEGSORT_DEVICE void order_neighbours(int rows) const {
+  // Returns whether the rounds were enough.
+  SEGSORT_DEVICE bool order_neighbours(int rows, int rounds) const {
     const bool has_row = !kTopK || team_.thread() < rows;
     bool unsorted = has_row;
-    do {
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
       if (unsorted) sort_window<0>(row());
       team_.sync();
       if (team_.thread() + 1 < rows && row()[kItems - 1] > row()[kItems]) sort_window<kItems - kHalf>(row() + kHalf);
       team_.sync();
       unsorted = has_row && row()[kHalf - 1] > row()[kHalf];
-    } while (team_.any(unsorted));
+      if (!team_.any(unsorted)) return true;
+    }
+    return false;
   }
 
   template <int kSortedLeft>

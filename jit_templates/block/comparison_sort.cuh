@@ -43,6 +43,7 @@ class ComparisonSort {
   }
 
  private:
+  static constexpr int kItems = Layout::kItems;
   using Element = Choose<kIsNarrow<Key>, KeyCell, u32>;
   static constexpr Ties kTies = !kIsNarrow<Key> || !kHasValues ? Ties::kStable
                                 : kNullable                    ? Ties::kCarried
@@ -68,15 +69,14 @@ class ComparisonSort {
 
   SEGSORT_DEVICE void wait_for_elements() const {
     const Tile& tile = trip_.tile;
-    if constexpr (!kIsNarrow<Key>) for_each_slot(tile.team, [&](int slot) { tile.words[slot] = slot; });
+    if constexpr (!kIsNarrow<Key>) for_each_slot<kItems>(tile.team, [&](int slot) { tile.words[slot] = slot; });
     simt::wait_for_copies();
     tile.team.sync();
   }
 
   SEGSORT_DEVICE auto merger(Sequence sequence) const {
     const Tile& tile = trip_.tile;
-    return MergeSort<kItemsPerThread, kTies, Element, ElementLess>(tile.team, elements(), tile.words, sequence,
-                                                                   {trip_});
+    return MergeSort<kItems, kTies, Element, ElementLess>(tile.team, elements(), tile.words, sequence, {trip_});
   }
 
   const Trip<Layout>& trip_;

@@ -1,5 +1,6 @@
 // A tile is the items that a team has on chip, each in a slot. A layout says where the slots are in the arrays. It
 // takes a slot in two parts, since a constant step from a thread's first slot costs nothing.
+//   kItems                      the slots of each thread
 //   holds(first, step)          whether the slot has an item
 //   source(array, first, step)  where that is read from
 //   some_index(first, step)     the same as an index; for an empty slot, that of another item of the tile
@@ -35,13 +36,16 @@ struct Slot {
 
 // In moves, a warp has consecutive slots, and its lanes take them in turn. The lane is read anew for each move, or the
 // compiler would keep all the slots, and whether they are held, in registers from one move to the next.
-SEGSORT_DEVICE int first_slot(const Team& team) { return team.warp * kSlotsPerWarp + lane_index(); }
+template <int kItems = kItemsPerThread>
+SEGSORT_DEVICE int first_slot(const Team& team) {
+  return team.warp * kWarpSize * kItems + lane_index();
+}
 
-template <class Visit>
+template <int kItems = kItemsPerThread, class Visit>
 SEGSORT_DEVICE void for_each_slot(const Team& team, Visit visit) {
-  const int first = first_slot(team);
+  const int first = first_slot<kItems>(team);
 #pragma unroll
-  for (int i = 0; i < kItemsPerThread; ++i) visit(Slot{first, i});
+  for (int i = 0; i < kItems; ++i) visit(Slot{first, i});
 }
 
 // The sequence that a thread helps to sort. A team may hold several side by side.
@@ -59,6 +63,8 @@ struct Destination {
 
 // Consecutive items. Except in top-k, they stay where they are.
 struct Span {
+  static constexpr int kItems = kItemsPerThread;
+
   i64 begin;
   int length;
   i64 first_position = 0;

@@ -48,11 +48,15 @@ class MergeSort {
     sort_run<kFirstRun>(first);
     if constexpr (kFirstRun < kItems) sort_run<kItems - kFirstRun>(first + kFirstRun);
     team_.sync();
+    merge_rows(kFirstRun < kItems ? 1 : 2);
+  }
 
-    // Each pass merges the rows of `threads` threads; the pass with one thread joins its own two runs.
+  // The passes of sort(), from the one that merges the rows of `threads` threads. With one, it joins its own two runs.
+  SEGSORT_DEVICE void merge_rows(int threads) const {
+    const int first = team_.thread() * kItems;
     const int thread = (first - sequence_.begin) / kItems;
 #pragma unroll 1
-    for (int threads = kFirstRun < kItems ? 1 : 2; threads / 2 * kItems < sequence_.span; threads *= 2) {
+    for (; threads / 2 * kItems < sequence_.span; threads *= 2) {
       const int begin = first - (thread & (threads - 1)) * kItems;
       const int middle = begin + (threads == 1 ? kFirstRun : threads / 2 * kItems);
       merge<false>(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first);

@@ -8,8 +8,8 @@
 namespace segsort {
 
 // A thread's elements in a move, by Slot::item.
-template <class T>
-using Items = Row<T, kItemsPerThread, 1>;
+template <class T, int kItems = kItemsPerThread>
+using Items = Row<T, kItems, 1>;
 
 // Starts up to kPerThread elements for each thread of the team on their way into the L2 cache.
 template <int kPerThread, class T>
@@ -22,15 +22,16 @@ SEGSORT_DEVICE void prefetch_elements(const T* elements, int count, const Team& 
   }
 }
 
-template <int kPerThread = kItemsPerThread, class Column>
+template <class Column>
 SEGSORT_DEVICE void prefetch_items(const Column& column, i64 begin, int count, const Team& team) {
   if constexpr (kIsNarrow<typename Column::Item>) {
-    if (!column.is_computed()) prefetch_elements<kPerThread>(column.source + begin, count, team);
+    if (!column.is_computed()) prefetch_elements<kItemsPerThread>(column.source + begin, count, team);
   }
 }
 
 template <class Layout, class Column>
 class Moves {
+  static constexpr int kItems = Layout::kItems;
   using Item = typename Column::Item;
   using Unit = typename Item::Unit;
 
@@ -39,13 +40,14 @@ class Moves {
       : team_(team), layout_(layout), column_(column) {}
 
   // Empty slots get `otherwise`.
-  SEGSORT_DEVICE Items<Cell<Item>> load(Cell<Item> otherwise) const {
-    Items<Cell<Item>> cells;
+  SEGSORT_DEVICE Items<Cell<Item>, kItems> load(Cell<Item> otherwise) const {
+    Items<Cell<Item>, kItems> cells;
     if (column_.is_computed()) {
-      for_each_slot(team_, [&](Slot slot) { cells[slot.item] = compute(slot); });
-      for_each_slot(team_, [&](Slot slot) { cells[slot.item] = slot.held_in(layout_) ? cells[slot.item] : otherwise; });
+      for_each_slot<kItems>(team_, [&](Slot slot) { cells[slot.item] = compute(slot); });
+      for_each_slot<kItems>(
+          team_, [&](Slot slot) { cells[slot.item] = slot.held_in(layout_) ? cells[slot.item] : otherwise; });
     } else {
-      for_each_slot(
+      for_each_slot<kItems>(
           team_, [&](Slot slot) { cells[slot.item] = load_cell_if(slot.held_in(layout_), source(slot), otherwise); });
     }
     return cells;
@@ -55,11 +57,12 @@ class Moves {
   SEGSORT_DEVICE void fetch(Cell<Item>* cells) const {
     if (column_.is_computed()) {
       // All are computed first, since a store between two calls would keep their loads from overlapping.
-      Items<Cell<Item>> computed;
-      for_each_slot(team_, [&](Slot slot) { computed[slot.item] = compute(slot); });
-      for_each_slot(team_, [&](Slot slot) { cells[slot] = computed[slot.item]; });
+      Items<Cell<Item>, kItems> computed;
+      for_each_slot<kItems>(team_, [&](Slot slot) { computed[slot.item] = compute(slot); });
+      for_each_slot<kItems>(team_, [&](Slot slot) { cells[slot] = computed[slot.item]; });
     } else {
-      for_each_slot(team_, [&](Slot slot) { fetch_cell_if(slot.held_in(layout_), cells + slot, source(slot)); });
+      for_each_slot<kItems>(team_,
+                            [&](Slot slot) { fetch_cell_if(slot.held_in(layout_), cells + slot, source(slot)); });
     }
   }
 
@@ -67,7 +70,7 @@ class Moves {
   // reads.
   template <class CellFor>
   SEGSORT_DEVICE void write(CellFor cell_for) const {
-    for_each_slot(team_, [&](Slot slot) {
+    for_each_slot<kItems>(team_, [&](Slot slot) {
       store_cell_if(layout_.keeps(slot.first, slot.step()), layout_.target(column_.target, slot.first, slot.step()),
                     Cell<Item>(cell_for(slot)));
     });
@@ -104,8 +107,8 @@ class Moves {
   SEGSORT_DEVICE void for_each_unit(Visit visit) const {
     constexpr int kUnrolled = kUnits > 1 ? 4 : 1;
 #pragma unroll kUnrolled
-    for (int i = team_.lane; i < kSlotsPerWarp * kUnits; i += kWarpSize) {
-      const int slot = team_.warp * kSlotsPerWarp + i / kUnits;
+    for (int i = team_.lane; i < kWarpSize * kItems * kUnits; i += kWarpSize) {
+      const int slot = team_.warp * kWarpSize * kItems + i / kUnits;
       if (layout_.keeps(slot, 0)) visit(slot, i % kUnits);
     }
   }

@@ -2,9 +2,26 @@
 #pragma once
 
 #include "block/bucket_sort.cuh"
+#include "block/merge_sort.cuh"
 #include "block/word_sort.cuh"
+#include "warp/bitonic.cuh"
 
 namespace segsort {
+
+// Keys that defeat the buckets tend to do so in piece after piece, so a team then only tries them now and again.
+class BucketRecord {
+ public:
+  SEGSORT_DEVICE bool worth_trying() const { return failures_ < 2 || failures_ % 16 == 0; }
+
+  // For a whole warp.
+  SEGSORT_DEVICE void note(bool sorted) {
+    simt::sync_warp();
+    if (lane_index() == 0) failures_ = sorted ? 0 : failures_ + 1;
+  }
+
+ private:
+  u32 failures_ = 0;
+};
 
 class PieceSort {
  public:
@@ -12,22 +29,25 @@ class PieceSort {
 
   // Calls `sorted` just before the writing.
   template <class Callback>
-  SEGSORT_DEVICE void run(Callback sorted) {
+  SEGSORT_DEVICE void run(BucketRecord& record, Callback sorted) {
     const auto ordinals = sort_.load();
     const Buckets buckets(tile_.team, tile_.words);
     const Bounds bounds = sort_.bounds_of(ordinals);
 
     const int origin_bits = greater(bit_width(tile_.team.warps * kSlotsPerWarp - 1), 32 - ValuePrefix::kMostBits);
-    const u32 origin_mask = (1U << origin_bits) - 1;
     if (bounds.low >= bounds.high) {
       keep_order(bounds.low);
     } else if constexpr (kImageIsWord) {
-      sort_images(ordinals, buckets, bounds);
-    } else if (!sort_prefixes(buckets, bounds, origin_bits)) {
-      sort_.sort_by_merging();
+      const bool done = deal_images(ordinals, buckets, bounds, record.worth_trying());
+      record.note(done);
+      if (!done) merge_words();
+    } else {
+      const bool done = record.worth_trying() && sort_prefixes(buckets, bounds, origin_bits);
+      record.note(done);
+      if (!done) merge_images();
     }
     sorted();
-    sort_.finish(origin_mask);
+    sort_.finish((1U << origin_bits) - 1);
   }
 
  private:
@@ -37,9 +57,8 @@ class PieceSort {
     const TileNulls<Span>& nulls = sort_.nulls();
     const int needed = trip_.layout.to.kept - (kNullsFirst ? nulls.count() : 0);
     return {.first_slot = first_slot(tile_.team),
-            .length = trip_.layout.length,
-            .nulls = nulls.count(),
-            .null_items = nulls.in_moves(),
+            .keys = nulls.keys().end,
+            .key_items = sort_.key_items(),
             .needed = trip_.sparse ? greater(needed, 1) : kBlock.threads * kItemsPerThread};
   }
 
@@ -50,15 +69,21 @@ class PieceSort {
     if constexpr (!kImageIsWord) sort_.nulls().remove_from(tile_.words);
   }
 
-  SEGSORT_DEVICE void sort_images(const Items<Image>& ordinals, const Buckets& buckets, Bounds bounds) const {
+  // Leaves the images in the tile's words, with the greatest in place of nulls. Returns whether they are in order.
+  SEGSORT_DEVICE bool deal_images(const Items<Image>& ordinals, const Buckets& buckets, Bounds bounds,
+                                  bool tries) const {
     Buckets::Words words;
-    for_each_slot(tile_.team, [&](Slot slot) { words[slot.item] = u32(image_of(ordinals[slot.item])); });
-    if (buckets.sort(words, work(), u32(bounds.low), u32(bounds.high), 0) > 0) return;
+    for_each_slot(tile_.team, [&](Slot slot) {
+      words[slot.item] = !kNullable || sort_.has_key(slot) ? u32(image_of(ordinals[slot.item])) : ~0U;
+    });
+    if (tries) return buckets.sort(words, work(), u32(bounds.low), u32(bounds.high), 0) > 0;
     for_each_slot(tile_.team, [&](Slot slot) { tile_.words[slot] = words[slot.item]; });
-    sort_.sort_by_merging();
+    tile_.team.sync();
+    return false;
   }
 
   SEGSORT_DEVICE bool sort_prefixes(const Buckets& buckets, Bounds bounds, int origin_bits) const {
+    constexpr int kMostTieRounds = 12;
     const u32 origin_mask = (1U << origin_bits) - 1;
     Buckets::Words words;
     const auto make_words = [&](const auto& prefix) {
@@ -73,7 +98,47 @@ class PieceSort {
     const bool use_value = kOrdinalIsFloat && !narrow && by_value.usable();
     const u32 largest = use_value ? make_words(by_value) : make_words(by_bits);
     const int sorted = buckets.sort(words, work(), 0, largest, ~origin_mask);
-    return sorted > 0 && ((!use_value && by_bits.exact()) || sort_.settle_ties(sorted, origin_mask));
+    return sorted > 0 && ((!use_value && by_bits.exact()) || sort_.settle_ties<kMostTieRounds>(sorted, origin_mask));
+  }
+
+  // Within a warp, shuffles are cheaper than merges.
+  SEGSORT_DEVICE void merge_words() const {
+    u32* row = tile_.words + tile_.team.thread() * kItemsPerThread;
+    Buckets::Words words = Buckets::Words::load(row);
+    bitonic_sort<Unrolled::kNo>(words, kWarpSize, tile_.team.lane);
+    words.store(row);
+    tile_.team.sync();
+    const Sequence all = trip_.layout.sequence(tile_.team);
+    MergeSort<kItemsPerThread, Ties::kFree, u32, ImageLess>(tile_.team, tile_.words, nullptr, all, {})
+        .merge_rows(2 * kWarpSize);
+  }
+
+  // The images take the keys' place in the tile. It leaves what sorted words would.
+  SEGSORT_DEVICE void merge_images() const {
+    const TileNulls<Span>& nulls = sort_.nulls();
+    Image* images = reinterpret_cast<Image*>(tile_.keys);
+    Items<Image> mine;
+    for_each_slot(tile_.team, [&](Slot slot) {
+      (sizeof(KeyCell) == sizeof(Image) ? images[slot] : mine[slot.item]) = image_of(sort_.ordinal_in(slot));
+    });
+    if constexpr (sizeof(KeyCell) != sizeof(Image)) {
+      tile_.team.sync();
+      for_each_slot(tile_.team, [&](Slot slot) { images[slot] = mine[slot.item]; });
+    }
+    tile_.team.sync();
+    nulls.remove_from(images);
+    if constexpr (kNullable) nulls.list_keys(tile_.words);
+    constexpr Ties kTies = kImageIsItem ? Ties::kFree : kNullable ? Ties::kCarried : Ties::kTracked;
+    MergeSort<kItemsPerThread, kTies, Image, ImageLess>(tile_.team, images, tile_.words, nulls.keys(), {}).sort();
+
+    if constexpr (kImageIsItem) {
+      for_each_slot(tile_.team, [&](int slot) {
+        images[slot] = ordinal_with(images[slot]);
+        tile_.words[slot] = slot;
+      });
+    } else if (trip_.route.writes_keys() && !trip_.sparse) {
+      trip_.fetch_keys();
+    }
   }
 
   const Trip<Span>& trip_;

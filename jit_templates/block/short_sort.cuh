@@ -1,129 +1,106 @@
-// A warp sorts short segments side by side: its tile is divided into equal bins, one for each segment.
+// Sorts the bins of a warp's tile, with a network.
 #pragma once
 
+#include "block/bin_layout.cuh"
 #include "block/comparison_sort.cuh"
 #include "block/word_sort.cuh"
 #include "warp/bitonic.cuh"
 
 namespace segsort {
 
-// What a lane's row of slots knows of its bin. With one for each row, a slot finds its own at a constant step.
-struct alignas(16) Bin {
-  i64 slot_zero;  // where slot 0 of the tile would be in the arrays, if the bin reached that far
-  int first_slot;
-  int end_slot;  // of its items
-};
-
-// And of where its bin goes, for top-k and nulls.
-struct alignas(16) BinOutput {
-  i64 slot_zero;
-  int end_slot;  // of the items that are kept
-  int segment;   // in the warp's batch
-};
-
-struct BinLayout {
-  const Bin* bins;
-  const BinOutput* outputs;
-  int bin_slots;
-  i64 first_segment;
-
-  static SEGSORT_DEVICE u32 row(int first, int step) { return u32(first) / kItemsPerThread + step / kItemsPerThread; }
-  SEGSORT_DEVICE Bin bin(int first, int step) const { return bins[row(first, step)]; }
-
-  SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
-
-  SEGSORT_DEVICE bool keeps(int first, int step) const {
-    return kTopK ? first + step < outputs[row(first, step)].end_slot : holds(first, step);
-  }
-
-  // The first bin is never empty.
-  SEGSORT_DEVICE i64 some_index(int first, int step) const {
-    return holds(first, step) ? bin(first, step).slot_zero + first + step : bins[0].slot_zero;
-  }
-
-  template <class T>
-  SEGSORT_DEVICE T* source(T* array, int first, int step) const {
-    return simt::global(array + first) + bin(first, step).slot_zero + step;
-  }
-  template <class T>
-  SEGSORT_DEVICE T* target(T* array, int first, int step) const {
-    return kTopK ? simt::global(array + first) + outputs[row(first, step)].slot_zero + step
-                 : source(array, first, step);
-  }
-
-  SEGSORT_DEVICE i64 position(int slot, int from) const {
-    return kIndex == Index::kInArray ? bin(slot, 0).slot_zero + from : from - bin(slot, 0).first_slot;
-  }
-
-  SEGSORT_DEVICE Sequence sequence(const Team& team) const {
-    return {bins[team.lane].first_slot, bins[team.lane].end_slot, bin_slots};
-  }
-
-  SEGSORT_DEVICE Sums<int> sums(const Team& team, int value) const {
-    const int lanes = bin_slots / kItemsPerThread;
-    const int inclusive = warp_inclusive_sum(value, team.lane);
-    const int in_earlier_bins = broadcast(inclusive - value, team.lane & -lanes);
-    return {inclusive - value - in_earlier_bins, broadcast(inclusive, team.lane | (lanes - 1)) - in_earlier_bins};
-  }
-
-  SEGSORT_DEVICE Destination destination(const Team& team) const {
-    const BinOutput& output = outputs[team.lane];
-    const int first_slot = bins[team.lane].first_slot;
-    return {first_segment + output.segment, output.slot_zero + first_slot, output.end_slot - first_slot};
-  }
-};
-
-using WordRow = Row<u32, kItemsPerThread>;
+constexpr int kBinOriginBits = 8;
+constexpr u32 kBinOriginMask = (1U << kBinOriginBits) - 1;
+static_assert(kSlotsPerWarp <= 1 << kBinOriginBits);
 
 // For keys whose images are the words. Nulls stay in registers meanwhile.
-SEGSORT_DEVICE void sort_bins_by_images(const Trip<BinLayout>& trip) {
+template <int kItems>
+SEGSORT_DEVICE void sort_bins_by_images(const Trip<BinLayout<kItems>>& trip) {
   const Tile& tile = trip.tile;
-  const Items<KeyCell> cells = load_key_cells(tile.team, trip.layout, trip.route.keys(), 0);
+  const auto cells = load_key_cells(tile.team, trip.layout, trip.route.keys());
   TileNulls nulls(trip);
   nulls.find();
-  for_each_slot(tile.team, [&](Slot slot) { tile.words[slot] = u32(image_of(cells[slot.item])); });
+  for_each_slot<kItems>(tile.team, [&](Slot slot) { tile.words[slot] = u32(image_of(cells[slot.item])); });
   tile.team.sync();
 
-  u32* row = tile.words + tile.team.lane * kItemsPerThread;
-  const WordRow unsorted = WordRow::load(row);
-  WordRow words;
+  u32* row = tile.words + tile.team.lane * kItems;
+  const auto unsorted = Row<u32, kItems>::load(row);
+  Row<u32, kItems> words;
 #pragma unroll
-  for (int i = 0; i < kItemsPerThread; ++i) words[i] = nulls.is_null(i) ? ~0U : unsorted[i];
-  bitonic_sort(words, trip.layout.bin_slots / kItemsPerThread, tile.team.lane);
+  for (int i = 0; i < kItems; ++i) words[i] = nulls.is_null(i) ? ~0U : unsorted[i];
+  bitonic_sort<Unrolled::kYes>(words, trip.layout.lanes, tile.team.lane);
   words.store(row);
   tile.team.sync();
   nulls.insert(tile.words, unsorted);
   trip.keys().write([&](int slot) { return ordinal_with(tile.words[slot]); });
 }
 
-SEGSORT_DEVICE void sort_bins_by_prefixes(const Trip<BinLayout>& trip) {
-  constexpr int kOriginBits = 8;
-  constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
-  static_assert(kSlotsPerWarp == 1 << kOriginBits);
+// A whole image above a word, in as few registers as they fit in.
+struct WideWord {
+  u32 word;
+  Row<u32, sizeof(Image) / 4, 1> image;
 
+  SEGSORT_DEVICE bool operator<(const WideWord& other) const {
+    if constexpr (sizeof(Image) <= 8) {
+      using Whole = Unsigned<2 * sizeof(Image)>;
+      return (Whole{simt::bit_cast<Image>(image)} << 32 | word) <
+             (Whole{simt::bit_cast<Image>(other.image)} << 32 | other.word);
+    }
+    const auto mine = simt::bit_cast<Image>(image);
+    const auto theirs = simt::bit_cast<Image>(other.image);
+    return mine < theirs || (mine == theirs && word < other.word);
+  }
+};
+
+// For when too many prefixes tie. The words are sorted already, so the keys' come first in each bin.
+template <int kItems>
+SEGSORT_DEVICE void sort_bins_by_wide_words(const Trip<BinLayout<kItems>>& trip,
+                                            const WordSort<BinLayout<kItems>>& sort) {
+  const int first = trip.tile.team.lane * kItems;
+  const int keys = sort.nulls().keys().end - first;
+  auto words = Row<u32, kItems>::load(trip.tile.words + first);
+  Row<WideWord, kItems, 1> wide;
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) {
+    const Image image = i < keys ? sort.image_in(words[i] & kBinOriginMask) : kGreatestImage;
+    wide[i] = {words[i], simt::bit_cast<decltype(WideWord::image)>(image)};
+  }
+  bitonic_sort<Unrolled::kNo>(wide, trip.layout.lanes, trip.tile.team.lane);
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) words[i] = wide[i].word;
+  words.store(trip.tile.words + first);
+  trip.tile.team.sync();
+}
+
+template <int kItems>
+SEGSORT_DEVICE void sort_bins_by_prefixes(const Trip<BinLayout<kItems>>& trip) {
+  constexpr int kPrefixBits = prefix_bits(kBinOriginBits);
+  constexpr int kMostTieRounds = 5;
+  constexpr bool kAlwaysExact = kOrdinalBits <= kPrefixBits;
   const Tile& tile = trip.tile;
   WordSort sort(trip);
-  const Items<Image> ordinals = sort.load();
-  constexpr int kPrefixBits = prefix_bits(kOriginBits);
-  const BitPrefix prefix(kOrdinalBits <= kPrefixBits ? Bounds{0, kGreatestImage} : sort.bounds_of(ordinals),
-                         kPrefixBits);
-  for_each_slot(tile.team, [&](Slot slot) {
+  const auto ordinals = sort.load();
+  const BitPrefix prefix(kAlwaysExact ? Bounds{0, kGreatestImage} : sort.bounds_of(ordinals), kPrefixBits);
+  for_each_slot<kItems>(tile.team, [&](Slot slot) {
     // Nulls and empty slots take a prefix that puts them last in their bin.
-    tile.words[slot] = ((sort.has_key(slot) ? prefix(ordinals[slot.item]) : ~0U) << kOriginBits) + slot;
+    tile.words[slot] = ((sort.has_key(slot) ? prefix(ordinals[slot.item]) : ~0U) << kBinOriginBits) + slot;
   });
   tile.team.sync();
 
-  const int first = tile.team.lane * kItemsPerThread;
-  WordRow words = WordRow::load(tile.words + first);
-  bitonic_sort(words, trip.layout.bin_slots / kItemsPerThread, tile.team.lane);
-  words.store(tile.words + first);
+  u32* row = tile.words + tile.team.lane * kItems;
+  auto words = Row<u32, kItems>::load(row);
+  bitonic_sort<Unrolled::kYes>(words, trip.layout.lanes, tile.team.lane);
+  words.store(row);
   tile.team.sync();
 
-  if (!prefix.exact() && !sort.settle_ties(sort.nulls().keys().end, kOriginMask)) sort.sort_by_merging();
-  sort.finish(kOriginMask);
+  if constexpr (!kAlwaysExact) {
+    if (!prefix.exact() && !sort.template settle_ties<kMostTieRounds>(sort.nulls().keys().end, kBinOriginMask))
+      sort_bins_by_wide_words(trip, sort);
+  }
+  sort.finish(kBinOriginMask);
 }
 
-SEGSORT_DEVICE void sort_bins(const Trip<BinLayout>& trip) {
+template <int kItems>
+SEGSORT_DEVICE void sort_bins(const Trip<BinLayout<kItems>>& trip) {
   if constexpr (Less::kExists) {
     const ComparisonSort sort(trip);
     sort.sort();

@@ -33,15 +33,17 @@ struct Tile {
   }
 };
 
-// This thread's keys, as the tile would hold them. Bit i of `nulls` spares its item i a projection.
-template <class Layout>
-SEGSORT_DEVICE Items<KeyCell> load_key_cells(const Team& team, const Layout& layout, const KeyColumn& keys, u32 nulls) {
+// This thread's keys, as the tile would hold them. With nulls, `has_key` has a bit for each item that is to be
+// projected.
+template <class Layout, int kItems = Layout::kItems>
+SEGSORT_DEVICE Items<KeyCell, kItems> load_key_cells(const Team& team, const Layout& layout, const KeyColumn& keys,
+                                                     u32 has_key = ~0U) {
   if constexpr (kIsNarrow<Key>) {
     return Moves(team, layout, keys).load(KeyCell(last_ordinal()));
   } else {
-    Items<KeyCell> cells;
-    for_each_slot(team, [&](Slot slot) {
-      const bool skipped = kNullable && (!slot.held_in(layout) || (nulls >> slot.item & 1) != 0);
+    Items<KeyCell, kItems> cells;
+    for_each_slot<kItems>(team, [&](Slot slot) {
+      const bool skipped = kNullable && (has_key >> slot.item & 1) == 0;
       cells[slot.item] = skipped ? 0 : ordinal_at(keys, layout.some_index(slot.first, slot.step()));
     });
     return cells;

@@ -9,6 +9,8 @@ namespace segsort {
 
 template <class Layout>
 class TileNulls {
+  static constexpr int kItems = Layout::kItems;
+
  public:
   SEGSORT_DEVICE explicit TileNulls(const Trip<Layout>& trip) : trip_(trip), team_(trip.tile.team) {}
 
@@ -17,26 +19,27 @@ class TileNulls {
     if (!kNullable || trip_.route.from != kInput) return;
     const Params& params = trip_.route.params;
     const Sequence all = items();
-    in_row_ = null_bits<kItemsPerThread>(params, trip_.layout.some_index(first(), 0), all.end - first());
+    in_row_ = null_bits<kItems>(params, trip_.layout.some_index(first(), 0), all.end - first());
     sums_ = trip_.layout.sums(team_, simt::popcount(in_row_));
 
     const Destination to = trip_.layout.destination(team_);
     if (first() < all.end) {
       SortedValidity<int>{to.segment, to.target, to.kept, all.end - all.begin, count()}.write(
-          params, (first() - all.begin) / kItemsPerThread, ceil_div(all.end - all.begin, kItemsPerThread));
+          params, (first() - all.begin) / kItems, ceil_div(all.end - all.begin, kItems));
     }
   }
 
-  // After find(), for has() and in_moves().
-  SEGSORT_DEVICE void find_in_moves() {
-    if (!any()) return;
+  // After find(): a bit for each of this thread's items in a move that is there and is not null.
+  SEGSORT_DEVICE u32 keys_in_moves() const {
+    const u32 in_row = ~in_row_ & low_bits(clamp(items().end - first(), 0, kItems));
+    u32 keys = 0;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) {
+    for (int i = 0; i < kItems; ++i) {
       const u32 slot = team_.lane + i * kWarpSize;
-      const u32 owner = slot * ceil_div(1 << 16, kItemsPerThread) >> 16;  // slot / kItemsPerThread
-      in_moves_ = in_moves_ >> 1 | simt::shuffle(in_row_, int(owner)) >> (slot - owner * kItemsPerThread) << 31;
+      const u32 owner = slot * ceil_div(1 << 16, kItems) >> 16;  // slot / kItems
+      keys = keys >> 1 | simt::shuffle(in_row, int(owner)) >> (slot - owner * kItems) << 31;
     }
-    in_moves_ >>= 32 - kItemsPerThread;
+    return keys >> (32 - kItems);
   }
 
   // Of this thread's row.
@@ -44,10 +47,6 @@ class TileNulls {
 
   // In this thread's sequence.
   SEGSORT_DEVICE int count() const { return sums_.total; }
-
-  // A bit for each of this thread's items in a move.
-  SEGSORT_DEVICE u32 in_moves() const { return in_moves_; }
-  SEGSORT_DEVICE bool has(Slot slot) const { return (in_moves_ >> slot.item & 1) != 0; }
 
   // The slots of the sequence's keys, once those are at its front.
   SEGSORT_DEVICE Sequence keys() const {
@@ -61,7 +60,7 @@ class TileNulls {
   template <class T>
   SEGSORT_DEVICE void remove_from(T* buffer) const {
     if (!any()) return;
-    const auto row = Row<T, kItemsPerThread>::load(buffer + first());
+    const auto row = Row<T, kItems>::load(buffer + first());
     team_.sync();
     for_each_key([&](int i, int place) { buffer[place] = row[i]; });
     team_.sync();
@@ -71,7 +70,7 @@ class TileNulls {
   SEGSORT_DEVICE void list_keys(u32* origins) const {
     const int end = keys().end;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) {
+    for (int i = 0; i < kItems; ++i) {
       if (first() + i >= end) origins[first() + i] = first() + i;
     }
     for_each_key([&](int i, int place) { origins[place] = first() + i; });
@@ -80,29 +79,29 @@ class TileNulls {
 
   // Puts the nulls back in among the sorted keys: row[i] is the element for null i of this thread's row.
   template <class T>
-  SEGSORT_DEVICE void insert(T* buffer, const Row<T, kItemsPerThread>& row) const {
+  SEGSORT_DEVICE void insert(T* buffer, const Row<T, kItems>& row) const {
     if (!any()) return;
     const Sequence sorted = keys();
     if constexpr (kNullsFirst) {
-      const auto moved = Row<T, kItemsPerThread>::load(buffer + first());
+      const auto moved = Row<T, kItems>::load(buffer + first());
       team_.sync();
 #pragma unroll
-      for (int i = 0; i < kItemsPerThread; ++i) {
+      for (int i = 0; i < kItems; ++i) {
         if (i < sorted.end - first()) buffer[first() + count() + i] = moved[i];
       }
     }
     T* place = buffer + (kNullsFirst ? sorted.begin : sorted.end) + sums_.before;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) {
+    for (int i = 0; i < kItems; ++i) {
       if (is_null(i)) *place++ = row[i];
     }
     team_.sync();
   }
 
   SEGSORT_DEVICE void insert_origins() const {
-    Row<u32, kItemsPerThread> slots;
+    Row<u32, kItems> slots;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) slots[i] = first() + i;
+    for (int i = 0; i < kItems; ++i) slots[i] = first() + i;
     insert(trip_.tile.words, slots);
   }
 
@@ -113,9 +112,9 @@ class TileNulls {
     const KeyColumn column = trip_.route.keys();
     const i64 begin = trip_.layout.some_index(first(), 0);
     const Key* source = simt::global(column.source + begin);
-    Row<T, kItemsPerThread> row;
+    Row<T, kItems> row;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) {
+    for (int i = 0; i < kItems; ++i) {
       row[i] = convert(!column.is_computed() ? load_cell_if(is_null(i), source + i, 0)
                        : is_null(i)          ? cell_of(column.compute(begin + i))
                                              : 0);
@@ -124,7 +123,7 @@ class TileNulls {
   }
 
  private:
-  SEGSORT_DEVICE int first() const { return team_.thread() * kItemsPerThread; }
+  SEGSORT_DEVICE int first() const { return team_.thread() * kItems; }
   SEGSORT_DEVICE Sequence items() const { return trip_.layout.sequence(team_); }
 
   // The same for the whole team, since one with several sequences is a single warp.
@@ -136,7 +135,7 @@ class TileNulls {
     const int held = items().end - first();
     int place = first() - sums_.before;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) {
+    for (int i = 0; i < kItems; ++i) {
       if (i < held && !is_null(i)) visit(i, place++);
     }
   }
@@ -144,7 +143,6 @@ class TileNulls {
   const Trip<Layout>& trip_;
   const Team& team_;
   u32 in_row_ = 0;
-  u32 in_moves_ = 0;
   Sums<int> sums_{};
 };
 

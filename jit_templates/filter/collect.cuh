@@ -2,16 +2,17 @@
 // the spare copy in input order, and list them as further work.
 #pragma once
 
-#include "block/gather.cuh"
 #include "filter/mark.cuh"
+#include "items/moved.cuh"
 #include "plan/merge_lists.cuh"
 
 namespace segsort {
 
 constexpr int kCollectItems = kBlock.threads * kWarpSize;  // a thread has one word of marks
+constexpr int kRowsInFlight = 8;
 
 // Where the next item with some Mark goes, and how many more are taken.
-struct Cursor {
+struct alignas(16) Cursor {
   i64 target;
   i64 quota;
 };
@@ -19,7 +20,6 @@ struct Cursor {
 struct CollectStorage {
   Cursor cursors[kMarks];
   Sums<i64> counts[kMarks];  // of the chunks before this one, and of the segment
-  u16 offsets[kCollectItems];
 };
 
 // How many items of each Mark a segment takes, the first ones, and where they go.
@@ -65,45 +65,62 @@ SEGSORT_DEVICE void list_collected(const Tables& tables, int lane, const Part& s
 
 constexpr bool is_used(int mark) { return (mark != kNull || kNullable) && (mark != kEqual || kTopK); }
 
-// Copies the marked items among `count` from offset `begin` of the segment, as far as the quota reaches.
-SEGSORT_DEVICE void collect_tile(const Params& params, const Team& team, CollectStorage& storage, const Marks* stored,
-                                 i64 segment_begin, i64 begin, int count) {
-  const Route route{params, kInput, kSpare};
-  if constexpr (!kTopK) {
-    prefetch_items<kWarpSize>(route.keys(), segment_begin + begin, count, team);
-    if (route.reads_values()) prefetch_items<kWarpSize>(route.values(), segment_begin + begin, count, team);
-  }
-  const Marks marks = team.thread() * kWarpSize < count ? stored[team.thread()] : Marks{};
-  const auto field = [](u64 counts, int mark) { return int(counts >> 16 * mark & 0xffff); };
-  u64 counts = 0;
-#pragma unroll
-  for (int mark = 0; mark < kMarks; ++mark) counts |= is_used(mark) ? u64(simt::popcount(marks[mark])) << 16 * mark : 0;
-  const Sums<u64> sums = team.sums(counts);
+// A count for each Mark, packed so that one scan sums them all.
+struct MarkCounts {
+  using Bits = Unsigned<kTopK && kNullable ? 8 : 4>;
+  Bits bits;
 
-  Cursor cursors[kMarks];
-  int listed = 0;
+  static SEGSORT_DEVICE int shift(int mark) { return 16 * (kTopK ? mark : mark / kNull); }
+  SEGSORT_DEVICE int operator[](int mark) const { return int(bits >> shift(mark) & 0xffff); }
+};
+
+// Where this lane's item of a row goes, or kNowhere. The row's marks, and the counts before it, are lane `row`'s.
+SEGSORT_DEVICE i64 target_of(const Cursor* cursors, const Marks& marks, MarkCounts before, int row, int lane) {
+  int mark = kBelow;
+  u32 peers = 0;
 #pragma unroll
-  for (int mark = 0; mark < kMarks; ++mark) {
-    cursors[mark] = storage.cursors[mark];
-    const int taken = int(clamp<i64>(cursors[mark].quota, 0, field(sums.total, mark)));
-    u32 bits = marks[mark];
-    for (int place = field(sums.before, mark); bits != 0 && place < taken; bits &= bits - 1)
-      storage.offsets[listed + place++] = u16(team.thread() * kWarpSize + lowest_bit(bits));
-    cursors[mark].quota = taken;
-    listed += taken;
+  for (int m = 0; m < kMarks; ++m) {
+    const u32 bits = is_used(m) ? simt::shuffle(marks[m], row) : 0;
+    mark = (bits >> lane & 1) != 0 ? m : mark;
+    peers = (bits >> lane & 1) != 0 ? bits : peers;
+  }
+  const int rank = MarkCounts{broadcast(before.bits, row)}[mark] + count_before(peers, lane);
+  const Cursor cursor = cursors[mark];
+  return peers != 0 && (!kTopK || rank < cursor.quota) ? cursor.target + rank : kNowhere;
+}
+
+// Copies the marked items among `count` from offset `begin` of the segment, as far as the quotas reach. A thread has
+// the marks of one row of 32 items, and its warp visits the rows that have any.
+SEGSORT_DEVICE void collect_tile(const Params& params, const Team& team, Cursor* cursors, const Marks* stored,
+                                 i64 segment_begin, i64 begin, int count) {
+  const Marks marks = team.thread() * kWarpSize < count ? stored[team.thread()] : Marks{};
+  MarkCounts::Bits counts = 0;
+#pragma unroll
+  for (int mark = 0; mark < kMarks; ++mark)
+    counts += is_used(mark) ? MarkCounts::Bits(simt::popcount(marks[mark])) << MarkCounts::shift(mark) : 0;
+  const Sums<MarkCounts::Bits> sums = team.sums(counts);
+  const MarkCounts before{sums.before};
+  bool has_work = false;
+#pragma unroll
+  for (int mark = 0; mark < kMarks; ++mark)
+    has_work = has_work || (is_used(mark) && marks[mark] != 0 && before[mark] < cursors[mark].quota);
+
+  const i64 first = begin + team.warp * kWarpSize * kWarpSize + team.lane;
+  for (u32 rows = simt::ballot(has_work); rows != 0;) {
+    Moved<kRowsInFlight> items{segment_begin + first, kIndex == Index::kInArray ? segment_begin + first : first};
+#pragma unroll
+    for (int i = 0; i < kRowsInFlight; ++i, rows &= rows - 1) {
+      const int row = greater(lowest_bit(rows), 0);
+      const i64 target = target_of(cursors, marks, before, row, team.lane);
+      items.offsets[i] = row * kWarpSize;
+      items.targets[i] = rows != 0 ? target : kNowhere;
+    }
+    items.move({params, kInput, kSpare});
   }
   team.sync();
-
-  const u16* offsets = storage.offsets;
-  const i64 first_position = kIndex == Index::kInArray ? segment_begin + begin : begin;
-#pragma unroll
-  for (int mark = 0; mark < kMarks; ++mark) {
-    const int taken = int(cursors[mark].quota);
-    if (!is_used(mark) || taken == 0) continue;
-    if (team.thread() == 0) storage.cursors[mark] = {cursors[mark].target + taken, storage.cursors[mark].quota - taken};
-    gather(team, route, {segment_begin + begin, first_position, cursors[mark].target, taken},
-           [&](int i) { return offsets[i]; });
-    offsets += taken;
+  if (const int mark = team.thread(); mark < kMarks && is_used(mark)) {
+    cursors[mark].target += MarkCounts{sums.total}[mark];
+    cursors[mark].quota -= MarkCounts{sums.total}[mark];
   }
 }
 
@@ -146,7 +163,8 @@ SEGSORT_DEVICE void collect_chunk(const Params& params, const Team& team, Collec
   }
   const Marks* marks = marks_of(tables, chunk);
   for (i64 begin = chunk.begin(), end = chunk.end(); begin < end; begin += kCollectItems, marks += kBlock.threads)
-    collect_tile(params, team, storage, marks, segment.begin, begin, int(lesser<i64>(end - begin, kCollectItems)));
+    collect_tile(params, team, storage.cursors, marks, segment.begin, begin,
+                 int(lesser<i64>(end - begin, kCollectItems)));
 }
 
 }  // namespace segsort

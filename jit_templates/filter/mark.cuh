@@ -16,12 +16,15 @@ SEGSORT_DEVICE Marks* marks_of(const Tables& tables, const Chunk& chunk) {
 // Lane i gets the marks of the warp's item i. Those of nulls and empty slots mean nothing.
 SEGSORT_DEVICE void compare_keys(const Team& team, const KeyColumn& keys, const Span& span, Threshold threshold,
                                  Marks& marks) {
-  u32 nulls = 0;
-  if constexpr (kNullable && !kOrdinalIsKey) {
-#pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) nulls |= (simt::shuffle(marks[kNull], i) >> team.lane & 1) << i;
+  // Only an operator must be kept from the others.
+  u32 key_items = ~0U;
+  if constexpr (Less::kExists || Project::kExists) {
+    for_each_slot(team, [&](Slot slot) {
+      const bool is_null = kNullable && (simt::shuffle(marks[kNull], slot.item) >> team.lane & 1) != 0;
+      if (is_null || !slot.held_in(span)) key_items ^= 1U << slot.item;
+    });
   }
-  const auto has_key = [&](Slot slot) { return slot.held_in(span) && (nulls >> slot.item & 1) == 0; };
+  const auto has_key = [&](Slot slot) { return (key_items >> slot.item & 1) != 0; };
   const auto vote = [&](Slot slot, bool is_below, bool is_equal) {
     const u32 below = simt::ballot(is_below);
     const u32 equal = simt::ballot(is_equal);
@@ -37,9 +40,9 @@ SEGSORT_DEVICE void compare_keys(const Team& team, const KeyColumn& keys, const 
       vote(slot, is_below, !is_below && !is_above);
     });
   } else {
-    const Items<KeyCell> cells = load_key_cells(team, span, keys, nulls);
+    const Items<KeyCell> cells = load_key_cells(team, span, keys, key_items);
     for_each_slot(team, [&](Slot slot) {
-      const Image image = image_of(ordinal_of(keys.params, cells[slot.item], kOrdinalIsKey || has_key(slot)));
+      const Image image = image_of(ordinal_of(keys.params, cells[slot.item], has_key(slot)));
       vote(slot, image < Image(threshold), image == Image(threshold));
     });
   }

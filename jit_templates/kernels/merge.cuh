@@ -12,6 +12,8 @@ static_assert(kBlock.threads * kItemsPerThread == kMergeTileItems);
 
 // The parts of two runs that make up a tile of output, side by side in the tile.
 struct MergeLayout {
+  static constexpr int kItems = kItemsPerThread;
+
   i64 left;
   i64 right;  // where slot 0 would be, if the right part reached that far
   i64 output;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "block/short_sort.cuh"
+#include "items/moved.cuh"
 #include "plan/merge_lists.cuh"
 #include "plan/segments.cuh"
 
@@ -14,41 +15,60 @@ struct PlanStorage {
   BinOutput outputs[kFilters ? kWarpSize : 1];
 };
 
-// Sorts each lane's segment. Every round takes as many of the longest ones as fit in the tile.
+// Bins have a power of two of rows. With two sizes of rows, a segment fills at least five eighths of its bin.
+constexpr int kNarrowRow = 5;
+
+// One round: gives bins of 2^lane_bits rows to as many lanes' segments as fit in the tile, and sorts those. Segments
+// that are longer than `smaller_bin` come first. Returns the length that this lane has left.
+template <int kItems>
+SEGSORT_DEVICE int sort_round(const Params& params, i64 first_segment, const Segment& segment, int length,
+                              int lane_bits, int smaller_bin) {
+  PlanStorage& storage = shared_storage<PlanStorage[kBlock.threads / kWarpSize]>()[simt::warp_index()];
+  const Team team = Team::of_warp();
+  const i64 origin = kHasOffsets ? 0 : first_segment * params.segments.longest;
+  const BinLayout<kItems> layout{storage.bins, storage.outputs, 1 << lane_bits, first_segment, origin};
+
+  const bool needy = length > smaller_bin;
+  const u32 needy_lanes = simt::ballot(needy);
+  const int bin = needy ? count_before(needy_lanes, team.lane)
+                        : simt::popcount(needy_lanes) + count_before(~needy_lanes, team.lane);
+  if (const int row = bin << lane_bits; row < kWarpSize) {
+    const int first_slot = row * kItems;
+    storage.bins[row] = {BinIndex(segment.begin - origin - first_slot), first_slot + length};
+    if constexpr (kFilters) {
+      const int kept = length > 0 ? int(segment.kept) : 0;
+      storage.outputs[row] = {segment.target(params) - first_slot, first_slot + kept, team.lane};
+    }
+    length = 0;
+  }
+  team.sync();
+  if (const int first_row = team.lane & -layout.lanes; first_row != team.lane) {
+    storage.bins[team.lane] = storage.bins[first_row];
+    if constexpr (kFilters) storage.outputs[team.lane] = storage.outputs[first_row];
+  }
+  team.sync();
+  const Tile tile(team, storage.tile, 0);
+  const Route route{params, kInput, kOutput};
+  sort_bins<kItems>({tile, layout, route});
+  team.sync();
+  return length;
+}
+
+// Sorts each lane's segment, the longest ones first.
 SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 first_segment, const Segment& segment) {
   int length = int(segment.length);
-  for (u32 longest = warp_max(u32(length)); longest > 0; longest = warp_max(u32(length))) {
-    PlanStorage& storage = shared_storage<PlanStorage[kBlock.threads / kWarpSize]>()[simt::warp_index()];
-    const Team team = Team::of_warp();
-    const int bin_bits = bit_width((longest - 1) | (kItemsPerThread - 1));
-
-    // Those that need so large a bin come first; any others may have the bins that are left.
-    const bool needy = length > (bin_bits == bit_width(kItemsPerThread - 1) ? 0 : 1 << (bin_bits - 1));
-    const u32 needy_lanes = simt::ballot(needy);
-    const int bin = needy ? count_before(needy_lanes, team.lane)
-                          : simt::popcount(needy_lanes) + count_before(~needy_lanes, team.lane);
-    const int first_slot = bin << bin_bits;
-    if (first_slot < kSlotsPerWarp) {
-      const int row = first_slot / kItemsPerThread;
-      storage.bins[row] = {segment.begin - first_slot, first_slot, first_slot + length};
-      if constexpr (kFilters) {
-        const int kept = length > 0 ? int(segment.kept) : 0;
-        storage.outputs[row] = {segment.target(params) - first_slot, first_slot + kept, team.lane};
-      }
-      length = 0;
+  for (int longest = warp_max(u32(length)); longest > 0; longest = warp_max(u32(length))) {
+    if (longest == 1 && !kFilters) {
+      const i64 position = kIndex == Index::kInArray ? segment.begin : 0;
+      return Moved<1>{segment.begin, position, {0}, {length > 0 ? segment.begin : kNowhere}}.move(
+          {params, kInput, kOutput});
     }
-    team.sync();
-    const int first_row = team.lane & -((1 << bin_bits) / kItemsPerThread);
-    if (first_row != team.lane) {
-      storage.bins[team.lane] = storage.bins[first_row];
-      if constexpr (kFilters) storage.outputs[team.lane] = storage.outputs[first_row];
-    }
-    team.sync();
-    const Tile tile(team, storage.tile, 0);
-    const BinLayout layout{storage.bins, storage.outputs, 1 << bin_bits, first_segment};
-    const Route route{params, kInput, kOutput};
-    sort_bins({tile, layout, route});
-    team.sync();
+    const int lane_bits = bit_width(u32(longest - 1) / kItemsPerThread);
+    const int narrow_bin = kNarrowRow << lane_bits;
+    const int half_bin = lane_bits > 0 ? kItemsPerThread << (lane_bits - 1) : 0;
+    length = longest <= narrow_bin
+                 ? sort_round<kNarrowRow>(params, first_segment, segment, length, lane_bits, half_bin)
+                 : sort_round<kItemsPerThread>(params, first_segment, segment, length, lane_bits, narrow_bin);
   }
 }
 

@@ -10,12 +10,21 @@ namespace segsort {
 
 struct PieceClass {
   u64 pieces;
-  u64 first_entry;  // of this block
+  u32 first_entry;  // of this block
+  u32 stride;
+};
+
+// A warp's place in its team's pieces. It is in shared memory, since a sort needs all the registers.
+struct Walk {
+  Piece next;  // there after simt::wait_for_copies(), and a barrier
+  u64 entry;   // of the one after that
+  BucketRecord record;
 };
 
 struct PieceStorage {
   TileStorage<kLongestPiece> tiles;
   Mailbox mailboxes[kPieceWarps];
+  Walk walks[kPieceWarps];
   PieceClass classes[kPieceWarps];  // class w is for w + 1 warps
 };
 
@@ -24,10 +33,26 @@ SEGSORT_DEVICE bool segments_are_pieces(const Params& params) {
   return !kHasOffsets && params.segments.longest <= kLongestPiece;
 }
 
-SEGSORT_DEVICE Piece piece_at(const Params& params, int warps, u64 entry) {
+// For one lane. After the last piece comes an empty one.
+SEGSORT_DEVICE void fetch_next(const Params& params, int warps, const PieceClass& work, Walk& walk) {
+  const u64 entry = walk.entry;
   const i64 length = params.segments.longest;
-  if (segments_are_pieces(params)) return Piece::whole(segment_of(params, i64(entry), i64(entry) * length, length));
-  return simt::global(reinterpret_cast<const Piece*>(params.tables.lists[warps - 1].words))[entry];
+  walk.entry = entry + work.stride;
+  if (entry >= work.pieces) {
+    walk.next = {};
+  } else if (segments_are_pieces(params)) {
+    walk.next = Piece::whole(segment_of(params, i64(entry), i64(entry) * length, length));
+  } else {
+    using Words = Unsigned<sizeof(Piece)>;
+    const Words* listed = simt::global(reinterpret_cast<const Words*>(params.tables.lists[warps - 1].words));
+    simt::copy_async_if(true, reinterpret_cast<Words*>(&walk.next), listed + entry);
+  }
+}
+
+SEGSORT_DEVICE Piece await_next(const Walk& walk) {
+  simt::wait_for_copies();
+  simt::sync_warp();
+  return walk.next;
 }
 
 // For one warp, with a lane for each class.
@@ -42,10 +67,11 @@ SEGSORT_DEVICE void deal_classes(const Params& params, PieceClass* classes) {
   const u32 blocks = simt::block_count();
   const u32 turns = ceil_div(u32(pieces), teams);
   const u32 first_block = (warp_inclusive_sum(turns, lane) - turns) % blocks;
-  if (lane < kPieceWarps) classes[warps - 1] = {pieces, (simt::block_index() + blocks - first_block) % blocks * teams};
+  if (lane < kPieceWarps)
+    classes[warps - 1] = {pieces, (simt::block_index() + blocks - first_block) % blocks * teams, blocks * teams};
 }
 
-SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece piece, Piece next) {
+SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece piece, Walk& walk) {
   const Span span{piece.begin(), piece.length(), kIndex == Index::kInSegment && piece.is_whole() ? 0 : piece.begin(),
                   piece.destination(params)};
   const Route route = piece.route(params);
@@ -55,6 +81,7 @@ SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece pie
   const Trip<Span> trip{tile, span, route, kTopK && !Less::kExists && 4 * span.to.kept <= span.length};
   // Any earlier, and the lines would be evicted before they are used.
   const auto prefetch = [&] {
+    const Piece next = await_next(walk);
     trip.prefetch_late_values(span.begin, span.length);
     prefetch_items(next.route(params).keys(), next.begin(), next.length(), tile.team);
     prefetch_masks(params, next.begin(), next.is_whole() ? next.length() : 0, tile.team.thread());
@@ -65,7 +92,7 @@ SEGSORT_DEVICE void sort_piece(const Params& params, const Tile& tile, Piece pie
     prefetch();
     sort.write();
   } else {
-    PieceSort(trip).run(prefetch);
+    PieceSort(trip).run(walk.record, prefetch);
   }
   tile.team.sync();
 }
@@ -79,20 +106,18 @@ SEGSORT_DEVICE void sort_pieces(const Params& params) {
   for (int warps = kPieceWarps; warps > 0; --warps) {
     const PieceClass& work = storage.classes[warps - 1];
     if (work.first_entry >= work.pieces) continue;
-    const int teams = simt::uniform(kPieceWarps / warps);
     const int team = simt::uniform(warp / warps);
     const int first_warp = team * warps;
-    const auto piece_or_none = [&](u64 entry) {
-      return team < teams && entry < work.pieces ? piece_at(params, warps, entry) : Piece();
-    };
-
-    u64 entry = work.first_entry + team;
-    for (Piece piece = piece_or_none(entry); piece.length() > 0;) {
-      entry += simt::block_count() * teams;
-      const Piece next = piece_or_none(entry);
+    Walk& walk = storage.walks[warp];
+    if (lane_index() == 0) {
+      walk = {.entry = first_warp + warps <= kPieceWarps ? work.first_entry + team : work.pieces};
+      fetch_next(params, warps, work, walk);
+    }
+    for (Piece piece = await_next(walk); piece.length() > 0; piece = await_next(walk)) {
+      simt::sync_warp();
+      if (lane_index() == 0) fetch_next(params, warps, work, walk);
       const Team owner{lane_index(), warp - first_warp, warps, 1 + team, storage.mailboxes + first_warp};
-      sort_piece(params, Tile(owner, storage.tiles, first_warp * kSlotsPerWarp), piece, next);
-      piece = next;
+      sort_piece(params, Tile(owner, storage.tiles, first_warp * kSlotsPerWarp), piece, walk);
     }
     sync_block();
   }

@@ -34,9 +34,10 @@ SEGSORT_DEVICE Image ordinal_of(const Params& params, KeyCell cell) {
   return project(params, &key);
 }
 
-// For any cell: a null or an empty slot gets the last ordinal. If keys are their own, an empty slot was loaded with it.
+// For any cell: an empty slot gets the last ordinal, which if keys are their own it was loaded with. A null's means
+// nothing, and is not projected.
 SEGSORT_DEVICE Image ordinal_of(const Params& params, KeyCell cell, bool is_key) {
-  return is_key || (kOrdinalIsKey && !kNullable) ? ordinal_of(params, cell) : last_ordinal();
+  return is_key || kOrdinalIsKey ? ordinal_of(params, cell) : last_ordinal();
 }
 
 SEGSORT_DEVICE Image ordinal_at(const KeyColumn& keys, i64 index) {

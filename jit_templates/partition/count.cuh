@@ -20,7 +20,7 @@ SEGSORT_DEVICE int node_of_splitter(int way, int way_bits) {
 
 SEGSORT_DEVICE void count_tile(const Team& team, CountStorage& storage, const KeyColumn& keys, const Span& span,
                                int way_bits, u32* way_words) {
-  const Items<KeyCell> cells = load_key_cells(team, span, keys, 0);
+  const Items<KeyCell> cells = load_key_cells(team, span, keys);
   Items<Image> images;
   Items<u32> offsets{};  // the codes so far, in bytes of the tree
   for_each_slot(team, [&](Slot slot) {

@@ -32,6 +32,22 @@ class Network {
     return network;
   }
 
+  // Sorts wires [0, count) if they rise and then fall, or are a rotation of that. Any part of such a sequence is one
+  // too, so the most wires that halve evenly go first.
+  static constexpr Network bitonic(int count) {
+    Network network;
+    int even = 1;
+    while (2 * even <= count) even *= 2;
+    for (int distance = even / 2; distance > 0; distance /= 2) {
+      for (int i = 0; i < even; ++i) {
+        if ((i & distance) == 0) network.steps[network.size++] = {i, i + distance};
+      }
+    }
+    network.sort(even, count - even);
+    network.merge({0, even}, {even, count - even}, 1);
+    return network;
+  }
+
   // Merges the sorted wires [0, left) and [left, left + right).
   static constexpr Network merging(int left, int right) {
     Network network;
@@ -75,6 +91,14 @@ SEGSORT_DEVICE void run_network(Make /*make*/, Order order) {
   for (int i = 0; i < kNetwork.size; ++i) order(kNetwork.steps[i].lower, kNetwork.steps[i].upper);
 }
 
+template <class Word>
+SEGSORT_DEVICE void order_words(Word& lower, Word& upper) {
+  const bool disordered = upper < lower;
+  const Word least = disordered ? upper : lower;
+  upper = disordered ? lower : upper;
+  lower = least;
+}
+
 SEGSORT_DEVICE void order_words(u32& lower, u32& upper) {
   const u32 least = lesser(lower, upper);
   upper = greater(lower, upper);
@@ -82,8 +106,8 @@ SEGSORT_DEVICE void order_words(u32& lower, u32& upper) {
 }
 
 // With kSortedLeft, that many words are in order already, and so are the rest.
-template <int kSortedLeft = 0, int kCount>
-SEGSORT_DEVICE void sort_words(Row<u32, kCount>& words) {
+template <int kSortedLeft = 0, class Word, int kCount, int kStride>
+SEGSORT_DEVICE void sort_words(Row<Word, kCount, kStride>& words) {
   run_network(
       [] { return kSortedLeft == 0 ? Network::sorting(kCount) : Network::merging(kSortedLeft, kCount - kSortedLeft); },
       [&](int lower, int upper) { order_words(words[lower], words[upper]); });

@@ -5,33 +5,47 @@
 
 namespace segsort {
 
-// One step against lane ^ mask. Mirrored, it turns two ascending runs into two bitonic halves.
-template <bool kMirrored, int kCount>
-SEGSORT_DEVICE void exchange_words(Row<u32, kCount>& words, int mask, bool keep_greater) {
-  Row<u32, kCount> theirs;
+// What this lane keeps of its word and the word of lane ^ mask. Words that are wider than a register must differ.
+template <class Word>
+SEGSORT_DEVICE Word exchange_word(const Word& mine, const Word& offered, int mask, bool keep_greater) {
+  auto parts = simt::bit_cast<Row<u32, sizeof(Word) / 4, 1>>(offered);
 #pragma unroll
-  for (int i = 0; i < kCount; ++i) theirs[i] = simt::shuffle_xor(words[kMirrored ? kCount - 1 - i : i], mask);
-#pragma unroll
-  for (int i = 0; i < kCount; ++i) words[i] = keep_greater ? greater(words[i], theirs[i]) : lesser(words[i], theirs[i]);
+  for (u32& part : parts.at) part = simt::shuffle_xor(part, mask);
+  const Word theirs = simt::bit_cast<Word>(parts);
+  return (theirs < mine) != keep_greater ? theirs : mine;
 }
 
-// Sorts the rows of each aligned group of `lanes` lanes as one sequence. Both sizes are powers of two.
-template <int kCount>
-SEGSORT_DEVICE void bitonic_sort(Row<u32, kCount>& words, int lanes, int lane) {
-  sort_words(words);
+SEGSORT_DEVICE u32 exchange_word(u32 mine, u32 offered, int mask, bool keep_greater) {
+  const u32 theirs = simt::shuffle_xor(offered, mask);
+  return keep_greater ? greater(mine, theirs) : lesser(mine, theirs);
+}
+
+// One step against lane ^ mask. Mirrored, it turns two ascending runs into two bitonic halves.
+template <bool kMirrored, class Word, int kCount, int kStride>
+SEGSORT_DEVICE void exchange_words(Row<Word, kCount, kStride>& words, int mask, bool keep_greater) {
+  const auto before = words;
 #pragma unroll
-  for (int sorted = 1; sorted < kWarpSize; sorted *= 2) {
+  for (int i = 0; i < kCount; ++i)
+    words[i] = exchange_word(before[i], before[kMirrored ? kCount - 1 - i : i], mask, keep_greater);
+}
+
+// Unrolled steps are quicker, and take five times as long to compile.
+enum class Unrolled { kNo = 1, kYes = 5 };
+
+// Sorts the rows of each aligned group of `lanes` lanes, a power of two, as one sequence.
+template <Unrolled kUnrolled, class Word, int kCount, int kStride>
+SEGSORT_DEVICE void bitonic_sort(Row<Word, kCount, kStride>& words, int lanes, int lane) {
+  [[maybe_unused]] constexpr int kCopies = int(kUnrolled);
+  sort_words(words);
+#pragma unroll kCopies
+  for (int level = 0; level < 5; ++level) {
+    const int sorted = 1 << level;
     if (sorted >= lanes) break;
     exchange_words<true>(words, 2 * sorted - 1, (lane & sorted) != 0);
-#pragma unroll
-    for (int mask = sorted / 2; mask > 0; mask /= 2) exchange_words<false>(words, mask, (lane & mask) != 0);
-#pragma unroll
-    for (int distance = kCount / 2; distance > 0; distance /= 2) {
-#pragma unroll
-      for (int i = 0; i < kCount; ++i) {
-        if ((i & distance) == 0) order_words(words[i], words[i + distance]);
-      }
-    }
+#pragma unroll kCopies
+    for (int step = level - 1; step >= 0; --step) exchange_words<false>(words, 1 << step, (lane >> step & 1) != 0);
+    run_network([] { return Network::bitonic(kCount); },
+                [&](int lower, int upper) { order_words(words[lower], words[upper]); });
   }
 }
 

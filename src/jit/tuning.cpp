@@ -89,7 +89,7 @@ BlockShape piece_shape(const Spec& spec, const Chip& chip) {
                                     .items_per_thread = kPieceItemsPerThread,
                                     .resident_threads = 1024,
                                     .values_beside_up_to = chip.min_arch >= 90 ? 8 : 0,
-                                    .other_shared_bytes = kKiB,
+                                    .other_shared_bytes = 2 * kKiB,
                                     .stages_every_key = false});
     if (block.shared_bytes <= chip.block_shared_bytes) return block;
   }

@@ -1,0 +1,83 @@
+// A warp sorts short segments side by side: its tile is divided into equal bins of whole rows, one for each segment.
+#pragma once
+
+#include "block/layout.cuh"
+
+namespace segsort {
+
+// Narrow indices halve the cost of finding a slot. Segments of one length count from the first of the warp's batch.
+using BinIndex = Choose<!kHasOffsets || (sizeof(Offset) == 4 && Offset(-1) < Offset(1)), i32, i64>;
+
+// What a lane's row of slots knows of its bin.
+struct alignas(2 * sizeof(BinIndex)) Bin {
+  BinIndex slot_zero;  // where slot 0 of the tile would be in the arrays, if the bin reached that far
+  int end_slot;        // of its items
+};
+
+// And of where its bin goes, for top-k and nulls.
+struct alignas(16) BinOutput {
+  i64 slot_zero;
+  int end_slot;  // of the items that are kept
+  int segment;   // in the warp's batch
+};
+
+template <int kRowItems>
+struct BinLayout {
+  static constexpr int kItems = kRowItems;
+
+  const Bin* bins;
+  const BinOutput* outputs;
+  int lanes;  // of a bin
+  i64 first_segment;
+  i64 origin;  // of the indices
+
+  static SEGSORT_DEVICE u32 row(int first, int step) {
+    if constexpr (kWarpSize % kItems == 0) return u32(first) / kItems + step / kItems;
+    return u32(first + step) * ceil_div(1 << 16, kItems) >> 16;
+  }
+  SEGSORT_DEVICE Bin bin(int first, int step) const { return bins[row(first, step)]; }
+  SEGSORT_DEVICE int first_slot_of(int row) const { return (row & -lanes) * kItems; }
+
+  SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
+
+  SEGSORT_DEVICE bool keeps(int first, int step) const {
+    return kTopK ? first + step < outputs[row(first, step)].end_slot : holds(first, step);
+  }
+
+  // The first bin is never empty.
+  SEGSORT_DEVICE i64 some_index(int first, int step) const {
+    return origin + (holds(first, step) ? bin(first, step).slot_zero + first + step : bins[0].slot_zero);
+  }
+
+  template <class T>
+  SEGSORT_DEVICE T* source(T* array, int first, int step) const {
+    return simt::global(array + origin + first) + bin(first, step).slot_zero + step;
+  }
+  template <class T>
+  SEGSORT_DEVICE T* target(T* array, int first, int step) const {
+    return kTopK ? simt::global(array + first) + outputs[row(first, step)].slot_zero + step
+                 : source(array, first, step);
+  }
+
+  SEGSORT_DEVICE i64 position(int slot, int from) const {
+    return kIndex == Index::kInArray ? origin + bin(slot, 0).slot_zero + from : from - first_slot_of(row(slot, 0));
+  }
+
+  SEGSORT_DEVICE Sequence sequence(const Team& team) const {
+    return {first_slot_of(team.lane), bins[team.lane].end_slot, lanes * kItems};
+  }
+
+  SEGSORT_DEVICE Sums<int> sums(const Team& team, int value) const {
+    const int inclusive = warp_inclusive_sum(value, team.lane);
+    const int in_earlier_bins = broadcast(inclusive - value, team.lane & -lanes);
+    return {inclusive - value - in_earlier_bins, broadcast(inclusive, team.lane | (lanes - 1)) - in_earlier_bins};
+  }
+
+  SEGSORT_DEVICE Destination destination(const Team& team) const {
+    const BinOutput& output = outputs[team.lane];
+    const int first_slot = first_slot_of(team.lane);
+    return {first_segment + output.segment, output.slot_zero + first_slot, output.end_slot - first_slot};
+  }
+};
+
+}  // namespace segsort
