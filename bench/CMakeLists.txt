@@ -1,17 +1,20 @@
 find_package(fmt REQUIRED)
 
 # Workloads and CUB, compiled once for the benchmark and the large tests.
-add_library(workloads STATIC cub_sorts.cu cuda_support.cpp device_data.cu shapes.cpp sorter.cpp top_k.cu)
+add_library(workloads STATIC cub_sorts.cu cuda_support.cpp device_data.cu measure.cpp shapes.cpp sorter.cpp top_k.cu)
 target_include_directories(workloads PUBLIC .)
 target_link_libraries(workloads PUBLIC segsort_c CUDA::cudart fmt::fmt)
 
 if(SEGSORT_BUILD_BENCHMARKS)
   find_package(CLI11 REQUIRED)
-  add_executable(segsort_bench main.cpp)
-  add_executable(segsort_top_k top_k_main.cpp)
-  target_link_libraries(segsort_bench PRIVATE workloads CLI11::CLI11)
-  target_link_libraries(segsort_top_k PRIVATE workloads CLI11::CLI11)
-  set_source_files_properties(main.cpp top_k_main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise
+  function(segsort_add_benchmark name source)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE workloads example_support CLI11::CLI11)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise
+  endfunction()
+  segsort_add_benchmark(segsort_bench main.cpp)
+  segsort_add_benchmark(segsort_top_k top_k_main.cpp)
+  segsort_add_benchmark(segsort_users users_main.cpp)
   add_executable(segsort_latency latency.cpp)
   target_link_libraries(segsort_latency PRIVATE workloads)
 endif()

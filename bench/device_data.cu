@@ -1,4 +1,5 @@
 #include <cuda_bf16.h>
+#include <cuda_fp16.h>
 #include <thrust/equal.h>
 #include <thrust/execution_policy.h>
 #include <thrust/sequence.h>
@@ -72,15 +73,16 @@ template <class Key>
 struct MakeMaskWord {
   Key* keys;
   uint64_t count;
+  bool with_nans;
 
   __device__ uint32_t operator()(uint64_t word) const {
     uint32_t valid = 0;
     for (uint64_t item = 32 * word; item < 32 * word + 32 && item < count; ++item) {
-      if (scramble(~item) % 10 == 0) {
-        keys[item] = cuda::std::numeric_limits<Key>::max();
-      } else {
-        valid |= 1U << item % 32;
-      }
+      const uint64_t draw = scramble(~item) % 100;
+      if (draw < 10)
+        keys[item] = with_nans ? Key(__longlong_as_double(INT64_MAX)) : cuda::std::numeric_limits<Key>::max();
+      if (draw == 10 && with_nans) keys[item] = Key(__longlong_as_double(0x7ff8LL << 48));
+      if (draw >= 10) valid |= 1U << item % 32;
     }
     return valid;
   }
@@ -90,7 +92,10 @@ struct MakeMaskWord {
 template <class Visit>
 void with_key_type(std::uint32_t kind, Visit visit) {
   if (kind == SEGSORT_U32) visit(uint32_t{});
-  if (kind == SEGSORT_U64) visit(uint64_t{});
+  if (kind == SEGSORT_U64 || kind == SEGSORT_I64) visit(uint64_t{});
+  if (kind == SEGSORT_U8) visit(std::uint8_t{});
+  if (kind == SEGSORT_F16) visit(__half{});
+  if (kind == SEGSORT_BF16) visit(__nv_bfloat16{});
   if (kind == SEGSORT_F32) visit(float{});
   if (kind == SEGSORT_F64) visit(double{});
 }
@@ -116,11 +121,11 @@ void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribu
   with_key_type(types.key, [&](auto key) { fill_keys_as<decltype(key)>(keys, distribution); });
 }
 
-void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types) {
+void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types, bool with_nans) {
   with_key_type(types.key, [&](auto key) {
     using Key = decltype(key);
     thrust::tabulate(thrust::device, mask.data<uint32_t>(), mask.data<uint32_t>() + mask.size() / sizeof(uint32_t),
-                     MakeMaskWord<Key>{keys.data<Key>(), keys.size() / sizeof(Key)});
+                     MakeMaskWord<Key>{keys.data<Key>(), keys.size() / sizeof(Key), with_nans});
   });
 }
 

@@ -19,8 +19,9 @@ void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribu
 // With each value's own index.
 void fill_values(const Buffer& values, const ItemTypes& types);
 
-// Makes a random tenth of the items null, and gives them the greatest key.
-void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types);
+// Makes a random tenth of the items null, and gives them the greatest key. With NaNs, for f64, that is one, and a
+// hundredth of the items get a lesser one.
+void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types, bool with_nans);
 
 // Enqueues a kernel that only reads.
 void read_all(const Buffer& buffer);

@@ -17,13 +17,24 @@ struct ItemTypes {
   std::size_t key_size;
   std::size_t value_size;
   std::string_view key_in_cpp;
+  std::uint32_t index = SEGSORT_NO_INDEX;  // an argsort, for which CUB is given the positions
 };
 
-constexpr std::array<ItemTypes, 4> kItemTypes{{
+// The first are those of every table, and the only ones that operators are timed with.
+constexpr std::size_t kMainItemTypes = 4;
+constexpr std::array<ItemTypes, 12> kItemTypes{{
     {"u32", SEGSORT_U32, SEGSORT_NONE, 4, 0, "uint32_t"},
     {"f32+u32", SEGSORT_F32, SEGSORT_U32, 4, 4, "float"},
     {"u64", SEGSORT_U64, SEGSORT_NONE, 8, 0, "uint64_t"},
     {"f64+u64", SEGSORT_F64, SEGSORT_U64, 8, 8, "double"},
+    {"f16", SEGSORT_F16, SEGSORT_NONE, 2, 0},
+    {"bf16", SEGSORT_BF16, SEGSORT_NONE, 2, 0},
+    {"u8", SEGSORT_U8, SEGSORT_NONE, 1, 0},
+    {"f32+index32", SEGSORT_F32, SEGSORT_I32, 4, 4, {}, SEGSORT_INDEX_IN_ARRAY},
+    {"f32+index64", SEGSORT_F32, SEGSORT_I64, 4, 8, {}, SEGSORT_INDEX_IN_ARRAY},
+    {"f32", SEGSORT_F32, SEGSORT_NONE, 4, 0},
+    {"f64", SEGSORT_F64, SEGSORT_NONE, 8, 0},
+    {"i64+i32", SEGSORT_I64, SEGSORT_I32, 8, 4},
 }};
 
 // The name must be among them.

@@ -60,7 +60,7 @@ int main() try {
   setenv("SEGSORT_CACHE_DIR", folder.c_str(), 1);
   bench::check_cuda(cudaFree(nullptr));
   fmt::print("types,cold_build_ms,cached_build_ms,deserialize_and_load_ms,blob_bytes,dispatch_us\n");
-  for (const bench::ItemTypes& types : bench::kItemTypes) bench::measure(types, folder);
+  for (std::size_t i = 0; i < bench::kMainItemTypes; ++i) bench::measure(bench::kItemTypes.at(i), folder);
   std::filesystem::remove_all(folder);
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -1,14 +1,10 @@
-// Times segsort beside a device copy and the fastest CUB call, checks it against CUB, and prints CSV.
-#include <fmt/core.h>
-
+// Measures sorts of any shapes, types and keys.
 #include <CLI/CLI.hpp>
 #include <future>
 #include <map>
-#include <span>
 
-#include "cub_sorts.h"
+#include "measure.h"
 #include "shapes.h"
-#include "sorter.h"
 
 namespace bench {
 namespace {
@@ -23,87 +19,39 @@ struct Options {
   bool quick = false;
 };
 
-double time_copy(const Items& from, const Items& to) {
-  return median_milliseconds([&] {
-    to.keys.copy_from(from.keys);
-    to.values.copy_from(from.values);
-  });
-}
-
-struct Contender {
-  std::string variant;
-  std::shared_future<Sorter> sorter;
-};
-
-// The fastest of the calls, which all leave their result in `output`. It must be the same each time.
-std::pair<double, CubCall> time_cub(const std::vector<CubCall>& calls, const Workload& workload, const Items& output) {
-  std::pair fastest{median_milliseconds(prepare_cub(calls.front(), workload, output)), calls.front()};
-  for (const CubCall call : std::span(calls).subspan(1)) {
-    const Items other(workload.types, workload.items);
-    other.spoil();
-    fastest = std::min(fastest, {median_milliseconds(prepare_cub(call, workload, other)), call});
-    if (other != output) throw std::runtime_error("CUB's calls disagree");
-  }
-  return fastest;
-}
-
-// Prints a row for each contender, and returns whether all gave CUB's result.
-bool measure(const std::string& cell, const Workload& workload, const std::vector<Contender>& contenders, bool quick) {
-  const Items ours(workload.types, workload.items);
-  const Items theirs(workload.types, workload.items);
-  const double copy = time_copy(workload.input, ours);
-  std::vector<CubCall> calls = cub_calls_for(workload);
-  if (quick) calls.resize(1);
-  const auto fastest = time_cub(calls, workload, theirs);
-
-  bool all_right = true;
-  for (const Contender& contender : contenders) {
-    const bool has_own_peer = contender.variant == "less" && workload.segments == 1;
-    const auto [cub, call] = has_own_peer ? time_cub({CubCall::kMergeSort}, workload, ours) : fastest;
-    ours.spoil();
-    const double segsort = median_milliseconds(contender.sorter.get().prepare(workload, ours));
-    const bool right = ours == theirs;
-    fmt::print("{},{},{},{},{:.4f},{:.4f},{:.4f},{},{}\n", cell, contender.variant, workload.items, workload.segments,
-               segsort, copy, cub, kCubCallNames.at(static_cast<std::size_t>(call)), right ? "ok" : "WRONG");
-    std::fflush(stdout);
-    all_right = all_right && right;
-  }
-  return all_right;
-}
-
 // All are built at once, and before anything is timed.
-std::map<std::string, std::vector<Contender>> build_contenders(const Options& options) {
-  std::map<std::string, std::vector<Contender>> by_types;
+std::map<std::string, std::vector<Sorter>> build_sorters(const Options& options) {
+  std::multimap<std::string, std::future<Sorter>> builds;
   for (const std::string& types : options.types) {
     for (const std::string& variant : options.variants) {
-      if (variant == "bits" && (types[0] == 'f' || options.keys != std::vector<std::string>{"rounded"}))
-        throw std::invalid_argument("the variant bits needs integer types and --keys rounded");
-      by_types[types].push_back({variant, std::async(std::launch::async, [&] {
-                                   return Sorter(types_named(types), named<Variant>(kVariantNames, variant));
-                                 })});
+      if (variant == "bits" &&
+          ((types != "u32" && types != "u64") || options.keys != std::vector<std::string>{"rounded"}))
+        throw std::invalid_argument("the variant bits needs --types u32 or u64, and --keys rounded");
+      builds.emplace(types, std::async(std::launch::async, [&] {
+                       return Sorter(types_named(types), named<Variant>(kVariantNames, variant));
+                     }));
     }
   }
-  for (const auto& entry : by_types) {
-    for (const Contender& contender : entry.second) contender.sorter.get();
-  }
-  return by_types;
+  std::map<std::string, std::vector<Sorter>> sorters;
+  for (auto& [types, build] : builds) sorters[types].push_back(build.get());
+  return sorters;
 }
 
 bool run(const Options& options) {
-  const auto contenders = build_contenders(options);
+  const auto sorters = build_sorters(options);
   bool all_right = true;
-  fmt::print("shape,types,keys,variant,items,segments,segsort_ms,copy_ms,cub_ms,cub_call,check\n");
+  print_header();
   for (const std::string& shape : options.shapes) {
     const std::vector<std::int32_t> offsets = make_offsets(shape, options.items);
     for (const std::string& types : options.types) {
       for (const std::string& keys : options.keys) {
         Workload workload(types_named(types), offsets, named<Distribution>(kDistributionNames, keys));
         for (const bool with_nulls : {false, true}) {
-          std::vector<Contender> group = contenders.at(types);
-          std::erase_if(group, [&](const Contender& one) { return (one.variant == "nulls") != with_nulls; });
+          std::vector<Sorter> group = sorters.at(types);
+          std::erase_if(group, [&](const Sorter& one) { return (one.variant() == Variant::kNulls) != with_nulls; });
           if (group.empty()) continue;
           if (with_nulls) workload.make_a_tenth_null();
-          all_right = measure(fmt::format("{},{},{}", shape, types, keys), workload, group, options.quick) && all_right;
+          all_right = measure(shape, keys, workload, group, options.quick) && all_right;
         }
       }
     }
@@ -118,6 +66,7 @@ int main(int argc, char** argv) try {
   bench::Options options;
   for (const bench::ItemTypes& types : bench::kItemTypes) options.types.emplace_back(types.name);
   const std::vector<std::string> all_types = options.types;
+  options.types.resize(bench::kMainItemTypes);
   const std::vector<std::string> all_keys(bench::kDistributionNames.begin(), bench::kDistributionNames.end());
   const std::vector<std::string> all_variants(bench::kVariantNames.begin(), bench::kVariantNames.end());
 

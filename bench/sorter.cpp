@@ -33,6 +33,7 @@ segsort_build_desc desc_for(const ItemTypes& types) {
   desc.keys.type.kind = types.key;
   desc.values.type.kind = types.value;
   desc.offsets.type.kind = SEGSORT_I32;
+  desc.index = types.index;
   return desc;
 }
 
@@ -63,18 +64,20 @@ std::shared_ptr<Buffer> add_scratch(const Handle& handle, segsort_dispatch_args&
   return scratch;
 }
 
-Sorter::Sorter(const ItemTypes& types, Variant variant) : variant_(variant) {
+Sorter::Sorter(const ItemTypes& types, Variant variant, BitRange bits) : variant_(variant) {
   segsort_build_desc desc = desc_for(types);
   const std::string text = fmt::format("using Key = {};\nusing Value = uint{}_t;{}", types.key_in_cpp,
                                        types.value_size == 8 ? 64 : 32, kOperators);
   const segsort_code code{text.data(), text.size(), SEGSORT_CODE_CPP, 0};
   if (variant == Variant::kBits) {
     desc.flags = SEGSORT_BUILD_BIT_RANGE;
-    desc.begin_bit = 16;
-    desc.end_bit = 32;
+    desc.begin_bit = bits.begin;
+    desc.end_bit = bits.end;
   } else if (variant == Variant::kNulls) {
     desc.null_order = SEGSORT_NULLS_LAST;
   } else if (variant != Variant::kPlain) {
+    if (types.key_in_cpp.empty())
+      throw std::invalid_argument(fmt::format("{} is not timed with operators", types.name));
     desc.code = &code;
     desc.num_code = 1;
     add_operators(desc, variant);

@@ -23,13 +23,19 @@ segsort_dispatch_args args_for(const Workload& workload, const Items& output);
 // The scratch lasts as long as the result.
 std::shared_ptr<Buffer> add_scratch(const Handle& handle, segsort_dispatch_args& args);
 
+struct BitRange {
+  int begin;
+  int end;
+};
+
 class Sorter {
  public:
-  explicit Sorter(const ItemTypes& types, Variant variant = Variant::kPlain);
+  explicit Sorter(const ItemTypes& types, Variant variant = Variant::kPlain, BitRange bits = {16, 32});
 
   // Allocates the scratch, and returns work that enqueues the sort.
   [[nodiscard]] std::function<void()> prepare(const Workload& workload, const Items& output) const;
 
+  [[nodiscard]] Variant variant() const { return variant_; }
   [[nodiscard]] const segsort_handle* handle() const { return handle_.get(); }
 
  private:

@@ -18,6 +18,10 @@ TOP_K = [
     *((rows, VOCABULARY, [50]) for rows in (1, 16, 256)),
 ]
 
+# The rows of segsort_users.
+SORT = [(512, 2048), (512, 16384), (512, 65536), (1, 200_000), (16, 200_000), (1_300_000, 201)]
+SORT += [(rows, 120_000) for rows in (1, 16, 256)]
+
 
 def median_milliseconds(work: Callable[[], object]) -> float:
     """The median time between events around the work, after a first run."""
@@ -39,6 +43,9 @@ def main() -> None:
         for k in ks:
             time = median_milliseconds(partial(torch.topk, keys, k, largest=False))
             print(f"topk,{rows},{length},{k},{time:.4f}")
+    for rows, length in SORT:
+        time = median_milliseconds(partial(torch.sort, torch.randn(rows, length, device="cuda"), stable=True))
+        print(f"sort,{rows},{length},,{time:.4f}")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,6 @@ struct MatchesSorted {
 TopK::TopK() {
   segsort_build_desc desc = desc_for(kResultTypes);
   desc.algorithm = SEGSORT_TOP_K;
-  desc.index = SEGSORT_INDEX_IN_SEGMENT;
   handle_ = build(desc);
 }
 

@@ -10,7 +10,7 @@ class TopK {
   TopK();
 
   // Of the types that results have.
-  static constexpr ItemTypes kResultTypes{"f32+i64", SEGSORT_F32, SEGSORT_I64, 4, 8, "float"};
+  static constexpr ItemTypes kResultTypes{"f32+i64", SEGSORT_F32, SEGSORT_I64, 4, 8, {}, SEGSORT_INDEX_IN_SEGMENT};
 
   // Allocates the scratch, and returns work that enqueues the selection.
   [[nodiscard]] std::function<void()> prepare(const Workload& workload, int k, const Items& output) const;

@@ -31,6 +31,8 @@ struct Workload {
   Buffer offsets;
   Items input;
   Buffer mask{0};
+  int end_bit = 0;  // if not 0, only the bits below it count
+  bool has_nans = false;
 
   // The offsets must outlive it.
   Workload(const ItemTypes& item_types, const std::vector<std::int32_t>& segment_offsets, Distribution distribution)
@@ -46,7 +48,7 @@ struct Workload {
 
   void make_a_tenth_null() {
     mask = Buffer((items + 31) / 32 * sizeof(std::uint32_t));
-    fill_nulls(mask, input.keys, types);
+    fill_nulls(mask, input.keys, types, has_nans);
   }
 };
 

@@ -81,10 +81,10 @@ constexpr int kEvenWayBits = 4;  // the least progress of a cut that does not sa
 
 // These bound the tables. A crumb is a way so short that it joins its neighbours in a group of 2^kEvenWayBits.
 constexpr int kLongestCrumb = 128;
-constexpr i64 kShortestChunk = 8192;
-constexpr i64 kChunkItemsPerWay = 64;  // at least
-constexpr i64 kChunksPerLevel = 4096;  // at most, and one more for each range
-constexpr int kWayRowItems = 128;      // a range's ways are stored in whole rows: a 32-bit word for each lane of a warp
+constexpr int kShortestChunkBits = 13;
+constexpr i64 kShortestChunk = 1 << kShortestChunkBits;
+constexpr i64 kChunksPerLevel = 16384;  // at most, and one more for each range
+constexpr int kWayRowItems = 128;  // a range's ways are stored in whole rows: a 32-bit word for each lane of a warp
 
 // A part of a long segment that is still too long for the chip. All its images are in [low, high].
 template <class Image>
@@ -94,11 +94,13 @@ struct Range {
   Part part;
   bool stalled;  // sampling has failed to halve it, or one of the ranges that it came from
 
+  bool fills;  // it is counted by image, and then written out from the counts
+
   // How it is cut, and its share of each table.
   u8 way_bits;
+  u8 chunk_bits;
   u16 chunks;
   u32 first_chunk;
-  i64 chunk_length;
   u64 first_splitter;
   u64 first_count;
   u64 first_way_row;
@@ -107,7 +109,6 @@ struct Range {
 // The ranges of one level of partitioning, and how much of each table they have taken.
 struct Level {
   u64 ranges;
-  u64 items;
   u64 chunks;
   u64 splitters;
   u64 counts;
@@ -116,7 +117,8 @@ struct Level {
 
 // ---- Filtering, for top-k and nulls ----
 
-constexpr int kMarks = 3;  // the bits that a filter stores for each item
+constexpr int kMarkBits = 2;  // to the tables, a filter is a cut into four ways
+constexpr int kMarks = 3;     // the bits that a filter stores for each item
 constexpr i64 kItemsPerCandidate = 16;
 
 // The most items of a long segment that may pass a top-k filter, if keys have images.
@@ -217,6 +219,7 @@ struct Params {
   i64 num_items;
   Segments segments;
   int segments_per_warp;  // of the planner
+  bool lone_lister;       // its first block zeroes the counters and lists all segments
   int merge_pass;
   Arrays arrays;
   Tables tables;

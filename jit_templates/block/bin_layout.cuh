@@ -1,4 +1,5 @@
-// A warp sorts short segments side by side: its tile is divided into equal bins of whole rows, one for each segment.
+// A warp sorts short segments side by side: its tile is divided into bins, one for each segment. A bin is an
+// aligned power of two of rows.
 #pragma once
 
 #include "block/layout.cuh"
@@ -11,7 +12,19 @@ using BinIndex = Choose<!kHasOffsets || (sizeof(Offset) == 4 && Offset(-1) < Off
 // What a lane's row of slots knows of its bin.
 struct alignas(2 * sizeof(BinIndex)) Bin {
   BinIndex slot_zero;  // where slot 0 of the tile would be in the arrays, if the bin reached that far
-  int end_slot;        // of its items
+  int slots;           // the end of its items, above the bits of its lanes, above its first slot
+
+  static constexpr int kLanesShift = 8;
+  static constexpr int kEndShift = 11;
+
+  static SEGSORT_DEVICE Bin of(i64 begin, int first_slot, int length, int lane_bits) {
+    return {BinIndex(begin - first_slot), (first_slot + length) << kEndShift | lane_bits << kLanesShift | first_slot};
+  }
+
+  SEGSORT_DEVICE bool holds(int slot) const { return (slot + 1) << kEndShift <= slots; }
+  SEGSORT_DEVICE int first_slot() const { return slots & ((1 << kLanesShift) - 1); }
+  SEGSORT_DEVICE int lanes() const { return 1 << (slots >> kLanesShift & 7); }
+  SEGSORT_DEVICE int end_slot() const { return slots >> kEndShift; }
 };
 
 // And of where its bin goes, for top-k and nulls.
@@ -27,7 +40,8 @@ struct BinLayout {
 
   const Bin* bins;
   const BinOutput* outputs;
-  int lanes;  // of a bin
+  int lanes;  // of this lane's bin
+  int most_lanes;
   i64 first_segment;
   i64 origin;  // of the indices
 
@@ -36,9 +50,8 @@ struct BinLayout {
     return u32(first + step) * ceil_div(1 << 16, kItems) >> 16;
   }
   SEGSORT_DEVICE Bin bin(int first, int step) const { return bins[row(first, step)]; }
-  SEGSORT_DEVICE int first_slot_of(int row) const { return (row & -lanes) * kItems; }
 
-  SEGSORT_DEVICE bool holds(int first, int step) const { return first + step < bin(first, step).end_slot; }
+  SEGSORT_DEVICE bool holds(int first, int step) const { return bin(first, step).holds(first + step); }
 
   SEGSORT_DEVICE bool keeps(int first, int step) const {
     return kTopK ? first + step < outputs[row(first, step)].end_slot : holds(first, step);
@@ -60,11 +73,11 @@ struct BinLayout {
   }
 
   SEGSORT_DEVICE i64 position(int slot, int from) const {
-    return kIndex == Index::kInArray ? origin + bin(slot, 0).slot_zero + from : from - first_slot_of(row(slot, 0));
+    return kIndex == Index::kInArray ? origin + bin(slot, 0).slot_zero + from : from - bin(slot, 0).first_slot();
   }
 
   SEGSORT_DEVICE Sequence sequence(const Team& team) const {
-    return {first_slot_of(team.lane), bins[team.lane].end_slot, lanes * kItems};
+    return {bins[team.lane].first_slot(), bins[team.lane].end_slot(), most_lanes * kItems};
   }
 
   SEGSORT_DEVICE Sums<int> sums(const Team& team, int value) const {
@@ -75,7 +88,7 @@ struct BinLayout {
 
   SEGSORT_DEVICE Destination destination(const Team& team) const {
     const BinOutput& output = outputs[team.lane];
-    const int first_slot = first_slot_of(team.lane);
+    const int first_slot = bins[team.lane].first_slot();
     return {first_segment + output.segment, output.slot_zero + first_slot, output.end_slot - first_slot};
   }
 };

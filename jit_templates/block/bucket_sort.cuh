@@ -27,30 +27,16 @@ class BucketSort {
   // The words of keys are in [least, largest]; the others get `padding` ORed in, and must then sort last. Returns how
   // many of the keys' words are in order, or 0 if buckets are too crowded. Images are in the buffer even then.
   SEGSORT_DEVICE int sort(Words& words, const BucketWork& work, u32 least, u32 largest, u32 padding) const {
-    // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
-    const u32 spread = fraction(0.987F * float(work.keys), float(largest - least) + 1);
-    const float slots = float(team_.threads() * kItems);
-    const u32 rest_spread = fraction(0.987F * (slots - float(work.keys)), slots);
-
-    // The other words spread over the buckets after the keys'. That is cheaper than a branch around each atomic.
     int places[kItems];
+    find_buckets(words, work, least, largest, places);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const int slot = work.first_slot + i * kWarpSize;
-      const int bucket = int(simt::multiply_high(words[i] - least, spread));
-      if constexpr (kNullable) {
-        const bool is_key = (work.key_items >> i & 1) != 0;
-        places[i] = is_key ? bucket : work.keys + int(simt::multiply_high(slot, rest_spread));
-        words[i] = is_key || kImageIsWord ? words[i] : padding;
-      } else {
-        const bool is_key = i * kWarpSize < work.keys - work.first_slot;
-        places[i] = is_key ? bucket : slot;
-        words[i] |= is_key ? 0 : padding;
-      }
+      if (!is_key(work, i) && !kImageIsWord) words[i] = kNullable ? padding : words[i] | padding;
       simt::atomic_add(buffer_ + places[i], 1U);
     }
     team_.sync();
     const Reach reach = turn_counts_into_starts(work.needed);
+    if constexpr (kShortOfRegisters) find_buckets(words, work, least, simt::opaque(largest), places);
     if (kTopK && reach.rows < team_.threads() && !reach.crowded)
       return lesser(work.keys, sort_first_buckets(words, places, reach.rows * kItems));
     if (reach.crowded && !kImageIsWord) return 0;
@@ -72,6 +58,9 @@ class BucketSort {
   static constexpr int kEnoughRounds = kFullestBucket;
   static constexpr int kHalf = kItems / 2;
 
+  // Then buckets are found twice rather than kept.
+  static constexpr bool kShortOfRegisters = !kImageIsWord && (sizeof(Image) > 4 || kNullable || kTopK);
+
   // The rows of buckets that have the needed words, and whether one of those buckets is crowded.
   struct Reach {
     int rows;
@@ -83,6 +72,27 @@ class BucketSort {
   // In units of 2^-32, and below 1.
   static SEGSORT_DEVICE u32 fraction(float dividend, float divisor) {
     return u32(lesser(simt::divide_roughly(dividend * 0x1p32F, divisor), 0x1.fffffep31F));
+  }
+
+  static SEGSORT_DEVICE bool is_key(const BucketWork& work, int i) {
+    return kNullable ? (work.key_items >> i & 1) != 0 : i * kWarpSize < work.keys - work.first_slot;
+  }
+
+  // Other words than the keys' spread over the buckets after theirs. That is cheaper than a branch around each atomic.
+  SEGSORT_DEVICE void find_buckets(const Words& words, const BucketWork& work, u32 least, u32 largest,
+                                   int (&buckets)[kItems]) const {
+    // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
+    const u32 spread = fraction(0.987F * float(work.keys), float(largest - least) + 1);
+    const float slots = float(team_.threads() * kItems);
+    const u32 rest_spread = fraction(0.987F * (slots - float(work.keys)), slots);
+    const int first_slot = kShortOfRegisters ? simt::opaque(work.first_slot) : work.first_slot;
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      const int slot = first_slot + i * kWarpSize;
+      const int bucket = int(simt::multiply_high(words[i] - least, spread));
+      const int spare = kNullable ? work.keys + int(simt::multiply_high(slot, rest_spread)) : slot;
+      buckets[i] = is_key(work, i) ? bucket : spare;
+    }
   }
 
   SEGSORT_DEVICE Reach turn_counts_into_starts(int needed) const {

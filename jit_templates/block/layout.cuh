@@ -72,7 +72,7 @@ struct Span {
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return step < length - first; }
   SEGSORT_DEVICE bool keeps(int first, int step) const { return step < to.kept - first; }
-  SEGSORT_DEVICE i64 some_index(int first, int step) const { return begin + u32(lesser(first + step, length - 1)); }
+  SEGSORT_DEVICE i64 some_index(int first, int step) const { return begin + lesser(first + step, length - 1); }
 
   template <class T>
   SEGSORT_DEVICE T* source(T* array, int first, int step) const {

@@ -24,7 +24,7 @@ template <class T>
 SEGSORT_DEVICE void swap_if(bool condition, T& a, T& b) {
   const T first = a;
   a = condition ? b : a;
-  b = condition ? first : b;
+  set_if(condition, b, first);
 }
 
 enum class Ties {
@@ -44,7 +44,7 @@ class MergeSort {
 
   // Needs a barrier between the elements' writing and this call, and ends with one.
   SEGSORT_DEVICE void sort() const {
-    const int first = team_.thread() * kItems;
+    const int first = first_slot();
     sort_run<kFirstRun>(first);
     if constexpr (kFirstRun < kItems) sort_run<kItems - kFirstRun>(first + kFirstRun);
     team_.sync();
@@ -53,10 +53,10 @@ class MergeSort {
 
   // The passes of sort(), from the one that merges the rows of `threads` threads. With one, it joins its own two runs.
   SEGSORT_DEVICE void merge_rows(int threads) const {
-    const int first = team_.thread() * kItems;
-    const int thread = (first - sequence_.begin) / kItems;
 #pragma unroll 1
     for (; threads / 2 * kItems < sequence_.span; threads *= 2) {
+      const int first = first_slot();
+      const int thread = u32(first - sequence_.begin) / kItems;
       const int begin = first - (thread & (threads - 1)) * kItems;
       const int middle = begin + (threads == 1 ? kFirstRun : threads / 2 * kItems);
       merge<false>(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first);
@@ -65,17 +65,28 @@ class MergeSort {
 
   // Merges the sorted slots before `middle` with the sorted rest, between barriers as for sort().
   SEGSORT_DEVICE void merge_halves(int middle) const {
-    merge<true>(sequence_.begin, middle, sequence_.end, team_.thread() * kItems);
+    merge<true>(sequence_.begin, middle, sequence_.end, first_slot());
   }
 
  private:
   static constexpr bool kTracksOrigins = kTies == Ties::kTracked || kTies == Ties::kCarried;
 
-  // The slot that each element of a merged row came from, two to a register.
-  using Sources = Row<u32, (kItems + 1) / 2, 1>;
+  // Beside narrow elements, the registers have room for their origins. Wide ones' are found afterwards.
+  static constexpr bool kOriginsFit = sizeof(Element) <= 4 || kItems <= 8;
+
+  struct MergedRow {
+    Row<Element, kItems> elements;
+    Row<u32, kItems> origins;
+    int left;  // the next slot of each run
+    int right;
+    u32 took_right;  // a bit for each element
+  };
 
   // A long row, with its origins, would not fit in registers.
   static constexpr int kFirstRun = kItems > 9 ? (kItems + 1) / 2 : kItems;
+
+  // Of this thread's row.
+  SEGSORT_DEVICE int first_slot() const { return team_.thread() * kItems; }
 
   template <int kCount>
   SEGSORT_DEVICE void sort_run(int first) const {
@@ -105,52 +116,55 @@ class MergeSort {
   SEGSORT_DEVICE void merge(int begin, int middle, int end, int first) const {
     const bool active = first < end && (kOnlyPass || middle < end);
     // Defined, or the compiler keeps their registers all through the caller's loops.
-    Row<Element, kItems> merged{};
-    Sources sources{};
+    MergedRow row{};
     if (active) {
       // The row starts where the two runs' indices add up to this, and the left one is the first that must wait.
       const int sum = middle + first;
-      const int left = first_true(greater(begin, sum - end), lesser(first, middle),
-                                  [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
-      merge_row(left, middle, sum - left, end, merged, sources);
+      row.left = first_true(greater(begin, sum - end), lesser(first, middle),
+                            [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
+      row.right = sum - row.left;
+      merge_row<kOnlyPass>(row, middle, end);
     }
     team_.sync();
-    if (active) merged.store(elements_ + first);
-
-    if constexpr (kTracksOrigins) {
-      Row<u32, kItems> origins{};
+    if (active) row.elements.store(elements_ + first_slot());
+    if constexpr (kTracksOrigins && !kOriginsFit) {
+      row.took_right = simt::opaque(row.took_right);
       if (active) {
 #pragma unroll
-        for (int i = 0; i < kItems; ++i) {
-          const u32 slot = sources[i / 2] >> 16 * (i % 2) & 0xffff;
-          origins[i] = kOnlyPass ? slot : origins_[slot];
-        }
+        for (int i = kItems - 1; i >= 0; --i)
+          row.origins[i] = origin_of<kOnlyPass>((row.took_right >> i & 1) != 0 ? --row.right : --row.left);
       }
       if constexpr (!kOnlyPass) team_.sync();
-      if (kOnlyPass || active) origins.store(origins_ + first);
     }
+    if (kTracksOrigins && (kOnlyPass || active)) row.origins.store(origins_ + first_slot());
     team_.sync();
   }
 
-  SEGSORT_DEVICE void merge_row(int left, int left_end, int right, int right_end, Row<Element, kItems>& merged,
-                                Sources& sources) const {
-    Element a = elements_[left];
-    Element b = elements_[lesser(right, right_end - 1)];
+  template <bool kOnlyPass>
+  SEGSORT_DEVICE u32 origin_of(int slot) const {
+    return kOnlyPass ? slot : origins_[slot];
+  }
+
+  template <bool kOnlyPass>
+  SEGSORT_DEVICE void merge_row(MergedRow& row, int left_end, int right_end) const {
+    Element a = elements_[row.left];
+    Element b = elements_[lesser(row.right, right_end - 1)];
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       // A tie takes the left run. That alone makes the merge stable.
       const bool right_is_less = less_(b, a);
-      const bool take_right = right < right_end && (left >= left_end || right_is_less);
-      const int slot = take_right ? right : left;
-      merged[i] = take_right ? b : a;
-      sources[i / 2] += slot << 16 * (i % 2);
+      const bool take_right = row.right < right_end && (row.left >= left_end || right_is_less);
+      const int slot = take_right ? row.right : row.left;
+      row.elements[i] = take_right ? b : a;
+      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyPass>(slot);
+      if constexpr (kTracksOrigins && !kOriginsFit) simt::add_if(take_right, row.took_right, 1U << i);
       const Element next = elements_[lesser(slot + 1, right_end - 1)];
       if (take_right) {
         b = next;
-        ++right;
+        ++row.right;
       } else {
         a = next;
-        ++left;
+        ++row.left;
       }
     }
   }

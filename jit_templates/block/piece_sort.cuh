@@ -1,6 +1,7 @@
 // A team sorts one piece: by buckets if its keys are smooth, else by merging.
 #pragma once
 
+#include "block/bucket_record.cuh"
 #include "block/bucket_sort.cuh"
 #include "block/merge_sort.cuh"
 #include "block/word_sort.cuh"
@@ -8,50 +9,38 @@
 
 namespace segsort {
 
-// Keys that defeat the buckets tend to do so in piece after piece, so a team then only tries them now and again.
-class BucketRecord {
- public:
-  SEGSORT_DEVICE bool worth_trying() const { return failures_ < 2 || failures_ % 16 == 0; }
-
-  // For a whole warp.
-  SEGSORT_DEVICE void note(bool sorted) {
-    simt::sync_warp();
-    if (lane_index() == 0) failures_ = sorted ? 0 : failures_ + 1;
-  }
-
- private:
-  u32 failures_ = 0;
-};
-
 class PieceSort {
  public:
   SEGSORT_DEVICE explicit PieceSort(const Trip<Span>& trip) : trip_(trip), tile_(trip.tile), sort_(trip) {}
 
-  // Calls `sorted` just before the writing.
-  template <class Callback>
-  SEGSORT_DEVICE void run(BucketRecord& record, Callback sorted) {
+  // Calls record() for the warp's BucketRecord, and sorted() just before the writing.
+  template <class Record, class Callback>
+  SEGSORT_DEVICE void run(Record record, Callback sorted) {
     const auto ordinals = sort_.load();
     const Buckets buckets(tile_.team, tile_.words);
     const Bounds bounds = sort_.bounds_of(ordinals);
 
-    const int origin_bits = greater(bit_width(tile_.team.warps * kSlotsPerWarp - 1), 32 - ValuePrefix::kMostBits);
+    bool done = true;
     if (bounds.low >= bounds.high) {
       keep_order(bounds.low);
     } else if constexpr (kImageIsWord) {
-      const bool done = deal_images(ordinals, buckets, bounds, record.worth_trying());
-      record.note(done);
-      if (!done) merge_words();
+      done = deal_images(ordinals, buckets, bounds, record().worth_trying());
     } else {
-      const bool done = record.worth_trying() && sort_prefixes(buckets, bounds, origin_bits);
-      record.note(done);
-      if (!done) merge_images();
+      done = record().worth_trying() && sort_prefixes(buckets, bounds, origin_bits());
     }
+    record().note(done);
+    if (!done) kImageIsWord ? merge_words() : merge_images();
     sorted();
-    sort_.finish((1U << origin_bits) - 1);
+    if (!kImageIsItem && record().just_failed() && trip_.route.writes_keys() && !trip_.sparse) trip_.fetch_keys();
+    sort_.finish(low_bits(origin_bits()));
   }
 
  private:
   using Buckets = BucketSort<kItemsPerThread>;
+
+  SEGSORT_DEVICE int origin_bits() const {
+    return greater(bit_width(tile_.team.warps * kSlotsPerWarp - 1), 32 - ValuePrefix::kMostBits);
+  }
 
   SEGSORT_DEVICE BucketWork work() const {
     const TileNulls<Span>& nulls = sort_.nulls();
@@ -105,7 +94,7 @@ class PieceSort {
   SEGSORT_DEVICE void merge_words() const {
     u32* row = tile_.words + tile_.team.thread() * kItemsPerThread;
     Buckets::Words words = Buckets::Words::load(row);
-    bitonic_sort<Unrolled::kNo>(words, kWarpSize, tile_.team.lane);
+    bitonic_sort<Unrolled::kNo>(words, tile_.team.lane, kWarpSize, kWarpSize);
     words.store(row);
     tile_.team.sync();
     const Sequence all = trip_.layout.sequence(tile_.team);
@@ -113,7 +102,7 @@ class PieceSort {
         .merge_rows(2 * kWarpSize);
   }
 
-  // The images take the keys' place in the tile. It leaves what sorted words would.
+  // The images take the keys' place in the tile. It leaves the words that a sort of prefixes would.
   SEGSORT_DEVICE void merge_images() const {
     const TileNulls<Span>& nulls = sort_.nulls();
     Image* images = reinterpret_cast<Image*>(tile_.keys);
@@ -136,8 +125,6 @@ class PieceSort {
         images[slot] = ordinal_with(images[slot]);
         tile_.words[slot] = slot;
       });
-    } else if (trip_.route.writes_keys() && !trip_.sparse) {
-      trip_.fetch_keys();
     }
   }
 

@@ -27,7 +27,7 @@ SEGSORT_DEVICE void sort_bins_by_images(const Trip<BinLayout<kItems>>& trip) {
   Row<u32, kItems> words;
 #pragma unroll
   for (int i = 0; i < kItems; ++i) words[i] = nulls.is_null(i) ? ~0U : unsorted[i];
-  bitonic_sort<Unrolled::kYes>(words, trip.layout.lanes, tile.team.lane);
+  bitonic_sort<Unrolled::kYes>(words, tile.team.lane, trip.layout.lanes, trip.layout.most_lanes);
   words.store(row);
   tile.team.sync();
   nulls.insert(tile.words, unsorted);
@@ -37,7 +37,7 @@ SEGSORT_DEVICE void sort_bins_by_images(const Trip<BinLayout<kItems>>& trip) {
 // A whole image above a word, in as few registers as they fit in.
 struct WideWord {
   u32 word;
-  Row<u32, sizeof(Image) / 4, 1> image;
+  Words32<Image> image;
 
   SEGSORT_DEVICE bool operator<(const WideWord& other) const {
     if constexpr (sizeof(Image) <= 8) {
@@ -51,24 +51,50 @@ struct WideWord {
   }
 };
 
-// For when too many prefixes tie. The words are sorted already, so the keys' come first in each bin.
-template <int kItems>
-SEGSORT_DEVICE void sort_bins_by_wide_words(const Trip<BinLayout<kItems>>& trip,
+// For when too many prefixes tie. Takes the tile's words in any order within their bins, and leaves them sorted.
+template <int kItems, class Wide = Choose<kImageIsItem, Image, WideWord>>
+SEGSORT_DEVICE void sort_bins_by_whole_keys(const Trip<BinLayout<kItems>>& trip,
                                             const WordSort<BinLayout<kItems>>& sort) {
-  const int first = trip.tile.team.lane * kItems;
-  const int keys = sort.nulls().keys().end - first;
-  auto words = Row<u32, kItems>::load(trip.tile.words + first);
-  Row<WideWord, kItems, 1> wide;
+  const Tile& tile = trip.tile;
+  const int first = tile.team.lane * kItems;
+  const int held = trip.layout.sequence(tile.team).end - first;
+  auto words = Row<u32, kItems>::load(tile.words + first);
+  Row<Wide, kItems, 1> wide;
 #pragma unroll
   for (int i = 0; i < kItems; ++i) {
-    const Image image = i < keys ? sort.image_in(words[i] & kBinOriginMask) : kGreatestImage;
-    wide[i] = {words[i], simt::bit_cast<decltype(WideWord::image)>(image)};
+    const bool is_key = kNullable ? words[i] < ~kBinOriginMask : i < held;
+    const Image image = is_key ? sort.image_in(words[i] & kBinOriginMask) : kGreatestImage;
+    if constexpr (kImageIsItem) {
+      wide[i] = image;
+    } else {
+      wide[i] = {words[i], simt::bit_cast<Words32<Image>>(image)};
+    }
   }
-  bitonic_sort<Unrolled::kNo>(wide, trip.layout.lanes, trip.tile.team.lane);
+  bitonic_sort<Unrolled::kNo>(wide, tile.team.lane, trip.layout.lanes, trip.layout.most_lanes);
+  tile.team.sync();
 #pragma unroll
-  for (int i = 0; i < kItems; ++i) words[i] = wide[i].word;
-  words.store(trip.tile.words + first);
-  trip.tile.team.sync();
+  for (int i = 0; i < kItems; ++i) {
+    if constexpr (kImageIsItem) {
+      tile.keys[first + i] = KeyCell(ordinal_with(wide[i]));
+      words[i] = first + i;
+    } else {
+      words[i] = wide[i].word;
+    }
+  }
+  words.store(tile.words + first);
+  tile.team.sync();
+}
+
+// Whether some neighbouring lanes' keys are out of order behind one prefix. That is all but unseen in keys that
+// prefixes tell apart, and likely in others.
+SEGSORT_DEVICE bool prefixes_look_blind(Image ordinal, u32 word, int lane) {
+  const Image image = image_of(ordinal);
+  const auto inverted = [&](int distance) {
+    const bool ties = (word ^ simt::shuffle_xor(word, distance)) <= kBinOriginMask && word < ~kBinOriginMask;
+    return shuffle_xor(image, distance) < image && (lane & distance) == 0 && ties;
+  };
+  const bool next_door = inverted(1);
+  return simt::ballot(inverted(2) || next_door) != 0;
 }
 
 template <int kItems>
@@ -80,22 +106,25 @@ SEGSORT_DEVICE void sort_bins_by_prefixes(const Trip<BinLayout<kItems>>& trip) {
   WordSort sort(trip);
   const auto ordinals = sort.load();
   const BitPrefix prefix(kAlwaysExact ? Bounds{0, kGreatestImage} : sort.bounds_of(ordinals), kPrefixBits);
+  Items<u32, kItems> made;
   for_each_slot<kItems>(tile.team, [&](Slot slot) {
     // Nulls and empty slots take a prefix that puts them last in their bin.
-    tile.words[slot] = ((sort.has_key(slot) ? prefix(ordinals[slot.item]) : ~0U) << kBinOriginBits) + slot;
+    tile.words[slot] = made[slot.item] =
+        ((sort.has_key(slot) ? prefix(ordinals[slot.item]) : ~0U) << kBinOriginBits) + slot;
   });
   tile.team.sync();
 
-  u32* row = tile.words + tile.team.lane * kItems;
-  auto words = Row<u32, kItems>::load(row);
-  bitonic_sort<Unrolled::kYes>(words, trip.layout.lanes, tile.team.lane);
-  words.store(row);
-  tile.team.sync();
-
-  if constexpr (!kAlwaysExact) {
-    if (!prefix.exact() && !sort.template settle_ties<kMostTieRounds>(sort.nulls().keys().end, kBinOriginMask))
-      sort_bins_by_wide_words(trip, sort);
+  bool sorted = kAlwaysExact || prefix.exact() || !prefixes_look_blind(ordinals[0], made[0], tile.team.lane);
+  if (sorted) {
+    u32* row = tile.words + tile.team.lane * kItems;
+    auto words = Row<u32, kItems>::load(row);
+    bitonic_sort<Unrolled::kYes>(words, tile.team.lane, trip.layout.lanes, trip.layout.most_lanes);
+    words.store(row);
+    tile.team.sync();
+    sorted = kAlwaysExact || prefix.exact() ||
+             sort.template settle_ties<kMostTieRounds>(sort.nulls().keys().end, kBinOriginMask);
   }
+  if (!sorted) sort_bins_by_whole_keys(trip, sort);
   sort.finish(kBinOriginMask);
 }
 

@@ -30,7 +30,8 @@ struct Team {
     return {lane_index(), simt::warp_index(), kBlock.threads / kWarpSize, 0, mailboxes};
   }
 
-  SEGSORT_DEVICE int thread() const { return warp * kWarpSize + lane; }
+  // Wide images leave no register for the lane.
+  SEGSORT_DEVICE int thread() const { return warp * kWarpSize + (sizeof(Image) > 4 ? lane_index() : lane); }
   SEGSORT_DEVICE int threads() const { return warps * kWarpSize; }
 
   SEGSORT_DEVICE void sync() const { warps == 1 ? simt::sync_warp() : simt::barrier(barrier, threads()); }

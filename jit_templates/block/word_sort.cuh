@@ -59,7 +59,8 @@ class WordSort {
     const int first = team.thread() * kItems;
     u32* words = tile_.words + first;
     const u32 ties = find_ties(words, end_slot - first - 1, origin_mask);
-    if (!team.any(ties != 0)) return true;
+    const bool many = simt::ballot(simt::popcount(ties) > kItems / 3) != 0;
+    if (!team.any(many ? has_inversion(words, ties, origin_mask) : ties != 0)) return true;
 
     for (int round = 0; round < kMostRounds; ++round) {
       bool swapped = false;
@@ -102,6 +103,19 @@ class WordSort {
   SEGSORT_DEVICE void find_nulls() {
     nulls_.find();
     if constexpr (kNullable) key_items_ = nulls_.keys_in_moves();
+  }
+
+  // Many ties are mostly equal keys, which one look at the whole row can show.
+  SEGSORT_DEVICE bool has_inversion(const u32* words, u32 ties, u32 origin_mask) const {
+    bool found = false;
+    Image before = 0;
+#pragma unroll
+    for (int i = 0; i <= kItems; ++i) {
+      const Image image = ((ties | ties << 1) >> i & 1) != 0 ? image_in(words[i] & origin_mask) : 0;
+      found = found || ((ties << 1 >> i & 1) != 0 && image < before);
+      before = image;
+    }
+    return found;
   }
 
   // A bit for each of the row's first `pairs` words that shares its prefix with the next.

@@ -9,7 +9,6 @@
 namespace segsort {
 
 constexpr int kCollectItems = kBlock.threads * kWarpSize;  // a thread has one word of marks
-constexpr int kRowsInFlight = 8;
 
 // Where the next item with some Mark goes, and how many more are taken.
 struct alignas(16) Cursor {
@@ -46,7 +45,8 @@ struct Quota {
 };
 
 // For one warp.
-SEGSORT_DEVICE void list_collected(const Tables& tables, int lane, const Part& segment, const Quota& quota) {
+SEGSORT_DEVICE void list_collected(const Params& params, int lane, const Part& segment, const Quota& quota) {
+  const Tables& tables = params.tables;
   const i64 nulls = quota.taken[kNull];
   const Part keys{quota.keys_begin, quota.candidates(), segment.target + (kNullsFirst ? nulls : 0), quota.wanted};
   Piece piece{};
@@ -55,7 +55,7 @@ SEGSORT_DEVICE void list_collected(const Tables& tables, int lane, const Part& s
   } else if constexpr (Less::kExists) {
     add_merge_segment(tables, lane, keys, kSpare);
   } else if (lane == 0) {
-    add_range(tables, 1, keys);
+    add_range(params, 1, keys);
   }
   if (kNullable && lane == 1)
     piece = add_full_copies(tables, {quota.nulls_begin, nulls, segment.target + (kNullsFirst ? 0 : keys.kept)}, kSpare);
@@ -74,23 +74,62 @@ struct MarkCounts {
   SEGSORT_DEVICE int operator[](int mark) const { return int(bits >> shift(mark) & 0xffff); }
 };
 
-// Where this lane's item of a row goes, or kNowhere. The row's marks, and the counts before it, are lane `row`'s.
-SEGSORT_DEVICE i64 target_of(const Cursor* cursors, const Marks& marks, MarkCounts before, int row, int lane) {
-  int mark = kBelow;
-  u32 peers = 0;
+// What a thread knows of a row of 32 items.
+struct MarkedRow {
+  Marks marks;
+  MarkCounts before;  // in the tile
+
+  SEGSORT_DEVICE MarkedRow of_lane(int lane) const {
+    MarkedRow row{{}, {broadcast(before.bits, lane)}};
 #pragma unroll
-  for (int m = 0; m < kMarks; ++m) {
-    const u32 bits = is_used(m) ? simt::shuffle(marks[m], row) : 0;
-    mark = (bits >> lane & 1) != 0 ? m : mark;
-    peers = (bits >> lane & 1) != 0 ? bits : peers;
+    for (int mark = 0; mark < kMarks; ++mark) row.marks[mark] = is_used(mark) ? simt::shuffle(marks[mark], lane) : 0;
+    return row;
   }
-  const int rank = MarkCounts{broadcast(before.bits, row)}[mark] + count_before(peers, lane);
-  const Cursor cursor = cursors[mark];
-  return peers != 0 && (!kTopK || rank < cursor.quota) ? cursor.target + rank : kNowhere;
+
+  // The items whose marks have quota left.
+  SEGSORT_DEVICE u32 wanted(const Cursor* cursors) const {
+    u32 items = 0;
+#pragma unroll
+    for (int mark = 0; mark < kMarks; ++mark)
+      items |= is_used(mark) && before[mark] < cursors[mark].quota ? marks[mark] : 0;
+    return items;
+  }
+
+  SEGSORT_DEVICE i64 target_of(const Cursor* cursors, int item) const {
+    int mark = kBelow;
+    u32 peers = 0;
+#pragma unroll
+    for (int m = 0; m < kMarks; ++m) {
+      const bool has_it = is_used(m) && (marks[m] >> item & 1) != 0;
+      mark = has_it ? m : mark;
+      peers = has_it ? marks[m] : peers;
+    }
+    const int rank = before[mark] + count_before(peers, item);
+    const Cursor cursor = cursors[mark];
+    return peers != 0 && (!kTopK || rank < cursor.quota) ? cursor.target + rank : kNowhere;
+  }
+};
+
+// Moves item offset_of(bit) to target_of(bit) for each of the bits, several at a time. Offsets count from `first` in
+// the segment.
+template <int kAtOnce, class OffsetOf, class TargetOf>
+SEGSORT_DEVICE void move_for_each_bit(const Params& params, i64 segment_begin, i64 first, u32 bits, OffsetOf offset_of,
+                                      TargetOf target_of) {
+  while (bits != 0) {
+    Moved<kAtOnce> items{segment_begin + first, kIndex == Index::kInArray ? segment_begin + first : first};
+#pragma unroll
+    for (int i = 0; i < kAtOnce; ++i, bits &= bits - 1) {
+      const int bit = greater(lowest_bit(bits), 0);
+      const i64 target = target_of(bit);
+      items.offsets[i] = offset_of(bit);
+      items.targets[i] = bits != 0 ? target : kNowhere;
+    }
+    items.move({params, kInput, kSpare});
+  }
 }
 
 // Copies the marked items among `count` from offset `begin` of the segment, as far as the quotas reach. A thread has
-// the marks of one row of 32 items, and its warp visits the rows that have any.
+// the marks of one row. It moves a few items itself; for more, its warp visits the rows together.
 SEGSORT_DEVICE void collect_tile(const Params& params, const Team& team, Cursor* cursors, const Marks* stored,
                                  i64 segment_begin, i64 begin, int count) {
   const Marks marks = team.thread() * kWarpSize < count ? stored[team.thread()] : Marks{};
@@ -99,23 +138,21 @@ SEGSORT_DEVICE void collect_tile(const Params& params, const Team& team, Cursor*
   for (int mark = 0; mark < kMarks; ++mark)
     counts += is_used(mark) ? MarkCounts::Bits(simt::popcount(marks[mark])) << MarkCounts::shift(mark) : 0;
   const Sums<MarkCounts::Bits> sums = team.sums(counts);
-  const MarkCounts before{sums.before};
-  bool has_work = false;
-#pragma unroll
-  for (int mark = 0; mark < kMarks; ++mark)
-    has_work = has_work || (is_used(mark) && marks[mark] != 0 && before[mark] < cursors[mark].quota);
+  const MarkedRow mine{marks, {sums.before}};
+  const u32 wanted = mine.wanted(cursors);
 
-  const i64 first = begin + team.warp * kWarpSize * kWarpSize + team.lane;
-  for (u32 rows = simt::ballot(has_work); rows != 0;) {
-    Moved<kRowsInFlight> items{segment_begin + first, kIndex == Index::kInArray ? segment_begin + first : first};
-#pragma unroll
-    for (int i = 0; i < kRowsInFlight; ++i, rows &= rows - 1) {
-      const int row = greater(lowest_bit(rows), 0);
-      const i64 target = target_of(cursors, marks, before, row, team.lane);
-      items.offsets[i] = row * kWarpSize;
-      items.targets[i] = rows != 0 ? target : kNowhere;
-    }
-    items.move({params, kInput, kSpare});
+  constexpr int kFew = 8;
+  if (kTopK && simt::ballot(simt::popcount(wanted) > kFew) == 0) {
+    move_for_each_bit<kFew / 2>(
+        params, segment_begin, begin + team.thread() * kWarpSize, wanted, [](int item) { return item; },
+        [&](int item) { return mine.target_of(cursors, item); });
+  } else {
+    move_for_each_bit<kTopK        ? 4
+                      : kHasValues ? 6
+                                   : 8>(
+        params, segment_begin, begin + team.warp * kWarpSize * kWarpSize + team.lane, simt::ballot(wanted != 0),
+        [](int row) { return row * kWarpSize; },
+        [&](int row) { return mine.of_lane(row).target_of(cursors, team.lane); });
   }
   team.sync();
   if (const int mark = team.thread(); mark < kMarks && is_used(mark)) {
@@ -151,7 +188,7 @@ SEGSORT_DEVICE void collect_chunk(const Params& params, const Team& team, Collec
 
   if (leads) selection.settled = true;
   if (chunk.index == 0 && team.warp == kBlock.threads / kWarpSize - 1)
-    list_collected(tables, team.lane, segment, quota);
+    list_collected(params, team.lane, segment, quota);
   if constexpr (kNullable) {
     SortedValidity<i64>{selection.segment, segment.target, segment.kept, segment.length, storage.counts[kNull].total}
         .write(params, chunk.index * kBlock.threads + team.thread(), chunk.range.chunks * kBlock.threads);

@@ -9,7 +9,6 @@ namespace segsort {
 
 // The ways of the filter. Keys above the threshold have none; in a sort, all are below it.
 enum Mark { kBelow, kEqual, kNull };
-constexpr int kMarkBits = 2;
 
 // No key is above it.
 constexpr Threshold kNoThreshold = Less::kExists ? Threshold(-1) : Threshold(kGreatestImage);
@@ -62,25 +61,21 @@ SEGSORT_DEVICE Threshold next_threshold(const Range<Image>& range) {
 
 SEGSORT_DEVICE void guess(const Params& params, const Team& team, GuessStorage& storage, int round, u32 index) {
   const Tables& tables = params.tables;
-  Range<Image>& range = ranges_of(tables, 0)[index];
+  const Range<Image>& range = ranges_of(tables, 0)[index];
   Selection<Threshold>& selection = selections_of(tables)[index];
   if (round == 0 && team.thread() == kBlock.threads - 1) {
-    range.way_bits = kMarkBits;
-    allot(range, tables.counters->levels[0]);
     selection.spare_begin =
         kTopK ? i64(simt::atomic_add(&tables.counters->candidates, u64(room_for(range.part)))) : range.part.begin;
   }
-  Threshold threshold = next_threshold(range);
-  if (kTopK && round == 0) {
-    threshold = sample_threshold(Route{params, kInput, kSpare}.keys(), team, storage, range.part);
-  } else {
-    team.sync();
-  }
+  list_chunks(tables, team, range, index);
+  zero_counts(tables, team, range.first_count, range.chunks << kMarkBits);
+  const Threshold threshold = kTopK && round == 0
+                                  ? sample_threshold(Route{params, kInput, kSpare}.keys(), team, storage, range.part)
+                                  : next_threshold(range);
   if (team.thread() == 0) {
     selection.threshold = threshold;
     selection.in_round = !selection.settled;
   }
-  open_chunks(tables, team, range, index);
 }
 
 }  // namespace segsort

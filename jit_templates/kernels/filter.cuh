@@ -28,9 +28,9 @@ SEGSORT_DEVICE void filter(const Params& params) {
     return step != kGuess ? level.chunks : counters.settled < level.ranges ? level.ranges : 0;
   };
   const auto run = [&](const Team& team, int round, int step, u64 index) {
-    if (step == kGuess) guess(params, team, storage.guess, round, u32(index));
-    if (step == kMark) mark_chunk(params, team, index);
-    if (step == kCollect) collect_chunk(params, team, storage.collect, index);
+    if (step == kGuess) return guess(params, team, storage.guess, round, u32(index));
+    if (step == kMark) return mark_chunk(params, team, index);
+    collect_chunk(params, team, storage.collect, index);
   };
   run_phases<kSteps>(counters.filter_schedule, storage.phases, open, run);
 }

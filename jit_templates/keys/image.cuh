@@ -28,11 +28,17 @@ constexpr Image kInfinity = (kSignBit - 1) >> kMantissaBits << kMantissaBits;
 constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
 constexpr Image kDirectionFlip = kDescending ? kGreatestImage : 0;
 
+// f32 has a quicker way, which puts NaNs last. Negating the numbers and the images gives the other orders.
+constexpr Image kNegation = kDescending == kNanIsLast ? kSignBit : 0;
+
 SEGSORT_DEVICE Image image_of(Image ordinal) {
   if constexpr (!kOrdinalIsFloat) {
     return ordinal ^ (kOrdinalNumber == Number::kSigned ? kSignBit : 0) ^ kDirectionFlip;
   } else if constexpr (kImageIsInvertible) {
     return ordinal ^ (ordinal >= kSignBit ? kGreatestImage : kSignBit) ^ kDirectionFlip;
+  } else if constexpr (kOrdinalSize == 4) {
+    const u32 bits = simt::canonical_float(ordinal ^ kNegation);
+    return bits ^ (u32(i32(bits) >> 31) | kSignBit) ^ (kNanIsLast ? 0 : kGreatestImage);
   } else {
     const Image magnitude = ordinal & (kSignBit - 1);
     const Image number = (ordinal >= kSignBit) != kDescending ? kSignBit - magnitude : kSignBit + magnitude;
@@ -47,6 +53,9 @@ SEGSORT_DEVICE Image ordinal_with(Image image) {
   } else if constexpr (kImageIsInvertible) {
     image ^= kDirectionFlip;
     return image ^ (image >= kSignBit ? kSignBit : kGreatestImage);
+  } else if constexpr (kOrdinalSize == 4) {
+    image ^= kNanIsLast ? 0 : kGreatestImage;
+    return image ^ (image >= kSignBit ? kSignBit : kGreatestImage) ^ kNegation;
   } else {
     const bool below = image < kSignBit;
     const auto magnitude = lesser<Image>(below ? kSignBit - image : image - kSignBit, kSignBit - 1);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "block/tile.cuh"
-#include "plan/work_lists.cuh"
+#include "plan/ranges.cuh"
 
 namespace segsort {
 
 constexpr int kTileSlots = kBlock.threads * kItemsPerThread;
 constexpr int kWayWords = kItemsPerThread / 4;  // a thread's ways, a byte each
-static_assert(kBlock.threads >= kMostWays && kItemsPerThread % 4 == 0);
+static_assert(kBlock.threads >= kMostWays && kItemsPerThread % 4 == 0 && kShortestChunk % kTileSlots == 0);
 
 SEGSORT_DEVICE Route route_of(const Params& params, int level) {
   const bool is_odd = level % 2 == 1;
@@ -39,13 +39,14 @@ class CountTree {
   SEGSORT_DEVICE u64 before(int chunk) const {
     u64 sum = 0;
     for (int node = chunk; node > 0;) {
-      u64 counts[4];  // several reads in flight
+      u64 counts[8];  // several reads in flight
 #pragma unroll
       for (u64& count : counts) {
-        count = node > 0 ? *row(node) : 0;
+        count = simt::load_if(node > 0, row(node), u64{0});
         node &= node - 1;
       }
-      sum += counts[0] + counts[1] + counts[2] + counts[3];
+#pragma unroll
+      for (const u64 count : counts) sum += count;
     }
     return sum;
   }
@@ -53,33 +54,22 @@ class CountTree {
   SEGSORT_DEVICE u64 total() const { return before(chunks_); }
 
  private:
-  SEGSORT_DEVICE u64* row(int node) const { return column_ + ((node - 1) << way_bits_); }
+  SEGSORT_DEVICE u64* row(int node) const { return column_ + (node - 1) * (1 << way_bits_); }
 
   u64* column_;
   int way_bits_;
   int chunks_;
 };
 
-// Divides a range into chunks, and takes its share of each table.
-SEGSORT_DEVICE void allot(Range<Image>& range, Level& level) {
-  constexpr i64 kChunksPerRange = 1024;  // one block zeroes their counts
-  const i64 length = range.part.length;
-  const i64 share = greater(ceil_div(i64(level.items), kChunksPerLevel), length / kChunksPerRange);
-  const i64 shortest = greater(kShortestChunk, kChunkItemsPerWay << range.way_bits);
-  range.chunk_length = round_up<i64>(greater(share, shortest), kTileSlots);
-  range.chunks = u16(ceil_div(length, range.chunk_length));
-  range.first_chunk = u32(simt::atomic_add(&level.chunks, u64{range.chunks}));
-  range.first_splitter = simt::atomic_add(&level.splitters, u64{1} << range.way_bits);
-  range.first_count = simt::atomic_add(&level.counts, u64{range.chunks} << range.way_bits);
-  range.first_way_row = simt::atomic_add(&level.way_rows, u64(ceil_div<i64>(length, kWayRowItems)));
+// Lists the chunks of the level's range `index`.
+SEGSORT_DEVICE void list_chunks(const Tables& tables, const Team& team, const Range<Image>& range, u32 index) {
+  u32* listed = simt::global(tables.range_of_chunk) + range.first_chunk;
+  for (int i = team.thread(), end = range.chunks; i < end; i += kBlock.threads) listed[i] = index;
 }
 
-// Lists the chunks of the level's range `index`, with zero counts.
-SEGSORT_DEVICE void open_chunks(const Tables& tables, const Team& team, const Range<Image>& range, u32 index) {
-  for (int i = team.thread(); i < range.chunks; i += kBlock.threads)
-    tables.range_of_chunk[range.first_chunk + i] = index;
-  u64* counts = simt::global(tables.counts) + range.first_count;
-  for (int i = team.thread(), end = range.chunks << range.way_bits; i < end; i += kBlock.threads) counts[i] = 0;
+SEGSORT_DEVICE void zero_counts(const Tables& tables, const Team& team, u64 first, int count) {
+  u64* counts = simt::global(tables.counts) + first;
+  for (int i = team.thread(); i < count; i += kBlock.threads) counts[i] = 0;
 }
 
 struct Chunk {
@@ -92,9 +82,11 @@ struct Chunk {
         range(ranges_of(tables, level)[range_index]),
         index(int(number - range.first_chunk)) {}
 
+  SEGSORT_DEVICE bool fills() const { return kMayFill && simt::uniform(range.fills) != 0; }
+
   // Within the range.
-  SEGSORT_DEVICE i64 begin() const { return index * range.chunk_length; }
-  SEGSORT_DEVICE i64 end() const { return lesser(range.part.length, begin() + range.chunk_length); }
+  SEGSORT_DEVICE i64 begin() const { return i64{index} << range.chunk_bits; }
+  SEGSORT_DEVICE i64 end() const { return lesser(range.part.length, i64{index + 1} << range.chunk_bits); }
 
   // Counting leaves each item's way here for scattering, a byte each, tile after tile.
   SEGSORT_DEVICE u32* way_words(const Tables& tables) const {

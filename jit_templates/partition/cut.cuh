@@ -1,4 +1,4 @@
-// The first step for a range: decide on its ways, its splitters and its chunks.
+// The first step for a range: choose its splitters.
 #pragma once
 
 #include "block/merge_sort.cuh"
@@ -8,19 +8,12 @@
 namespace segsort {
 
 constexpr int kSamplesPerThread = kItemsPerThread + 1;  // odd, for the merge sort
+constexpr int kShortRow = 5;
 constexpr int kMostSamples = kBlock.threads * kSamplesPerThread;
 
 struct CutStorage {
   Image samples[kMostSamples];
-  Range<Image> range;
 };
-
-// Enough ways to make pieces of the aimed length, spread evenly over the fewest levels.
-SEGSORT_DEVICE int way_bits_for(const Range<Image>& range) {
-  const int bits = greater(2, bit_width(u64(range.part.length - 1) / kAimedPieceLength));
-  const int way_bits = ceil_div(bits, ceil_div(bits, kMostWayBits));
-  return range.stalled ? greater(way_bits, kEvenWayBits) : way_bits;
-}
 
 // A key that is chosen twice is frequent, and gets a way to itself, which needs no more sorting.
 SEGSORT_DEVICE Image sampled_splitter(const Range<Image>& range, const Image* samples, int samples_per_way, int way) {
@@ -38,39 +31,41 @@ SEGSORT_DEVICE Image even_splitter(const Range<Image>& range, int way) {
   return range.low + lesser<Image>(span, (last_of_first + 1) * way + last_of_first);
 }
 
+template <int kItems>
+SEGSORT_DEVICE void sort_samples(const Team& team, CutStorage& storage, int samples) {
+  MergeSort<kItems, Ties::kFree, Image, ImageLess>(team, storage.samples, nullptr, {0, samples, samples}, {}).sort();
+}
+
 SEGSORT_DEVICE void cut_range(const Params& params, const Team& team, CutStorage& storage, int level, u32 index) {
   const Tables& tables = params.tables;
-  Range<Image>& listed = ranges_of(tables, level)[index];
-  const int way_bits = way_bits_for(listed);
-  const bool stalled = listed.stalled;
+  const Range<Image>& range = ranges_of(tables, level)[index];
+  const int way_bits = range.way_bits;
+  const bool stalled = range.stalled;
   const int samples_per_way = lesser(kSamplesPerWay, kMostSamples >> way_bits);
-  const int samples = stalled ? 0 : samples_per_way << way_bits;
+  const int samples = stalled || range.fills ? 0 : samples_per_way << way_bits;
 
-  if (team.thread() == kBlock.threads - 1) {
-    Range<Image> range = listed;
-    range.way_bits = u8(way_bits);
-    allot(range, tables.counters->levels[level & 1]);
-    storage.range = range;
-  }
   if (team.thread() < samples) {
     const KeyColumn keys = route_of(params, level).keys();
-    const i64 stride = listed.part.length / samples;
-#pragma unroll 4
+    const i64 stride = range.part.length / samples;
+#pragma unroll 8
     for (int i = team.thread(); i < samples; i += kBlock.threads) {
-      storage.samples[i] = image_of(ordinal_at(keys, listed.part.begin + sample_position(i, stride)));
+      storage.samples[i] = image_of(ordinal_at(keys, range.part.begin + cut_sample_position(i, stride)));
     }
   }
+  list_chunks(tables, team, range, index);
+  if (kMayFill && simt::uniform(range.fills) != 0) return;
   team.sync();
-  MergeSort<kSamplesPerThread, Ties::kFree, Image, ImageLess>(team, storage.samples, nullptr, {0, samples, samples}, {})
-      .sort();
+  // A pass takes as long as a thread's row.
+  if (samples <= kShortRow * kBlock.threads) {
+    sort_samples<kShortRow>(team, storage, samples);
+  } else {
+    sort_samples<kSamplesPerThread>(team, storage, samples);
+  }
 
-  const Range<Image>& range = storage.range;
-  if (team.thread() == 0) listed = range;
   if (const int way = team.thread(); way < 1 << way_bits) {
     splitters_of(tables, range)[way] =
         stalled ? even_splitter(range, way) : sampled_splitter(range, storage.samples, samples_per_way, way);
   }
-  open_chunks(tables, team, range, index);
 }
 
 }  // namespace segsort

@@ -17,8 +17,9 @@ SEGSORT_DEVICE i64 join_crumbs(int lane, i64 begin, i64 length) {
 }
 
 // Thread w has way w, which will be at `place`; threads past the last way have length 0.
-SEGSORT_DEVICE void list_ways(const Tables& tables, const Team& team, const Range<Image>& range, int level, Place place,
+SEGSORT_DEVICE void list_ways(const Params& params, const Team& team, const Range<Image>& range, int level, Place place,
                               i64 begin, i64 length) {
+  const Tables& tables = params.tables;
   const bool is_crumb = length <= kLongestCrumb;
   const Part way = slice(range.part, begin - range.part.begin, join_crumbs(team.lane, begin, length));
   Piece piece{};
@@ -28,11 +29,11 @@ SEGSORT_DEVICE void list_ways(const Tables& tables, const Team& team, const Rang
     const Image* splitters = splitters_of(tables, range);
     const Bounds bounds{team.thread() == 0 ? range.low : Image(splitters[team.thread() - 1] + 1),
                         splitters[team.thread()]};
+    // Equal keys are in order, and in a sort the second spare is the output.
     if (bounds.low >= bounds.high) {
-      // Equal keys are in order, and in a sort the second spare is the output.
       if (kTopK || place != kSecondSpare) piece = add_full_copies(tables, way, place);
     } else if (way.length > kLongestPiece) {
-      add_range(tables, level + 1, way, bounds, range.stalled || way.length > range.part.length / 2);
+      add_range(params, level + 1, way, bounds, range.stalled || way.length > range.part.length / 2);
     } else {
       piece = Piece::part(way, place, kOutput);
     }

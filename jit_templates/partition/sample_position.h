@@ -18,4 +18,9 @@ constexpr i64 sample_position(u32 sample, i64 stride) {
   return sample * stride + (stride * (hash >> 17) >> 15);
 }
 
+// A cut takes its samples in fours, which share a read of memory.
+constexpr i64 cut_sample_position(u32 sample, i64 stride) {
+  return 4 * sample_position(sample / 4, stride) + sample % 4;
+}
+
 }  // namespace segsort

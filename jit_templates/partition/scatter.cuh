@@ -118,32 +118,35 @@ SEGSORT_DEVICE void scatter_tile(const Tile& tile, ScatterStorage& storage, cons
 }
 
 SEGSORT_DEVICE void scatter_chunk(const Params& params, Mailbox* mailboxes, ScatterStorage& storage, int level,
-                                  u64 number) {
+                                  const Chunk& chunk) {
   const Team team = Team::of_block(mailboxes);
-  const Chunk chunk(params.tables, level, number);
   const Range<Image>& range = chunk.range;
   const Route route = route_of(params, level);
   const int way_bits = range.way_bits;
+
+  const i64 range_begin = range.part.begin;
+  const int length = int(chunk.end() - chunk.begin());
+  const u32* way_words = chunk.way_words(params.tables);
+  prefetch_elements<kWayWords>(way_words, lesser(length, kTileSlots) / 4, team);
 
   const CountTree counts(params.tables, range, team.thread());
   const bool has_way = team.thread() < 1 << way_bits;
   const u64 way_length = has_way ? counts.total() : 0;
   const u64 in_earlier_chunks = has_way ? counts.before(chunk.index) : 0;
   const i64 way_begin = range.part.begin + i64(team.exclusive_sum(way_length));
-  if (chunk.index == 0) list_ways(params.tables, team, range, level, route.to, way_begin, i64(way_length));
+  if (simt::uniform(chunk.index) == 0) list_ways(params, team, range, level, route.to, way_begin, i64(way_length));
 
   i64 cursor = way_begin + i64(in_earlier_chunks);
-  const u32* way_words = chunk.way_words(params.tables);
-  const i64 range_begin = range.part.begin;
-  const i64 end = range_begin + chunk.end();
-  for (i64 begin = range_begin + chunk.begin(); begin < end; begin += kTileSlots, way_words += kTileSlots / 4) {
+  i64 begin = chunk.begin();
+  for (int remaining = simt::uniform(length); remaining > 0; remaining -= kTileSlots) {
     const Tile tile(Team::of_block(mailboxes), storage.tile, 0);
-    const Span span{begin, int(lesser<i64>(end - begin, kTileSlots)),
-                    kIndex == Index::kInArray ? begin : begin - range_begin};
+    const Span span{range_begin + begin, lesser(remaining, kTileSlots),
+                    kIndex == Index::kInArray ? range_begin + begin : begin};
     const ScatterLayout layout{span, tile.words, storage.slot_zero};
-    const int next_items = int(lesser<i64>(end - begin - kTileSlots, kTileSlots));
-    prefetch_elements<kWayWords>(way_words + kTileSlots / 4, next_items / 4, tile.team);
+    prefetch_elements<kWayWords>(way_words + kTileSlots / 4, lesser(remaining - kTileSlots, kTileSlots) / 4, tile.team);
     scatter_tile(tile, storage, layout, route, way_bits, way_words, cursor);
+    begin += kTileSlots;
+    way_words += kTileSlots / 4;
   }
 }
 

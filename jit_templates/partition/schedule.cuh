@@ -83,8 +83,9 @@ SEGSORT_DEVICE void run_phases(Schedule& schedule, PhaseStorage& storage, Open o
       storage.task = storage.scheduler.next(schedule, [&](u64 phase) { return open(round_of(phase), step_of(phase)); });
     team.sync();
     const Task task = storage.task;
-    if (task.phase == kNoMorePhases) return;
-    if (task.phase > 0) run(team, round_of(task.phase), step_of(task.phase), task.index);
+    const int phase = simt::uniform(int(task.phase));
+    if (phase == int(kNoMorePhases)) return;
+    if (phase > 0) run(team, round_of(phase), step_of(phase), task.index);
     team.sync();
   }
 }

@@ -26,6 +26,15 @@ class alignas(piece_words(kFilters) * sizeof(u64)) Piece {
   static SEGSORT_DEVICE Piece part(const Part& part, Place from, Place to) { return {part, from, to, false}; }
   static SEGSORT_DEVICE Piece copy(const Part& part, Place from) { return {part, from, kOutput, true}; }
 
+  // For a piece that all lanes of the warp have.
+  SEGSORT_DEVICE Piece uniform() const {
+    Piece piece;
+#pragma unroll
+    for (int i = 0; i < kWords; ++i)
+      piece.words_[i] = u64{u32(simt::uniform(int(words_[i] >> 32)))} << 32 | u32(simt::uniform(int(words_[i])));
+    return piece;
+  }
+
   SEGSORT_DEVICE i64 begin() const { return i64(words_[0] >> kBeginShift); }
   SEGSORT_DEVICE int length() const { return int(words_[0] & kLengthMask); }
   SEGSORT_DEVICE bool is_whole() const { return from() == kInput && to() == kOutput; }

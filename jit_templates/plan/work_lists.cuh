@@ -10,6 +10,13 @@ namespace segsort {
 
 constexpr int kLongestPiece = kPieceWarps * kPieceItemsPerWarp;
 
+// For a whole block.
+SEGSORT_DEVICE void clear_counters(const Params& params) {
+  constexpr int kWords = sizeof(Counters) / sizeof(u64);
+  u64* words = reinterpret_cast<u64*>(params.tables.counters);
+  for (int i = simt::thread_index(); i < kWords; i += kBlock.threads) words[i] = 0;
+}
+
 SEGSORT_DEVICE int warps_for(int length) { return ceil_div(length, kPieceItemsPerWarp); }
 
 SEGSORT_DEVICE void store_piece(const PieceList& list, u64 entry, Piece piece) {
@@ -36,27 +43,6 @@ SEGSORT_DEVICE Piece add_full_copies(const Tables& tables, Part part, Place from
   const auto piece = [&](i64 i, i64 length) { return Piece::copy(slice(part, i * kLongestPiece, length), from); };
   for (i64 i = 0; i < pieces; ++i) store_piece(tables.lists[kPieceWarps - 1], first + i, piece(i, kLongestPiece));
   return piece(pieces, part.kept % kLongestPiece);
-}
-
-SEGSORT_DEVICE Range<Image>* ranges_of(const Tables& tables, int level) {
-  return simt::global(static_cast<Range<Image>*>(tables.ranges[level & 1]));
-}
-
-// Returns its index in the level.
-SEGSORT_DEVICE u64 add_range(const Tables& tables, int level, Part part, Bounds bounds = {0, kGreatestImage},
-                             bool stalled = false) {
-  Level& totals = tables.counters->levels[level & 1];
-  simt::atomic_add(&totals.items, u64(part.length));
-  const u64 index = simt::atomic_add(&totals.ranges, u64{1});
-  ranges_of(tables, level)[index] = {.low = bounds.low, .high = bounds.high, .part = part, .stalled = stalled};
-  return index;
-}
-
-// A comparator's threshold is the index of a key.
-using Threshold = Choose<Less::kExists, i64, Image>;
-
-SEGSORT_DEVICE Selection<Threshold>* selections_of(const Tables& tables) {
-  return simt::global(static_cast<Selection<Threshold>*>(tables.selections));
 }
 
 // The tables for long segments are sized for num_items items in all.

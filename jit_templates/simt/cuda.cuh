@@ -56,6 +56,13 @@ SEGSORT_DEVICE T* global(T* pointer) {
   return static_cast<T*>(const_cast<void*>(address));
 }
 
+// Hides a value's origin, so that what follows from it is worked out again rather than kept in registers.
+template <class T>
+SEGSORT_DEVICE T opaque(T value) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+  return value;
+}
+
 // ---- Barriers ----
 
 SEGSORT_DEVICE void sync_warp() { __syncwarp(); }
@@ -71,20 +78,21 @@ SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
                : "=r"(count)
                : "r"(id), "r"(threads), "r"(u32(predicate))
                : "memory");
-  return count;
+  return uniform(count);  // or a branch on it costs the whole kernel its uniform registers
 }
 
 // ---- Across a warp ----
 
 SEGSORT_DEVICE u32 ballot(bool predicate) { return __ballot_sync(kAllLanes, predicate); }
 
-// The lanes whose value has the same bit as this lane's.
+// The lanes whose value has the same bit as this lane's. It negates on the multiplier, as set_if() selects.
 SEGSORT_DEVICE u32 match_bit(u32 value, u32 bit) {
   u32 lanes;
   asm volatile(
-      "{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+      "{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1;"
+      "  @!p mad.lo.u32 %0, %0, %3, %3; }"
       : "=&r"(lanes)
-      : "r"(value), "r"(bit));
+      : "r"(value), "r"(bit), "r"(-gridDim.y));
   return lanes;
 }
 
@@ -178,6 +186,16 @@ SEGSORT_DEVICE void wait_for_copies() {
 
 // ---- Arithmetic ----
 
+// These two run on the multiplier, which comparisons, selects and logic leave idle. The factor is always 1.
+SEGSORT_DEVICE void set_if(bool condition, u32& target, u32 value) {
+  asm(SEGSORT_IF("%1", "mul.lo.u32 %0, %2, %3") : "+r"(target) : "r"(u32(condition)), "r"(value), "r"(gridDim.y));
+}
+
+template <class T>
+SEGSORT_DEVICE void add_if(bool condition, T& target, T step) {
+  asm(SEGSORT_IF("%1", "mad.lo.u32 %0, %2, %3, %0") : "+r"(target) : "r"(u32(condition)), "r"(step), "r"(gridDim.y));
+}
+
 SEGSORT_DEVICE int popcount(u32 value) { return __popc(value); }
 SEGSORT_DEVICE u32 reverse_bits(u32 value) { return __brev(value); }
 SEGSORT_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
@@ -196,6 +214,17 @@ SEGSORT_DEVICE To bit_cast(From from) {
   To to;
   memcpy(&to, &from, sizeof(To));
   return to;
+}
+
+// The bits of the same float, with every zero +0 and every NaN 0x7fffffff.
+SEGSORT_DEVICE u32 canonical_float(u32 bits) {
+  float value = __fadd_rn(__uint_as_float(bits), 0.0F);
+#if __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, %0;" : "+f"(value));
+  return __float_as_uint(value);
+#else
+  return value == value ? __float_as_uint(value) : 0x7fffffffU;
+#endif
 }
 
 SEGSORT_DEVICE float half_to_float(u16 bits) {

@@ -41,6 +41,11 @@ T* global(T* pointer) {
   return pointer;
 }
 
+template <class T>
+T opaque(T value) {
+  return value;
+}
+
 // ---- Barriers ----
 
 inline void sync_warp() { meet_warp(sim::WarpOperation::kSync, 0); }
@@ -128,6 +133,15 @@ inline void wait_for_copies() { running->wait_for_copies(); }
 
 // ---- Arithmetic ----
 
+inline void set_if(bool condition, u32& target, u32 value) {
+  if (condition) target = value;
+}
+
+template <class T>
+void add_if(bool condition, T& target, T step) {
+  if (condition) target += step;
+}
+
 inline int popcount(u32 value) { return __builtin_popcount(value); }
 inline u32 reverse_bits(u32 value) {
   u32 reversed = 0;
@@ -142,6 +156,11 @@ inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }
 template <class To, class From>
 To bit_cast(From from) {
   return __builtin_bit_cast(To, from);
+}
+
+inline u32 canonical_float(u32 bits) {
+  const u32 magnitude = bits & 0x7fffffffU;
+  return magnitude > 0x7f800000U ? 0x7fffffffU : magnitude == 0 ? 0 : bits;
 }
 
 inline float half_to_float(u16 bits) {

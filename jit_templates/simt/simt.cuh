@@ -38,6 +38,21 @@ SEGSORT_DEVICE int bit_width(T value) {
   }
 }
 
+template <class T>
+struct Words32 {
+  u32 at[sizeof(T) / 4];
+};
+
+// simt::set_if() for any number of words.
+template <class T>
+SEGSORT_DEVICE void set_if(bool condition, T& target, const T& value) {
+  auto words = simt::bit_cast<Words32<T>>(target);
+#pragma unroll
+  for (int i = 0; i < int(sizeof(T) / 4); ++i)
+    simt::set_if(condition, words.at[i], simt::bit_cast<Words32<T>>(value).at[i]);
+  target = simt::bit_cast<T>(words);
+}
+
 // From none to all 32.
 SEGSORT_DEVICE u32 low_bits(int count) { return u32((u64{1} << count) - 1); }
 

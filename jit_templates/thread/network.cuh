@@ -95,7 +95,7 @@ template <class Word>
 SEGSORT_DEVICE void order_words(Word& lower, Word& upper) {
   const bool disordered = upper < lower;
   const Word least = disordered ? upper : lower;
-  upper = disordered ? lower : upper;
+  set_if(disordered, upper, lower);
   lower = least;
 }
 

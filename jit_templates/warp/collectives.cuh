@@ -36,6 +36,14 @@ SEGSORT_DEVICE T broadcast(T value, int from_lane) {
 }
 
 template <class T>
+SEGSORT_DEVICE T shuffle_xor(const T& value, int mask) {
+  auto words = simt::bit_cast<Words32<T>>(value);
+#pragma unroll
+  for (u32& word : words.at) word = simt::shuffle_xor(word, mask);
+  return simt::bit_cast<T>(words);
+}
+
+template <class T>
 SEGSORT_DEVICE T warp_inclusive_sum(T value, int lane) {
 #pragma unroll
   for (int distance = 1; distance < kWarpSize; distance *= 2) {

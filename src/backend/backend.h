@@ -37,6 +37,9 @@ Object compile_operators(const Code& code, Arch arch);
 // Returns the binary of the one kernel among the objects.
 std::string link(std::span<const Object> objects, Arch arch);
 
+// The binary of a kernel that calls no operator, which is quicker to make without a link.
+std::string compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch);
+
 // ---- Running ----
 
 // Makes a stream's context the thread's current one while it lives.

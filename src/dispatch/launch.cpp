@@ -27,6 +27,13 @@ int segments_per_warp(const Extent& extent, const backend::Kernel& planner) {
   return static_cast<int>(std::bit_floor(static_cast<u64>(std::min({by_length, by_count, i64{kWarpSize}}))));
 }
 
+// One block reads offsets quickly enough, but each batch with a segment to list costs it a round of atomics.
+bool has_lone_lister(const Extent& extent, const backend::Kernel& planner) {
+  constexpr i64 kMostBatchesOfWarp = 8;
+  const i64 batches = ceil_div<i64>(extent.segments, planner.threads);
+  return batches == 1 || (batches <= kMostBatchesOfWarp && extent.items <= extent.segments * kLongestShort / 2);
+}
+
 Validity validity_of(const segsort_dispatch_args& args) {
   Validity validity{.num_masks = static_cast<int>(args.num_masks),
                     .mask_out = args.mask_out,
@@ -82,7 +89,8 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
 
 void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent,
                  void* stream) {
-  Argument argument{make_params(spec, kernels, args, extent), {}};
+  Argument argument;  // only as much of it as is copied below is read
+  argument.params = make_params(spec, kernels, args, extent);
   copy_states(spec, args, argument);
   Params& params = argument.params;
   bool dependent = false;
@@ -96,8 +104,10 @@ void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dis
 
   const Steps steps(spec, *kernels.image, extent);
   const i64 segments_per_block = i64{params.segments_per_warp} * kernels[KernelId::kPlan].threads / kWarpSize;
-  if (steps.lists) launch(KernelId::kClear, 1, 1);
-  if (steps.plan) launch(KernelId::kPlan, ceil_div(extent.segments, segments_per_block), 64);
+  params.lone_lister = steps.lists && has_lone_lister(extent, kernels[KernelId::kPlan]);
+  if (steps.lists && !params.lone_lister) launch(KernelId::kClear, 1, 1);
+  if (steps.plan)
+    launch(KernelId::kPlan, ceil_div(extent.segments, segments_per_block) + (params.lone_lister ? 1 : 0), 64);
   if (steps.filter) launch(KernelId::kFilter, 2 * ceil_div<i64>(extent.items, kShortestChunk), 1);
   if (steps.partition) launch(KernelId::kPartition, 2 * ceil_div<i64>(steps.long_items, kShortestChunk), 1);
   if (steps.pieces) launch(KernelId::kSortPieces, ceil_div<i64>(extent.items, kPieceItemsPerWarp), 1);

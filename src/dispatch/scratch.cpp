@@ -73,7 +73,10 @@ void carve_range_tables(Arena& arena, Tables& tables, const Spec& spec, const St
   if (steps.filter) tables.selections = arena.take<Selection<u128>>(std::min(ranges, extent.segments));
   tables.range_of_chunk = arena.take<u32>(whole_chunks + ranges);
   tables.splitters = arena.take_bytes(ways * spec.image_size());
-  tables.counts = arena.take<u64>(std::min(extent.items / kChunkItemsPerWay, whole_chunks * kMostWays) + ways);
+  const i64 cut_chunks = steps.partition ? std::min(steps.long_items / kShortestChunk, whole_chunks) : 0;
+  const bool may_fill = !spec.value.exists() && spec.key.size <= 4 && !spec.top_k;
+  const i64 fill_counts = may_fill ? ranges * kMostWays : 0;
+  tables.counts = arena.take<u64>(std::max(cut_chunks << kMostWayBits, whole_chunks << kMarkBits) + ways + fill_counts);
   const i64 way_bytes = std::max(steps.partition ? steps.long_items : 0, ceil_div<i64>(extent.items * kMarks, 8));
   tables.ways = static_cast<u32*>(arena.take_bytes(way_bytes + ranges * kWayRowItems));
 }

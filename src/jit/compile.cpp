@@ -33,7 +33,9 @@ Image compile_image(const Spec& spec, Arch arch) {
   jobs.reserve(tuning.kernels.size());
   for (const KernelTuning& kernel : tuning.kernels) {
     jobs.push_back(std::async(std::launch::async, [&, operators] {
-      std::vector objects{backend::compile_kernel(program_text(spec, tuning, kernel), templates(), arch)};
+      const std::string text = program_text(spec, tuning, kernel);
+      if (!spec.has_operators()) return backend::compile_alone(text, templates(), arch);
+      std::vector objects{backend::compile_kernel(text, templates(), arch)};
       objects.insert(objects.end(), operators.get().begin(), operators.get().end());
       return backend::link(objects, arch);
     }));

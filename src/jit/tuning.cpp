@@ -89,21 +89,25 @@ BlockShape piece_shape(const Spec& spec, const Chip& chip) {
                                     .items_per_thread = kPieceItemsPerThread,
                                     .resident_threads = 1024,
                                     .values_beside_up_to = chip.min_arch >= 90 ? 8 : 0,
-                                    .other_shared_bytes = 2 * kKiB,
+                                    .other_shared_bytes = 3 * kKiB,
                                     .stages_every_key = false});
     if (block.shared_bytes <= chip.block_shared_bytes) return block;
   }
 }
 
+// Large tiles write longer runs of each way, which wider items need; for narrow ones, more blocks hide more waiting.
 BlockShape partition_shape(const Spec& spec, const Chip& chip) {
   const bool narrow = std::max({spec.key.size, spec.value.size, spec.ordinal().size}) <= 8;
-  return shape(spec, chip,
-               {.threads = 256,
-                .items_per_thread = narrow ? 16 : 8,
-                .resident_threads = 1024,
-                .values_beside_up_to = 8,
-                .other_shared_bytes = 6 * kKiB + 512,
-                .stages_every_key = true});
+  for (int threads = spec.key.size + spec.value.size > 4 ? 512 : 256;; threads /= 2) {
+    const BlockShape block = shape(spec, chip,
+                                   {.threads = threads,
+                                    .items_per_thread = narrow ? 16 : 8,
+                                    .resident_threads = 1024,
+                                    .values_beside_up_to = 0,
+                                    .other_shared_bytes = 2 * kKiB + 256 + 18 * threads,
+                                    .stages_every_key = true});
+    if (threads == kMostWays || block.resident_blocks > 1) return block;
+  }
 }
 
 // It has no tile.
@@ -136,7 +140,7 @@ Tuning tune(const Spec& spec, Arch arch) {
                                              : KernelTuning{KernelId::kPartition, partition_shape(spec, chip)};
   Tuning tuning{.piece_warps = piece_warps,
                 .aimed_piece_length = piece_warps * kPieceItemsPerWarp / 2,
-                .kernels = {{KernelId::kClear, {.threads = kWarpSize, .resident_blocks = 1}},
+                .kernels = {{KernelId::kClear, {.threads = kWarpSize, .items_per_thread = 1, .resident_blocks = 1}},
                             {KernelId::kPlan, plan_shape(spec, chip)},
                             {KernelId::kSortPieces, pieces},
                             for_long_segments}};

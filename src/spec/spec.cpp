@@ -57,10 +57,7 @@ void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
 
 void parse_operators_code(const segsort_build_desc& desc, Spec& spec) {
   spec.code = parse_code(desc.code, desc.num_code);
-  const auto operators = {&spec.key_reader, &spec.value_reader, &spec.offset_reader,
-                          &spec.k_reader,   &spec.less,         &spec.project};
-  require(spec.code.empty() || std::ranges::any_of(operators, &Operator::exists),
-          "code is set, but no operator is named");
+  require(spec.code.empty() || spec.has_operators(), "code is set, but no operator is named");
 }
 
 void parse_outputs(const segsort_build_desc& desc, Spec& spec) {

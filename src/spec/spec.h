@@ -56,6 +56,11 @@ struct Spec {
   // Whether long segments pass through the filter kernel.
   [[nodiscard]] bool filters() const { return top_k || nullable(); }
 
+  [[nodiscard]] bool has_operators() const {
+    const auto operators = {&key_reader, &value_reader, &offset_reader, &k_reader, &less, &project};
+    return std::ranges::any_of(operators, &Operator::exists);
+  }
+
   // The one whose state is op_state.
   [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }
 

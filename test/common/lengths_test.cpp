@@ -84,7 +84,7 @@ Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int
   const int samples = ways * segsort::kSamplesPerWay;
   for (int sample = 0; sample < samples; ++sample) {
     const std::uint64_t key = sample;
-    std::memcpy(&keys[segsort::sample_position(sample, length / samples) * size], &key, size);
+    std::memcpy(&keys[segsort::cut_sample_position(sample, length / samples) * size], &key, size);
   }
   return keys;
 }

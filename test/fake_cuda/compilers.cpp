@@ -63,6 +63,8 @@ nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram, size_t* size) {
 nvrtcResult nvrtcGetLTOIR(nvrtcProgram, char* ltoir) {
   return nvrtc([&] { kOutput.copy(ltoir, kOutput.size()); });
 }
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { return nvrtcGetLTOIRSize(program, size); }
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { return nvrtcGetLTOIR(program, cubin); }
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   destroy(*program);
   return NVRTC_SUCCESS;

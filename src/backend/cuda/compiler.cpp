@@ -17,7 +17,7 @@ namespace segsort::backend {
 namespace {
 
 // Without -no-cache both compilers would start the driver.
-constexpr std::array kCompileOptions{"-std=c++20", "-dlto", "-default-device", "-device-int128", "-no-cache"};
+constexpr std::array kCompileOptions{"-std=c++20", "-default-device", "-device-int128", "-no-cache"};
 constexpr std::array kLinkOptions{"-lto", "-no-cache"};
 
 class Compilation {
@@ -37,7 +37,18 @@ class Compilation {
   Compilation& operator=(const Compilation&) = delete;
 
   Object to_ltoir(Arch arch, std::vector<std::string> options = {}) {
-    options.push_back(fmt::format("-arch=compute_{}", arch));
+    options.insert(options.end(), {"-dlto", fmt::format("-arch=compute_{}", arch)});
+    run(arch, std::move(options));
+    return {name_, output(nvrtcGetLTOIRSize, nvrtcGetLTOIR)};
+  }
+
+  std::string to_cubin(Arch arch) {
+    run(arch, {fmt::format("-arch=sm_{}", arch)});
+    return output(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  }
+
+ private:
+  void run(Arch arch, std::vector<std::string> options) {
     options.insert(options.end(), kCompileOptions.begin(), kCompileOptions.end());
     std::vector<const char*> words(options.size());
     std::ranges::transform(options, words.begin(), &std::string::c_str);
@@ -47,10 +58,8 @@ class Compilation {
            output(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
     }
     check(result);
-    return {name_, output(nvrtcGetLTOIRSize, nvrtcGetLTOIR)};
   }
 
- private:
   static void check(nvrtcResult result) {
     if (result == NVRTC_SUCCESS) return;
     fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? SEGSORT_ERROR_OUT_OF_MEMORY : SEGSORT_ERROR_COMPILE, "NVRTC gave {}",
@@ -139,6 +148,10 @@ std::string compiler_identity() {
 
 Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
   return Compilation("segsort", text, headers).to_ltoir(arch);
+}
+
+std::string compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
+  return Compilation("segsort", text, headers).to_cubin(arch);
 }
 
 Object compile_operators(const Code& code, Arch arch) {

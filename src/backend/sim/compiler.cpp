@@ -1,6 +1,7 @@
 // Compiles programs and links them to shared libraries with the host's C++ compiler.
 #include <fmt/format.h>
 
+#include <array>
 #include <vector>
 
 #include "backend/backend.h"
@@ -98,6 +99,10 @@ std::string link(std::span<const Object> objects, Arch /*arch*/) {
   std::vector<std::string> arguments{"-shared", "-Wl,--no-undefined"};
   for (const Object& object : objects) arguments.push_back(linker.add_file(object.name + ".o", object.bytes));
   return linker.run(arguments, SEGSORT_ERROR_LINK);
+}
+
+std::string compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
+  return link(std::array{compile_kernel(text, headers, arch)}, arch);
 }
 
 }  // namespace segsort::backend
