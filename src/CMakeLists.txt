@@ -22,7 +22,8 @@ add_library(segsort_core OBJECT
   builder/build.cpp
   dispatch/launch.cpp
   dispatch/loader.cpp
-  dispatch/problem.cpp dispatch/regions.cpp
+  dispatch/problem.cpp
+  dispatch/regions.cpp
   dispatch/scratch.cpp
   jit/compile.cpp
   jit/program.cpp

@@ -66,7 +66,7 @@ if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles.
   string(JOIN : filter
     "Threads.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
-    "Operators.ABroken*" "Types.*/i32_bytes256*")
+    "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.*" "TopK.Ties*")
   segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
   return()
 endif()
@@ -81,7 +81,11 @@ target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs o
 add_executable(unit_tests unit/scratch_test.cpp unit/simulator_test.cpp)
 target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest::gtest_main)
 
-foreach(program IN ITEMS sim_tests gpu_tests unit_tests)
+add_executable(spill_tests unit/spill_test.cpp)
+target_link_libraries(spill_tests
+  PRIVATE segsort_core segsort_cuda_backend ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK} GTest::gtest_main)
+
+foreach(program IN ITEMS sim_tests gpu_tests unit_tests spill_tests)
   segsort_add_test(${program} ${program} --gtest_brief=1)
 endforeach()
 

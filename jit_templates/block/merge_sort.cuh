@@ -151,9 +151,11 @@ class MergeSort {
     Element b = elements_[lesser(row.right, right_end - 1)];
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      // A tie takes the left run. That alone makes the merge stable.
+      // A tie takes the left run. That alone makes the merge stable. All three are worked out, to leave no branch.
       const bool right_is_less = less_(b, a);
-      const bool take_right = row.right < right_end && (row.left >= left_end || right_is_less);
+      const bool has_right = row.right < right_end;
+      const bool has_left = row.left < left_end;
+      const bool take_right = has_right && (!has_left || right_is_less);
       const int slot = take_right ? row.right : row.left;
       row.elements[i] = take_right ? b : a;
       if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyPass>(slot);

@@ -37,8 +37,13 @@ Object compile_operators(const Code& code, Arch arch);
 // Returns the binary of the one kernel among the objects.
 std::string link(std::span<const Object> objects, Arch arch);
 
-// The binary of a kernel that calls no operator, which is quicker to make without a link.
-std::string compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch);
+struct Compiled {
+  std::string binary;
+  std::string report;  // the compiler's, of registers and spills
+};
+
+// For a kernel that calls no operator, which is quicker to make without a link.
+Compiled compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch);
 
 // ---- Running ----
 

@@ -34,7 +34,7 @@ Image compile_image(const Spec& spec, Arch arch) {
   for (const KernelTuning& kernel : tuning.kernels) {
     jobs.push_back(std::async(std::launch::async, [&, operators] {
       const std::string text = program_text(spec, tuning, kernel);
-      if (!spec.has_operators()) return backend::compile_alone(text, templates(), arch);
+      if (!spec.has_operators()) return backend::compile_alone(text, templates(), arch).binary;
       std::vector objects{backend::compile_kernel(text, templates(), arch)};
       objects.insert(objects.end(), operators.get().begin(), operators.get().end());
       return backend::link(objects, arch);

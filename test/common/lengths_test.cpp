@@ -66,6 +66,23 @@ TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
   EXPECT_TRUE(sorts_right(GetParam(), input));
 }
 
+// The blocks pair each class of more than half their warps with the one that fills the rest.
+TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
+  Lengths lengths;
+  for (int warps = 1; warps < segsort::kMostPieceWarps; ++warps)
+    lengths.insert(lengths.end(), warps % 3 + (warps < 8 ? warps % 2 * 3 : 1), warps * kPieceItemsPerWarp - 5);
+  EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
+}
+
+// Enough of them for each team to give up on buckets, and to try them again.
+TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
+  const Lengths lengths(on_simulator() ? 400 : 100000, 300);
+  Input input = make_input(GetParam(), lengths, Keys::kLowEntropy);
+  const Bytes smooth = make_input(GetParam(), lengths, Keys::kSmooth).keys;
+  std::copy(smooth.begin() + std::ssize(smooth) / 2, smooth.end(), input.keys.begin() + std::ssize(smooth) / 2);
+  EXPECT_TRUE(sorts_right(GetParam(), input));
+}
+
 INSTANTIATE_TEST_SUITE_P(, SizeClasses,
                          testing::Values(kKeysOnly, kPairs, kWideArgsort, kLessPairs, kNullableKeys, kNullablePairs,
                                          kLargestWithIndices),

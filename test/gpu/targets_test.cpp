@@ -8,12 +8,14 @@ namespace {
 class Targets : public testing::TestWithParam<std::uint32_t> {};
 
 TEST_P(Targets, Compile) {
-  const std::vector<Config> configs{kKeysOnly,
-                                    kPairs,
-                                    kWideArgsort,
-                                    {.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}},
-                                    {.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE}};
-  Config config = configs[GetParam() / 2 % configs.size()];
+  const std::vector<Config> configs{
+      kKeysOnly,
+      kPairs,
+      kWideArgsort,
+      {.algorithm = SEGSORT_TOP_K, .key = {SEGSORT_F32}, .value = {SEGSORT_U64}, .null_order = SEGSORT_NULLS_FIRST},
+      {.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}},
+      {.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE}};
+  Config config = configs[(GetParam() / 2 + 2) % configs.size()];
   config.arch = GetParam();
   const std::string description = segsort_describe(build(config.desc()).get());
   EXPECT_NE(description.find("\"archs\": [" + std::to_string(config.arch) + "]"), std::string::npos) << description;

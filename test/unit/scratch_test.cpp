@@ -12,12 +12,13 @@ std::vector<Spec> all_item_sizes() {
   std::vector<Spec> specs;
   for (const std::uint32_t key : {SEGSORT_U8, SEGSORT_F16, SEGSORT_U32, SEGSORT_F32, SEGSORT_U64, SEGSORT_U128}) {
     for (const std::uint32_t size : {0, 1, 2, 3, 4, 8, 12, 16, 24, 32, 255, 256}) {
-      for (const bool writes_keys : {true, false}) {
+      for (const int variant : {0, 1, 2}) {
         const segsort_type value = size == 0 ? segsort_type{} : segsort_type{SEGSORT_BYTES, size, size & -size};
         specs.push_back({.key = parse_type({key}, ""),
                          .value = parse_type(value, ""),
                          .offset = parse_type({SEGSORT_I64}, ""),
-                         .writes_keys = writes_keys});
+                         .null_order = variant == 2 ? SEGSORT_NULLS_LAST : SEGSORT_NOT_NULLABLE,
+                         .writes_keys = variant != 1});
       }
     }
   }
@@ -40,6 +41,21 @@ TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
             << spec.key.name << " " << spec.value.size << " " << arch << " " << items;
         ASSERT_GE(size, previous);
         ASSERT_GE(scratch_size(spec, arch, {items, items, items}), size);
+        previous = size;
+      }
+    }
+  }
+}
+
+TEST(Scratch, OfTopKIsEnoughForFewerItemsAndSegments) {
+  const Spec spec{.key = parse_type({SEGSORT_F32}, ""), .offset = parse_type({SEGSORT_I64}, ""), .top_k = true};
+  for (const i64 k : {1, 3000, 100000}) {
+    for (i64 segments = 1; segments < 100000; segments *= 7) {
+      i64 previous = 0;
+      for (i64 items = 1; items <= kMostItems; items += items / 3 + 1) {
+        const i64 size = scratch_size(spec, 90, {items, segments, items, k});
+        ASSERT_GE(size, previous) << items << " items, k = " << k;
+        ASSERT_GE(scratch_size(spec, 90, {items, segments + 1, items, k}), size);
         previous = size;
       }
     }

@@ -1,4 +1,4 @@
-// Compiles a program to LTO-IR with NVRTC, and links that to a cubin with nvJitLink.
+// Compiles a program with NVRTC: to a cubin, or to LTO-IR that nvJitLink joins with the operators.
 #include <fmt/format.h>
 #include <nvJitLink.h>
 #include <nvrtc.h>
@@ -42,9 +42,9 @@ class Compilation {
     return {name_, output(nvrtcGetLTOIRSize, nvrtcGetLTOIR)};
   }
 
-  std::string to_cubin(Arch arch) {
-    run(arch, {fmt::format("-arch=sm_{}", arch)});
-    return output(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  Compiled to_cubin(Arch arch) {
+    run(arch, {fmt::format("-arch=sm_{}", arch), "-Xptxas=-v"});
+    return {output(nvrtcGetCUBINSize, nvrtcGetCUBIN), output(nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
   }
 
  private:
@@ -150,7 +150,7 @@ Object compile_kernel(const std::string& text, std::span<const SourceFile> heade
   return Compilation("segsort", text, headers).to_ltoir(arch);
 }
 
-std::string compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
+Compiled compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
   return Compilation("segsort", text, headers).to_cubin(arch);
 }
 

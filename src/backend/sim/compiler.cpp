@@ -101,8 +101,8 @@ std::string link(std::span<const Object> objects, Arch /*arch*/) {
   return linker.run(arguments, SEGSORT_ERROR_LINK);
 }
 
-std::string compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
-  return link(std::array{compile_kernel(text, headers, arch)}, arch);
+Compiled compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
+  return {link(std::array{compile_kernel(text, headers, arch)}, arch), {}};
 }
 
 }  // namespace segsort::backend
