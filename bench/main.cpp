@@ -37,11 +37,22 @@ std::map<std::string, std::vector<Sorter>> build_sorters(const Options& options)
   return sorters;
 }
 
+// A sweep is each power of two up to 2^24, and one more than each.
+std::vector<std::string> with_sweeps(const std::vector<std::string>& shapes) {
+  std::vector<std::string> all;
+  for (const std::string& shape : shapes) {
+    all.push_back(shape == "sweep" ? "f1" : shape);
+    for (int length = 2; shape == "sweep" && length <= 1 << 24; length *= 2)
+      all.insert(all.end(), {"f" + std::to_string(length), "f" + std::to_string(length + 1)});
+  }
+  return all;
+}
+
 bool run(const Options& options) {
   const auto sorters = build_sorters(options);
   bool all_right = true;
   print_header();
-  for (const std::string& shape : options.shapes) {
+  for (const std::string& shape : with_sweeps(options.shapes)) {
     const std::vector<std::int32_t> offsets = make_offsets(shape, options.items);
     for (const std::string& types : options.types) {
       for (const std::string& keys : options.keys) {
@@ -72,7 +83,7 @@ int main(int argc, char** argv) try {
 
   CLI::App app("Times segsort beside a device copy and CUB, checks each result, and prints CSV");
   app.option_defaults()->delimiter(',')->always_capture_default();
-  app.add_option("--shapes", options.shapes, "uLENGTH, fLENGTH, power, giant or one");
+  app.add_option("--shapes", options.shapes, "uLENGTH, fLENGTH, power, giant, one or sweep");
   app.add_option("--types", options.types, "Key and value types")->check(CLI::IsMember(all_types));
   app.add_option("--keys", options.keys, "Distributions of the keys")->check(CLI::IsMember(all_keys));
   app.add_option("--variants", options.variants, "Operators, a bit range or nulls")->check(CLI::IsMember(all_variants));

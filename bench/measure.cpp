@@ -40,7 +40,8 @@ bool measure(std::string_view shape, std::string_view keys, const Workload& work
   const Items theirs(workload.types, workload.items);
   const double copy = time_copy(workload.input, ours);
   std::vector<CubCall> calls = cub_calls_for(workload);
-  if (quick) calls.resize(1);
+  // With a block for each of so many segments, the other call takes seconds.
+  if (quick || workload.segments >= 12'000'000) calls.resize(1);
   const auto fastest = time_cub(calls, workload, theirs);
 
   bool all_right = true;

@@ -5,6 +5,7 @@
 #include "block/comparison_sort.cuh"
 #include "block/word_sort.cuh"
 #include "warp/bitonic.cuh"
+#include "warp/select.cuh"
 
 namespace segsort {
 
@@ -97,6 +98,31 @@ SEGSORT_DEVICE bool prefixes_look_blind(Image ordinal, u32 word, int lane) {
   return simt::ballot(inverted(2) || next_door) != 0;
 }
 
+// For top-k with a small k: puts only the kept words in their places. Returns false, and changes nothing, if more are
+// kept than picking is good for, or if prefixes do not tell the picks from each other and from the next word.
+template <int kItems>
+SEGSORT_DEVICE bool pick_from_bins(const Trip<BinLayout<kItems>>& trip, bool exact) {
+  constexpr int kMostKept = 4;
+  const Team& team = trip.tile.team;
+  const int kept = int(warp_max(u32(trip.layout.destination(team).kept)));
+  if (kept > kMostKept) return false;
+  u32* row = trip.tile.words + team.lane * kItems;
+  const auto least =
+      least_words<kMostKept + 1>(Row<u32, kItems>::load(row), kept + 1, trip.layout.lanes, trip.layout.most_lanes);
+  const Sequence bin = trip.layout.sequence(team);
+  const int length = team.lane * kItems == bin.begin ? bin.end - bin.begin : 0;
+  bool ties = false;
+#pragma unroll
+  for (int i = 0; i < kMostKept; ++i)
+    ties = ties || (i < kept && i + 1 < length && (least[i] ^ least[i + 1]) <= kBinOriginMask &&
+                    (!kNullable || least[i] < ~kBinOriginMask));
+  if (!exact && simt::ballot(ties) != 0) return false;
+#pragma unroll
+  for (int i = 0; i < kMostKept; ++i) row[i] = least[i];
+  team.sync();
+  return true;
+}
+
 template <int kItems>
 SEGSORT_DEVICE void sort_bins_by_prefixes(const Trip<BinLayout<kItems>>& trip) {
   constexpr int kPrefixBits = prefix_bits(kBinOriginBits);
@@ -114,6 +140,9 @@ SEGSORT_DEVICE void sort_bins_by_prefixes(const Trip<BinLayout<kItems>>& trip) {
   });
   tile.team.sync();
 
+  if constexpr (kTopK) {
+    if (pick_from_bins(trip, prefix.exact())) return sort.finish(kBinOriginMask);
+  }
   bool sorted = kAlwaysExact || prefix.exact() || !prefixes_look_blind(ordinals[0], made[0], tile.team.lane);
   if (sorted) {
     u32* row = tile.words + tile.team.lane * kItems;

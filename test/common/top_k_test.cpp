@@ -39,8 +39,9 @@ TEST_F(TopK, AKOfZeroNeedsNoOutputsAndStillFindsFaults) {
 
 TEST_F(TopK, EveryKindOfKeysAtEveryScaleOfK) {
   for (int kind = 0; kind < static_cast<int>(Keys::kCount); ++kind) {
-    const Input input = make_input(kLargestWithIndices, {30, 257, 1024, 8704, 8705, 40000}, static_cast<Keys>(kind));
-    for (const std::int64_t k : {1, 17, 256, 257, 2176, 8705, 39999})
+    const Input input =
+        make_input(kLargestWithIndices, {1, 3, 30, 140, 256, 257, 1024, 8704, 8705, 40000}, static_cast<Keys>(kind));
+    for (const std::int64_t k : {1, 4, 17, 256, 257, 2176, 8705, 39999})
       EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(input, k))) << "keys of kind " << kind;
   }
 }

@@ -61,6 +61,24 @@ TEST_P(Types, SortEveryKindOfKeys) {
 
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
 
+// Bare keys with few images are counted and made anew, but for zeros and NaNs, which share an image and differ.
+using Fills = DeviceTest;
+
+TEST_F(Fills, KeepEveryBitOfTheKeys) {
+  Random random(10);
+  for (const Config& config : {kConfigs.at(1), kConfigs.at(11), kKeysOnly}) {
+    for (const std::uint32_t first : {0x0000, 0x3c00, 0x7bf0}) {
+      Input input = make_input(config, {140000, 9000}, Keys::kEqual);
+      for (std::int64_t i = 0; i < input.num_items; ++i) {
+        const std::uint32_t key = first + random() % (i % 50 == 0 ? 200 : 24) + random() % 2 * 0x8000;
+        std::memcpy(&input.keys[i * config.key_size()], &key, config.key_size());
+      }
+      input.keys_in_place = first == 0;
+      EXPECT_TRUE(sorts_right(config, input)) << first;
+    }
+  }
+}
+
 // The simulator runs the tuning of any architecture.
 class OtherTunings : public ConfigTest {
   void SetUp() override {

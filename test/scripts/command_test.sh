@@ -25,6 +25,11 @@ expect 0 "entries: 0" "$segsort" cache info --cache-dir elsewhere
 expect 0 "removed 1 " "$segsort" cache clear
 [[ $(ls cache) == mine ]] || fail "clear left $(ls cache)"
 
+"$segsort" build --arch 90 --algorithm top_k --keys u8 --k-per-segment i64 --null-order first --no-cache -o top
+for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_order": "first"'; do
+  expect 0 "$words" "$segsort" inspect top
+done
+
 echo 'not C++' > bad.cu
 echo 'not LTO-IR' > bad.ltoir
 refused() { expect 1 "$1" "$segsort" build --arch 90 -o again "${@:2}"; }

@@ -137,7 +137,7 @@ void draw_k_and_masks(const Config& config, Input& input, Random& random) {
   };
   if (config.top_k()) {
     const std::int64_t most = std::max<std::int64_t>(400000 / std::max<std::size_t>(input.segments.size(), 1), 3);
-    input.k = std::min<std::int64_t>(one_of({1, 5, 40, 300, 2000, 9000, 40000}), most);
+    input.k = std::min<std::int64_t>(one_of({1, 4, 5, 40, 300, 2000, 9000, 40000}), most);
     input.k_per_segment.resize(config.k_per_segment != SEGSORT_NONE ? input.segments.size() : 0);
     for (std::int64_t& k : input.k_per_segment) k = one_of({input.k, input.k + 9, input.k, input.k / 3, input.k - 7});
   }
