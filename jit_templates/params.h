@@ -121,9 +121,12 @@ constexpr int kMarkBits = 2;  // to the tables, a filter is a cut into four ways
 constexpr int kMarks = 3;     // the bits that a filter stores for each item
 constexpr i64 kItemsPerCandidate = 16;
 
-// The most items of a long segment that may pass a top-k filter, if keys have images.
-constexpr i64 room_for_candidates(i64 length, i64 kept, i64 longest_piece) {
-  const i64 ample = 2 * kept + length / kItemsPerCandidate;
+// The most items of a long segment that may pass a top-k filter, if keys have images. Its threshold aims at k keys, and
+// up to k nulls may come before those.
+constexpr i64 room_for_k(i64 k, bool nullable) { return (nullable ? 3 : 2) * k; }
+
+constexpr i64 room_for_candidates(i64 length, i64 for_k, i64 longest_piece) {
+  const i64 ample = for_k + length / kItemsPerCandidate;
   const i64 room = ample > longest_piece ? ample : longest_piece;
   return room < length ? room : length;
 }

@@ -20,7 +20,9 @@ struct GuessStorage {
 };
 
 SEGSORT_DEVICE i64 room_for(const Part& segment) {
-  return kTopK && !Less::kExists ? room_for_candidates(segment.length, segment.kept, kLongestPiece) : segment.length;
+  return kTopK && !Less::kExists
+             ? room_for_candidates(segment.length, room_for_k(segment.kept, kNullable), kLongestPiece)
+             : segment.length;
 }
 
 struct ThresholdLess {

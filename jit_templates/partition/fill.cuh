@@ -25,10 +25,11 @@ SEGSORT_DEVICE void count_images(const Params& params, const Team& team, FillSto
   for (i64 begin = chunk.range.part.begin + chunk.begin(); begin < end; begin += kTileSlots) {
     const Span span{begin, int(lesser<i64>(end - begin, kTileSlots))};
     const Items<KeyCell> cells = load_key_cells(team, span, keys);
-    // Empty slots count as the last image, whose items then seem to go on past the range.
+    // Empty slots count as the last image, whose items then seem to go on past the range. So do keys from
+    // outside the bounds, which an overlapping segment may have left here.
     for_each_slot(team, [&](Slot slot) {
       const Image offset = image_of(Image(cells[slot.item])) - low;
-      simt::atomic_add(&storage.counts[slot.held_in(span) ? u32(offset) : kMostWays - 1], 1U);
+      simt::atomic_add(&storage.counts[lesser<u32>(slot.held_in(span) ? offset : ~0U, kMostWays - 1)], 1U);
     });
   }
   team.sync();

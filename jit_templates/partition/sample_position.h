@@ -8,7 +8,7 @@ namespace segsort {
 constexpr int kSamplesPerWay = 32;
 
 // The samples from which a top-k filter takes its threshold.
-constexpr int filter_samples(i64 length) { return length < 1 << 16 ? 256 : length < 1 << 20 ? 512 : 1024; }
+constexpr int filter_samples(i64 length) { return length < 1 << 20 ? 512 : 1024; }
 
 // One position in each stride, scrambled so that periodic keys are sampled fairly.
 constexpr i64 sample_position(u32 sample, i64 stride) {

@@ -71,7 +71,7 @@ SEGSORT_DEVICE void sort_round(const Params& params, const ShortSegment& mine) {
   }
   team.sync();
 
-  const int most_lanes = simt::uniform(bin.lanes());
+  const int most_lanes = broadcast(bin.lanes(), 0);
   const BinLayout<kItems> layout{storage.bins, storage.outputs, bin.lanes(), most_lanes, mine.first_segment, origin};
   const Tile tile(team, storage.tile, 0);
   const Route route{params, kInput, kOutput};

@@ -218,7 +218,8 @@ SEGSORT_DEVICE To bit_cast(From from) {
 
 // The bits of the same float, with every zero +0 and every NaN 0x7fffffff.
 SEGSORT_DEVICE u32 canonical_float(u32 bits) {
-  float value = __fadd_rn(__uint_as_float(bits), 0.0F);
+  float value = __uint_as_float(bits);
+  asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(value));  // keeps denormals, whatever the operators were compiled with
 #if __CUDA_ARCH__ >= 800
   asm("max.NaN.f32 %0, %0, %0;" : "+f"(value));
   return __float_as_uint(value);

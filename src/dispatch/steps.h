@@ -30,11 +30,10 @@ struct Steps {
     long_items = extent.items;
     i64 longest = extent.longest;
     if (spec.top_k && !spec.less.exists()) {
-      const i64 kept = std::min(extent.k, longest);
+      const i64 for_k = room_for_k(std::min(extent.k, longest), spec.nullable());
       const i64 segments = std::min(extent.segments, extent.items / longest_piece);
-      long_items =
-          std::min(long_items, segments * std::max(longest_piece, 2 * kept) + extent.items / kItemsPerCandidate);
-      longest = room_for_candidates(longest, kept, longest_piece);
+      long_items = std::min(long_items, segments * std::max(longest_piece, for_k) + extent.items / kItemsPerCandidate);
+      longest = room_for_candidates(longest, for_k, longest_piece);
     }
     partition = !spec.less.exists() && longest > longest_piece;
     while (spec.less.exists() && longest_piece << merge_passes < longest) ++merge_passes;

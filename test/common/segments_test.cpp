@@ -105,6 +105,17 @@ TEST_F(Segments, OverlappingOnesStayWithinTheirItems) {
   }
 }
 
+// Their ways then hold each other's keys, which are outside those ways' bounds.
+TEST_F(Segments, OverlappingLongOnesStayWithinTheirItems) {
+  constexpr std::int64_t kLength = 1200000;
+  Random random(11);
+  Words keys(2 * kLength);
+  for (std::uint32_t& key : keys) key = static_cast<std::uint32_t>(random() % 4096);
+  const Input input = words(keys, {{0, kLength}, {kLength / 3, kLength / 3 + kLength}});
+  const Words sorted = elements_of<std::uint32_t>(sort(kKeysOnly, input).keys);
+  EXPECT_EQ(Words(sorted.begin() + 4 * kLength / 3, sorted.end()), Words(2 * kLength / 3, kGap));
+}
+
 // Here only the guard bytes and a crash can tell; ASan and memcheck see every access.
 TEST_F(Segments, GarbageOffsetsStayWithinTheArrays) {
   Random random(7);
