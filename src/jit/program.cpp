@@ -45,8 +45,12 @@ class Prelude {
                                         op.by_value ? by_value(signature.argument) : "const void*");
     if (op.has_state()) parameters.insert(parameters.begin(), "const void*");
     if (!op.by_value) parameters.emplace_back("void*");
-    text_ += fmt::format("namespace user {{ extern \"C\" {} {}({}); }}\n",
-                         op.by_value ? by_value(signature.result) : "void", op.name, fmt::join(parameters, ", "));
+    // One reader may serve a signed and an unsigned type, and must be declared the same way for both.
+    const std::string_view result = signature.result == "i32"   ? "u32"
+                                    : signature.result == "i64" ? "u64"
+                                                                : signature.result;
+    text_ += fmt::format("namespace user {{ extern \"C\" {} {}({}); }}\n", op.by_value ? by_value(result) : "void",
+                         op.name, fmt::join(parameters, ", "));
     alias(role, fmt::format("UserOperator<&user::{}, {}, {}, {}>", op.name, state_offset, op.by_value,
                             op.by_value ? signature.argument : "void"));
   }

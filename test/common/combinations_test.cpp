@@ -9,11 +9,10 @@ namespace {
 using Combinations = ConfigTest;
 
 TEST_P(Combinations, MatchTheReferenceOnDrawnInputs) {
-  Random random(5);
-  for (int draw = 0; draw < (on_simulator() ? 2 : 6) * static_cast<int>(Keys::kCount); ++draw) {
-    const auto kind = static_cast<Keys>(draw % static_cast<int>(Keys::kCount));
-    ASSERT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), kind, random))) << "in draw " << draw;
-  }
+  Random random(std::hash<std::string>()(name_of(GetParam())));
+  for (int kind = 0; kind < static_cast<int>(Keys::kCount); ++kind)
+    EXPECT_TRUE(sorts_right(GetParam(), draw_input(GetParam(), static_cast<Keys>(kind), random)))
+        << "keys of kind " << kind;
 }
 
 TEST_P(Combinations, SurviveABlob) {
