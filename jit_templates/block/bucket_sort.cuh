@@ -83,7 +83,7 @@ class BucketSort {
                                    int (&buckets)[kItems]) const {
     // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
     const u32 spread = fraction(0.987F * float(work.keys), float(largest - least) + 1);
-    const float slots = float(team_.threads() * kItems);
+    const auto slots = float(team_.threads() * kItems);
     const u32 rest_spread = fraction(0.987F * (slots - float(work.keys)), slots);
     const int first_slot = kShortOfRegisters ? simt::opaque(work.first_slot) : work.first_slot;
 #pragma unroll

@@ -105,7 +105,7 @@ class PieceSort {
   // The images take the keys' place in the tile. It leaves the words that a sort of prefixes would.
   SEGSORT_DEVICE void merge_images() const {
     const TileNulls<Span>& nulls = sort_.nulls();
-    Image* images = reinterpret_cast<Image*>(tile_.keys);
+    auto* images = reinterpret_cast<Image*>(tile_.keys);
     Items<Image> mine;
     for_each_slot(tile_.team, [&](Slot slot) {
       (sizeof(KeyCell) == sizeof(Image) ? images[slot] : mine[slot.item]) = image_of(sort_.ordinal_in(slot));
