@@ -13,23 +13,25 @@ LINES = [
 ]
 
 
-def fixed_length_rows(path: Path) -> list[dict[str, str]]:
+def rows_of_like_lengths(path: Path) -> list[dict[str, str]]:
     with path.open(newline="") as file:
-        rows = list(csv.DictReader(file))
-    return [
-        row for row in rows if row["shape"].startswith("f") and (row["keys"], row["variant"]) == ("random", "plain")
-    ]
+        plain = [row for row in csv.DictReader(file) if (row["keys"], row["variant"]) == ("random", "plain")]
+    return [row for row in plain if row["shape"] not in ("power", "giant")]
+
+
+def mean_length(row: dict[str, str]) -> float:
+    return int(row["items"]) / int(row["segments"])
 
 
 def draw(rows: list[dict[str, str]], all_types: list[str]) -> Figure:
     figure = Figure(figsize=(4.5 * len(all_types), 3.6), layout="constrained")
     panels = figure.subplots(1, len(all_types), sharey=True, squeeze=False)[0]
     for panel, types in zip(panels, all_types, strict=True):
-        cells = sorted((row for row in rows if row["types"] == types), key=lambda row: int(row["shape"][1:]))
-        lengths = [int(row["shape"][1:]) for row in cells]
+        cells = sorted((row for row in rows if row["types"] == types), key=mean_length)
+        lengths = [mean_length(row) for row in cells]
         for column, label, colour in LINES:
-            panel.loglog(lengths, [float(row[column]) for row in cells], label=label, color=colour)
-        panel.set(title=f"{int(cells[0]['items']):,} items of {types}", xlabel="segment length")
+            panel.loglog(lengths, [float(row[column]) for row in cells], label=label, color=colour, marker=".")
+        panel.set(title=f"{int(cells[0]['items']):,} items of {types}", xlabel="mean segment length")
         panel.yaxis.set_major_formatter("{x:g}")
         panel.grid(alpha=0.3)
     panels[0].set_ylabel("milliseconds")
@@ -44,13 +46,13 @@ def main() -> None:
     parser.add_argument("--types", default="u32,f32+u32", help="a panel for each (default: %(default)s)")
     arguments = parser.parse_args()
     try:
-        rows = fixed_length_rows(arguments.csv)
+        rows = rows_of_like_lengths(arguments.csv)
     except (OSError, KeyError) as error:
         parser.error(f"{arguments.csv} is not the CSV of segsort_bench: {error}")
     all_types = arguments.types.split(",")
     for types in all_types:
         if not any(row["types"] == types for row in rows):
-            parser.error(f"{arguments.csv} has no fixed lengths of random {types}")
+            parser.error(f"{arguments.csv} has no plain sorts of random {types}")
     draw(rows, all_types).savefig(arguments.picture, dpi=110)
 
 

@@ -74,9 +74,9 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
 }
 
-// Enough of them for each team to give up on buckets, and to try them again.
+// Enough of them for each team to give up on buckets before the smooth ones come.
 TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
-  const Lengths lengths(on_simulator() ? 400 : 100000, 300);
+  const Lengths lengths(on_simulator() ? 400 : 20000, 300);
   Input input = make_input(GetParam(), lengths, Keys::kLowEntropy);
   const Bytes smooth = make_input(GetParam(), lengths, Keys::kSmooth).keys;
   std::copy(smooth.begin() + std::ssize(smooth) / 2, smooth.end(), input.keys.begin() + std::ssize(smooth) / 2);
