@@ -86,6 +86,11 @@ constexpr i64 kShortestChunk = 1 << kShortestChunkBits;
 constexpr i64 kChunksPerLevel = 16384;  // at most, and one more for each range
 constexpr int kWayRowItems = 128;  // a range's ways are stored in whole rows: a 32-bit word for each lane of a warp
 
+// A chunk has a count for each way. Where pieces are short the other tables are larger, and the counts must be fewer.
+constexpr int items_per_count_bits(i64 longest_piece) {
+  return kShortestChunkBits - kMostWayBits + (longest_piece < kShortestChunk ? 1 : 0);
+}
+
 // A part of a long segment that is still too long for the chip. All its images are in [low, high].
 template <class Image>
 struct Range {

@@ -45,7 +45,8 @@ SEGSORT_DEVICE u64 add_range(const Params& params, int level, Part part, Bounds 
   const bool filtered = kFilters && level == 0;
   const bool fills = !filtered && can_fill(bounds);
   const int way_bits = filtered ? kMarkBits : fills ? 0 : way_bits_for(part.length, stalled);
-  const int chunk_bits = chunk_bits_for(params.num_items, !filtered && !fills);
+  const int chunk_bits =
+      greater(chunk_bits_for(params.num_items, !filtered && !fills), way_bits + items_per_count_bits(kLongestPiece));
   const u64 chunks = ((part.length - 1) >> chunk_bits) + 1;
   Level& totals = params.tables.counters->levels[level & 1];
   const u64 index = simt::atomic_add(&totals.ranges, u64{1});

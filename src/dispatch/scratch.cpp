@@ -56,9 +56,10 @@ void carve_lists(Arena& arena, Tables& tables, const Spec& spec, const Steps& st
     i64 capacity = shortest <= extent.longest ? extent.items / shortest : 0;
     capacity = std::min(capacity, extent.segments + steps.long_items / shortest);
     if (warps == 1) {
-      if (steps.partition) capacity += most_small_pieces(spec, steps);
-      capacity +=
-          2 * most_ranges(steps, extent);  // the last piece of a merge or of the filter's keys, and of its nulls
+      // The items that are partitioned make more pieces that way than as segments.
+      if (steps.partition) capacity = (extent.items - steps.long_items) / shortest + most_small_pieces(spec, steps);
+      // The last piece of a merge or of the filter's keys, and of its nulls.
+      capacity += 2 * most_ranges(steps, extent);
     }
     tables.lists[warps - 1] = {arena.take<u64>(capacity * piece_words(spec.filters())), static_cast<u64>(capacity)};
   }
@@ -73,10 +74,13 @@ void carve_range_tables(Arena& arena, Tables& tables, const Spec& spec, const St
   if (steps.filter) tables.selections = arena.take<Selection<u128>>(std::min(ranges, extent.segments));
   tables.range_of_chunk = arena.take<u32>(whole_chunks + ranges);
   tables.splitters = arena.take_bytes(ways * spec.image_size());
-  const i64 cut_chunks = steps.partition ? std::min(steps.long_items / kShortestChunk, whole_chunks) : 0;
+  // A range has counts for each whole chunk, or one for each image if it is filled, and its `ways` for the rest.
   const bool may_fill = !spec.value.exists() && spec.key.size <= 4 && !spec.top_k;
-  const i64 fill_counts = may_fill ? ranges * kMostWays : 0;
-  tables.counts = arena.take<u64>(std::max(cut_chunks << kMostWayBits, whole_chunks << kMarkBits) + ways + fill_counts);
+  i64 counts = std::min(steps.long_items >> items_per_count_bits(steps.longest_piece), whole_chunks << kMostWayBits);
+  if (may_fill)
+    counts = std::min(counts + (ranges << kMostWayBits),
+                      steps.long_items * kMostWays / std::min(kShortestChunk, steps.longest_piece));
+  tables.counts = arena.take<u64>(std::max(steps.partition ? counts : 0, whole_chunks << kMarkBits) + ways);
   const i64 way_bytes = std::max(steps.partition ? steps.long_items : 0, ceil_div<i64>(extent.items * kMarks, 8));
   tables.ways = static_cast<u32*>(arena.take_bytes(way_bytes + ranges * kWayRowItems));
 }

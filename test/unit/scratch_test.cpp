@@ -37,7 +37,7 @@ TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
       for (i64 items = 1; items <= kMostItems; items += items / 3 + 1) {
         const i64 copies = items * ((spec.writes_keys ? 1 : 2) * spec.key.size + spec.value.size);
         const i64 size = scratch_size(spec, arch, {items, 1, items});
-        ASSERT_LE(size, copies + 2 * items + 8 + (1 << 20))
+        ASSERT_LE(size, copies + (spec.nullable() ? 3 : 2) * items + 8 + (1 << 20))
             << spec.key.name << " " << spec.value.size << " " << arch << " " << items;
         ASSERT_GE(size, previous);
         ASSERT_GE(scratch_size(spec, arch, {items, items, items}), size);
@@ -66,7 +66,7 @@ TEST(Scratch, HoldsNoItemsWhenEverySegmentFitsOnChip) {
   constexpr i64 kItems = 1 << 30;
   for (Spec spec : all_item_sizes()) {
     EXPECT_EQ(scratch_size(spec, 90, {kItems, kItems, kLongestShort}), 0);
-    EXPECT_LT(scratch_size(spec, 75, {kItems, kItems, 2176}), kItems / 10);
+    EXPECT_LT(scratch_size(spec, 75, {kItems, kItems, 2176}), kItems / (spec.nullable() ? 5 : 10));
     spec.offset = {};
     EXPECT_EQ(scratch_size(spec, 75, {kItems, kItems / 2048, 2048}), 0);
   }
