@@ -81,7 +81,7 @@ SEGSORT_DEVICE void sort_round(const Params& params, const ShortSegment& mine) {
 
 SEGSORT_DEVICE void sort_short_segments(const Params& params, i64 first_segment, const Segment& segment) {
   ShortSegment mine{segment, first_segment};
-  if (!kFilters && simt::ballot(mine.length > 1) == 0) {
+  if (!kFilters && warp_max(u32(mine.length)) == 1) {
     const i64 position = kIndex == Index::kInArray ? segment.begin : 0;
     const Moved<1> only{segment.begin, position, {0}, {mine.length > 0 ? segment.begin : kNowhere}};
     return only.move({params, kInput, kOutput});
