@@ -54,10 +54,12 @@ add_executable(fake_cuda_tests
   on_fake/backend_test.cpp on_fake/blob_format_test.cpp on_fake/cache_test.cpp on_fake/device.cpp)
 target_link_libraries(fake_cuda_tests PRIVATE test_configs ${SEGSORT_ON_FAKE_CUDA})
 
-# A process runs many tests, so that they share handles. The user's own cache is left alone.
+# A process runs many tests, so that they share handles. The user's own cache is left alone. LeakSanitizer
+# would guess at the thread-local blocks of simulated kernels, and crash on some addresses.
 function(segsort_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/${name};ASAN_OPTIONS=intercept_tls_get_addr=0")
 endfunction()
 
 segsort_add_test(fake_cuda_tests fake_cuda_tests --gtest_brief=1)
