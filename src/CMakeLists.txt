@@ -24,16 +24,23 @@ add_library(segsort_core OBJECT
   blob/cache.cpp
   blob/digest.cpp
   builder/build.cpp
+  dispatch/checks.cpp
   dispatch/launch.cpp
   dispatch/loader.cpp
-  dispatch/problem.cpp
   dispatch/regions.cpp
-  dispatch/scratch.cpp
+  dispatch/schedule.cpp
+  jit/binary.cpp
   jit/compile.cpp
   jit/program.cpp
-  jit/tuning.cpp
   os/files.cpp
   os/os.cpp
+  passes/clear.cpp
+  passes/filter.cpp
+  passes/merge.cpp
+  passes/partition.cpp
+  passes/pieces.cpp
+  passes/plan.cpp
+  passes/rank_runs.cpp
   spec/arch.cpp
   spec/describe.cpp
   spec/operator.cpp

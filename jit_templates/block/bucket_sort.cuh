@@ -1,45 +1,91 @@
-// Sorts smoothly spread words in linear time: deal them into as many buckets as the tile has slots, which leaves each
-// near its place, then put neighbours in order with small networks.
+// Sorts smoothly spread 32-bit words in linear time: deal them into as many buckets as there are words, which leaves
+// each near its place, then put neighbours in order with small networks. It gives up on words that crowd.
 #pragma once
 
-#include "block/team.cuh"
-#include "keys/prefix.cuh"
+#include "block/slots.cuh"
+#include "block/tuning.h"
 #include "thread/network.cuh"
 
 namespace segsort {
 
-// What a thread knows of the words to sort.
-struct BucketWork {
-  int first_slot;  // its word i is that of slot first_slot + 32 * i
-  int keys;        // the words of keys, which with no nulls are those of the first slots
-  u32 key_items;   // with nulls, a bit for each of its words that is a key's
-  int needed;      // in top-k, how many of the least words must come out in order
+// ---- Occupancy: which slots have keys ----
+
+// The words of other slots are counted too, in buckets after the keys'. That is cheaper than a branch around each atomic.
+
+struct KeysInFirstSlots {
+  int keys;
+
+  SEGSORT_DEVICE bool has_key(Slot slot) const { return slot.step() < keys - slot.first; }
+  SEGSORT_DEVICE int bucket_of_empty(int slot, u32 /*spread*/) const { return slot; }
 };
 
-template <int kItems>
+struct KeysInAnySlots {
+  int keys;
+  u32 in_stripe;  // a bit for each slot of this thread's stripe that has a key
+
+  SEGSORT_DEVICE bool has_key(Slot slot) const { return (in_stripe >> slot.item & 1) != 0; }
+  SEGSORT_DEVICE int bucket_of_empty(int slot, u32 spread) const { return keys + int(simt::multiply_high(slot, spread)); }
+};
+
+// ---- Wanted: which words must come out in order ----
+
+struct AllWords {
+  static constexpr bool kMayBeFewer = false;
+
+  static SEGSORT_DEVICE int rows(const Team& team, u32 /*words_before_row*/) { return team.threads(); }
+  static SEGSORT_DEVICE bool is_among(int /*row*/, int /*rows*/) { return true; }
+};
+
+struct LeastWords {
+  static constexpr bool kMayBeFewer = true;
+
+  int count;
+
+  // The rows of buckets that hold the wanted words, and one more, since words that a caller takes for ties may lie in
+  // two neighbouring buckets. Also a barrier.
+  SEGSORT_DEVICE int rows(const Team& team, u32 words_before_row) const {
+    return team.count(int(words_before_row) < count) + 1;
+  }
+  static SEGSORT_DEVICE bool is_among(int row, int rows) { return row < rows; }
+};
+
+template <BucketSortTuning kTuning>
 class BucketSort {
+  static constexpr int kItems = kTuning.items_per_thread;
+
  public:
   using Words = Row<u32, kItems>;
 
-  // The buffer holds first the buckets' counters, then the words. A barrier must follow before sort().
+  // The buffer holds first the buckets' counters, then the words.
+  template <int kThreads>
+  struct Storage {
+    u32 buffer[kThreads * kItems];
+  };
+
+  // A barrier must follow before sort().
   SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) { Words{}.store(row()); }
 
-  // The words of keys are in [least, largest]; the others get `padding` ORed in, and must then sort last. Returns how
-  // many of the keys' words are in order, or 0 if buckets are too crowded. Images are in the buffer even then.
-  SEGSORT_DEVICE int sort(Words& words, const BucketWork& work, u32 least, u32 largest, u32 padding) const {
+  // Each thread gives the words of its stripe. Those of keys are within the bounds. Others become pad(word), which must
+  // not be less than any key's. Returns how many keys are in order at the front of the buffer, or 0 if it gave up. The
+  // buffer then still has all the words, unless the tuning allows no rounds for crowded buckets.
+  template <class Occupancy, class Wanted, class Pad>
+  SEGSORT_DEVICE int sort(Words& words, Bounds<u32> bounds, const Occupancy& occupancy, const Wanted& wanted,
+                          Pad pad) const {
+    const int first_slot = first_of_stripe<kItems>(team_);
     int places[kItems];
-    find_buckets(words, work, least, largest, places);
+    find_buckets(words, bounds, occupancy, first_slot, places);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      if (!is_key(work, i) && !kImageIsWord) words[i] = kNullable ? padding : words[i] | padding;
+      if (!occupancy.has_key({first_slot, i})) words[i] = pad(words[i]);
       simt::atomic_add(buffer_ + places[i], 1U);
     }
     team_.sync();
-    const Reach reach = turn_counts_into_starts(work.needed);
-    if constexpr (kShortOfRegisters) find_buckets(words, work, least, simt::opaque(largest), places);
-    if (kTopK && reach.rows < team_.threads() && !reach.crowded)
-      return lesser(work.keys, sort_first_buckets(words, places, reach.rows * kItems));
-    if (reach.crowded && !kImageIsWord) return 0;
+    const Reach reach = turn_counts_into_starts(wanted);
+    if constexpr (kTuning.finds_buckets_twice)
+      find_buckets(words, {bounds.low, simt::opaque(bounds.high)}, occupancy, first_slot, places);
+    if (Wanted::kMayBeFewer && reach.rows < team_.threads() && !reach.crowded)
+      return lesser(occupancy.keys, sort_first_buckets(words, places, reach.rows * kItems));
+    if (reach.crowded && !kDealsCrowds) return 0;
 
 #pragma unroll
     for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
@@ -47,21 +93,15 @@ class BucketSort {
 #pragma unroll
     for (int i = 0; i < kItems; ++i) buffer_[places[i]] = words[i];
     team_.sync();
-    // A crowd of images is often one image, which needs no ordering.
-    const int rounds = !kImageIsWord ? kEnoughRounds : reach.crowded ? 2 : 8;
-    return order_neighbours(team_.threads(), rounds) ? work.keys : 0;
+    const int rounds = kDealsCrowds && reach.crowded ? kTuning.rounds_if_crowded : kTuning.rounds;
+    return order_neighbours<Wanted>(team_.threads(), rounds) ? occupancy.keys : 0;
   }
 
  private:
-  // Past this, a merge sort is quicker than the rounds of order_neighbours.
-  static constexpr u32 kFullestBucket = 128;
-  static constexpr int kEnoughRounds = kFullestBucket;
+  static constexpr bool kDealsCrowds = kTuning.rounds_if_crowded > 0;
   static constexpr int kHalf = kItems / 2;
 
-  // Then buckets are found twice rather than kept.
-  static constexpr bool kShortOfRegisters = !kImageIsWord && (sizeof(Image) > 4 || kNullable || kTopK);
-
-  // The rows of buckets that have the needed words, and whether one of those buckets is crowded.
+  // The rows of buckets that have the wanted words, and whether one of those buckets is crowded.
   struct Reach {
     int rows;
     bool crowded;
@@ -69,33 +109,29 @@ class BucketSort {
 
   SEGSORT_DEVICE u32* row() const { return buffer_ + team_.thread() * kItems; }
 
-  // In units of 2^-32, and below 1.
-  static SEGSORT_DEVICE u32 fraction(float dividend, float divisor) {
-    return u32(lesser(simt::divide_roughly(dividend * 0x1p32F, divisor), 0x1.fffffep31F));
+  // The factor, in units of 2^-32 and below 1, that maps [0, width) onto the buckets for so many words.
+  static SEGSORT_DEVICE u32 spread_for(float words, float width) {
+    const float buckets = float(kTuning.buckets_per_thousand) / 1000 * words;
+    return u32(lesser(simt::divide_roughly(buckets * 0x1p32F, width), 0x1.fffffep31F));
   }
 
-  static SEGSORT_DEVICE bool is_key(const BucketWork& work, int i) {
-    return kNullable ? (work.key_items >> i & 1) != 0 : i * kWarpSize < work.keys - work.first_slot;
-  }
-
-  // Other words than the keys' spread over the buckets after theirs. That is cheaper than a branch around each atomic.
-  SEGSORT_DEVICE void find_buckets(const Words& words, const BucketWork& work, u32 least, u32 largest,
+  template <class Occupancy>
+  SEGSORT_DEVICE void find_buckets(const Words& words, Bounds<u32> bounds, const Occupancy& occupancy, int first_slot,
                                    int (&buckets)[kItems]) const {
-    // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank.
-    const u32 spread = fraction(0.987F * float(work.keys), float(largest - least) + 1);
+    const u32 spread = spread_for(float(occupancy.keys), float(bounds.high - bounds.low) + 1);
     const auto slots = float(team_.threads() * kItems);
-    const u32 rest_spread = fraction(0.987F * (slots - float(work.keys)), slots);
-    const int first_slot = kShortOfRegisters ? simt::opaque(work.first_slot) : work.first_slot;
+    const u32 empty_spread = spread_for(slots - float(occupancy.keys), slots);
+    const int first = kTuning.finds_buckets_twice ? simt::opaque(first_slot) : first_slot;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const int slot = first_slot + i * kWarpSize;
-      const int bucket = int(simt::multiply_high(words[i] - least, spread));
-      const int spare = kNullable ? work.keys + int(simt::multiply_high(slot, rest_spread)) : slot;
-      buckets[i] = is_key(work, i) ? bucket : spare;
+      const int of_key = int(simt::multiply_high(words[i] - bounds.low, spread));
+      const int of_empty = occupancy.bucket_of_empty(Slot{first, i}, empty_spread);
+      buckets[i] = occupancy.has_key({first_slot, i}) ? of_key : of_empty;
     }
   }
 
-  SEGSORT_DEVICE Reach turn_counts_into_starts(int needed) const {
+  template <class Wanted>
+  SEGSORT_DEVICE Reach turn_counts_into_starts(const Wanted& wanted) const {
     // The counts are read twice, since the registers are full of words and their buckets.
     u32 sum = 0;
     u32 fullest = 0;
@@ -106,9 +142,8 @@ class BucketSort {
       fullest = greater(fullest, count);
     }
     u32 start = team_.exclusive_sum(sum);
-    // One row more than they reach, since words with one prefix may lie in two neighbouring buckets.
-    const int rows = kTopK ? team_.count(int(start) < needed) + 1 : team_.threads();
-    if (!kTopK || kImageIsWord || team_.thread() <= rows) {
+    const int rows = wanted.rows(team_, start);
+    if (kDealsCrowds || Wanted::is_among(team_.thread(), rows + 1)) {
 #pragma unroll
       for (int i = 0; i < kItems; ++i) {
         const u32 count = row()[i];
@@ -116,11 +151,12 @@ class BucketSort {
         start += count;
       }
     }
-    return {rows, team_.any(fullest > kFullestBucket && (!kTopK || team_.thread() < rows))};
+    return {rows, team_.any(fullest > kTuning.fullest_bucket && Wanted::is_among(team_.thread(), rows))};
   }
 
   // Returns how many words those buckets have.
   SEGSORT_DEVICE int sort_first_buckets(const Words& words, int (&places)[kItems], int buckets) const {
+    simt::trace("bucket sort: first buckets only");
     const int end = int(buffer_[buckets]);
 #pragma unroll
     for (int& place : places) place = place < buckets ? int(simt::atomic_add(buffer_ + place, 1U)) : -1;
@@ -132,20 +168,22 @@ class BucketSort {
     const int rows = ceil_div(end, kItems);
     if (end + team_.thread() < rows * kItems) buffer_[end + team_.thread()] = ~0U;
     team_.sync();
-    order_neighbours(rows, kEnoughRounds);
+    order_neighbours<LeastWords>(rows, kTuning.fullest_bucket);  // always enough, with no bucket crowded
     return end;
   }
 
   // Sorts each row, then merges the halves that meet between rows. One round settles buckets of up to half a row.
   // Returns whether the rounds were enough.
+  template <class Wanted>
   SEGSORT_DEVICE bool order_neighbours(int rows, int rounds) const {
-    const bool has_row = !kTopK || team_.thread() < rows;
+    const bool has_row = Wanted::is_among(team_.thread(), rows);
     bool unsorted = has_row;
 #pragma unroll 1
     for (int round = 0; round < rounds; ++round) {
-      if (unsorted) sort_window<0>(row());
+      if (unsorted) sort_in_registers<0>(row());
       team_.sync();
-      if (team_.thread() + 1 < rows && row()[kItems - 1] > row()[kItems]) sort_window<kItems - kHalf>(row() + kHalf);
+      if (team_.thread() + 1 < rows && row()[kItems - 1] > row()[kItems])
+        sort_in_registers<kItems - kHalf>(row() + kHalf);
       team_.sync();
       unsorted = has_row && row()[kHalf - 1] > row()[kHalf];
       if (!team_.any(unsorted)) return true;
@@ -154,10 +192,10 @@ class BucketSort {
   }
 
   template <int kSortedLeft>
-  static SEGSORT_DEVICE void sort_window(u32* window) {
-    Words words = Words::load(window);
+  static SEGSORT_DEVICE void sort_in_registers(u32* first) {
+    Words words = Words::load(first);
     sort_words<kSortedLeft>(words);
-    words.store(window);
+    words.store(first);
   }
 
   Team team_;

@@ -1,19 +1,21 @@
 // A stable merge sort in shared memory, which takes about the same time on any keys.
 #pragma once
 
-#include "block/layout.cuh"
+#include "block/slots.cuh"
+#include "block/tuning.h"
 #include "thread/network.cuh"
 #include "thread/search.cuh"
 
 namespace segsort {
 
-template <class T>
-SEGSORT_DEVICE void swap_if(bool condition, T& a, T& b) {
-  const T first = a;
-  a = condition ? b : a;
-  set_if(condition, b, first);
-}
+struct Ascending {
+  template <class T>
+  SEGSORT_DEVICE bool operator()(T a, T b) const {
+    return a < b;
+  }
+};
 
+// What becomes of equal elements, and whether the sort says where each came from.
 enum class Ties {
   kFree,     // equal elements are interchangeable
   kStable,   // they keep their order
@@ -21,12 +23,18 @@ enum class Ties {
   kCarried,  // or as what origins held for that slot
 };
 
-// Thread t owns slots [t * kItems, (t + 1) * kItems). Only elements of the sequence are compared, and whatever `less`
-// says, only they are produced.
-template <int kItems, Ties kTies, class Element, class Less>
+// Sorts in place, each thread a row of kItems; an odd count keeps rows clear of their neighbours' banks. Only elements
+// of the sequence are compared, and whatever `less` says, only they are produced.
+template <MergeSortTuning kTuning, int kItems, Ties kTies, class Element, class Less = Ascending>
 class MergeSort {
  public:
-  SEGSORT_DEVICE MergeSort(const Team& team, Element* elements, u32* origins, Sequence sequence, Less less)
+  // For a caller that has no other place for the elements, and does not ask for origins.
+  template <int kThreads>
+  struct Storage {
+    Element elements[kThreads * kItems];
+  };
+
+  SEGSORT_DEVICE MergeSort(const Team& team, Element* elements, u32* origins, Sequence sequence, Less less = {})
       : team_(team), elements_(elements), origins_(origins), sequence_(sequence), less_(less) {}
 
   // Needs a barrier between the elements' writing and this call, and ends with one.
@@ -38,7 +46,7 @@ class MergeSort {
     merge_rows(kFirstRun < kItems ? 1 : 2);
   }
 
-  // The passes of sort(), from the one that merges the rows of `threads` threads. With one, it joins its own two runs.
+  // The rounds of sort(), from the one that merges the rows of `threads` threads. A single thread merges its two runs.
   SEGSORT_DEVICE void merge_rows(int threads) const {
 #pragma unroll 1
     for (; threads / 2 * kItems < sequence_.span; threads *= 2) {
@@ -58,8 +66,8 @@ class MergeSort {
  private:
   static constexpr bool kTracksOrigins = kTies == Ties::kTracked || kTies == Ties::kCarried;
 
-  // Beside narrow elements, the registers have room for their origins. Wide ones' are found afterwards.
-  static constexpr bool kOriginsFit = sizeof(Element) <= 4 || kItems <= 8;
+  // Where origins do not fit in registers, a merge notes which run each element came from, and looks them up later.
+  static constexpr bool kOriginsFit = sizeof(Element) <= 4 || kItems <= kTuning.most_wide_origins;
 
   struct MergedRow {
     Row<Element, kItems> elements;
@@ -69,11 +77,12 @@ class MergeSort {
     u32 took_right;  // a bit for each element
   };
 
-  // A long row, with its origins, would not fit in registers.
-  static constexpr int kFirstRun = kItems > 9 ? (kItems + 1) / 2 : kItems;
+  static constexpr int kFirstRun = kItems > kTuning.longest_network ? (kItems + 1) / 2 : kItems;
 
-  // Of this thread's row.
-  SEGSORT_DEVICE int first_slot() const { return team_.thread() * kItems; }
+  // Where this thread's row starts. Wide elements leave no register for the lane, so it is read anew.
+  SEGSORT_DEVICE int first_slot() const {
+    return (team_.warp * kWarpSize + (sizeof(Element) > 4 ? lane_index() : team_.lane)) * kItems;
+  }
 
   template <int kCount>
   SEGSORT_DEVICE void sort_run(int first) const {
@@ -99,10 +108,10 @@ class MergeSort {
   }
 
   // Merges [begin, middle) with [middle, end), this thread producing the row at `first`.
-  template <bool kOnlyPass>
+  template <bool kOnlyRound>
   SEGSORT_DEVICE void merge(int begin, int middle, int end, int first) const {
-    const bool active = first < end && (kOnlyPass || middle < end);
-    // Defined, or the compiler keeps their registers all through the caller's loops.
+    const bool active = first < end && (kOnlyRound || middle < end);
+    // Initialised, or the compiler keeps its registers all through the caller's loops.
     MergedRow row{};
     if (active) {
       // The row starts where the two runs' indices add up to this, and the left one is the first that must wait.
@@ -110,7 +119,7 @@ class MergeSort {
       row.left = first_true(greater(begin, sum - end), lesser(first, middle),
                             [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
       row.right = sum - row.left;
-      merge_row<kOnlyPass>(row, middle, end);
+      merge_row<kOnlyRound>(row, middle, end);
     }
     team_.sync();
     if (active) row.elements.store(elements_ + first_slot());
@@ -119,20 +128,20 @@ class MergeSort {
       if (active) {
 #pragma unroll
         for (int i = kItems - 1; i >= 0; --i)
-          row.origins[i] = origin_of<kOnlyPass>((row.took_right >> i & 1) != 0 ? --row.right : --row.left);
+          row.origins[i] = origin_of<kOnlyRound>((row.took_right >> i & 1) != 0 ? --row.right : --row.left);
       }
-      if constexpr (!kOnlyPass) team_.sync();
+      if constexpr (!kOnlyRound) team_.sync();
     }
-    if (kTracksOrigins && (kOnlyPass || active)) row.origins.store(origins_ + first_slot());
+    if (kTracksOrigins && (kOnlyRound || active)) row.origins.store(origins_ + first_slot());
     team_.sync();
   }
 
-  template <bool kOnlyPass>
+  template <bool kOnlyRound>
   SEGSORT_DEVICE u32 origin_of(int slot) const {
-    return kOnlyPass ? slot : origins_[slot];
+    return kOnlyRound ? slot : origins_[slot];
   }
 
-  template <bool kOnlyPass>
+  template <bool kOnlyRound>
   SEGSORT_DEVICE void merge_row(MergedRow& row, int left_end, int right_end) const {
     Element a = elements_[row.left];
     Element b = elements_[lesser(row.right, right_end - 1)];
@@ -145,7 +154,7 @@ class MergeSort {
       const bool take_right = has_right && (!has_left || right_is_less);
       const int slot = take_right ? row.right : row.left;
       row.elements[i] = take_right ? b : a;
-      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyPass>(slot);
+      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyRound>(slot);
       if constexpr (kTracksOrigins && !kOriginsFit) simt::add_if(take_right, row.took_right, 1U << i);
       const Element next = elements_[lesser(slot + 1, right_end - 1)];
       if (take_right) {

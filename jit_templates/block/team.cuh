@@ -1,15 +1,15 @@
-// A team is one or more neighbouring warps of a block that work on one tile, with a barrier of their own.
+// A team is one or more neighbouring warps of a block that work together, with a barrier of their own.
 #pragma once
 
-#include "keys/image.cuh"
 #include "warp/collectives.cuh"
 
 namespace segsort {
 
-// What a warp tells the rest of its team. A field may be written again only after a barrier that follows its reading.
-struct Mailbox {
-  Bounds bounds;
-  u64 sum;
+// The least and the greatest of some values.
+template <class T>
+struct Bounds {
+  T low;
+  T high;
 };
 
 template <class T>
@@ -19,19 +19,38 @@ struct Sums {
 };
 
 struct Team {
+  // What a warp tells the rest of its team. A field may be written again only after a barrier that follows its reading.
+  struct Mailbox {
+    alignas(u128) char bounds[sizeof(Bounds<u128>)];
+    u64 sum;
+  };
+
+  // For all teams of a block.
+  template <int kThreads>
+  struct Storage {
+    Mailbox mailboxes[kThreads / kWarpSize];
+  };
+
   int lane;
   int warp;
   int warps;
   int barrier;
-  Mailbox* mailboxes;  // one for each warp
+  Mailbox* mailboxes;  // one for each warp; null if the team has one warp, or only meets at barriers
 
   static SEGSORT_DEVICE Team of_warp() { return {lane_index(), 0, 1, 0, nullptr}; }
-  static SEGSORT_DEVICE Team of_block(Mailbox* mailboxes) {
-    return {lane_index(), simt::warp_index(), kBlock.threads / kWarpSize, 0, mailboxes};
+
+  template <int kThreads>
+  static SEGSORT_DEVICE Team of_block(Storage<kThreads>* storage = nullptr) {
+    return {lane_index(), simt::warp_index(), kThreads / kWarpSize, 0, storage ? storage->mailboxes : nullptr};
   }
 
-  // Wide images leave no register for the lane.
-  SEGSORT_DEVICE int thread() const { return warp * kWarpSize + (sizeof(Image) > 4 ? lane_index() : lane); }
+  // Teams side by side. Only those of two warps or more use a barrier, so 16 warps need no more than 8.
+  template <int kThreads>
+  static SEGSORT_DEVICE Team of_warps(int first_warp, int warps, Storage<kThreads>& storage) {
+    return {lane_index(), simt::warp_index() - first_warp, warps, 1 + first_warp / 2, storage.mailboxes + first_warp};
+  }
+
+  SEGSORT_DEVICE int thread() const { return warp * kWarpSize + lane; }
   SEGSORT_DEVICE int threads() const { return warps * kWarpSize; }
 
   SEGSORT_DEVICE void sync() const { warps == 1 ? simt::sync_warp() : simt::barrier(barrier, threads()); }
@@ -46,26 +65,23 @@ struct Team {
   SEGSORT_DEVICE bool any(bool predicate) const { return count(predicate) != 0; }
 
   // The bounds of all threads' bounds. Also a barrier.
-  SEGSORT_DEVICE Bounds combine(Bounds bounds) const {
+  template <class T>
+  SEGSORT_DEVICE Bounds<T> combine(Bounds<T> bounds) const {
+    const auto posted = [&](int by) -> Bounds<T>& { return *reinterpret_cast<Bounds<T>*>(mailboxes[by].bounds); };
     bounds = {warp_min(bounds.low), warp_max(bounds.high)};
-    if (warps > 1 && lane == 0) mailboxes[warp].bounds = bounds;
+    if (warps > 1 && lane == 0) posted(warp) = bounds;
     sync();
     if (warps == 1) return bounds;
-    if (lane < warps) bounds = mailboxes[lane].bounds;
+    if (lane < warps) bounds = posted(lane);
     return {warp_min(bounds.low), warp_max(bounds.high)};
   }
 
+  // With more than one warp, the scans hold a barrier.
   template <class T>
   SEGSORT_DEVICE Sums<T> sums(T value) const {
     const T inclusive = warp_inclusive_sum(value, lane);
     if (warps == 1) return {inclusive - value, T(broadcast(inclusive, kWarpSize - 1))};
-    Sums<T> sums{exclusive_sum(value, inclusive), 0};
-    if constexpr (sizeof(T) == 4) {
-      sums.total = simt::warp_sum(lane < warps ? u32(mailboxes[lane].sum) : 0);
-    } else {
-      for (int other = 0; other < warps; ++other) sums.total += mailboxes[other].sum;
-    }
-    return sums;
+    return {exclusive_sum(value, inclusive), sum_of_warps<T>(warps)};
   }
 
   template <class T>
@@ -73,27 +89,29 @@ struct Team {
     return exclusive_sum(value, warp_inclusive_sum(value, lane));
   }
 
+ private:
   template <class T>
   SEGSORT_DEVICE T exclusive_sum(T value, T inclusive_in_warp) const {
-    T before = inclusive_in_warp - value;
+    const T before = inclusive_in_warp - value;
     if (warps == 1) return before;
     if (lane == kWarpSize - 1) mailboxes[warp].sum = inclusive_in_warp;
     sync();
-    if constexpr (sizeof(T) == 4) {
-      before += simt::warp_sum(lane < warp ? u32(mailboxes[lane].sum) : 0);
-    } else {
-      for (int earlier = 0; earlier < warp; ++earlier) before += mailboxes[earlier].sum;
-    }
-    return before;
+    return before + sum_of_warps<T>(warp);
+  }
+
+  // What the first `count` warps have posted.
+  template <class T>
+  SEGSORT_DEVICE T sum_of_warps(int count) const {
+    if constexpr (sizeof(T) == 4) return simt::warp_sum(lane < count ? u32(mailboxes[lane].sum) : 0);
+    T sum = 0;
+    for (int other = 0; other < count; ++other) sum += mailboxes[other].sum;
+    return sum;
   }
 };
 
-SEGSORT_DEVICE void sync_block() { simt::barrier(0, kBlock.threads); }
-
-template <class Storage>
-SEGSORT_DEVICE Storage& shared_storage() {
-  static_assert(sizeof(Storage) <= kBlock.shared_bytes, "the tuning must cover this kernel's storage");
-  return *static_cast<Storage*>(simt::shared_memory());
+template <int kThreads>
+SEGSORT_DEVICE void sync_block() {
+  simt::barrier(0, kThreads);
 }
 
 }  // namespace segsort

@@ -1,26 +1,24 @@
 // The simt layer on the GPU.
 #pragma once
 
-#include "vocabulary.h"
+#include "simt/types.cuh"
 
 #define SEGSORT_DEVICE __device__ __forceinline__
 
-// The one way into a kernel, so that none can touch memory before the kernel ahead of it has finished.
-#define SEGSORT_KERNEL(name)                                                                             \
-  extern "C" __global__ void __launch_bounds__(segsort::kBlock.threads, segsort::kBlock.resident_blocks) \
-      segsort_##name(const __grid_constant__ segsort::simt::Argument argument) {                         \
-    segsort::simt::wait_for_previous_kernel();                                                           \
-    segsort::name(argument.params);                                                                      \
-  }
+// Defines the kernel that calls Entry::run(argument). It is the only way into a kernel, so that none can touch memory
+// before the kernel ahead of it has finished. The host reads the size of the shared memory from the kernel's name.
+#define SEGSORT_ENTRY(name, Entry) \
+  template <int kSharedBytes> \
+  __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBlocks) \
+      name(const __grid_constant__ Entry::Argument argument) { \
+    segsort::simt::wait_for_previous_kernel(); \
+    Entry::run(argument, *reinterpret_cast<Entry::Storage*>(segsort_shared_memory)); \
+  } \
+  template __global__ void name<sizeof(Entry::Storage)>(const __grid_constant__ Entry::Argument);
 
 extern __shared__ __align__(16) char segsort_shared_memory[];
 
 namespace segsort::simt {
-
-struct alignas(kArgumentAlignment) Argument {
-  Params params;
-  char states[kArgumentSize > sizeof(Params) ? kArgumentSize - sizeof(Params) : 1];
-};
 
 constexpr u32 kAllLanes = ~0U;
 
@@ -45,7 +43,6 @@ SEGSORT_DEVICE int uniform(int value) { return __shfl_sync(kAllLanes, value, 0);
 SEGSORT_DEVICE int warp_index() { return uniform(threadIdx.x / kWarpSize); }
 SEGSORT_DEVICE u32 block_index() { return blockIdx.x; }
 SEGSORT_DEVICE u32 block_count() { return gridDim.x; }
-SEGSORT_DEVICE void* shared_memory() { return segsort_shared_memory; }
 
 // Marks a pointer as global, and as a base: the compiler adds to it rather than working it out again for each access.
 template <class T>
@@ -62,6 +59,9 @@ SEGSORT_DEVICE T opaque(T value) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, 0, 31, -1;" : "+r"(value));
   return value;
 }
+
+// Names a path that this thread has taken. The simulator reports it, and a GPU does nothing.
+SEGSORT_DEVICE void trace(const char* /*path*/) {}
 
 // ---- Barriers ----
 
@@ -85,7 +85,7 @@ SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
 
 SEGSORT_DEVICE u32 ballot(bool predicate) { return __ballot_sync(kAllLanes, predicate); }
 
-// The lanes whose value has the same bit as this lane's. It negates on the multiplier, as set_if() selects.
+// The lanes whose value has the same bit as this lane's. The vote is negated on the multiplier: see set_if().
 SEGSORT_DEVICE u32 match_bit(u32 value, u32 bit) {
   u32 lanes;
   asm volatile(
@@ -186,7 +186,8 @@ SEGSORT_DEVICE void wait_for_copies() {
 
 // ---- Arithmetic ----
 
-// These two run on the multiplier, which comparisons, selects and logic leave idle. The factor is always 1.
+// A select and a conditional add on the multiplier, which comparisons, selects and logic leave idle. The factor,
+// gridDim.y, is always 1, but the compiler cannot know that.
 SEGSORT_DEVICE void set_if(bool condition, u32& target, u32 value) {
   asm(SEGSORT_IF("%1", "mul.lo.u32 %0, %2, %3") : "+r"(target) : "r"(u32(condition)), "r"(value), "r"(gridDim.y));
 }

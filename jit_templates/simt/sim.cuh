@@ -2,20 +2,21 @@
 #pragma once
 
 #include "simt/sim_abi.h"
-#include "vocabulary.h"
+#include "simt/types.cuh"
 
 #define SEGSORT_DEVICE inline
 
-#define SEGSORT_KERNEL(name)                                                                     \
-  extern "C" [[gnu::visibility("default")]] void segsort_##name(segsort::sim::Thread& thread,    \
-                                                                const segsort::Params& params) { \
-    segsort::simt::running = &thread;                                                            \
-    segsort::name(params);                                                                       \
-  }
+#define SEGSORT_ENTRY(name, Entry) \
+  extern "C" [[gnu::visibility("default")]] const segsort::sim::Kernel name = { \
+      [](segsort::sim::Thread& thread, const void* argument) { \
+        segsort::simt::running = &thread; \
+        Entry::run(*static_cast<const Entry::Argument*>(argument), *static_cast<Entry::Storage*>(thread.shared_memory)); \
+      }, \
+      sizeof(Entry::Storage)};
 
 namespace segsort::simt {
 
-static thread_local sim::Thread* running = nullptr;
+inline thread_local sim::Thread* running = nullptr;
 
 // Other fibers run while this one waits.
 struct RestoreRunning {
@@ -34,7 +35,6 @@ inline int uniform(int value) { return value; }
 inline int warp_index() { return running->index / kWarpSize; }
 inline u32 block_index() { return running->block_index; }
 inline u32 block_count() { return running->block_count; }
-inline void* shared_memory() { return running->shared_memory; }
 
 template <class T>
 T* global(T* pointer) {
@@ -45,6 +45,8 @@ template <class T>
 T opaque(T value) {
   return value;
 }
+
+inline void trace(const char* path) { running->trace(path); }
 
 // ---- Barriers ----
 

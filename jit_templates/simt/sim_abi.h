@@ -1,7 +1,7 @@
 // How a kernel compiled for the CPU talks to the simulator that runs it (src/backend/sim).
 #pragma once
 
-#include "params.h"
+#include "basics.h"
 
 namespace segsort::sim {
 
@@ -24,11 +24,15 @@ class Thread {
   virtual void pause() = 0;
   virtual void copy_async(void* target, const void* source, int size) = 0;
   virtual void wait_for_copies() = 0;
+  virtual void trace(const char* path) = 0;
 
  protected:
   ~Thread() = default;
 };
 
-using Kernel = void (*)(Thread& thread, const Params& params);
+struct Kernel {
+  void (*run)(Thread& thread, const void* argument);
+  int shared_bytes;
+};
 
 }  // namespace segsort::sim

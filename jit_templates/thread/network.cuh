@@ -1,6 +1,7 @@
 // Sorting networks for one thread's registers, of any size, laid out at compile time.
 #pragma once
 
+#include "thread/bits.cuh"
 #include "thread/row.cuh"
 
 namespace segsort {

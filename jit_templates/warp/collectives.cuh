@@ -1,7 +1,7 @@
 // Reductions and scans across a warp.
 #pragma once
 
-#include "simt/simt.cuh"
+#include "thread/bits.cuh"
 
 namespace segsort {
 
@@ -37,10 +37,16 @@ SEGSORT_DEVICE T broadcast(T value, int from_lane) {
 
 template <class T>
 SEGSORT_DEVICE T shuffle_xor(const T& value, int mask) {
-  auto words = simt::bit_cast<Words32<T>>(value);
+  auto words = simt::bit_cast<Registers<T>>(value);
 #pragma unroll
   for (u32& word : words.at) word = simt::shuffle_xor(word, mask);
   return simt::bit_cast<T>(words);
+}
+
+// Calls visit(lane), with the whole warp, for each lane whose predicate holds.
+template <class Visit>
+SEGSORT_DEVICE void for_each_lane_where(bool predicate, Visit visit) {
+  for (u32 lanes = simt::ballot(predicate); lanes != 0; lanes &= lanes - 1) visit(lowest_bit(lanes));
 }
 
 template <class T>

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "dispatch/launch.h"
-#include "dispatch/scratch.h"
+#include "dispatch/schedule.h"
 
 using namespace segsort;
 
 segsort_handle::segsort_handle(Build build)
     : build_(std::move(build)),
       description_(describe(spec_, backend::name(), build_.recipe.archs)),
-      loader_(build_.images) {
+      loader_(build_.binaries) {
   for (const Code& code : spec_.code) code_.push_back({code.bytes.data(), code.bytes.size(), code.kind});
 }
 
@@ -26,18 +26,18 @@ segsort_build_desc segsort_handle::desc() const {
 void segsort_handle::load(void* stream) const { loader_.load(backend::StreamScope(stream)); }
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
-  return scratch_size(check_extent(spec_, args));
+  return scratch_size(check_counts(spec_, args));
 }
 
-std::size_t segsort_handle::scratch_size(const Extent& extent) const {
+std::size_t segsort_handle::scratch_size(const Problem& problem) const {
   std::size_t size = 0;
-  for (const Image& image : build_.images) size = std::max(size, carve_scratch(spec_, image, extent, nullptr).size);
+  for (const Binary& binary : build_.binaries) size = std::max(size, Schedule(spec_, binary, problem).scratch_size());
   return size;
 }
 
 void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) const {
-  const Extent extent = check_extent(spec_, args);
-  if (!check_arrays(spec_, args, extent, scratch_size(extent))) return;
+  const Problem problem = check_counts(spec_, args);
+  if (!check_arrays(spec_, args, problem, scratch_size(problem))) return;
   const backend::StreamScope scope(stream);
-  launch_sort(spec_, loader_.load(scope), args, extent, stream);
+  launch_passes(spec_, loader_.load(scope), args, problem, stream);
 }

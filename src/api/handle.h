@@ -1,4 +1,4 @@
-// What a segsort_handle is: a Spec, its Images, and their kernels loaded once for each context.
+// What a segsort_handle is: a Spec, its Binaries, and their kernels loaded once for each context.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "builder/build.h"
 #include "dispatch/loader.h"
-#include "dispatch/problem.h"
+#include "dispatch/checks.h"
 #include "spec/spec.h"
 
 struct segsort_handle {
@@ -21,8 +21,8 @@ struct segsort_handle {
   [[nodiscard]] segsort_build_desc desc() const;
 
  private:
-  // Enough for whichever image the device takes.
-  [[nodiscard]] std::size_t scratch_size(const segsort::Extent& extent) const;
+  // Enough for whichever binary the device takes.
+  [[nodiscard]] std::size_t scratch_size(const segsort::Problem& problem) const;
 
   const segsort::Build build_;
   const segsort::Spec& spec_ = build_.recipe.spec;

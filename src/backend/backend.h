@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "params.h"
-#include "spec/image.h"
+#include "spec/arch.h"
 #include "spec/operator.h"
 
 namespace segsort::backend {
@@ -67,6 +67,12 @@ class StreamScope {
 Arch device_arch();
 bool device_runs(Arch arch);
 
+struct KernelBinary {
+  std::string_view pass;
+  int threads;
+  std::string bytes;
+};
+
 // A kernel that is ready to launch in one context. It lasts as long as its module and that context.
 struct Kernel {
   void* function;
@@ -75,7 +81,7 @@ struct Kernel {
   std::uint32_t resident_blocks;  // how many the device holds at once
 };
 
-// A kernel's binary, loaded for all contexts. The image must outlive it.
+// A kernel's binary, loaded for all contexts. The binary must outlive it.
 class Module {
  public:
   virtual ~Module() = default;
@@ -84,7 +90,7 @@ class Module {
   [[nodiscard]] virtual Kernel prepare() const = 0;
 };
 
-std::unique_ptr<Module> load(const KernelImage& image);
+std::unique_ptr<Module> load(const KernelBinary& binary);
 
 struct Launch {
   const Kernel& kernel;

@@ -56,7 +56,7 @@ void transfer_kernels(Fields& fields, B& blob) {
   fields.text(blob.maker.backend);
   fields.number(blob.maker.version);
   fields.text(blob.maker.kernels_digest);
-  fields.list(blob.binaries, [&](auto& binary) { fields.text(binary); });
+  fields.list(blob.kernels, [&](auto& kernel) { fields.text(kernel); });
 }
 
 Description description_of(const Recipe& recipe) {

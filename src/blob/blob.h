@@ -22,7 +22,7 @@ struct Maker {
 struct Blob {
   Recipe recipe;
   Maker maker;
-  std::vector<std::string> binaries;  // for each architecture, each kernel; only the maker knows which
+  std::vector<std::string> kernels;  // for each architecture, each kernel; only the maker knows which
 };
 
 std::string write_blob(const Blob& blob);

@@ -12,18 +12,18 @@
 namespace segsort {
 namespace {
 
-// The launch geometry comes from the tuning that the maker's digest vouches for, and so is never read from a blob.
+// The launch geometry comes from the policy that the maker's digest vouches for, and so is never read from a blob.
 Build unpack(Blob blob) {
   Build result{std::move(blob.recipe), {}};
-  auto binary = blob.binaries.begin();
+  auto stored = blob.kernels.begin();
   for (const Arch arch : result.recipe.archs) {
-    for (KernelImage& kernel : result.images.emplace_back(empty_image(result.recipe.spec, arch)).kernels) {
-      if (binary == blob.binaries.end() || binary->empty())
+    for (backend::KernelBinary& kernel : result.binaries.emplace_back(empty_binary(result.recipe.spec, arch)).kernels) {
+      if (stored == blob.kernels.end() || stored->empty())
         fail(SEGSORT_ERROR_BAD_BLOB, "the blob lacks a kernel for sm_{}", arch);
-      kernel.binary = std::move(*binary++);
+      kernel.bytes = std::move(*stored++);
     }
   }
-  if (binary != blob.binaries.end())
+  if (stored != blob.kernels.end())
     fail(SEGSORT_ERROR_BAD_BLOB, "the blob has more kernels than its description needs");
   return result;
 }
@@ -55,7 +55,7 @@ std::optional<Build> find_cached(const Cache& cache, std::string_view key, const
 
 Build compile(const Recipe& recipe) {
   Build result{recipe, {}};
-  for (const Arch arch : recipe.archs) result.images.push_back(compile_image(recipe.spec, arch));
+  for (const Arch arch : recipe.archs) result.binaries.push_back(compile_binary(recipe.spec, arch));
   return result;
 }
 
@@ -66,8 +66,8 @@ Maker maker_of(const Recipe& recipe) {
   FieldWriter source;
   source.text(templates_digest);
   for (const Arch arch : recipe.archs) {
-    const Tuning tuning = tune(recipe.spec, arch);
-    for (const KernelTuning& kernel : tuning.kernels) source.text(program_text(recipe.spec, tuning, kernel));
+    const Binary binary = empty_binary(recipe.spec, arch);
+    for (const backend::KernelBinary& kernel : binary.kernels) source.text(program_text(recipe.spec, binary, kernel.pass));
   }
   return {std::string(backend::name()), segsort_version(), digest_of(source.bytes())};
 }
@@ -95,8 +95,8 @@ Build deserialize(std::string_view bytes) {
 
 std::string serialize(const Build& build) {
   Blob blob{build.recipe, maker_of(build.recipe), {}};
-  for (const Image& image : build.images) {
-    for (const KernelImage& kernel : image.kernels) blob.binaries.push_back(kernel.binary);
+  for (const Binary& binary : build.binaries) {
+    for (const backend::KernelBinary& kernel : binary.kernels) blob.kernels.push_back(kernel.bytes);
   }
   return write_blob(blob);
 }

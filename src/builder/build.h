@@ -5,13 +5,13 @@
 
 #include "blob/blob.h"
 #include "blob/cache.h"
-#include "spec/image.h"
+#include "jit/binary.h"
 
 namespace segsort {
 
 struct Build {
   Recipe recipe;
-  std::vector<Image> images;  // one for each architecture
+  std::vector<Binary> binaries;  // one for each architecture
 };
 
 // From the cache if it has it. Threads that ask for the same at once share one compile.

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "dispatch/loader.h"
-#include "dispatch/problem.h"
+#include "passes/work.h"
 
 namespace segsort {
 
-void launch_sort(const Spec& spec, const LoadedImage& kernels, const segsort_dispatch_args& args, const Extent& extent,
-                 void* stream);
+void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args,
+                   const Problem& problem, void* stream);
 
 }  // namespace segsort

@@ -3,39 +3,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "spec/error.h"
 
 namespace segsort {
 
-const LoadedImage& Loader::load(const backend::StreamScope& scope) {
-  if (const LoadedImage* found = find(scope.context_id())) return *found;
-  const std::lock_guard loading(load_mutex_);
-  if (const LoadedImage* found = find(scope.context_id())) return *found;
+const LoadedBinary& Loader::load(const backend::StreamScope& scope) {
+  if (const LoadedBinary* found = find(scope.context_id())) return *found;
+  const std::lock_guard lock(loading_);
+  if (const LoadedBinary* found = find(scope.context_id())) return *found;
 
-  LoadedImage loaded{.image = &image_for_device()};
-  for (const KernelImage& kernel : loaded.image->kernels) {
+  LoadedBinary loaded{.binary = &binary_for_device()};
+  for (const backend::KernelBinary& kernel : loaded.binary->kernels) {
     std::unique_ptr<backend::Module>& module = modules_[&kernel];
     if (!module) module = backend::load(kernel);
-    loaded.kernels.at(static_cast<std::size_t>(kernel.id)) = module->prepare();
+    loaded.kernels.at(std::ranges::find(kPasses, kernel.pass, &Pass::name) - kPasses.begin()) = module->prepare();
   }
-  const std::unique_lock writing(contexts_mutex_);
-  return by_context_.emplace(scope.context_id(), loaded).first->second;
+  entries_.push_front({scope.context_id(), loaded, latest_});
+  latest_ = &entries_.front();
+  return entries_.front().loaded;
 }
 
-const LoadedImage* Loader::find(std::uint64_t context) {
-  const std::shared_lock reading(contexts_mutex_);
-  const auto found = by_context_.find(context);
-  return found == by_context_.end() ? nullptr : &found->second;
+const LoadedBinary* Loader::find(std::uint64_t context) const {
+  const Entry* entry = latest_;
+  while (entry != nullptr && entry->context != context) entry = entry->earlier;
+  return entry != nullptr ? &entry->loaded : nullptr;
 }
 
-const Image& Loader::image_for_device() const {
-  const auto newest = std::find_if(images_.rbegin(), images_.rend(),
-                                   [](const Image& image) { return backend::device_runs(image.arch); });
-  if (newest != images_.rend()) return *newest;
-  std::vector<Arch> archs(images_.size());
-  std::ranges::transform(images_, archs.begin(), &Image::arch);
+const Binary& Loader::binary_for_device() const {
+  const auto newest = std::find_if(binaries_.rbegin(), binaries_.rend(),
+                                   [](const Binary& binary) { return backend::device_runs(binary.arch); });
+  if (newest != binaries_.rend()) return *newest;
+  std::vector<Arch> archs(binaries_.size());
+  std::ranges::transform(binaries_, archs.begin(), &Binary::arch);
   fail(SEGSORT_ERROR_INCOMPATIBLE, "the handle has kernels for sm_{}, and the device is sm_{}: add it to archs",
        fmt::join(archs, ", sm_"), backend::device_arch());
 }

@@ -1,46 +1,49 @@
 // Loads a handle's kernels once for each context that uses them.
 #pragma once
 
+#include <atomic>
+#include <forward_list>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
 #include <span>
-#include <vector>
 
-#include "backend/backend.h"
+#include "jit/binary.h"
+#include "passes/passes.h"
 
 namespace segsort {
 
-struct LoadedImage {
-  const Image* image = nullptr;
-  std::array<backend::Kernel, kKernelNames.size()> kernels{};
-
-  [[nodiscard]] const backend::Kernel& operator[](KernelId id) const {
-    return kernels.at(static_cast<std::size_t>(id));
-  }
+struct LoadedBinary {
+  const Binary* binary = nullptr;
+  std::array<backend::Kernel, kPasses.size()> kernels{};  // by pass
 };
 
 // The only state of a handle that changes. Any number of threads may use it.
 class Loader {
  public:
-  // The images, ascending by architecture, must outlive it.
-  explicit Loader(std::span<const Image> images) : images_(images) {}
+  // The binaries, ascending by architecture, must outlive it.
+  explicit Loader(std::span<const Binary> binaries) : binaries_(binaries) {}
 
-  const LoadedImage& load(const backend::StreamScope& scope);
+  const LoadedBinary& load(const backend::StreamScope& scope);
 
  private:
-  const LoadedImage* find(std::uint64_t context);
-  [[nodiscard]] const Image& image_for_device() const;
+  struct Entry {
+    std::uint64_t context;
+    LoadedBinary loaded;
+    const Entry* earlier;
+  };
 
-  std::span<const Image> images_;
+  [[nodiscard]] const LoadedBinary* find(std::uint64_t context) const;
+  [[nodiscard]] const Binary& binary_for_device() const;
 
-  // Loading may wait for a GPU, and dispatches in other contexts must not wait with it.
-  std::mutex load_mutex_;
-  std::map<const KernelImage*, std::unique_ptr<backend::Module>> modules_;
+  std::span<const Binary> binaries_;
 
-  std::shared_mutex contexts_mutex_;
-  std::map<std::uint64_t, LoadedImage> by_context_;
+  // Loading may wait for a GPU, and dispatches in other contexts must not wait with it. So they follow the entries
+  // from the latest with no lock.
+  std::atomic<const Entry*> latest_ = nullptr;
+  std::mutex loading_;
+  std::forward_list<Entry> entries_;
+  std::map<const backend::KernelBinary*, std::unique_ptr<backend::Module>> modules_;
 };
 
 }  // namespace segsort

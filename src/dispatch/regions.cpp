@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "params.h"
+#include "io/arguments.h"
 #include "spec/error.h"
 
 namespace segsort {

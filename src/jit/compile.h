@@ -1,15 +1,11 @@
-// From a Spec to an Image.
+// From a Spec to a Binary.
 #pragma once
 
-#include "spec/image.h"
-#include "spec/spec.h"
+#include "jit/binary.h"
 
 namespace segsort {
 
-// The kernels that the spec has, without their binaries.
-Image empty_image(const Spec& spec, Arch arch);
-
 // Compiles the kernels in parallel.
-Image compile_image(const Spec& spec, Arch arch);
+Binary compile_binary(const Spec& spec, Arch arch);
 
 }  // namespace segsort

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <vector>
 
 #include "spec/states.h"
 
@@ -17,9 +17,7 @@ std::string_view number_of(const Type& type) {
   return type.family == Family::kFloat ? "kFloat" : type.family == Family::kSigned ? "kSigned" : "kUnsigned";
 }
 
-std::string bytes_of(const Type& type) { return fmt::format("Bytes<{}, {}>", std::max(type.size, 1U), type.alignment); }
-
-// The names of the types that pass by value are also their names in C++ (params.h).
+// The names of the types that pass by value are also their names in C++ (basics.h).
 struct Signature {
   std::string_view result;
   std::string_view argument;
@@ -61,30 +59,32 @@ class Prelude {
   std::string text_;
 };
 
-void add_items(Prelude& prelude, const Spec& spec) {
-  prelude.alias("Key", bytes_of(spec.key));
+void add_traits(Prelude& prelude, const Binary& binary) {
+  const Traits& traits = binary.traits;
+  prelude.constant("kArch", binary.arch);
+  prelude.constant("kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
+                                          ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}}}",
+                                          traits.key.size, traits.key.alignment, traits.value.size,
+                                          traits.value.alignment, traits.scalar_size, traits.projects,
+                                          traits.keys_are_scalars, traits.keys_are_recoverable, traits.nullable,
+                                          traits.top_k));
+}
+
+void add_arrays(Prelude& prelude, const Spec& spec) {
   prelude.constant("kWritesKeys", spec.writes_keys);
-  prelude.constant("kHasValues", spec.value.exists());
-  prelude.alias("Value", bytes_of(spec.value));
   prelude.constant("kIndex", fmt::format("Index({})", spec.index));
   prelude.constant("kHasOffsets", spec.offset.exists());
   prelude.alias("Offset", spec.offset.exists() ? spec.offset.name : "i64");
-}
-
-void add_top_k(Prelude& prelude, const Spec& spec) {
-  prelude.constant("kTopK", spec.top_k);
   prelude.constant("kHasKPerSegment", spec.k_per_segment.exists());
-  prelude.alias("KPerSegment", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
+  prelude.alias("KNumber", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
 }
 
 void add_order(Prelude& prelude, const Spec& spec) {
-  const Type& ordinal = spec.ordinal();
-  prelude.constant("kOrdinalSize", std::max(ordinal.size, 1U));
-  prelude.constant("kOrdinalNumber", fmt::format("Number::{}", number_of(ordinal)));
-  prelude.constant("kMantissaBits", ordinal.mantissa_bits);
-  const Type& whole = spec.whole_ordinal();
+  const Type& scalar = spec.scalar();
+  prelude.constant("kScalar", fmt::format("ScalarType{{Number::{}, {}}}", number_of(scalar), scalar.mantissa_bits));
+  const Type& whole = spec.whole_scalar();
   const Bits bits = spec.bit_range.value_or(Bits{});
-  prelude.constant("kBitRange", fmt::format("BitRange{{{}, {}, {}, {}}}", spec.bit_range ? whole.size : 0,
+  prelude.constant("kBitRange", fmt::format("BitRangeOf{{{}, {}, {}, {}}}", spec.bit_range ? whole.size : 0,
                                             whole.family == Family::kSigned, bits.begin, bits.end - bits.begin));
   prelude.constant("kDescending", spec.descending);
   prelude.constant("kNanOrder", fmt::format("NanOrder({})", spec.nan_order));
@@ -105,33 +105,23 @@ void add_operators(Prelude& prelude, const Spec& spec) {
   prelude.constant("kEndIsNextBegin", spec.offset_reader.exists() && !spec.offset_reader.has_state());
 }
 
-void add_paths(Prelude& prelude, const Spec& spec) {
-  prelude.constant("kFilters", spec.filters());
-  prelude.constant("kMayRankRuns", spec.may_rank_runs());
-  prelude.constant("kMayFill", spec.may_fill());
-  prelude.constant("kImageIsWord", spec.image_is_word());
-}
-
-void add_tuning(Prelude& prelude, const Tuning& tuning, const BlockShape& block) {
-  prelude.constant("kPieceWarps", tuning.piece_warps);
-  prelude.constant("kAimedPieceLength", tuning.aimed_piece_length);
-  prelude.constant("kBlock", fmt::format("BlockShape{{{}, {}, {}, {}, {}, {}, {}}}", block.threads,
-                                         block.items_per_thread, block.resident_blocks, block.shared_bytes,
-                                         block.key_bytes, block.value_bytes, block.values_replace_keys));
-}
-
 }  // namespace
 
-std::string program_text(const Spec& spec, const Tuning& tuning, const KernelTuning& kernel) {
+std::string program_text(const Spec& spec, const Binary& binary, std::string_view pass) {
   Prelude prelude;
-  add_items(prelude, spec);
-  add_top_k(prelude, spec);
+  add_traits(prelude, binary);
+  add_arrays(prelude, spec);
   add_order(prelude, spec);
   add_operators(prelude, spec);
-  add_paths(prelude, spec);
-  add_tuning(prelude, tuning, kernel.block);
-  return fmt::format("#include \"vocabulary.h\"\nnamespace segsort {{\n{}}}\n#include \"kernels/{}.cuh\"\n",
-                     prelude.text(), name_of(kernel.id));
+  return fmt::format(R"(#include "description.h"
+#include "io/operator.cuh"
+namespace segsort::prelude {{
+{0}}}
+#include "entry.cuh"
+#include "passes/{1}/kernel.cuh"
+SEGSORT_KERNEL({1})
+)",
+                     prelude.text(), pass);
 }
 
 }  // namespace segsort

@@ -1,12 +1,12 @@
-// The text of a kernel's program: a prelude of types and constants, then the kernel's template.
+// The text of a kernel's program: a prelude of types and constants for config.cuh, then the pass's kernel.
 #pragma once
 
 #include <string>
 
-#include "jit/tuning.h"
+#include "jit/binary.h"
 
 namespace segsort {
 
-std::string program_text(const Spec& spec, const Tuning& tuning, const KernelTuning& kernel);
+std::string program_text(const Spec& spec, const Binary& binary, std::string_view pass);
 
 }  // namespace segsort

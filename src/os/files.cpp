@@ -82,6 +82,10 @@ std::string read_private_file(const fs::path& path, std::uintmax_t limit) {
 
 void create_file(const fs::path& path, std::string_view bytes) { File(path, kCreateNew, kOwnerOnly).write_all(bytes); }
 
+void append_to_file(const fs::path& path, std::string_view bytes) {
+  File(path, O_WRONLY | O_CREAT | O_APPEND, DEFFILEMODE).write_all(bytes);
+}
+
 void replace_file(const fs::path& path, std::string_view bytes, Access access) {
   const fs::path partial = path.string() + ".partial-" + std::to_string(std::random_device()());
   struct stat old {};

@@ -19,6 +19,9 @@ std::string read_private_file(const std::filesystem::path& path, std::uintmax_t 
 // The file must not exist yet.
 void create_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Creates the file if it is missing.
+void append_to_file(const std::filesystem::path& path, std::string_view bytes);
+
 // Readers see the old file or all of the new one. Meanwhile it has a suffix after its name.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, Access access);
 

@@ -35,11 +35,11 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   spec.less = parse_operator(desc.less, "less", {spec.key});
   spec.project = parse_operator(desc.project, "project", {spec.key, spec.projected});
   require(!spec.less.exists() || !spec.project.exists(), "less and project must not both be set");
-  require(spec.ordinal().family != Family::kBytes, "keys.type is SEGSORT_BYTES, which needs less or project");
+  require(spec.scalar().family != Family::kBytes, "keys.type is SEGSORT_BYTES, which needs less or project");
   require(!spec.less.exists() || desc.nan_order == 0, "nan_order does not apply with less");
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
-  if (spec.ordinal().family == Family::kFloat) spec.nan_order = desc.nan_order;
+  if (spec.scalar().family == Family::kFloat) spec.nan_order = desc.nan_order;
 }
 
 void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
@@ -47,7 +47,7 @@ void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
     require(desc.begin_bit == 0 && desc.end_bit == 0, "begin_bit and end_bit apply only with SEGSORT_BUILD_BIT_RANGE");
     return;
   }
-  const Type& type = spec.whole_ordinal();
+  const Type& type = spec.whole_scalar();
   require(!spec.less.exists(), "flags has SEGSORT_BUILD_BIT_RANGE, which does not apply with less");
   require(type.is_integer(), "flags has SEGSORT_BUILD_BIT_RANGE, which applies to integers and not to {}", type.name);
   require(desc.end_bit <= 8 * type.size, "end_bit is {}, and {} has {} bits", desc.end_bit, type.name, 8 * type.size);

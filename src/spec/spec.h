@@ -62,33 +62,11 @@ struct Spec {
   [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }
 
   // The built-in type that keys are ordered by; none with a comparator.
-  [[nodiscard]] const Type& whole_ordinal() const { return order_operator().exists() ? projected : key; }
+  [[nodiscard]] const Type& whole_scalar() const { return order_operator().exists() ? projected : key; }
 
   // The same, or the narrowest type that holds its bit range.
-  [[nodiscard]] const Type& ordinal() const {
-    return bit_range ? unsigned_type_for(bit_range->end - bit_range->begin) : whole_ordinal();
-  }
-
-  // The bytes of the unsigned integer that kernels map an ordinal to.
-  [[nodiscard]] int image_size() const { return less.exists() ? 0 : std::max(static_cast<int>(ordinal().size), 4); }
-
-  // The paths that the kernels have. The host sizes their memory, so it decides for both.
-
-  // Long segments pass through the filter, which drops what top-k does not need and sets the nulls apart.
-  [[nodiscard]] bool filters() const { return top_k || nullable(); }
-
-  [[nodiscard]] bool may_rank_runs() const { return !less.exists() && !filters(); }
-
-  // Keys may be made anew from the counts of their images.
-  [[nodiscard]] bool may_fill() const { return has_bare_narrow_keys() && !top_k; }
-
-  // A 32-bit image says all about an item, so it is sorted with no position beside it.
-  [[nodiscard]] bool image_is_word() const {
-    return has_bare_narrow_keys() && (key.family != Family::kFloat || nan_order == SEGSORT_NAN_TOTAL_ORDER);
-  }
-
-  [[nodiscard]] bool has_bare_narrow_keys() const {
-    return !value.exists() && !order_operator().exists() && !bit_range && key.size <= 4;
+  [[nodiscard]] const Type& scalar() const {
+    return bit_range ? unsigned_type_for(bit_range->end - bit_range->begin) : whole_scalar();
   }
 };
 

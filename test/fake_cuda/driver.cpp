@@ -63,6 +63,7 @@ void* find(std::string_view name) {
        address([](CUstream stream, CUcontext* context) { return give(context, reinterpret_cast<CUcontext>(stream)); })},
       {"cuLibraryLoadData", address([](CUlibrary* library) { return attempt([&] { create(library); }); })},
       {"cuLibraryUnload", address([](CUlibrary library) { return destroy(library), CUDA_SUCCESS; })},
+      {"cuKernelGetName", address([](const char** name) { return give(name, "_Z4fakeILi1024EEvv"); })},
       {"cuOccupancyMaxActiveBlocksPerMultiprocessor", address([](int* blocks) { return give(blocks, 2); })},
       {"cuLaunchKernelEx", reinterpret_cast<void*>(launch)},
   };

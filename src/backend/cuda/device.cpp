@@ -1,4 +1,6 @@
 // Loads and launches kernels through the CUDA driver.
+#include <charconv>
+
 #include "backend/backend.h"
 #include "backend/cuda/driver.h"
 #include "spec/error.h"
@@ -29,38 +31,51 @@ int device_attribute(CUdevice_attribute attribute) {
   return value;
 }
 
+// A kernel is a template whose argument is the size of its shared memory: see SEGSORT_ENTRY in simt/cuda.cuh.
+int shared_bytes_of(CUkernel kernel) {
+  constexpr std::string_view kMangledInt = "ILi";
+  const char* mangled = nullptr;
+  driver().cuKernelGetName(&mangled, kernel);
+  const std::string_view name = mangled;
+  const std::size_t argument = name.find(kMangledInt);
+  if (argument == std::string_view::npos) fail(SEGSORT_ERROR_BAD_BLOB, "the kernel {} is not one of segsort's", name);
+  int bytes = 0;
+  std::from_chars(name.data() + argument + kMangledInt.size(), name.data() + name.size(), bytes);
+  return bytes;
+}
+
 class Library final : public Module {
  public:
-  explicit Library(const KernelImage& image) : image_(image) {
-    driver().cuLibraryLoadData(&library_, image.binary.data(), nullptr, nullptr, 0U, nullptr, nullptr, 0U);
+  explicit Library(const KernelBinary& binary) : binary_(binary) {
+    driver().cuLibraryLoadData(&library_, binary.bytes.data(), nullptr, nullptr, 0U, nullptr, nullptr, 0U);
   }
   ~Library() override { unload_(library_); }
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
 
   [[nodiscard]] Kernel prepare() const override {
-    const int limit = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    if (image_.shared_bytes > limit) {
-      fail(SEGSORT_ERROR_INCOMPATIBLE, "the kernels need {} bytes of shared memory, and this sm_{} device has {}",
-           image_.shared_bytes, device_arch(), limit);
-    }
     const Driver& cuda = driver();
     CUkernel kernel = nullptr;
-    cuda.cuLibraryGetKernel(&kernel, library_, image_.symbol().c_str());
-    cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, image_.shared_bytes, kernel,
-                              current_device());
+    cuda.cuLibraryEnumerateKernels(&kernel, 1U, library_);
+    const int shared_bytes = shared_bytes_of(kernel);
+    const int limit = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    if (shared_bytes > limit) {
+      fail(SEGSORT_ERROR_INCOMPATIBLE, "the kernels need {} bytes of shared memory, and this sm_{} device has {}",
+           shared_bytes, device_arch(), limit);
+    }
+    cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes, kernel, current_device());
     CUfunction function = nullptr;
     cuda.cuKernelGetFunction(&function, kernel);
     cuda.cuFuncLoad(function);
     int blocks = 0;
-    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, image_.threads,
-                                                     static_cast<std::size_t>(image_.shared_bytes));
+    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, binary_.threads,
+                                                     static_cast<std::size_t>(shared_bytes));
     blocks *= device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    return {function, image_.threads, image_.shared_bytes, static_cast<std::uint32_t>(blocks)};
+    return {function, binary_.threads, shared_bytes, static_cast<std::uint32_t>(blocks)};
   }
 
  private:
-  const KernelImage& image_;
+  const KernelBinary& binary_;
   PFN_cuLibraryUnload_v12000 unload_ = driver().cuLibraryUnload.unchecked;
   CUlibrary library_ = nullptr;
 };
@@ -100,7 +115,7 @@ Arch device_arch() {
 
 bool device_runs(Arch arch) { return runs_on(arch, device_arch()); }
 
-std::unique_ptr<Module> load(const KernelImage& image) { return std::make_unique<Library>(image); }
+std::unique_ptr<Module> load(const KernelBinary& binary) { return std::make_unique<Library>(binary); }
 
 void launch(const Launch& launch, const Params& params, void* stream) {
   CUlaunchAttribute dependent{};

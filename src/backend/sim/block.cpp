@@ -16,7 +16,7 @@ constexpr int kPoison = 0xa5;
 class Block::FiberThread final : public Thread {
  public:
   FiberThread(Block& block, const Grid& grid, int thread_index)
-      : block_(block), fiber_([this, &grid] { grid.kernel(*this, grid.params); }) {
+      : block_(block), fiber_([this, &grid] { grid.kernel.run(*this, grid.argument); }) {
     index = thread_index;
     block_index = block.index_;
     block_count = grid.blocks;
@@ -64,6 +64,8 @@ class Block::FiberThread final : public Thread {
     copies_.clear();
   }
 
+  void trace(const char* path) override { block_.paths_.insert(path); }
+
  private:
   struct Copy {
     void* target;
@@ -76,10 +78,11 @@ class Block::FiberThread final : public Thread {
   Fiber fiber_;
 };
 
-Block::Block(const Grid& grid, std::uint32_t index, Random& random)
+Block::Block(const Grid& grid, std::uint32_t index, Random& random, Paths& paths)
     : index_(index),
       random_(random),
-      shared_memory_(ceil_div<std::size_t>(grid.shared_bytes, sizeof(u128)), ~u128{0} / 0xff * kPoison),
+      paths_(paths),
+      shared_memory_(poisoned(grid.kernel.shared_bytes)),
       warps_(grid.threads / kWarpSize),
       unfinished_(grid.threads) {
   for (int thread = 0; thread < grid.threads; ++thread) {
@@ -89,6 +92,12 @@ Block::Block(const Grid& grid, std::uint32_t index, Random& random)
 }
 
 Block::~Block() = default;
+
+Block::SharedMemory Block::poisoned(int bytes) {
+  Line line{};
+  line.bytes.fill(kPoison);
+  return SharedMemory(ceil_div<std::size_t>(bytes, sizeof(Line)), line);
+}
 
 bool Block::arrive(Meeting& meeting, FiberThread& thread, int purpose, int expected) {
   if (!meeting.arrived.empty() && meeting.purpose != purpose)

@@ -15,7 +15,7 @@ using Random = std::minstd_rand;
 
 class Block {
  public:
-  Block(const Grid& grid, std::uint32_t index, Random& random);
+  Block(const Grid& grid, std::uint32_t index, Random& random, Paths& paths);
   ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
@@ -25,6 +25,13 @@ class Block {
 
  private:
   class FiberThread;
+
+  // Exactly as large as was asked for, so that a memory checker sees any access past it.
+  struct alignas(16) Line {
+    std::array<unsigned char, 16> bytes;
+  };
+  using SharedMemory = std::vector<Line>;
+  static SharedMemory poisoned(int bytes);
 
   // Threads that wait for each other.
   struct Meeting {
@@ -49,7 +56,8 @@ class Block {
 
   std::uint32_t index_;
   Random& random_;
-  std::vector<u128> shared_memory_;
+  Paths& paths_;
+  SharedMemory shared_memory_;
   std::vector<Warp> warps_;
   std::array<Barrier, 16> barriers_;
   std::vector<FiberThread*> ready_;

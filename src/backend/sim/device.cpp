@@ -13,20 +13,21 @@ constexpr Arch kSimulatedArch = 90;
 
 class Library final : public Module {
  public:
-  explicit Library(const KernelImage& image) : image_(image), library_(write_out(image)) {}
+  explicit Library(const KernelBinary& binary) : binary_(binary), library_(write_out(binary)) {}
 
   [[nodiscard]] Kernel prepare() const override {
-    return {library_.symbol(image_.symbol()), image_.threads, image_.shared_bytes, sim::kResidentBlocks};
+    auto* kernel = static_cast<sim::Kernel*>(library_.symbol("segsort_" + std::string(binary_.pass)));
+    return {kernel, binary_.threads, kernel->shared_bytes, sim::kResidentBlocks};
   }
 
  private:
-  [[nodiscard]] std::string write_out(const KernelImage& image) const {
+  [[nodiscard]] std::string write_out(const KernelBinary& binary) const {
     const std::filesystem::path path = folder_.path() / "kernel.so";
-    os::create_file(path, image.binary);
+    os::create_file(path, binary.bytes);
     return path;
   }
 
-  const KernelImage& image_;
+  const KernelBinary& binary_;
   os::TemporaryFolder folder_;
   os::SharedLibrary library_;
 };
@@ -50,15 +51,19 @@ Arch device_arch() { return kSimulatedArch; }
 // An architecture only chooses the tuning here, so all of them can be tested.
 bool device_runs(Arch /*arch*/) { return true; }
 
-std::unique_ptr<Module> load(const KernelImage& image) { return std::make_unique<Library>(image); }
+std::unique_ptr<Module> load(const KernelBinary& binary) { return std::make_unique<Library>(binary); }
 
 void launch(const Launch& launch, const Params& params, void* /*stream*/) {
-  sim::run_grid({.kernel = reinterpret_cast<sim::Kernel>(launch.kernel.function),
-                 .params = params,
+  const sim::Paths paths = sim::run_grid({.kernel = *static_cast<const sim::Kernel*>(launch.kernel.function),
+                 .argument = &params,
                  .blocks = launch.blocks,
-                 .threads = launch.kernel.threads,
-                 .shared_bytes = launch.kernel.shared_bytes},
-                seed() + static_cast<std::uint32_t>(params.num_items));
+                 .threads = launch.kernel.threads},
+                seed() + static_cast<std::uint32_t>(params.args.num_items));
+  if (const auto file = os::environment("SEGSORT_SIM_TRACE")) {
+    std::string lines;
+    for (const std::string_view path : std::set<std::string_view>(paths.begin(), paths.end())) (lines += path) += '\n';
+    os::append_to_file(*file, lines);
+  }
 }
 
 }  // namespace segsort::backend

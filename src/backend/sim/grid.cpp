@@ -9,7 +9,7 @@
 
 namespace segsort::sim {
 
-void run_grid(const Grid& grid, std::uint32_t seed) {
+Paths run_grid(const Grid& grid, std::uint32_t seed) {
   Random random(seed + 1);
   std::vector<std::uint32_t> waiting(grid.blocks);
   std::iota(waiting.begin(), waiting.end(), 0);
@@ -17,14 +17,16 @@ void run_grid(const Grid& grid, std::uint32_t seed) {
 
   // Sometimes fewer than the device promised, as when it shares itself with other work.
   const std::size_t resident = 1 + random() % kResidentBlocks;
+  Paths paths;
   std::vector<std::unique_ptr<Block>> running;
   while (!waiting.empty() || !running.empty()) {
     for (; running.size() < resident && !waiting.empty(); waiting.pop_back()) {
-      running.push_back(std::make_unique<Block>(grid, waiting.back(), random));
+      running.push_back(std::make_unique<Block>(grid, waiting.back(), random, paths));
     }
     const auto block = running.begin() + static_cast<std::ptrdiff_t>(random() % running.size());
     if (!(*block)->run_a_while()) running.erase(block);
   }
+  return paths;
 }
 
 }  // namespace segsort::sim

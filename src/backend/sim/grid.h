@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 
 #include "simt/sim_abi.h"
 
@@ -12,13 +13,15 @@ constexpr std::uint32_t kResidentBlocks = 3;
 
 struct Grid {
   Kernel kernel;
-  const Params& params;
+  const void* argument;
   std::uint32_t blocks;
   int threads;
-  int shared_bytes;
 };
 
+// What the threads have passed to simt::trace(). The text is the kernel's, and may appear more than once.
+using Paths = std::set<const char*>;
+
 // Fails if a barrier or a warp-wide operation is not reached by all the threads that it names.
-void run_grid(const Grid& grid, std::uint32_t seed);
+Paths run_grid(const Grid& grid, std::uint32_t seed);
 
 }  // namespace segsort::sim

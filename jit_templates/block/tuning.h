@@ -1,0 +1,20 @@
+// The numbers that the block's sorts are given. policy.h has their values.
+#pragma once
+
+namespace segsort {
+
+struct MergeSortTuning {
+  int longest_network;     // a thread sorts a longer row as two runs, since it would not fit in registers
+  int most_wide_origins;   // the longest row of elements over 32 bits that has its origins in registers beside it
+};
+
+struct BucketSortTuning {
+  int items_per_thread;
+  int buckets_per_thousand;  // words
+  int fullest_bucket;        // a bucket with more words is crowded
+  int rounds;                // of ordering neighbours, before the sort gives up
+  int rounds_if_crowded;     // with 0, it gives up before it deals the words
+  bool finds_buckets_twice;  // in place of keeping them in registers
+};
+
+}  // namespace segsort

@@ -1,0 +1,67 @@
+// The terms in which a program's prelude describes a build to config.cuh. src/jit/program.cpp writes that prelude.
+#pragma once
+
+#include "basics.h"
+
+namespace segsort {
+
+struct Footprint {
+  int size;  // 0 if there is no such item
+  int alignment;
+
+  // The size of the integer that holds an item in registers and on chip, or 0 if the item is too wide for one.
+  constexpr int cell_size() const {
+    if (size == 0 || size > 16 || size > 4 * alignment) return 0;
+    return size <= 4 ? 4 : size <= 8 ? 8 : 16;
+  }
+  constexpr bool is_wide() const { return size > 0 && cell_size() == 0; }
+};
+
+// All of a build that its passes, their tables and their tuning depend on.
+struct Traits {
+  Footprint key;
+  Footprint value;
+  int scalar_size;  // of the built-in value that keys are ordered by; 0 with a comparator
+  bool projects;
+  bool keys_are_scalars;   // there is no projection, bit range or comparator
+  bool keys_are_recoverable;  // from their radix keys
+  bool nullable;
+  bool top_k;
+
+  constexpr bool has_comparator() const { return scalar_size == 0; }
+  constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }
+  constexpr bool has_bare_narrow_keys() const { return value.size == 0 && keys_are_scalars && key.size <= 4; }
+
+  // A 32-bit radix key says all about an item, so it is sorted with no position beside it.
+  constexpr bool keys_are_words() const { return has_bare_narrow_keys() && keys_are_recoverable; }
+
+  // Long segments pass through the filter, which drops what top-k does not need and sets the nulls apart.
+  constexpr bool filters() const { return top_k || nullable; }
+  constexpr bool may_rank_runs() const { return !has_comparator() && !filters(); }
+
+  // A partition may count keys with few values, and write them anew from the counts.
+  constexpr bool may_fill() const { return has_bare_narrow_keys() && !top_k; }
+};
+
+enum class Number { kUnsigned, kSigned, kFloat };
+
+// The built-in type that keys are ordered by, after any projection and bit range.
+struct ScalarType {
+  Number number;
+  int mantissa_bits;
+};
+
+// `count` bits from bit `first` of an integer of `size` bytes. A size of 0 means that there is no bit range.
+struct BitRangeOf {
+  int size;
+  bool is_signed;
+  int first;
+  int count;
+};
+
+// These follow the numbering of segsort.h.
+enum class NanOrder { kGreatest, kLast, kFirst, kTotalOrder };
+enum class NullOrder { kNotNullable, kFirst, kLast };
+enum class Index { kNone, kInSegment, kInArray };
+
+}  // namespace segsort

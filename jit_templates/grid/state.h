@@ -1,0 +1,30 @@
+// What the grid's primitives keep in global memory. The host only makes room for it.
+#pragma once
+
+#include "basics.h"
+
+namespace segsort {
+
+// For grid/phases.cuh. It starts as zeros.
+struct PhaseState {  // NOLINT(clang-analyzer-optin.performance.Padding): on purpose
+  u64 last_ticket;
+  u64 first_ticket;
+  u64 phase;
+  alignas(128) u64 tickets_taken;  // off the cache line that waiting blocks poll
+  u64 tickets_done;
+};
+
+// For grid/rendezvous.cuh. It starts as zeros.
+struct RendezvousState {
+  u64 started;
+  u64 arrived;
+};
+
+// For grid/chunks.cuh: how one array is divided among blocks.
+struct alignas(8) Chunks {
+  u16 bits;   // each has 2^bits items, but for the last
+  u16 count;
+  u32 first;  // in the numbering of all arrays' chunks
+};
+
+}  // namespace segsort

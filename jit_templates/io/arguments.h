@@ -1,0 +1,62 @@
+// The caller's arrays, as the host hands them to every kernel.
+#pragma once
+
+#include "basics.h"
+
+namespace segsort {
+
+constexpr i64 kMostItems = i64{1} << 40;
+
+// Where items are. A long segment goes from the input to and fro between two spare copies, and then to the output. The
+// second spare is the output itself, wherever that has room for all items.
+enum Place : u32 { kInput, kSpare, kSecondSpare, kOutput, kPlaces };
+
+// Consecutive items that are sorted together. The first `kept` of the result go to `target` onwards.
+struct Part {
+  i64 begin;
+  i64 length;
+  i64 target = begin;
+  i64 kept = length;
+};
+
+constexpr u32 kFaultOutOfRange = 1;
+constexpr u32 kFaultTooLong = 2;
+
+struct SegmentArguments {
+  const void* begins;
+  const void* ends;
+  i64 count;
+  i64 longest;  // with no offsets, the length of all; else the caller's promise, or 0
+  u32* faults;
+};
+
+struct TopKArguments {
+  i64 k;
+  const void* k_per_segment;
+};
+
+constexpr int kMostMasks = 8;
+
+struct Mask {
+  const u8* bits;
+  i64 bit_offset;
+};
+
+struct ValidityArguments {
+  Mask masks[kMostMasks];
+  int num_masks;
+  u32* mask_out;
+  i64* null_counts;
+};
+
+// A kernel's parameter starts with this, and the operators' states lie at known offsets from it.
+struct Arguments {
+  i64 num_items;
+  SegmentArguments segments;
+  void* keys[kPlaces];
+  void* values[kPlaces];
+  TopKArguments top_k;
+  ValidityArguments validity;
+};
+
+}  // namespace segsort

@@ -1,0 +1,67 @@
+// A layout says where the slots of a tile are in the arrays. It takes a slot as `first + step`, in the two parts that
+// block/slots.cuh explains.
+//   kItems                        the slots of each thread
+//   holds(first, step)            whether the slot has an item
+//   source(array, first, step)    where that is read from
+//   some_index(first, step)       the same as an index; for an empty slot, that of another item of the tile
+//   keeps(first, step)            whether the item that ends in the slot is written
+//   target(array, first, step)    where that is written to
+//   index_in_array(slot, from)    the position of the item that went from slot `from` to `slot`
+//   index_in_segment(slot, from)  the same, from the start of its segment
+// A layout whose items are sorted also tells each thread about its row:
+//   sequence(team)                the slots that are sorted together with the row
+//   sums(team, value)             the sums of a value over the threads of that sequence
+//   destination(team)             where the sequence goes
+#pragma once
+
+#include "block/slots.cuh"
+
+namespace segsort {
+
+// The item of a source that offsets count from.
+struct Anchor {
+  i64 begin;
+  i64 offset_in_segment = 0;
+
+  SEGSORT_DEVICE i64 index_in_array(int /*slot*/, int from) const { return begin + from; }
+  SEGSORT_DEVICE i64 index_in_segment(int /*slot*/, int from) const { return offset_in_segment + from; }
+};
+
+struct Destination {
+  i64 segment;  // its index, if the sequence is a whole segment
+  i64 target;
+  int kept;
+};
+
+// The layout of consecutive items. Unless told otherwise, all are kept, and go to the same indices of the sink.
+template <int kItemsPerThread>
+struct Span : Anchor {
+  static constexpr int kItems = kItemsPerThread;
+
+  int length;
+  Destination to{0, begin, length};
+
+  SEGSORT_DEVICE bool holds(int first, int step) const { return step < length - first; }
+  SEGSORT_DEVICE bool keeps(int first, int step) const { return step < to.kept - first; }
+  SEGSORT_DEVICE i64 some_index(int first, int step) const { return begin + lesser(first + step, length - 1); }
+
+  template <class T>
+  SEGSORT_DEVICE T* source(T* array, int first, int step) const {
+    return simt::global(array + begin + first) + step;
+  }
+  template <class T>
+  SEGSORT_DEVICE T* target(T* array, int first, int step) const {
+    return simt::global(array + to.target + first) + step;
+  }
+
+  SEGSORT_DEVICE Sequence sequence(const Team& /*team*/) const { return {0, length, length}; }
+  static SEGSORT_DEVICE Sums<int> sums(const Team& team, int value) { return team.sums(value); }
+  SEGSORT_DEVICE Destination destination(const Team& /*team*/) const { return to; }
+};
+
+template <class Layout>
+SEGSORT_DEVICE bool holds(const Layout& layout, Slot slot) {
+  return layout.holds(slot.first, slot.step());
+}
+
+}  // namespace segsort

@@ -1,0 +1,251 @@
+// The one piece of code that moves items: from a column of a source to an array of a sink, either straight or by way
+// of a tile on chip. Callers say only which item goes where.
+#pragma once
+
+#include "io/column.cuh"
+#include "io/layout.cuh"
+
+namespace segsort {
+
+// An item's way from an offset past some anchor to an index of the sink.
+struct Move {
+  bool happens;
+  int from;
+  i64 to;
+};
+
+template <class From>
+class Mover {
+  using Item = typename From::Item;
+  using Unit = typename Item::Unit;
+
+ public:
+  // Only loading needs no targets.
+  SEGSORT_DEVICE explicit Mover(const From& column, Item* targets = nullptr) : column_(column), targets_(targets) {}
+
+  // ---- Straight from source to sink ----
+
+  // For one thread, with all its reads in flight at once.
+  template <int kCount>
+  SEGSORT_DEVICE void move(const Anchor& anchor, const Move (&moves)[kCount]) const {
+    const Item* source = simt::global(column_.items + anchor.begin);
+    if (makes_positions(column_)) {
+#pragma unroll
+      for (const Move& move : moves) store_cell_if(move.happens, targets_ + move.to, position(anchor, 0, move.from));
+    } else if (kIsNarrow<Item> && !column_.is_computed()) {
+      Cell<Item> cells[kCount];
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) cells[i] = load_cell_if(moves[i].happens, source + moves[i].from, 0);
+#pragma unroll
+      for (int i = 0; i < kCount; ++i)
+        store_cell_if(moves[i].happens, targets_ + moves[i].to, column_.passed_on(cells[i]));
+    } else {
+#pragma unroll
+      for (const Move& move : moves) {
+        if (move.happens) targets_[move.to] = column_[anchor.begin + move.from];
+      }
+    }
+  }
+
+  // For a team: index `target + i` gets the item at offset_of(i), for each i below `count`.
+  template <int kBytesInFlight, class OffsetOf>
+  SEGSORT_DEVICE void gather(const Team& team, const Anchor& anchor, i64 target, int count, OffsetOf offset_of) const {
+    if (makes_positions(column_) || column_.is_computed()) {
+      for (int i = team.thread(); i < count; i += team.threads()) move(anchor, {{true, offset_of(i), target + i}});
+      return;
+    }
+    const Item* source = simt::global(column_.items + anchor.begin);
+    Item* first = simt::global(targets_ + target);
+    copy_units<kBytesInFlight / greater(Item::kUnitSize, 8)>(
+        team.thread(), team.threads(), count, [&](int i) { return source + offset_of(i); },
+        [&](int i) { return first + i; }, [](int /*i*/) { return true; });
+  }
+
+  // For a warp: `count` copies of one narrow item, from index `target` on.
+  SEGSORT_DEVICE void fill(int lane, i64 target, int count, Cell<Item> cell) const {
+    Item* first = simt::global(targets_ + target);
+    for (int i = lane; i < count; i += kWarpSize) store_cell_if(true, first + i, cell);
+  }
+
+  // ---- Narrow items, by way of a tile ----
+
+  // Each thread's stripe, into its registers. Empty slots get `otherwise`.
+  template <class Layout, int kItems = Layout::kItems>
+  SEGSORT_DEVICE Stripe<Cell<Item>, kItems> load(const Team& team, const Layout& layout, Cell<Item> otherwise) const {
+    Stripe<Cell<Item>, kItems> cells;
+    if (column_.is_computed()) {
+      cells = compute(team, layout);
+      for_each_slot<kItems>(team,
+                            [&](Slot slot) { cells[slot.item] = holds(layout, slot) ? cells[slot.item] : otherwise; });
+    } else {
+      for_each_slot<kItems>(team, [&](Slot slot) {
+        cells[slot.item] = load_cell_if(holds(layout, slot), source_of(layout, slot), otherwise);
+      });
+    }
+    return cells;
+  }
+
+  // Into registers: those of the kCount items from index `begin` whose bits are set. Others get 0.
+  template <int kCount>
+  SEGSORT_DEVICE Row<Cell<Item>, kCount, 1> load_row(i64 begin, u32 wanted) const {
+    const Item* source = simt::global(column_.items + begin);
+    Row<Cell<Item>, kCount, 1> cells;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const bool is_wanted = (wanted >> i & 1) != 0;
+      cells[i] = !column_.is_computed() ? load_cell_if(is_wanted, source + i, 0)
+                 : is_wanted            ? cell_of(column_.compute(begin + i))
+                                        : 0;
+    }
+    return cells;
+  }
+
+  // Each thread's stripe, into shared memory, where the cells are after simt::wait_for_copies().
+  template <class Layout, int kItems = Layout::kItems>
+  SEGSORT_DEVICE void fetch(const Team& team, const Layout& layout, Cell<Item>* cells) const {
+    if (column_.is_computed()) {
+      // All are computed first, since a store between two calls would keep their loads from overlapping.
+      const Stripe<Cell<Item>, kItems> computed = compute(team, layout);
+      for_each_slot<kItems>(team, [&](Slot slot) { cells[slot] = computed[slot.item]; });
+    } else {
+      for_each_slot<kItems>(
+          team, [&](Slot slot) { fetch_cell_if(holds(layout, slot), cells + slot, source_of(layout, slot)); });
+    }
+  }
+
+  // Writes cell_for(slot) for each slot that is kept. It is called for the others too, so that no branch separates the
+  // reads.
+  template <class Layout, class CellFor>
+  SEGSORT_DEVICE void write(const Team& team, const Layout& layout, CellFor cell_for) const {
+    for_each_slot<Layout::kItems>(team, [&](Slot slot) {
+      store_cell_if(layout.keeps(slot.first, slot.step()), layout.target(targets_, slot.first, slot.step()),
+                    Cell<Item>(cell_for(slot)));
+    });
+  }
+
+  // What a column of positions makes for the item that went from slot `from` to `slot`.
+  template <class Where>
+  static SEGSORT_DEVICE Cell<Item> position(const Where& where, int slot, int from) {
+    if constexpr (From::kIsPositions) return Cell<Item>(From::Counting::position(where, slot, from));
+    return 0;
+  }
+
+  // Starts up to kPerThread items for each thread of the team on their way into the L2 cache.
+  template <int kPerThread>
+  SEGSORT_DEVICE void prefetch(const Team& team, i64 begin, int count) const {
+    if constexpr (kIsNarrow<Item>) {
+      if (!column_.is_computed()) prefetch_array<kPerThread>(team, column_.items + begin, count);
+    }
+  }
+
+  // ---- Wide items, once a tile has found their order ----
+
+  // Each slot that is kept gets the item of the slot origin(slot). In place, where all are kept, items pass through
+  // the buffer, which has kBufferBytes for each slot, a slice at a time.
+  template <int kBufferBytes, int kBytesInFlight, class Layout, class Origin>
+  SEGSORT_DEVICE void permute(const Team& team, const Layout& layout, Origin origin, void* buffer) const {
+    constexpr int kSlots = kWarpSize * Layout::kItems;
+    const int first = team.warp * kSlots;
+    const auto keeps = [&](int i) { return layout.keeps(first + i, 0); };
+    const auto target = [&](int i) { return layout.target(targets_, first + i, 0); };
+    if (column_.is_computed()) {
+#pragma unroll 1
+      for (int i = team.lane; i < kSlots; i += kWarpSize) {
+        if (keeps(i)) *target(i) = column_.compute(layout.some_index(origin(first + i), 0));
+      }
+    } else if (column_.items != targets_) {
+      copy_units<kBytesInFlight / 16>(
+          team.lane, kWarpSize, kSlots, [&](int i) { return layout.source(column_.items, origin(first + i), 0); },
+          target, keeps);
+    } else {
+      permute_in_slices<kBufferBytes / Item::kUnitSize>(team, layout, origin, static_cast<Unit*>(buffer));
+    }
+  }
+
+ private:
+  template <class Layout>
+  SEGSORT_DEVICE const Item* source_of(const Layout& layout, Slot slot) const {
+    return layout.source(column_.items, slot.first, slot.step());
+  }
+
+  // An empty slot reads some item again, since a branch around each call would keep their loads from overlapping.
+  template <class Layout, int kItems = Layout::kItems>
+  SEGSORT_DEVICE Stripe<Cell<Item>, kItems> compute(const Team& team, const Layout& layout) const {
+    Stripe<Cell<Item>, kItems> cells;
+    for_each_slot<kItems>(team, [&](Slot slot) {
+      cells[slot.item] = cell_of(column_.compute(layout.some_index(slot.first, slot.step())));
+    });
+    return cells;
+  }
+
+  // Copies *source(i) to *target(i) for each i below `count` that happens(i). Neighbouring threads take neighbouring
+  // units, so that accesses coalesce however wide an item is.
+  template <int kInFlight, class Source, class Target, class Happens>
+  static SEGSORT_DEVICE void copy_units(int thread, int threads, int count, Source source, Target target,
+                                        Happens happens) {
+    constexpr u32 kUnits = Item::kUnits;
+    const u32 units = count * kUnits;
+#pragma unroll 1
+    for (u32 first = thread; first < units; first += kInFlight * threads) {
+      Unit loaded[kInFlight];
+#pragma unroll
+      for (int j = 0; j < kInFlight; ++j) {
+        const u32 unit = lesser(first + j * threads, units - 1);
+        const int i = int(unit / kUnits);
+        loaded[j] = simt::load_if(happens(i), source(i)->units + unit % kUnits, Unit{0});
+      }
+#pragma unroll
+      for (int j = 0; j < kInFlight; ++j) {
+        const u32 unit = first + j * threads;
+        const int i = int(lesser(unit, units - 1) / kUnits);
+        simt::store_if(unit < units && happens(i), target(i)->units + unit % kUnits, loaded[j]);
+      }
+    }
+  }
+
+  template <int kRoom, class Layout, class Origin>
+  SEGSORT_DEVICE void permute_in_slices(const Team& team, const Layout& layout, Origin origin, Unit* buffer) const {
+    constexpr int kUnits = Item::kUnits;
+    constexpr int kSlice = clamp(kRoom, 1, kUnits);
+    const auto for_each_unit = [&](auto visit) {
+      [[maybe_unused]] constexpr int kUnrolled = kSlice > 1 ? 4 : 1;
+#pragma unroll kUnrolled
+      for (int i = team.lane; i < kWarpSize * Layout::kItems * kSlice; i += kWarpSize) {
+        const int slot = team.warp * kWarpSize * Layout::kItems + i / kSlice;
+        if (layout.keeps(slot, 0)) visit(slot, i % kSlice);
+      }
+    };
+    for (int first = 0; first < kUnits; first += kSlice) {
+      team.sync();
+      for_each_unit([&](int slot, int unit) {
+        simt::copy_async_if(first + unit < kUnits, buffer + slot * kSlice + unit,
+                            layout.source(column_.items, slot, 0)->units + first + unit);
+      });
+      simt::wait_for_copies();
+      team.sync();
+      for_each_unit([&](int slot, int unit) {
+        simt::store_if(first + unit < kUnits, layout.target(targets_, slot, 0)->units + first + unit,
+                       buffer[origin(slot) * kSlice + unit]);
+      });
+    }
+  }
+
+  From column_;
+  Item* targets_;
+};
+
+// Calls use(mover) for the keys, if the sink takes them, and then for any values.
+template <class Source, class Sink, class Use>
+SEGSORT_DEVICE void for_each_mover(const Source& source, const Sink& sink, Use use) {
+  if (sink.takes_keys()) use(Mover(source.keys(), sink.keys()));
+  if constexpr (Source::kHasValues) use(Mover(source.values(), sink.values()));
+}
+
+// Mover::move() for whole items.
+template <class Source, class Sink, int kCount>
+SEGSORT_DEVICE void move_items(const Source& source, const Sink& sink, const Anchor& anchor,
+                               const Move (&moves)[kCount]) {
+  for_each_mover(source, sink, [&](const auto& mover) { mover.move(anchor, moves); });
+}
+
+}  // namespace segsort

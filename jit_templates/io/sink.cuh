@@ -1,0 +1,21 @@
+// Where a pass puts its items: a spare copy, or the caller's output.
+#pragma once
+
+#include "io/arguments.h"
+#include "simt/simt.cuh"
+
+namespace segsort {
+
+// Validity takes what the caller asked to know of the nulls (io/validity.cuh).
+template <class Key, class Value, bool kOutputHasKeys, class Validity>
+struct BasicSink {
+  const Arguments& args;
+  Place place;
+
+  SEGSORT_DEVICE bool takes_keys() const { return kOutputHasKeys || place != kOutput; }
+  SEGSORT_DEVICE Key* keys() const { return simt::global(static_cast<Key*>(args.keys[place])); }
+  SEGSORT_DEVICE Value* values() const { return simt::global(static_cast<Value*>(args.values[place])); }
+  SEGSORT_DEVICE Validity validity() const { return {args.validity}; }
+};
+
+}  // namespace segsort

@@ -1,0 +1,112 @@
+// An encoding maps a built-in value, the scalar, to its radix key: the unsigned integer that sorts, ascending, as the
+// scalar must. A scalar's bits, zero-extended, are passed in the same type as its radix key.
+//   encode(scalar)         the radix key
+//   decode(radix_key)      a scalar with that radix key
+//   is_unique(bounds)      whether only one scalar has each radix key in the bounds
+//   last_scalar()          one that no other comes after
+#pragma once
+
+#include "block/team.cuh"
+
+namespace segsort {
+
+template <int kSize, bool kIsDescending>
+struct EncodingOfSize {
+  using RadixKey = Unsigned<greater(kSize, 4)>;
+
+  static constexpr bool kDescending = kIsDescending;
+  static constexpr int kBits = 8 * kSize;
+  static constexpr RadixKey kSignBit = RadixKey{1} << (kBits - 1);
+  static constexpr RadixKey kGreatest = kSignBit | (kSignBit - 1);
+  static constexpr RadixKey kDirectionFlip = kDescending ? kGreatest : 0;
+};
+
+template <int kSize, bool kSigned, bool kDescending, class Base = EncodingOfSize<kSize, kDescending>>
+struct IntegerEncoding : Base {
+  using Base::kDirectionFlip, Base::kGreatest, Base::kSignBit;
+  using typename Base::RadixKey;
+  static constexpr bool kIsFloat = false;
+
+  static SEGSORT_DEVICE RadixKey encode(RadixKey scalar) { return scalar ^ (kSigned ? kSignBit : 0) ^ kDirectionFlip; }
+  static SEGSORT_DEVICE RadixKey decode(RadixKey radix_key) { return encode(radix_key); }
+  static SEGSORT_DEVICE bool is_unique(Bounds<RadixKey> /*bounds*/) { return true; }
+  static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kGreatest); }
+};
+
+// f16, bf16, f32 or f64.
+template <int kSize, int kMantissa, bool kDescending>
+struct FloatFormat : EncodingOfSize<kSize, kDescending> {
+  using typename EncodingOfSize<kSize, kDescending>::RadixKey;
+  using Real = Choose<kSize == 8, double, float>;
+
+  static constexpr bool kIsFloat = true;
+  static constexpr int kMantissaBits = kMantissa;
+  static constexpr RadixKey kInfinity = ((RadixKey{1} << (8 * kSize - 1)) - 1) >> kMantissa << kMantissa;
+
+  static SEGSORT_DEVICE Real value_of(RadixKey scalar) {
+    if constexpr (kMantissa == 10) return simt::half_to_float(u16(scalar));
+    return simt::bit_cast<Real>(scalar << (kSize == 2 ? 16 : 0));
+  }
+};
+
+// IEEE 754's total order, in which all bit patterns differ.
+template <class Format>
+struct TotalOrderEncoding : Format {
+  using Format::kDirectionFlip, Format::kGreatest, Format::kSignBit;
+  using typename Format::RadixKey;
+
+  static SEGSORT_DEVICE RadixKey encode(RadixKey scalar) {
+    return scalar ^ (scalar >= kSignBit ? kGreatest : kSignBit) ^ kDirectionFlip;
+  }
+  static SEGSORT_DEVICE RadixKey decode(RadixKey radix_key) {
+    radix_key ^= kDirectionFlip;
+    return radix_key ^ (radix_key >= kSignBit ? kSignBit : kGreatest);
+  }
+  static SEGSORT_DEVICE bool is_unique(Bounds<RadixKey> /*bounds*/) { return true; }
+  static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kGreatest); }
+};
+
+// The order of numbers: both zeros share a radix key, and all NaNs share the greatest or the least.
+template <class Format, bool kNanIsLast>
+struct NumericEncoding : Format {
+  using Format::kBits, Format::kDescending, Format::kGreatest, Format::kInfinity, Format::kSignBit;
+  using typename Format::RadixKey;
+
+  static SEGSORT_DEVICE RadixKey encode(RadixKey scalar) {
+    if constexpr (kBits == 32) {
+      const u32 bits = simt::canonical_float(scalar ^ kNegation);
+      return bits ^ (u32(i32(bits) >> 31) | kSignBit) ^ kNanFlip;
+    } else {
+      const RadixKey magnitude = scalar & (kSignBit - 1);
+      const RadixKey number = (scalar >= kSignBit) != kDescending ? kSignBit - magnitude : kSignBit + magnitude;
+      return magnitude <= kInfinity ? number : kNanIsLast ? kGreatest : 0;
+    }
+  }
+
+  static SEGSORT_DEVICE RadixKey decode(RadixKey radix_key) {
+    if constexpr (kBits == 32) {
+      radix_key ^= kNanFlip;
+      return radix_key ^ (radix_key >= kSignBit ? kSignBit : kGreatest) ^ kNegation;
+    } else {
+      const bool below = radix_key < kSignBit;
+      const auto magnitude = lesser<RadixKey>(below ? kSignBit - radix_key : radix_key - kSignBit, kSignBit - 1);
+      return below != kDescending ? magnitude | kSignBit : magnitude;
+    }
+  }
+
+  static SEGSORT_DEVICE bool is_unique(Bounds<RadixKey> bounds) {
+    const bool has_zeros = bounds.low <= kSignBit && kSignBit - 1 <= bounds.high;
+    const bool has_nans = bounds.low == 0 || bounds.high == kGreatest;
+    return !has_zeros && !has_nans;
+  }
+
+  static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
+
+ private:
+  // The float unit gives f32 a quicker way, which is ascending with NaNs last. Negating the numbers before it, and the
+  // radix keys after it, gives the other three orders.
+  static constexpr RadixKey kNegation = kDescending == kNanIsLast ? kSignBit : 0;
+  static constexpr RadixKey kNanFlip = kNanIsLast ? 0 : kGreatest;
+};
+
+}  // namespace segsort

@@ -1,0 +1,78 @@
+// On chip an item is sorted as a 32-bit word: a prefix of its key above its origin, the slot that it came from. A
+// prefix never contradicts the order of the keys, but unless it is exact, different keys may share one.
+#pragma once
+
+#include "block/team.cuh"
+
+namespace segsort {
+
+// The bits that are left for a key's prefix. Nulls take the greatest prefix, and must be alone with it.
+template <class Nulls>
+constexpr int prefix_bits(int origin_bits) {
+  return 32 - origin_bits - (Nulls::kExist ? 1 : 0);
+}
+
+// The leading bits of a radix key's distance from the least one.
+template <class Encoding>
+class BitPrefix {
+  using RadixKey = typename Encoding::RadixKey;
+
+ public:
+  SEGSORT_DEVICE BitPrefix(Bounds<RadixKey> bounds, int bits)
+      : low_(bounds.low),
+        shift_(greater(0, bit_width(bounds.high - bounds.low) - bits)),
+        largest_(u32((bounds.high - bounds.low) >> shift_)) {}
+
+  SEGSORT_DEVICE bool exact() const { return shift_ == 0; }
+  SEGSORT_DEVICE u32 largest() const { return largest_; }
+  SEGSORT_DEVICE u32 operator()(RadixKey scalar) const { return u32((Encoding::encode(scalar) - low_) >> shift_); }
+
+ private:
+  RadixKey low_;
+  int shift_;
+  u32 largest_;
+};
+
+constexpr int kMostValuePrefixBits = 22;
+
+// A float's place on the number line between the bounds. Smooth data spreads evenly this way, while its radix keys
+// crowd at the few exponents in use.
+template <class Encoding>
+class ValuePrefix {
+  using RadixKey = typename Encoding::RadixKey;
+  using Real = typename Encoding::Real;
+
+ public:
+  SEGSORT_DEVICE ValuePrefix(Bounds<RadixKey> bounds, int bits)
+      : largest_((1U << bits) - 1),
+        origin_(value_with(bounds.low)),
+        scale_(Real(simt::divide_roughly(float(largest_ - 4), float(value_with(bounds.high) - origin_)))),
+        narrow_(bounds.high - bounds.low < RadixKey{1} << Encoding::kMantissaBits) {}
+
+  // False if a bound is infinite or NaN, or the scale is out of range. Also within a factor of two, where radix keys
+  // are as even as values.
+  SEGSORT_DEVICE bool helps() const {
+    const Real magnitude = Encoding::kDescending ? -scale_ : scale_;
+    return !narrow_ && magnitude > Real(0x1p-100F) && magnitude < Real(0x1p120F);
+  }
+
+  SEGSORT_DEVICE u32 largest() const { return largest_; }
+
+  // Adding kUnitPrecision leaves the rounded integer in the low bits, which is cheaper than a conversion.
+  SEGSORT_DEVICE u32 operator()(RadixKey scalar) const {
+    return u32(simt::bit_cast<RadixKey>((Encoding::value_of(scalar) - origin_) * scale_ + kUnitPrecision)) &
+           ((1U << kMostValuePrefixBits) - 1);
+  }
+
+ private:
+  static constexpr Real kUnitPrecision = Real(sizeof(Real) == 8 ? 0x1p52 : 0x1p23);
+
+  static SEGSORT_DEVICE Real value_with(RadixKey radix_key) { return Encoding::value_of(Encoding::decode(radix_key)); }
+
+  u32 largest_;
+  Real origin_;
+  Real scale_;
+  bool narrow_;
+};
+
+}  // namespace segsort

@@ -1,0 +1,38 @@
+// Lists a long segment for the filter.
+#pragma once
+
+#include "grid/chunks.cuh"
+#include "io/segments.cuh"
+#include "passes/filter/threshold.cuh"
+#include "policy.h"
+
+namespace segsort::filter {
+
+// passes/plan/kernel.cuh says what an intake is. Next takes what passes the filter, if that is still too long.
+template <class NextIntake>
+struct Intake {
+  using Next = NextIntake;
+  static constexpr Place kSortsFrom = kSpare;
+  static constexpr bool kListsPiecesFromSpares = true;
+  static constexpr bool kListsPiecesToSpares = Next::kListsPiecesToSpares;
+
+  template <class Job>
+  static SEGSORT_DEVICE void add_segments(const Job& job, int /*lane*/, const Segment& segment, bool is_long) {
+    if (!is_long) return;
+    constexpr ChunkPolicy kChunks = Job::kPolicy.chunks;
+    Counters& counters = *job.params.filter.counters;
+    const int chunk_bits = chunk_bits_for(job.args().num_items, kChunks.most_long, kChunks.shortest_bits);
+    // Member by member, since a whole struct with padding would be stored a byte at a time.
+    SelectionOf<Job>& selection = selections_of(job)[simt::atomic_add(&counters.selections, u64{1})];
+    const u64 first_mark_row = simt::atomic_add(&counters.mark_rows, ceil_div<u64>(segment.length, kWarpSize));
+    selection.chunks = number_chunks(segment.length, chunk_bits, &counters.chunks);
+    selection.first_mark_row = first_mark_row;
+    selection.low = 0;
+    selection.high = ThresholdOf<Job>::kNone;
+    selection.part = {segment.begin, segment.length, job.window().target(segment.index, segment.begin), segment.kept};
+    selection.segment = segment.index;
+    selection.settled = false;
+  }
+};
+
+}  // namespace segsort::filter

@@ -1,0 +1,25 @@
+// The tiles that the rounds of the merge sort produce.
+#pragma once
+
+#include "io/arguments.h"
+
+namespace segsort::merge {
+
+// A tile of a segment's output in any one round. Its length divides that of the first runs.
+struct OutputTile {
+  Part segment;
+  u32 index;
+};
+
+struct Counters {
+  u64 tiles;
+  u32 rounds;  // a bit for each that some segment needs
+};
+
+struct Tables {
+  Counters* counters;
+  OutputTile* tiles;
+  int round;  // that this launch does
+};
+
+}  // namespace segsort::merge

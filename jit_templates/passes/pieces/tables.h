@@ -1,0 +1,29 @@
+// The lists of pieces: segments, or parts of long ones, that fit on chip. A piece's class is the number of warps that
+// sort it.
+#pragma once
+
+#include "description.h"
+
+namespace segsort::pieces {
+
+constexpr int kMostWarps = 16;
+
+// A list's entry takes one 64-bit word, and a second if it must say which segment it is or where it goes.
+constexpr int entry_words(const Traits& traits) { return traits.top_k || traits.nullable ? 2 : 1; }
+
+struct List {
+  u64* entries;
+  u64 capacity;
+};
+
+// Element w of each array is for the class of w + 1 warps.
+struct Counters {
+  u64 listed[kMostWarps];
+};
+
+struct Tables {
+  Counters* counters;
+  List lists[kMostWarps];
+};
+
+}  // namespace segsort::pieces

@@ -1,0 +1,196 @@
+// The ways in which a warp sorts the bins of its tile. With radix keys, that is by a bitonic network.
+#pragma once
+
+#include "block/settle_ties.cuh"
+#include "order/prefix.cuh"
+#include "tile/comparison_sort.cuh"
+#include "tile/word_sort.cuh"
+#include "warp/bitonic.cuh"
+#include "warp/select.cuh"
+
+namespace segsort::plan {
+
+// For bare keys of up to 32 bits, whose radix keys are the words. Nulls stay in registers meanwhile.
+template <class Order, class Io>
+SEGSORT_DEVICE void sort_bins_by_key_words(const Order& order, const Io& io) {
+  using Encoding = typename Order::Encoding;
+  constexpr int kItems = Io::kItems;
+  const auto& tile = io.tile;
+  const auto cells = order.load(tile.team, io.layout, io.source.keys());
+  TileNullsFor<typename Order::Nulls, Io> nulls(io);
+  nulls.find();
+  for_each_slot<kItems>(tile.team, [&](Slot slot) { tile.words[slot] = Encoding::encode(cells[slot.item]); });
+  tile.team.sync();
+
+  u32* row = tile.words + tile.team.lane * kItems;
+  const auto unsorted = Row<u32, kItems>::load(row);
+  Row<u32, kItems> words;
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) words[i] = nulls.is_null(i) ? ~0U : unsorted[i];
+  bitonic_sort<Unrolled::kYes>(words, tile.team.lane, io.layout.lanes, io.layout.most_lanes);
+  words.store(row);
+  tile.team.sync();
+  nulls.insert(tile.words, unsorted);
+  io.write_keys_as([&](int slot) { return Encoding::decode(tile.words[slot]); });
+}
+
+// A whole radix key above a word, in as few registers as they fit in.
+template <class RadixKey>
+struct WideWord {
+  u32 word;
+  Registers<RadixKey> key;
+
+  SEGSORT_DEVICE bool operator<(const WideWord& other) const {
+    const auto mine = simt::bit_cast<RadixKey>(key);
+    const auto theirs = simt::bit_cast<RadixKey>(other.key);
+    if constexpr (sizeof(RadixKey) <= 8) {
+      using Whole = Unsigned<2 * sizeof(RadixKey)>;
+      return (Whole{mine} << 32 | word) < (Whole{theirs} << 32 | other.word);
+    }
+    return mine < theirs || (mine == theirs && word < other.word);
+  }
+};
+
+// For all other items with radix keys.
+template <class Job, class Io>
+class SortBinsByPrefixes {
+  using Order = typename Job::Order;
+  using Encoding = typename Order::Encoding;
+  using RadixKey = typename Order::RadixKey;
+  static constexpr PlanPolicy kPolicy = Job::kPolicy.plan;
+  static constexpr int kItems = Io::kItems;
+  using Words = Row<u32, kItems>;
+
+  static constexpr int kOriginBits = 8;
+  static constexpr u32 kOriginMask = (1U << kOriginBits) - 1;
+  static_assert(kWarpSize * kItems <= 1 << kOriginBits);
+
+  // Nulls and empty slots take a prefix that puts them last in their bin.
+  static constexpr u32 kNoKey = ~kOriginMask;
+
+ public:
+  SEGSORT_DEVICE SortBinsByPrefixes(const Job& job, const Io& io)
+      : io_(io), team_(io.tile.team), steps_(job.order(), io) {}
+
+  SEGSORT_DEVICE void run() {
+    constexpr int kPrefixBits = prefix_bits<typename Order::Nulls>(kOriginBits);
+    constexpr bool kAlwaysExact = Encoding::kBits <= kPrefixBits;
+    const auto scalars = steps_.load();
+    const BitPrefix<Encoding> prefix(kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps_.bounds_of(scalars),
+                                     kPrefixBits);
+    Stripe<u32, kItems> made;
+    for_each_slot<kItems>(team_, [&](Slot slot) {
+      io_.tile.words[slot] = made[slot.item] =
+          ((steps_.nulls().has_key(slot) ? prefix(scalars[slot.item]) : ~0U) << kOriginBits) + slot;
+    });
+    team_.sync();
+
+    if constexpr (Job::Window::kMayDrop) {
+      if (pick(prefix.exact())) return write();
+    }
+    bool sorted = kAlwaysExact || prefix.exact() || !prefixes_look_blind(Encoding::encode(scalars[0]), made[0]);
+    if (sorted) {
+      Words words = Words::load(row());
+      bitonic_sort<Unrolled::kYes>(words, team_.lane, io_.layout.lanes, io_.layout.most_lanes);
+      words.store(row());
+      team_.sync();
+      sorted = kAlwaysExact || prefix.exact() ||
+               settle_ties<kItems>(team_, io_.tile.words, steps_.nulls().keys().end, kOriginMask, kPolicy.tie_rounds,
+                                   [&](u32 slot) { return steps_.radix_key_in(slot); });
+    }
+    if (!sorted) sort_whole_keys();
+    write();
+  }
+
+ private:
+  SEGSORT_DEVICE u32* row() const { return io_.tile.words + team_.lane * kItems; }
+
+  SEGSORT_DEVICE void write() const {
+    steps_.complete_origins();
+    steps_.write_by_origins(kOriginMask);
+  }
+
+  // Whether some neighbouring lanes' keys are out of order behind one prefix. That is all but unseen in keys that
+  // prefixes tell apart, and likely in others.
+  SEGSORT_DEVICE bool prefixes_look_blind(RadixKey key, u32 word) const {
+    const auto inverted = [&](int distance) {
+      const bool ties = (word ^ simt::shuffle_xor(word, distance)) <= kOriginMask && word < kNoKey;
+      return shuffle_xor(key, distance) < key && (team_.lane & distance) == 0 && ties;
+    };
+    const bool next_door = inverted(1);
+    return simt::ballot(inverted(2) || next_door) != 0;
+  }
+
+  // For top-k with a small k: puts only the kept words in their places. Returns false, and changes nothing, if more are
+  // kept than picking is good for, or if prefixes do not tell the picks from each other and from the next word.
+  SEGSORT_DEVICE bool pick(bool exact) const {
+    constexpr int kMost = kPolicy.most_picks;
+    const int kept = int(warp_max(u32(io_.layout.destination(team_).kept)));
+    if (kept > kMost) return false;
+    const auto least = least_words<kMost + 1>(Words::load(row()), kept + 1, io_.layout.lanes, io_.layout.most_lanes);
+    const Sequence bin = io_.layout.sequence(team_);
+    const int length = team_.lane * kItems == bin.begin ? bin.end - bin.begin : 0;
+    bool ties = false;
+#pragma unroll
+    for (int i = 0; i < kMost; ++i)
+      ties = ties || (i < kept && i + 1 < length && (least[i] ^ least[i + 1]) <= kOriginMask &&
+                      (!Order::Nulls::kExist || least[i] < kNoKey));
+    if (!exact && simt::ballot(ties) != 0) return false;
+    simt::trace("plan: picks");
+#pragma unroll
+    for (int i = 0; i < kMost; ++i) row()[i] = least[i];
+    team_.sync();
+    return true;
+  }
+
+  // For when too many prefixes tie. Takes the tile's words in any order within their bins, and leaves them sorted.
+  SEGSORT_DEVICE void sort_whole_keys() const {
+    simt::trace("plan: whole keys");
+    const int first = team_.lane * kItems;
+    const int held = io_.layout.sequence(team_).end - first;
+    Words words = Words::load(row());
+    Row<Choose<kItemsAreRadixKeys<Job>, RadixKey, WideWord<RadixKey>>, kItems, 1> wide;
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      const bool is_key = Order::Nulls::kExist ? words[i] < kNoKey : i < held;
+      const RadixKey key = is_key ? steps_.radix_key_in(words[i] & kOriginMask) : Encoding::kGreatest;
+      if constexpr (kItemsAreRadixKeys<Job>) {
+        wide[i] = key;
+      } else {
+        wide[i] = {words[i], simt::bit_cast<Registers<RadixKey>>(key)};
+      }
+    }
+    bitonic_sort<Unrolled::kNo>(wide, team_.lane, io_.layout.lanes, io_.layout.most_lanes);
+    team_.sync();
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      if constexpr (kItemsAreRadixKeys<Job>) {
+        io_.tile.keys[first + i] = Encoding::decode(wide[i]);
+        words[i] = first + i;
+      } else {
+        words[i] = wide[i].word;
+      }
+    }
+    words.store(row());
+    team_.sync();
+  }
+
+  const Io& io_;
+  const Team& team_;
+  WordSort<Order, Io> steps_;
+};
+
+template <class Job, class Io>
+SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io) {
+  if constexpr (!Job::Order::kHasRadixKeys) {
+    const ComparisonSort sort(job, io);
+    sort.sort();
+    sort.write();
+  } else if constexpr (Job::kTraits.keys_are_words()) {
+    sort_bins_by_key_words(job.order(), io);
+  } else {
+    SortBinsByPrefixes(job, io).run();
+  }
+}
+
+}  // namespace segsort::plan

@@ -1,0 +1,71 @@
+// The planner: one pass over the segments, a batch for each warp. It sorts the short ones on the spot, since a list
+// entry would cost them as much traffic as their keys. It lists those that fit on chip as pieces, and hands the rest to
+// Job::LongSegments, the intake of whichever pass takes them. An intake has:
+//   add_segments(job, lane, segment, is_long)  for a warp, with a segment in each lane
+//   add_part(job, lane, part)                  if it can follow the filter: for a warp, with one part in all lanes
+//   kSortsFrom                                 where long segments are when their sort starts
+//   kListsPiecesFromSpares, ...ToSpares        whether pieces may come from or go to spare copies
+#pragma once
+
+#include "passes/clear/zero.cuh"
+#include "passes/pieces/intake.cuh"
+#include "passes/plan/short_segments.cuh"
+#include "passes/plan/tables.h"
+
+namespace segsort::plan {
+
+template <class Job>
+struct Kernel {
+  static constexpr PlanPolicy kPolicy = Job::kPolicy.plan;
+  static constexpr int kThreads = kPolicy.tile.threads;
+  static constexpr int kResidentThreads = kPolicy.resident_threads;
+  static constexpr int kWarps = kThreads / kWarpSize;
+
+  using Storage = typename ShortSegments<Job>::Storage[kWarps];
+
+  static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+    const Tables& tables = job.params.plan;
+    const i64 segments = job.args().segments.count;
+    // With few segments, a block of its own lists them all. It can zero the counters first, which saves a launch.
+    const u32 listers = tables.lone_lister ? 1 : 0;
+    const bool lists_alone = simt::block_index() < listers;
+    if (lists_alone) {
+      simt::trace("plan: lone lister");
+      clear::zero_counters<kThreads>(job.params.clear);
+      sync_block<kThreads>();
+    }
+    const u32 block = lists_alone ? 0 : simt::block_index() - listers;
+    const u32 blocks = lists_alone ? 1 : simt::block_count() - listers;
+    const int batch = lists_alone ? kWarpSize : tables.segments_per_warp;
+    if (!lists_alone && batch == kWarpSize) simt::trace("plan: full batches");
+    for (i64 first = i64{block * kWarps + simt::warp_index()} * batch; first < segments;
+         first += i64{blocks} * kWarps * batch) {
+      const int lane = lane_index();
+      Segment segment = lane < batch && first + lane < segments ? read_segment(job, first + lane) : Segment{};
+      const bool is_short = segment.length <= kPolicy.longest();
+      if ((lists_alone || listers == 0) && simt::ballot(!is_short) != 0)
+        list(job, lane, is_short ? Segment{} : segment);
+      if (!is_short) segment.length = 0;
+      if (!lists_alone) ShortSegments<Job>(job, segment, first).sort(storage);
+    }
+  }
+
+ private:
+  // Lists each lane's segment, unless it is empty.
+  static SEGSORT_DEVICE void list(const Job& job, int lane, Segment segment) {
+    using Piece = pieces::Piece<Job>;
+    const bool is_long = segment.length > Job::kPolicy.pieces.longest();
+    Job::LongSegments::add_segments(job, lane, segment, is_long && admit(job, segment.length));
+    pieces::Lists(job).add(lane, is_long ? Piece() : Piece::whole(segment));
+  }
+
+  // The tables for long segments are sized for num_items items in all, which only overlapping segments exceed.
+  static SEGSORT_DEVICE bool admit(const Job& job, i64 length) {
+    u64* admitted = &job.params.plan.counters->long_items;
+    const u64 room = job.args().num_items - length;
+    // The first look keeps the sum from growing without bound.
+    return simt::load_relaxed(admitted) <= room && simt::atomic_add(admitted, u64(length)) <= room;
+  }
+};
+
+}  // namespace segsort::plan

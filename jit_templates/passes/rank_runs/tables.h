@@ -1,0 +1,28 @@
+// The tiles of sorted runs that are to be ranked against the other runs of their segments.
+#pragma once
+
+#include "grid/state.h"
+
+namespace segsort::rank_runs {
+
+// A block takes one at a time, with an item for each thread.
+struct alignas(16) RunTile {
+  i64 segment_begin;
+  u32 segment_length;
+  u16 run;
+  u16 index;  // in the run
+};
+
+struct Counters {
+  u64 listed;
+  u64 taken;
+  RendezvousState sorted;  // the blocks that have finished their pieces
+};
+
+struct Tables {
+  Counters* counters;
+  RunTile* tiles;
+  bool active;  // in this dispatch, in place of the partition
+};
+
+}  // namespace segsort::rank_runs

@@ -1,0 +1,236 @@
+// Every tuned number, for the host and the kernels alike. A member's initial value holds for all builds; policy_for()
+// sets those that depend on the GPU or the items. Only sm_90 is measured.
+#pragma once
+
+#include "block/tuning.h"
+#include "description.h"
+
+namespace segsort {
+
+constexpr int kKiB = 1024;
+
+struct Chip {
+  int first_arch;
+  int threads;               // of a multiprocessor, the most that we ask for
+  int shared_bytes;          // of a multiprocessor
+  int block_shared_bytes;    // the most that one of our blocks takes
+  int piece_tile_bytes;      // the largest tile for pieces
+  int partition_tile_bytes;  // the largest tile of which a multiprocessor holds two partitioning blocks
+  int widest_slice;          // of a wide item that passes through shared memory
+};
+
+// A binary also runs on the later minors of its architecture, so all of 8.x gets the least of them.
+constexpr Chip chip_for(int arch) {
+  constexpr Chip kChips[] = {
+      {110, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {90, 1536, 228 * kKiB, 113 * kKiB, 110 * kKiB, 100 * kKiB, 32},
+      {80, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {0, 1024, 64 * kKiB, 64 * kKiB, 61 * kKiB, 18 * kKiB, 16},
+  };
+  int index = 0;
+  while (arch < kChips[index].first_arch) ++index;
+  return kChips[index];
+}
+
+// A block's threads, and the shared memory that each slot of its tile has for a key, a value and a 32-bit word.
+struct TileShape {
+  int threads;
+  int items_per_thread;
+  int key_bytes;
+  int value_bytes;
+  bool values_replace_keys;  // one buffer serves first the keys, then the values
+
+  constexpr int slots() const { return threads * items_per_thread; }
+  constexpr int slots_per_warp() const { return kWarpSize * items_per_thread; }
+  constexpr TileShape of_one_warp() const {
+    return {kWarpSize, items_per_thread, key_bytes, value_bytes, values_replace_keys};
+  }
+  constexpr int item_bytes() const {
+    return values_replace_keys ? greater(key_bytes, value_bytes) : key_bytes + value_bytes;
+  }
+  constexpr int bytes() const { return slots() * (item_bytes() + int{sizeof(u32)}); }
+};
+
+// Each pass has `resident_threads`: how many a multiprocessor should hold, which sets the registers that each may use.
+
+struct PlanPolicy {
+  TileShape tile{.threads = 128, .items_per_thread = 8};
+  int resident_threads = 1024;
+  int narrow_row = 5;  // the items of a thread where all of a round's segments allow it
+
+  // Putting segments with narrow rows together takes them from their neighbours, with which they share sectors of
+  // memory. That pays only where the network, and not memory, is the limit: for bins of at least 2^this lanes.
+  int groups_narrow_from_lane_bits = 4;
+
+  int tie_rounds = 5;
+  int most_picks = 4;  // for a larger k, a bin is sorted and cut
+
+  int batch_items = 2048;        // a warp sorts its batch a tile at a time, so a batch should be a few tiles at most
+  int lone_lister_batches = 8;   // for each warp, the most that one block lists alone
+  int waves = 64;                // the grid fills the GPU at most so many times
+
+  constexpr int longest() const { return tile.slots_per_warp(); }
+};
+
+// Short chunks make neighbouring blocks write to neighbouring places, so that their parts of a sector meet in the cache.
+struct ChunkPolicy {
+  int shortest_bits = 13;
+  int most = 16384;      // in a level of a dispatch, and one more for each array
+  int most_long = 2048;  // the same for a step that writes in few places, and gains more from less overhead
+  int tree_reads_in_flight = 8;
+
+  constexpr i64 shortest() const { return i64{1} << shortest_bits; }
+};
+
+struct FilterPolicy {
+  int threads = 256;
+  int items_per_thread = 16;
+  int resident_threads = 1024;
+
+  int few_samples = 512;
+  int many_samples = 1024;
+  int many_samples_from = 1 << 20;  // items
+  int samples_per_thread = 5;
+
+  // The count of samples among the wanted keys is near Poisson. The sample that ranks so far past its mean is among
+  // them about once in 100,000 times.
+  float deviations = 4.2F;
+  float extra_ranks = 2.5F;
+
+  int items_per_candidate = 16;  // the room for keys that pass, beside that for k
+  int few_in_row = 8;            // of 32 items, the most that one thread moves by itself
+  int moves_in_flight = 8;
+
+};
+
+struct PartitionPolicy {
+  TileShape tile{.threads = 256, .items_per_thread = 16};
+  int resident_threads = 1024;
+
+  int aimed_length = 0;  // of a bucket
+  int even_bits = 4;     // the least that a cut with no sample takes off the keys' width
+  int tiny_bucket = 128;  // up to this length, it joins its neighbours in a group of 2^even_bits
+
+  int samples_per_bucket = 32;
+  int sample_cluster = 4;
+  int few_samples_per_thread = 5;  // a round of the samples' sort takes as long as a thread's row
+
+  int items_per_count_bits = 5;  // a chunk has a count for each bucket, and at least 2^this items for each count
+  int counted_at_once = 8;       // by a thread: as many as the registers allow
+  int counts_zeroed_per_task = 16384;
+  int count_tasks_per_block = 6;  // counting a chunk is quick, so where there are more, a task takes several
+  int most_chunks_per_count = 8;
+};
+
+struct PiecesPolicy {
+  // The odd count keeps a thread's row clear of its neighbours' shared-memory banks.
+  TileShape tile{.threads = 512, .items_per_thread = 17};
+  int resident_threads = 1024;
+
+  // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank. Past the fullest bucket,
+  // a merge sort is quicker.
+  BucketSortTuning buckets{
+      .buckets_per_thousand = 987, .fullest_bucket = 128, .rounds = 128};
+  int tie_rounds = 12;
+
+  int failures_to_give_up = 2;  // on buckets, in a row
+  int retry_period = 16;        // pieces
+
+  int sparse_below = 4;  // if top-k keeps no more than one item in so many, only those are read again
+
+  constexpr int warps() const { return tile.threads / kWarpSize; }
+  constexpr int longest() const { return tile.slots(); }
+};
+
+struct RankRunsPolicy {
+  int most_runs = 24;  // the work grows with their square, and with the keys' width
+  int searches_at_once = 3;
+  int most_looks = 16;  // for blocks that have yet to start
+};
+
+struct MergePolicy {
+  TileShape tile{.threads = 256};
+  int resident_threads = 1024;
+  int batch = 32;  // the tiles that a block finds at once
+};
+
+struct Policy {
+  Chip chip;
+  MergeSortTuning merge_sort{.longest_network = 9, .most_wide_origins = 8};
+  int gathered_bytes_in_flight = 64;  // for each thread, in at most 8 loads
+  ChunkPolicy chunks;
+  PlanPolicy plan;
+  FilterPolicy filter;
+  PartitionPolicy partition;
+  PiecesPolicy pieces;
+  RankRunsPolicy rank_runs;
+  MergePolicy merge;
+};
+
+// Gives a tile room for a narrow item's cell, or a slice of a wide one. Keys and values lie side by side if together
+// they have no more than `beside_up_to` bytes.
+constexpr TileShape with_room(TileShape tile, const Chip& chip, const Traits& traits, int beside_up_to,
+                              bool holds_keys) {
+  const auto staged = [&](Footprint item) {
+    return item.is_wide() ? lesser(round_up(item.size, 4), chip.widest_slice) : item.cell_size();
+  };
+  tile.key_bytes = holds_keys ? greater(traits.radix_key_size(), staged(traits.key)) : 0;
+  tile.value_bytes = staged(traits.value);
+  tile.values_replace_keys =
+      traits.key.is_wide() || traits.value.is_wide() || tile.key_bytes + tile.value_bytes > beside_up_to;
+  return tile;
+}
+
+constexpr Policy policy_for(int arch, const Traits& traits) {
+  Policy policy{.chip = chip_for(arch)};
+  const Chip& chip = policy.chip;
+  const bool words = traits.keys_are_words();
+  const int key_in_registers = greater(traits.radix_key_size(), traits.key.cell_size());
+  const int item_size = traits.key.size + traits.value.size;
+  const auto resident = [&](int threads) { return lesser(key_in_registers > 8 ? threads / 2 : threads, chip.threads); };
+
+  PlanPolicy& plan = policy.plan;
+  plan.tile = with_room(plan.tile, chip, traits, 16, !words);
+  plan.resident_threads = resident(!words ? 1024 : traits.nullable ? 1152 : 1536);
+  if (item_size > 8) plan.groups_narrow_from_lane_bits = 6;  // never
+
+  PiecesPolicy& pieces = policy.pieces;
+  pieces.tile = with_room(pieces.tile, chip, traits, arch >= 90 ? 8 : 0, !words);
+  while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
+  pieces.resident_threads = resident(pieces.resident_threads);
+  pieces.buckets.items_per_thread = pieces.tile.items_per_thread;
+  pieces.buckets.finds_buckets_twice = !words && (traits.radix_key_size() > 4 || traits.filters());
+  if (words) {
+    // A crowd of whole keys is often one key, which needs no ordering.
+    pieces.buckets.rounds = 8;
+    pieces.buckets.rounds_if_crowded = 2;
+  }
+
+  FilterPolicy& filter = policy.filter;
+  if (key_in_registers > 8) filter.items_per_thread = 8;
+  filter.moves_in_flight = traits.top_k ? 4 : traits.value.size > 0 ? 6 : 8;
+
+  // Large tiles write longer runs of each bucket, which wider items need. For narrow ones, more blocks hide more waiting.
+  PartitionPolicy& partition = policy.partition;
+  if (greater(greater(traits.key.size, traits.value.size), traits.scalar_size) > 8) partition.tile.items_per_thread = 8;
+  partition.tile = with_room(partition.tile, chip, traits, 0, true);
+  partition.resident_threads = resident(partition.resident_threads);
+  if (item_size > 4 && key_in_registers <= 8 && 2 * partition.tile.bytes() <= chip.partition_tile_bytes)
+    partition.tile.threads *= 2;
+  partition.aimed_length = pieces.longest() / 2;
+  if (key_in_registers == 4) partition.counted_at_once = partition.tile.items_per_thread;
+  // Where pieces are short the other tables are larger, and the counts must be fewer.
+  if (pieces.longest() < policy.chunks.shortest()) ++partition.items_per_count_bits;
+
+  if (traits.radix_key_size() > 4) policy.rank_runs.most_runs = 16;
+  if (traits.radix_key_size() == 4 && !traits.projects) policy.rank_runs.searches_at_once = 6;
+
+  MergePolicy& merge = policy.merge;
+  merge.tile.items_per_thread = pieces.tile.items_per_thread;  // so that tiles divide the first runs
+  merge.tile.threads = lesser(merge.tile.threads, pieces.tile.threads);
+  merge.tile = with_room(merge.tile, chip, traits, 8, true);
+  merge.resident_threads = resident(merge.resident_threads);
+  return policy;
+}
+
+}  // namespace segsort

@@ -1,0 +1,96 @@
+// Takes the items of a layout from a source into a tile, and from there to a sink, in the order of the tile's words.
+#pragma once
+
+#include "io/mover.cuh"
+#include "tile/tile.cuh"
+
+namespace segsort {
+
+// What is fetched is there after simt::wait_for_copies(). The writes need that, and then a barrier.
+template <class Job, class TileType, class LayoutType>
+struct TileIo {
+  using Tile = TileType;
+  using Layout = LayoutType;
+  using Source = typename Job::Source;
+  using Sink = typename Job::Sink;
+  static constexpr int kItems = Layout::kItems;
+
+  const Tile& tile;
+  const Layout& layout;
+  const Source& source;
+  const Sink& sink;
+  bool sparse = false;  // so few items are kept that they are read again from the source, and no others' values
+
+  SEGSORT_DEVICE void fetch_keys() const {
+    if constexpr (kIsNarrow<typename Job::Key>) keys().fetch(tile.team, layout, tile.keys);
+  }
+
+  // Values with no room of their own are fetched after the keys' writing.
+  SEGSORT_DEVICE void fetch_values_early() const {
+    if (!kValuesComeLate && source.reads_values() && !sparse) values().fetch(tile.team, layout, tile.values);
+  }
+
+  SEGSORT_DEVICE void prefetch_late_values(i64 begin, int count) const {
+    if (kValuesComeLate && source.reads_values() && !sparse)
+      values().template prefetch<kItems>(tile.team, begin, count);
+  }
+
+  // Writes key_for(slot) as each slot's key, for a tile that has them in some other form.
+  template <class KeyFor>
+  SEGSORT_DEVICE void write_keys_as(KeyFor key_for) const {
+    if (sink.takes_keys()) keys().write(tile.team, layout, key_for);
+  }
+
+  // In these, words[slot] & origin_mask is the slot that the item came from.
+
+  SEGSORT_DEVICE void write_keys(u32 origin_mask) const {
+    if constexpr (kIsNarrow<typename Job::Key>) {
+      write_keys_as([&](int slot) { return tile.keys[origin(slot, origin_mask)]; });
+    } else if (sink.takes_keys()) {
+      permute(keys(), origin_mask, tile.keys);
+    }
+  }
+
+  SEGSORT_DEVICE void write_values(u32 origin_mask) const {
+    const Team& team = tile.team;
+    if constexpr (!kIsNarrow<typename Job::Value>) {
+      permute(values(), origin_mask, tile.values);
+    } else if (source.reads_values()) {
+      if constexpr (kValuesComeLate) {
+        team.sync();
+        values().fetch(team, layout, tile.values);
+        simt::wait_for_copies();
+        team.sync();
+      }
+      values().write(team, layout,
+                     [&](int slot) { return source.values().passed_on(tile.values[origin(slot, origin_mask)]); });
+    } else if constexpr (Source::kHasValues) {
+      values().write(team, layout, [&](int slot) { return values().position(layout, slot, origin(slot, origin_mask)); });
+    }
+  }
+
+  // For a Span: the items that are kept go straight from the source to the sink.
+  template <class OriginOf>
+  SEGSORT_DEVICE void gather(OriginOf origin_of) const {
+    for_each_mover(source, sink, [&](const auto& mover) {
+      mover.template gather<kBytesInFlight>(tile.team, layout, layout.to.target, layout.to.kept, origin_of);
+    });
+  }
+
+  SEGSORT_DEVICE int origin(int slot, u32 origin_mask) const { return int(tile.words[slot] & origin_mask); }
+
+ private:
+  static constexpr bool kValuesComeLate = Tile::kShape.values_replace_keys;
+  static constexpr int kBytesInFlight = Job::kPolicy.gathered_bytes_in_flight;
+
+  SEGSORT_DEVICE auto keys() const { return Mover(source.keys(), sink.keys()); }
+  SEGSORT_DEVICE auto values() const { return Mover(source.values(), sink.values()); }
+
+  template <class AnyMover>
+  SEGSORT_DEVICE void permute(const AnyMover& mover, u32 origin_mask, void* buffer) const {
+    mover.template permute<Tile::kShape.item_bytes(), kBytesInFlight>(
+        tile.team, layout, [&](int slot) { return origin(slot, origin_mask); }, buffer);
+  }
+};
+
+}  // namespace segsort

@@ -1,0 +1,97 @@
+// The first and last steps of every sort of a tile by 32-bit words. A word is either a prefix of a key above its origin
+// (order/prefix.cuh) or, for a tile with no room for keys, the whole radix key. Callers sort the words in between.
+#pragma once
+
+#include "tile/tile_nulls.cuh"
+
+namespace segsort {
+
+template <class Order, class Io>
+class WordSort {
+  using Encoding = typename Order::Encoding;
+  using RadixKey = typename Order::RadixKey;
+  using Nulls = TileNullsFor<typename Order::Nulls, Io>;
+  static constexpr int kItems = Io::kItems;
+
+ public:
+  using Scalars = Stripe<typename Order::Scalar, kItems>;
+
+  SEGSORT_DEVICE WordSort(const Order& order, const Io& io) : order_(order), io_(io), nulls_(io) {}
+
+  // Returns the scalars of this thread's stripe, and keeps its keys in the tile if that has room for them.
+  SEGSORT_DEVICE Scalars load() {
+    constexpr bool kProjectsAsItLoads = !kIsNarrow<typename Io::Source::Keys::Item>;
+    if constexpr (kProjectsAsItLoads) find_nulls();
+    const auto cells = order_.load(io_.tile.team, io_.layout, io_.source.keys(), nulls_.keys_in_stripe());
+    io_.fetch_values_early();
+    if constexpr (!kProjectsAsItLoads) find_nulls();  // while the keys are on their way
+    Scalars scalars;
+    for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
+      if constexpr (Io::Tile::kShape.key_bytes > 0) io_.tile.keys[slot] = cells[slot.item];
+      scalars[slot.item] = order_.scalar_of(cells[slot.item], nulls_.has_key(slot));
+    });
+    return scalars;
+  }
+
+  SEGSORT_DEVICE const Nulls& nulls() const { return nulls_; }
+
+  // For any slot of this thread's stripe. Reading the tile again is cheaper than keeping the scalar in a register.
+  SEGSORT_DEVICE typename Order::Scalar scalar_in(Slot slot) const {
+    return order_.scalar_of(io_.tile.keys[slot], nulls_.has_key(slot));
+  }
+
+  // For a slot that holds a key.
+  SEGSORT_DEVICE RadixKey radix_key_in(u32 slot) const {
+    return Encoding::encode(order_.scalar_of(io_.tile.keys[slot]));
+  }
+
+  // The bounds of all the tile's radix keys. Also a barrier.
+  SEGSORT_DEVICE Bounds<RadixKey> bounds_of(const Scalars& scalars) const {
+    Bounds<RadixKey> bounds{Encoding::kGreatest, 0};
+    for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
+      const RadixKey key = Encoding::encode(scalars[slot.item]);
+      // An empty slot's key is the last, and so cannot lower the bound. A null's could.
+      bounds.low = lesser(bounds.low, !Order::Nulls::kExist || nulls_.has_key(slot) ? key : Encoding::kGreatest);
+      bounds.high = greater<RadixKey>(bounds.high, nulls_.has_key(slot) ? key : 0);
+    });
+    return io_.tile.team.combine(bounds);
+  }
+
+  // The rest end a sort. The words must have passed a barrier.
+
+  // For words that are whole radix keys.
+  SEGSORT_DEVICE void write_words_as_keys() const {
+    nulls_.insert_keys(io_.tile.words, [](u32 key) { return Encoding::encode(key); });
+    io_.write_keys_as([&](int slot) { return Encoding::decode(io_.tile.words[slot]); });
+  }
+
+  // For words with origins: leaves the tile ready for TileIo to write.
+  SEGSORT_DEVICE void complete_origins() const {
+    nulls_.insert_origins();
+    simt::wait_for_copies();
+    io_.tile.team.sync();
+  }
+
+  SEGSORT_DEVICE void write_by_origins(u32 origin_mask) const {
+    io_.write_keys(origin_mask);
+    io_.write_values(origin_mask);
+  }
+
+ private:
+  SEGSORT_DEVICE void find_nulls() {
+    nulls_.find();
+    nulls_.find_in_stripes();
+  }
+
+  Order order_;
+  const Io& io_;
+  Nulls nulls_;
+};
+
+// Whether a job's items are told apart by nothing but their radix keys, so that ties may go either way and the keys can
+// be decoded afterwards. Putting nulls back in, and keeping only some items, both need origins.
+template <class Job>
+constexpr bool kItemsAreRadixKeys = Job::kTraits.keys_are_recoverable && !Job::Source::kHasValues &&
+                                    !Job::Order::Nulls::kExist && !Job::Window::kMayDrop;
+
+}  // namespace segsort

@@ -1,0 +1,135 @@
+#include "dispatch/checks.h"
+
+#include <algorithm>
+
+#include "dispatch/regions.h"
+#include "io/arguments.h"
+#include "spec/error.h"
+
+namespace segsort {
+namespace {
+
+void check_count(i64 count, std::string_view field) {
+  require(count >= 0, "{} is {}, which is negative", field, count);
+  if (count > kMostItems) fail(SEGSORT_ERROR_UNSUPPORTED, "{} is {}; the limit is {}", field, count, kMostItems);
+}
+
+void check_positions_fit(const Spec& spec, const Problem& problem) {
+  if (spec.index == SEGSORT_NO_INDEX || spec.value.size == 8) return;
+  const i64 positions = i64{1} << (spec.value.family == Family::kSigned ? 31 : 32);
+  if (spec.index == SEGSORT_INDEX_IN_ARRAY) {
+    require(problem.items <= positions, "with num_items, positions up to {} would not fit values.type, {}",
+            problem.items - 1, spec.value.name);
+  } else {
+    require(problem.longest <= positions,
+            "positions up to {} might not fit values.type, {}: use a wider type or a smaller {}", problem.longest - 1,
+            spec.value.name, spec.offset.exists() ? "max_segment_length" : "segment_length");
+  }
+}
+
+void refuse_unless(bool applies, bool set, std::string_view field, std::string_view reason) {
+  require(applies || !set, "{} must not be set: {}", field, reason);
+}
+
+void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
+  refuse_unless(spec.writes_keys, args.keys_out != nullptr, "keys_out",
+                "the handle was built with SEGSORT_BUILD_NO_KEYS_OUT");
+  constexpr std::string_view kNoValues = "the handle was built with no values";
+  refuse_unless(spec.value.exists(), args.values_in != nullptr, "values_in", kNoValues);
+  refuse_unless(spec.value.exists(), args.values_out != nullptr, "values_out", kNoValues);
+  constexpr std::string_view kNoOffsets = "the handle was built with no offsets";
+  refuse_unless(spec.offset.exists(), args.begin_offsets != nullptr, "begin_offsets", kNoOffsets);
+  refuse_unless(spec.offset.exists(), args.end_offsets != nullptr, "end_offsets", kNoOffsets);
+  refuse_unless(spec.k_per_segment.exists(), args.k_per_segment != nullptr, "k_per_segment",
+                "the handle was built with no k_per_segment");
+  constexpr std::string_view kNoNulls = "the handle was built with no null_order";
+  refuse_unless(spec.nullable(), args.masks != nullptr, "masks", kNoNulls);
+  refuse_unless(spec.nullable(), args.num_masks != 0, "num_masks", kNoNulls);
+  refuse_unless(spec.nullable(), args.mask_out != nullptr, "mask_out", kNoNulls);
+  refuse_unless(spec.nullable(), args.null_counts != nullptr, "null_counts", kNoNulls);
+  refuse_unless(spec.order_operator().exists(), args.op_state != nullptr, "op_state",
+                "the handle was built with no less or project");
+}
+
+void check_state(const Operator& op, const void* state, std::string_view field) {
+  if (!op.exists()) return;
+  require(state != nullptr || !op.has_state(), "{} is null; it must point to the state of {}", field, op.name);
+  require(state == nullptr || op.has_state(), "{} must not be set: {} has no state", field, op.name);
+}
+
+void check_states(const Spec& spec, const segsort_dispatch_args& args) {
+  check_state(spec.order_operator(), args.op_state, "op_state");
+  check_state(spec.key_reader, args.keys_in, "keys_in");
+  check_state(spec.value_reader, args.values_in, "values_in");
+  check_state(spec.offset_reader, args.begin_offsets, "begin_offsets");
+  check_state(spec.offset_reader, args.end_offsets, "end_offsets");
+  check_state(spec.k_reader, args.k_per_segment, "k_per_segment");
+}
+
+void check_k(const Spec& spec, const segsort_dispatch_args& args) {
+  refuse_unless(spec.top_k, args.k != 0, "k", "the handle was not built for SEGSORT_TOP_K");
+  check_count(args.k, "k");
+  if (args.k > 0 && args.num_segments > kMostItems / args.k) {
+    fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
+         args.k, kMostItems);
+  }
+}
+
+void check_masks(const segsort_dispatch_args& args) {
+  if (args.num_masks > kMostMasks)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "num_masks is {}; the limit is {}", args.num_masks, kMostMasks);
+  require(args.num_masks == 0 || args.masks != nullptr, "masks is null, and num_masks is {}", args.num_masks);
+  for (std::size_t i = 0; i < args.num_masks; ++i) {
+    const i64 offset = args.masks[i].bit_offset;
+    require(offset >= 0, "masks[{}].bit_offset is {}, which is negative", i, offset);
+    if (offset > kMostItems)
+      fail(SEGSORT_ERROR_UNSUPPORTED, "masks[{}].bit_offset is {}; the limit is {}", i, offset, kMostItems);
+  }
+}
+
+}  // namespace
+
+Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
+  check_count(args.num_items, "num_items");
+  check_count(args.num_segments, "num_segments");
+  require(args.max_segment_length >= 0, "max_segment_length is {}, which is negative", args.max_segment_length);
+  require(args.segment_length >= 0, "segment_length is {}, which is negative", args.segment_length);
+  refuse_unless(spec.offset.exists(), args.max_segment_length != 0, "max_segment_length",
+                "the handle was built with no offsets");
+  refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
+  check_k(spec, args);
+
+  Problem problem{args.num_items, args.num_segments, args.num_items, args.k, spec.offset.exists()};
+  if (spec.offset.exists()) {
+    if (args.max_segment_length != 0) problem.longest = std::min(problem.longest, i64{args.max_segment_length});
+  } else if (args.num_items > 0) {
+    require(args.num_segments == 0 || args.segment_length <= args.num_items / args.num_segments,
+            "num_segments, {}, times segment_length, {}, is more than num_items, {}", args.num_segments,
+            args.segment_length, args.num_items);
+    problem.items = args.num_segments * args.segment_length;
+    problem.longest = args.segment_length;
+  }
+  if (problem.segments == 0) problem = {};
+  check_positions_fit(spec, problem);
+  return problem;
+}
+
+bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
+                  std::size_t scratch_needed) {
+  refuse_unused_fields(spec, args);
+  check_masks(args);
+  // With no items to write, a segment can still be out of range, and has a count of nulls.
+  const bool may_fault = args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists());
+  const bool writes_items = problem.items > 0 && (!spec.top_k || problem.k > 0);
+  if (problem.segments == 0 || !(writes_items || may_fault || args.null_counts != nullptr)) return false;
+
+  check_states(spec, args);
+  if (scratch_needed > args.scratch_size) {
+    fail(SEGSORT_ERROR_TOO_SMALL, "scratch_size is {}, and this dispatch needs {} bytes", args.scratch_size,
+         scratch_needed);
+  }
+  check_regions(spec, args, scratch_needed);
+  return true;
+}
+
+}  // namespace segsort

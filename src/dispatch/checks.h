@@ -1,0 +1,20 @@
+// Checks a dispatch's arguments against its Spec.
+#pragma once
+
+#include <segsort/segsort.h>
+
+#include <cstddef>
+
+#include "passes/work.h"
+#include "spec/spec.h"
+
+namespace segsort {
+
+// Looks only at the counts and lengths.
+Problem check_counts(const Spec& spec, const segsort_dispatch_args& args);
+
+// Checks the rest. Returns whether there is anything to do.
+bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
+                  std::size_t scratch_needed);
+
+}  // namespace segsort

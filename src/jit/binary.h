@@ -1,0 +1,22 @@
+// The kernels compiled for one architecture, with all that is needed to launch them.
+#pragma once
+
+#include <vector>
+
+#include "backend/backend.h"
+#include "policy.h"
+#include "spec/spec.h"
+
+namespace segsort {
+
+struct Binary {
+  Arch arch;
+  Traits traits;
+  Policy policy;
+  std::vector<backend::KernelBinary> kernels;  // in the order of their passes
+};
+
+// The kernels that the spec has, yet to be compiled.
+Binary empty_binary(const Spec& spec, Arch arch);
+
+}  // namespace segsort

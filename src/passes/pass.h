@@ -1,0 +1,44 @@
+// All that the host knows of a pass. Its device code is in jit_templates/passes/<name>/.
+#pragma once
+
+#include <string_view>
+
+#include "params.h"
+#include "passes/arena.h"
+#include "passes/work.h"
+
+namespace segsort {
+
+// Launches a pass's kernel with the Params as they stand.
+class Launcher {
+ public:
+  // How many of the kernel's blocks the device holds at once.
+  [[nodiscard]] virtual i64 resident_blocks() const = 0;
+
+  // Every kernel loops over its work, so a grid may be smaller than the work, down to `waves` fillings of the device.
+  virtual void launch(i64 useful_blocks, i64 waves) = 0;
+  void launch(i64 useful_blocks) { launch(useful_blocks, 1); }
+
+ protected:
+  ~Launcher() = default;
+};
+
+// A pass leaves out the steps that it has no use for.
+struct Pass {
+  std::string_view name;
+
+  // Of a block of the pass's kernel; 0 if this build has no such kernel.
+  int (*threads)(const Traits&, const Policy&) = nullptr;
+
+  // Whether the pass runs in this dispatch. If so, it notes in the Work what it leaves for later passes.
+  bool (*take)(Work&) = nullptr;
+
+  // Once all passes have taken their share: the tables that other passes write to, and then those that are the pass's
+  // alone. All passes' workspaces overlap.
+  void (*carve_lists)(const Work&, Arena&, Params&) = nullptr;
+  void (*carve_workspace)(const Work&, Arena&, Params&) = nullptr;
+
+  void (*launch)(const Work&, Params&, Launcher&) = nullptr;
+};
+
+}  // namespace segsort
