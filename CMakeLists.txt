@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(segsort VERSION 0.1.0 DESCRIPTION "Segmented sort and top-k for NVIDIA GPUs" LANGUAGES C CXX)
+file(STRINGS include/segsort/segsort.h version REGEX "define SEGSORT_VERSION_STRING")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(segsort VERSION ${version} DESCRIPTION "Segmented sort and top-k for NVIDIA GPUs" LANGUAGES C CXX)
 
 option(SEGSORT_BUILD_SIMULATOR "Build libsegsort_c_sim.so, which needs Boost.Context" ON)
 option(SEGSORT_BUILD_COMMAND "Build the segsort command, which needs CLI11" OFF)

@@ -1,9 +1,12 @@
 find_package(fmt REQUIRED)
 
+add_library(cuda_support STATIC cuda_support.cpp)
+target_include_directories(cuda_support PUBLIC .)
+target_link_libraries(cuda_support PUBLIC segsort_c CUDA::cudart fmt::fmt)
+
 # Workloads and CUB, compiled once for the benchmark and the large tests.
-add_library(workloads STATIC cub_sorts.cu cuda_support.cpp device_data.cu measure.cpp shapes.cpp sorter.cpp top_k.cu)
-target_include_directories(workloads PUBLIC .)
-target_link_libraries(workloads PUBLIC segsort_c CUDA::cudart fmt::fmt)
+add_library(workloads STATIC cub_sorts.cu device_data.cu measure.cpp shapes.cpp sorter.cpp top_k.cu)
+target_link_libraries(workloads PUBLIC cuda_support)
 
 if(SEGSORT_BUILD_BENCHMARKS)
   find_package(CLI11 REQUIRED)

@@ -8,7 +8,7 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 
 # Code that the examples share with the tests and the benchmark.
-add_library(example_support STATIC common/graph.c common/support.c)
+add_library(example_support STATIC common/edge_list.c common/graph.c common/support.c)
 target_include_directories(example_support PUBLIC . $<TARGET_PROPERTY:segsort::segsort_c,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # A program that links on_gpu or on_sim gets that library and its kind of device memory.

@@ -32,7 +32,8 @@ constexpr int kScalarSize = greater(kTraits.scalar_size, 1);
 constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
 using Float = FloatFormat<kScalarSize, kScalar.mantissa_bits, kDescending>;
 using Encoding =
-    Choose<kScalar.number != Number::kFloat, IntegerEncoding<kScalarSize, kScalar.number == Number::kSigned, kDescending>,
+    Choose<kScalar.number != Number::kFloat,
+           IntegerEncoding<kScalarSize, kScalar.number == Number::kSigned, kDescending>,
            Choose<kNanOrder == NanOrder::kTotalOrder, TotalOrderEncoding<Float>, NumericEncoding<Float, kNanIsLast>>>;
 using Bits = Choose<kBitRange.size == 0, AllBits<kScalarSize>,
                     BitRange<kBitRange.size, kBitRange.is_signed, kBitRange.first, kBitRange.count>>;
@@ -45,14 +46,13 @@ using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Null
 using Segments = Choose<kHasOffsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, FixedRows>;
 using Values = Choose<kIndex == Index::kNone, Column<Value, ValueReader>,
                       PositionColumn<Value, Choose<kIndex == Index::kInArray, InArray, InSegment>>>;
-using Source =
-    BasicSource<Column<Key, KeyReader>, Values, (kTraits.value.size > 0), Choose<Nulls::kExist, InputMasks, NoValidity>>;
+using Source = BasicSource<Column<Key, KeyReader>, Values, (kTraits.value.size > 0),
+                           Choose<Nulls::kExist, InputMasks, NoValidity>>;
 using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>>;
 
 // ---- Which ranks are wanted ----
 
-using Window =
-    Choose<kTraits.top_k, FirstK<Choose<kHasKPerSegment, KPerSegment<KNumber, KReader>, OneK>>, AllRanks>;
+using Window = Choose<kTraits.top_k, FirstK<Choose<kHasKPerSegment, KPerSegment<KNumber, KReader>, OneK>>, AllRanks>;
 
 // ---- Which passes take the segments that are too long for the chip ----
 

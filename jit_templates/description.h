@@ -23,7 +23,7 @@ struct Traits {
   Footprint value;
   int scalar_size;  // of the built-in value that keys are ordered by; 0 with a comparator
   bool projects;
-  bool keys_are_scalars;   // there is no projection, bit range or comparator
+  bool keys_are_scalars;      // there is no projection, bit range or comparator
   bool keys_are_recoverable;  // from their radix keys
   bool nullable;
   bool top_k;

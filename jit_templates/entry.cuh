@@ -22,12 +22,14 @@ struct Entry {
   static constexpr int kResidentBlocks =
       clamp<int>(kChip.shared_bytes / (sizeof(Storage) + kKiB), 1, greater(Kernel::kResidentThreads / kThreads, 1));
 
-  static SEGSORT_DEVICE void run(const Argument& argument, Storage& storage) { Kernel::run({argument.params}, storage); }
+  static SEGSORT_DEVICE void run(const Argument& argument, Storage& storage) {
+    Kernel::run({argument.params}, storage);
+  }
 };
 
 }  // namespace segsort
 
 // The last line of a program.
-#define SEGSORT_KERNEL(pass) \
+#define SEGSORT_KERNEL(pass)                                                     \
   using ThisEntry = segsort::Entry<segsort::pass::Kernel<segsort::config::Job>>; \
   SEGSORT_ENTRY(segsort_##pass, ThisEntry)

@@ -65,14 +65,15 @@ struct PlanPolicy {
   int tie_rounds = 5;
   int most_picks = 4;  // for a larger k, a bin is sorted and cut
 
-  int batch_items = 2048;        // a warp sorts its batch a tile at a time, so a batch should be a few tiles at most
-  int lone_lister_batches = 8;   // for each warp, the most that one block lists alone
-  int waves = 64;                // the grid fills the GPU at most so many times
+  int batch_items = 2048;       // a warp sorts its batch a tile at a time, so a batch should be a few tiles at most
+  int lone_lister_batches = 8;  // for each warp, the most that one block lists alone
+  int waves = 64;               // the grid fills the GPU at most so many times
 
   constexpr int longest() const { return tile.slots_per_warp(); }
 };
 
-// Short chunks make neighbouring blocks write to neighbouring places, so that their parts of a sector meet in the cache.
+// Short chunks make neighbouring blocks write to neighbouring places, so that their parts of a sector meet in the
+// cache.
 struct ChunkPolicy {
   int shortest_bits = 13;
   int most = 16384;      // in a level of a dispatch, and one more for each array
@@ -100,15 +101,14 @@ struct FilterPolicy {
   int items_per_candidate = 16;  // the room for keys that pass, beside that for k
   int few_in_row = 8;            // of 32 items, the most that one thread moves by itself
   int moves_in_flight = 8;
-
 };
 
 struct PartitionPolicy {
   TileShape tile{.threads = 256, .items_per_thread = 16};
   int resident_threads = 1024;
 
-  int aimed_length = 0;  // of a bucket
-  int even_bits = 4;     // the least that a cut with no sample takes off the keys' width
+  int aimed_length = 0;   // of a bucket
+  int even_bits = 4;      // the least that a cut with no sample takes off the keys' width
   int tiny_bucket = 128;  // up to this length, it joins its neighbours in a group of 2^even_bits
 
   int samples_per_bucket = 32;
@@ -129,8 +129,7 @@ struct PiecesPolicy {
 
   // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank. Past the fullest bucket,
   // a merge sort is quicker.
-  BucketSortTuning buckets{
-      .buckets_per_thousand = 987, .fullest_bucket = 128, .rounds = 128};
+  BucketSortTuning buckets{.buckets_per_thousand = 987, .fullest_bucket = 128, .rounds = 128};
   int tie_rounds = 12;
 
   int failures_to_give_up = 2;  // on buckets, in a row
@@ -210,7 +209,8 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   if (key_in_registers > 8) filter.items_per_thread = 8;
   filter.moves_in_flight = traits.top_k ? 4 : traits.value.size > 0 ? 6 : 8;
 
-  // Large tiles write longer runs of each bucket, which wider items need. For narrow ones, more blocks hide more waiting.
+  // Large tiles write longer runs of each bucket, which wider items need. For narrow ones, more blocks hide more
+  // waiting.
   PartitionPolicy& partition = policy.partition;
   if (greater(greater(traits.key.size, traits.value.size), traits.scalar_size) > 8) partition.tile.items_per_thread = 8;
   partition.tile = with_room(partition.tile, chip, traits, 0, true);

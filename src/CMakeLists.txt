@@ -31,9 +31,11 @@ add_library(segsort_core OBJECT
   dispatch/schedule.cpp
   jit/binary.cpp
   jit/compile.cpp
+  jit/dump.cpp
   jit/program.cpp
   os/files.cpp
   os/os.cpp
+  os/threads.cpp
   passes/clear.cpp
   passes/filter.cpp
   passes/merge.cpp
@@ -50,8 +52,6 @@ add_library(segsort_core OBJECT
 target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(segsort_core SYSTEM PRIVATE ${SEGSORT_XXHASH_INCLUDE})
 target_link_libraries(segsort_core PUBLIC ${fmt} Threads::Threads ${CMAKE_DL_LIBS})
-math(EXPR version_number "${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH}")
-target_compile_definitions(segsort_core PRIVATE SEGSORT_VERSION_NUMBER=${version_number})
 
 function(segsort_add_c_library name)
   segsort_add_library(${name} api/exports.map)

@@ -32,7 +32,8 @@ target_include_directories(test_configs PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${P
 target_link_libraries(test_configs PUBLIC example_support fmt::fmt GTest::gtest_main)
 
 add_library(test_support OBJECT
-  support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp)
+  support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp
+  support/trace.cpp)
 target_compile_options(test_support PRIVATE -O1)
 target_link_libraries(test_support PUBLIC test_configs)
 
@@ -55,12 +56,18 @@ add_executable(fake_cuda_tests
   on_fake/backend_test.cpp on_fake/blob_format_test.cpp on_fake/cache_test.cpp on_fake/device.cpp)
 target_link_libraries(fake_cuda_tests PRIVATE test_configs ${SEGSORT_ON_FAKE_CUDA})
 
-# A process runs many tests, so that they share handles. The user's own cache is left alone. LeakSanitizer
-# would guess at the thread-local blocks of simulated kernels, and crash on some addresses.
+# A process runs many tests, so that they share handles, and all share one cache, which is not the user's.
+# LeakSanitizer would guess at the thread-local blocks of simulated kernels, and crash on some addresses.
 function(segsort_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/${name};ASAN_OPTIONS=intercept_tls_get_addr=0")
+    "SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;ASAN_OPTIONS=intercept_tls_get_addr=0")
+endfunction()
+
+# Only `scripts/test --all` runs the tests with this label.
+function(segsort_add_slow_test name)
+  segsort_add_test(${ARGV})
+  set_tests_properties(${name} PROPERTIES LABELS slow)
 endfunction()
 
 segsort_add_test(fake_cuda_tests fake_cuda_tests --gtest_brief=1)
@@ -76,20 +83,42 @@ endif()
 
 target_sources(sim_tests PRIVATE sim/processes_test.cpp)
 
-add_executable(gpu_tests
-  gpu/contexts_test.cpp gpu/large_test.cpp gpu/operator_targets_test.cpp gpu/streams_test.cpp gpu/targets_test.cpp)
-set_source_files_properties(gpu/large_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu segsort_cccl workloads)
+# In parts that need few of the same handles, so that they can run side by side.
+set(sizes "SizeClasses.*")
+set(types "Types.*:Fills.*:FixedLengths.*:OtherTunings.*:BitRange*")
+set(operators "*Operators.*:Combinations.*")
+set(rest "-${sizes}:${types}:${operators}")
+foreach(part IN ITEMS sizes types operators rest)
+  segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${${part}})
+  set_tests_properties(sim_tests_${part} PROPERTIES COST 100)
+endforeach()
 
-add_executable(unit_tests unit/scratch_test.cpp unit/simulator_test.cpp)
+add_executable(gpu_tests gpu/contexts_test.cpp gpu/streams_test.cpp)
+target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu segsort_cccl cuda_support)
+
+add_executable(unit_tests
+  primitives/block_test.cpp primitives/grid_test.cpp primitives/thread_test.cpp primitives/warp_test.cpp
+  unit/scratch_test.cpp unit/simulator_test.cpp unit/sized_struct_test.cpp)
+target_include_directories(unit_tests PRIVATE .)
+target_compile_options(unit_tests PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest::gtest_main)
+
+add_executable(target_tests gpu/operator_targets_test.cpp gpu/targets_test.cpp)
+target_link_libraries(target_tests PRIVATE test_support test_configs on_gpu)
+
+add_executable(large_tests gpu/large_test.cpp)
+target_compile_options(large_tests PRIVATE -O2)
+target_link_libraries(large_tests PRIVATE test_support test_configs on_gpu workloads)
 
 add_executable(spill_tests unit/spill_test.cpp)
 target_link_libraries(spill_tests
   PRIVATE segsort_core segsort_cuda_backend ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK} GTest::gtest_main)
 
-foreach(program IN ITEMS sim_tests gpu_tests unit_tests spill_tests)
+foreach(program IN ITEMS gpu_tests unit_tests)
   segsort_add_test(${program} ${program} --gtest_brief=1)
+endforeach()
+foreach(program IN ITEMS large_tests spill_tests target_tests)
+  segsort_add_slow_test(${program} ${program} --gtest_brief=1)
 endforeach()
 
 foreach(library IN ITEMS segsort_c segsort_c_sim)
@@ -98,17 +127,29 @@ foreach(library IN ITEMS segsort_c segsort_c_sim)
   segsort_add_test(${library}_abi ${library}_abi)
 endforeach()
 
+add_executable(released_program abi/released_program.c)
+target_link_libraries(released_program PRIVATE segsort_c_sim)
+segsort_add_test(released_program released_program)
+
+# What the tests that are not slow need.
+add_custom_target(quick)
+add_dependencies(quick
+  fake_cuda_tests gpu_tests released_program segsort_c_abi segsort_c_sim_abi sim_tests sort_graph_sim unit_tests)
+
 foreach(example IN ITEMS from_cccl nearest_points rank_groups sort_records sort_strings top_logits)
   segsort_add_test(${example} ${example})
+  add_dependencies(quick ${example})
   set_tests_properties(${example} PROPERTIES SKIP_REGULAR_EXPRESSION "SEGSORT_ERROR_NO_DEVICE;There is no GPU")
   if(TARGET ${example}_sim)
     segsort_add_test(${example}_sim ${example}_sim)
+    add_dependencies(quick ${example}_sim)
   endif()
 endforeach()
 
 set(scripts edge_lists)
 if(SEGSORT_BUILD_COMMAND)
   list(APPEND scripts command)
+  add_dependencies(quick segsort_command)
 endif()
 foreach(script IN LISTS scripts)
   segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/scripts/${script}_test.sh ${PROJECT_BINARY_DIR})
@@ -117,7 +158,7 @@ endforeach()
 # As a new user would, from outside the checkout. These download Python's packages.
 foreach(script IN ITEMS docs package python rust subproject)
   segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/adoption/${script}_test.sh ${PROJECT_BINARY_DIR})
-  set_tests_properties(${script} PROPERTIES LABELS adoption)
+  set_tests_properties(${script} PROPERTIES LABELS "adoption;slow")
 endforeach()
 set_tests_properties(python PROPERTIES FIXTURES_SETUP python_package)
 set_tests_properties(docs PROPERTIES FIXTURES_REQUIRED python_package)

@@ -2,14 +2,13 @@
 
 #include "builder/build.h"
 #include "commands.h"
-#include "os/files.h"
 #include "spec/error.h"
 
 namespace segsort::command {
 
 // Nothing in the blob is compiled or run.
 void inspect(const std::string& path) try {
-  const std::string bytes = os::read_file(path);
+  const std::string bytes = bytes_of_blob_file(path);
   const Blob blob = read_blob(bytes);
   const std::string& backend = blob.maker.backend;
   fmt::print(

@@ -1,7 +1,8 @@
 // The command line of `segsort`.
-#include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
 
 #include "commands.h"
 #include "spec/spec.h"
@@ -62,24 +63,29 @@ void add_cache(CLI::App& app, std::optional<std::string>& folder) {
   command.add_subcommand("clear", "Remove its entries, and no other files")->callback([&] { cache_clear(folder); });
 }
 
+int run(int argc, char** argv) {
+  CLI::App app("Builds and inspects segsort's blobs, and looks after its cache", "segsort");
+  app.set_version_flag("--version", "segsort " SEGSORT_VERSION_STRING);
+  app.require_subcommand(1);
+
+  BuildOptions options;
+  std::string blob;
+  std::optional<std::string> cache_folder;
+  add_build(app, options);
+  add_inspect(app, blob);
+  add_cache(app, cache_folder);
+  CLI11_PARSE(app, argc, argv);
+  return EXIT_SUCCESS;
+}
+
 }  // namespace
 }  // namespace segsort::command
 
 int main(int argc, char** argv) try {
-  CLI::App app("Builds and inspects segsort's blobs, and looks after its cache", "segsort");
-  const std::uint32_t version = segsort_version();
-  app.set_version_flag("--version",
-                       fmt::format("segsort {}.{}.{}", version / 10000, version / 100 % 100, version % 100));
-  app.require_subcommand(1);
-
-  segsort::command::BuildOptions options;
-  std::string blob;
-  std::optional<std::string> cache_folder;
-  segsort::command::add_build(app, options);
-  segsort::command::add_inspect(app, blob);
-  segsort::command::add_cache(app, cache_folder);
-  CLI11_PARSE(app, argc, argv);
-  return EXIT_SUCCESS;
+  const int status = segsort::command::run(argc, argv);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  return status;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "segsort: %s\n", error.what());
   return EXIT_FAILURE;

@@ -77,9 +77,14 @@ Result result_holding(segsort::Handle handle) {
   return {sort->traits.arch, sort->blob.data(), sort->blob.size(), CCCL_PAYLOAD_CUBIN, sort};
 }
 
-segsort::Handle from_blob(const void* buffer, size_t size) {
+void require_blob(const void* buffer, size_t size) {
   if (buffer == nullptr || size == 0) throw Failure(CUDA_ERROR_INVALID_VALUE, "the blob is null or empty");
-  return segsort::Handle::deserialize(buffer, size);
+}
+
+std::uint32_t arch_of(int major, int minor) {
+  if (major < 0 || major > 99 || minor < 0 || minor > 9)
+    throw Failure(CUDA_ERROR_UNKNOWN, "cc_major and cc_minor are no compute capability");
+  return 10 * major + minor;
 }
 
 }  // namespace
@@ -95,7 +100,7 @@ CUresult cccl_device_segmented_sort_compile(Result* build, cccl_sort_order_t ord
                                             cccl_build_config* /*config*/) {
   return guarded(CUDA_ERROR_UNKNOWN, [&] {
     Result& result = given(build, "build");
-    const std::uint32_t arch = 10U * cc_major + cc_minor;
+    const std::uint32_t arch = arch_of(cc_major, cc_minor);
     segsort_build_desc desc = describe(order, keys_in, values_in, begin_offsets, end_offsets);
     desc.archs = &arch;
     desc.num_archs = 1;
@@ -178,7 +183,8 @@ CUresult cccl_device_segmented_sort_serialize(const Result* build, void** buffer
 CUresult cccl_device_segmented_sort_deserialize(Result* build, const void* buffer, size_t size) {
   return guarded(CUDA_ERROR_UNKNOWN, [&] {
     Result& result = given(build, "build");
-    result = result_holding(from_blob(buffer, size));
+    require_blob(buffer, size);
+    result = result_holding(segsort::Handle::deserialize(buffer, size));
   });
 }
 
@@ -192,7 +198,10 @@ CUresult cccl_device_segmented_sort_cleanup(Result* build) {
 void cccl_serialization_buffer_free(void* buffer) { delete[] static_cast<unsigned char*>(buffer); }
 
 CUresult cccl_serialization_validate_blob(const void* buffer, size_t size) {
-  return guarded(CUDA_ERROR_INVALID_VALUE, [&] { Sort{from_blob(buffer, size)}.handle.load(); });
+  return guarded(CUDA_ERROR_INVALID_VALUE, [&] {
+    require_blob(buffer, size);
+    const Traits callable(segsort::Handle::validate(buffer, size));
+  });
 }
 
 const char* cccl_serialization_last_error(void) { return last_error.data(); }

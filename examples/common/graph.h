@@ -15,8 +15,7 @@ typedef struct graph {
   int32_t* neighbours;
 } graph;
 
-/* Reads lines of two vertex ids, from 0, separated by tabs, spaces or a comma. Further numbers on a line, such as a
- * weight, are ignored, as are blank lines and comments from # or %. Dies on a bad line, and names it. */
+/* From an edge list, as edge_list.h describes it. */
 graph graph_read(const char* path);
 
 /* A graph of 2^scale vertices whose degrees follow a power law. */

@@ -90,6 +90,13 @@ class Handle {
     return Handle(*handle);
   }
 
+  // Compiles and loads nothing. The result has no kernels, and serves only for desc() and describe().
+  static Handle validate(const void* blob, std::size_t size) {
+    segsort_handle* handle = nullptr;
+    check(segsort_validate_blob(blob, size, &handle));
+    return Handle(*handle);
+  }
+
   std::vector<unsigned char> serialize() const {
     std::size_t size = 0;
     check(segsort_serialize(get(), nullptr, 0, &size));

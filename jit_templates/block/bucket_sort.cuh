@@ -10,7 +10,8 @@ namespace segsort {
 
 // ---- Occupancy: which slots have keys ----
 
-// The words of other slots are counted too, in buckets after the keys'. That is cheaper than a branch around each atomic.
+// The words of other slots are counted too, in buckets after the keys'. That is cheaper than a branch around each
+// atomic.
 
 struct KeysInFirstSlots {
   int keys;
@@ -24,7 +25,9 @@ struct KeysInAnySlots {
   u32 in_stripe;  // a bit for each slot of this thread's stripe that has a key
 
   SEGSORT_DEVICE bool has_key(Slot slot) const { return (in_stripe >> slot.item & 1) != 0; }
-  SEGSORT_DEVICE int bucket_of_empty(int slot, u32 spread) const { return keys + int(simt::multiply_high(slot, spread)); }
+  SEGSORT_DEVICE int bucket_of_empty(int slot, u32 spread) const {
+    return keys + int(simt::multiply_high(slot, spread));
+  }
 };
 
 // ---- Wanted: which words must come out in order ----
@@ -71,6 +74,7 @@ class BucketSort {
   template <class Occupancy, class Wanted, class Pad>
   SEGSORT_DEVICE int sort(Words& words, Bounds<u32> bounds, const Occupancy& occupancy, const Wanted& wanted,
                           Pad pad) const {
+    simt::trace("bucket sort");
     const int first_slot = first_of_stripe<kItems>(team_);
     int places[kItems];
     find_buckets(words, bounds, occupancy, first_slot, places);
@@ -187,6 +191,7 @@ class BucketSort {
       team_.sync();
       unsorted = has_row && row()[kHalf - 1] > row()[kHalf];
       if (!team_.any(unsorted)) return true;
+      simt::trace("bucket sort: another round");
     }
     return false;
   }

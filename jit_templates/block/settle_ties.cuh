@@ -21,6 +21,7 @@ class TieSettler {
     if (!team_.any(many ? has_inversion(ties) : ties != 0)) return true;
 
     for (int round = 0; round < most_rounds; ++round) {
+      simt::trace("settle ties: round");
       bool swapped = false;
       for (u32 pending = ties & 0x55555555U << ((first_ + round) & 1); pending != 0; pending &= pending - 1) {
         u32* pair = row_ + lowest_bit(pending);

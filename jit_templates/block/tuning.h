@@ -4,8 +4,8 @@
 namespace segsort {
 
 struct MergeSortTuning {
-  int longest_network;     // a thread sorts a longer row as two runs, since it would not fit in registers
-  int most_wide_origins;   // the longest row of elements over 32 bits that has its origins in registers beside it
+  int longest_network;    // a thread sorts a longer row as two runs, since it would not fit in registers
+  int most_wide_origins;  // the longest row of elements over 32 bits that has its origins in registers beside it
 };
 
 struct BucketSortTuning {

@@ -22,7 +22,7 @@ struct RendezvousState {
 
 // For grid/chunks.cuh: how one array is divided among blocks.
 struct alignas(8) Chunks {
-  u16 bits;   // each has 2^bits items, but for the last
+  u16 bits;  // each has 2^bits items, but for the last
   u16 count;
   u32 first;  // in the numbering of all arrays' chunks
 };

@@ -7,13 +7,13 @@
 
 // Defines the kernel that calls Entry::run(argument). It is the only way into a kernel, so that none can touch memory
 // before the kernel ahead of it has finished. The host reads the size of the shared memory from the kernel's name.
-#define SEGSORT_ENTRY(name, Entry) \
-  template <int kSharedBytes> \
-  __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBlocks) \
-      name(const __grid_constant__ Entry::Argument argument) { \
-    segsort::simt::wait_for_previous_kernel(); \
+#define SEGSORT_ENTRY(name, Entry)                                                   \
+  template <int kSharedBytes>                                                        \
+  __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBlocks)         \
+      name(const __grid_constant__ Entry::Argument argument) {                       \
+    segsort::simt::wait_for_previous_kernel();                                       \
     Entry::run(argument, *reinterpret_cast<Entry::Storage*>(segsort_shared_memory)); \
-  } \
+  }                                                                                  \
   template __global__ void name<sizeof(Entry::Storage)>(const __grid_constant__ Entry::Argument);
 
 extern __shared__ __align__(16) char segsort_shared_memory[];

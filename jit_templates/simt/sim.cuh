@@ -6,17 +6,18 @@
 
 #define SEGSORT_DEVICE inline
 
-#define SEGSORT_ENTRY(name, Entry) \
+#define SEGSORT_ENTRY(name, Entry)                                              \
   extern "C" [[gnu::visibility("default")]] const segsort::sim::Kernel name = { \
-      [](segsort::sim::Thread& thread, const void* argument) { \
-        segsort::simt::running = &thread; \
-        Entry::run(*static_cast<const Entry::Argument*>(argument), *static_cast<Entry::Storage*>(thread.shared_memory)); \
-      }, \
+      [](segsort::sim::Thread& thread, const void* argument) {                  \
+        segsort::simt::running = &thread;                                       \
+        Entry::run(*static_cast<const Entry::Argument*>(argument),              \
+                   *static_cast<Entry::Storage*>(thread.shared_memory));        \
+      },                                                                        \
       sizeof(Entry::Storage)};
 
 namespace segsort::simt {
 
-inline thread_local sim::Thread* running = nullptr;
+inline constinit thread_local sim::Thread* running = nullptr;
 
 // Other fibers run while this one waits.
 struct RestoreRunning {

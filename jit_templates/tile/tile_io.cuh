@@ -65,7 +65,8 @@ struct TileIo {
       values().write(team, layout,
                      [&](int slot) { return source.values().passed_on(tile.values[origin(slot, origin_mask)]); });
     } else if constexpr (Source::kHasValues) {
-      values().write(team, layout, [&](int slot) { return values().position(layout, slot, origin(slot, origin_mask)); });
+      values().write(team, layout,
+                     [&](int slot) { return values().position(layout, slot, origin(slot, origin_mask)); });
     }
   }
 

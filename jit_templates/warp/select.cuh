@@ -5,8 +5,8 @@
 
 namespace segsort {
 
-// A group is an aligned power of two of lanes: `lanes` for this lane's, and at most `most_lanes` for any. Its words must
-// all differ. Every lane gets its group's least `count` words, in order.
+// A group is an aligned power of two of lanes: `lanes` for this lane's, and at most `most_lanes` for any. Its words
+// must all differ. Every lane gets its group's least `count` words, in order.
 template <int kMost, int kCount>
 SEGSORT_DEVICE Row<u32, kMost, 1> least_words(Row<u32, kCount> words, int count, int lanes, int most_lanes) {
   static_assert(kMost <= kCount);

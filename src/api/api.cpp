@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "api/boundary.h"
 #include "api/handle.h"
+#include "api/sized_struct.h"
 
 using namespace segsort;
 
@@ -28,17 +28,18 @@ const char* segsort_status_name(segsort_status status) {
   return status >= 0 && status < std::ssize(kNames) ? kNames[status] : "unknown status";
 }
 
-uint32_t segsort_version() { return SEGSORT_VERSION_NUMBER; }
+uint32_t segsort_version() { return SEGSORT_VERSION; }
 
 segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** handle) {
   return guarded([&] {
     non_null(handle, "handle") = nullptr;
-    Recipe recipe{parse_spec(sized_struct(desc, "desc")), parse_archs(desc->archs, desc->num_archs)};
-    require(desc->cache_dir == nullptr || *desc->cache_dir != '\0',
+    const segsort_build_desc given = read_struct(desc, "desc");
+    Recipe recipe{parse_spec(given), parse_archs(given.archs, given.num_archs)};
+    require(given.cache_dir == nullptr || *given.cache_dir != '\0',
             "cache_dir is empty; leave it null for the default");
     if (recipe.archs.empty()) recipe.archs.push_back(arch_for_device(backend::device_arch()));
-    const bool cached = (desc->flags & SEGSORT_BUILD_NO_CACHE) == 0;
-    *handle = new segsort_handle(build(recipe, cached ? Cache::open(desc->cache_dir) : std::nullopt));
+    const bool cached = (given.flags & SEGSORT_BUILD_NO_CACHE) == 0;
+    *handle = new segsort_handle(build(recipe, cached ? Cache::open(given.cache_dir) : std::nullopt));
   });
 }
 
@@ -49,11 +50,11 @@ segsort_status segsort_load(const segsort_handle* handle, void* stream) {
 void segsort_cleanup(segsort_handle* handle) { delete handle; }
 
 segsort_status segsort_scratch_size(const segsort_handle* handle, const segsort_dispatch_args* args, size_t* size) {
-  return guarded([&] { non_null(size, "size") = non_null(handle, "handle").scratch_size(sized_struct(args, "args")); });
+  return guarded([&] { non_null(size, "size") = non_null(handle, "handle").scratch_size(read_struct(args, "args")); });
 }
 
 segsort_status segsort_dispatch(const segsort_handle* handle, const segsort_dispatch_args* args, void* stream) {
-  return guarded([&] { non_null(handle, "handle").dispatch(sized_struct(args, "args"), stream); });
+  return guarded([&] { non_null(handle, "handle").dispatch(read_struct(args, "args"), stream); });
 }
 
 segsort_status segsort_serialize(const segsort_handle* handle, void* blob, size_t capacity, size_t* size) {
@@ -75,6 +76,16 @@ segsort_status segsort_deserialize(const void* blob, size_t size, segsort_handle
   });
 }
 
+segsort_status segsort_validate_blob(const void* blob, size_t size, segsort_handle** described) {
+  return guarded([&] {
+    if (described != nullptr) *described = nullptr;
+    require(blob != nullptr || size == 0, "blob is null");
+    Recipe recipe = validate({static_cast<const char*>(blob), size});
+    index_for_device(recipe.archs);
+    if (described != nullptr) *described = new segsort_handle({std::move(recipe), {}});
+  });
+}
+
 const char* segsort_describe(const segsort_handle* handle) {
   const char* description = "null";
   guarded([&] { description = non_null(handle, "handle").description().c_str(); });
@@ -82,11 +93,7 @@ const char* segsort_describe(const segsort_handle* handle) {
 }
 
 segsort_status segsort_get_desc(const segsort_handle* handle, segsort_build_desc* desc) {
-  return guarded([&] {
-    const std::size_t size = sized_struct(desc, "desc").struct_size;
-    *desc = non_null(handle, "handle").desc();
-    desc->struct_size = size;
-  });
+  return guarded([&] { write_struct(desc, non_null(handle, "handle").desc(), "desc"); });
 }
 
 }  // extern "C"

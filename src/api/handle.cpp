@@ -4,6 +4,7 @@
 
 #include "dispatch/launch.h"
 #include "dispatch/schedule.h"
+#include "spec/error.h"
 
 using namespace segsort;
 
@@ -23,13 +24,27 @@ segsort_build_desc segsort_handle::desc() const {
   return desc;
 }
 
-void segsort_handle::load(void* stream) const { loader_.load(backend::StreamScope(stream)); }
+void segsort_handle::require_kernels() const {
+  require(!build_.binaries.empty(),
+          "handle is from segsort_validate_blob, and has no kernels: use segsort_deserialize");
+}
+
+std::string segsort_handle::blob() const {
+  require_kernels();
+  return serialize(build_);
+}
+
+void segsort_handle::load(void* stream) const {
+  require_kernels();
+  loader_.load(backend::StreamScope(stream));
+}
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
   return scratch_size(check_counts(spec_, args));
 }
 
 std::size_t segsort_handle::scratch_size(const Problem& problem) const {
+  require_kernels();
   std::size_t size = 0;
   for (const Binary& binary : build_.binaries) size = std::max(size, Schedule(spec_, binary, problem).scratch_size());
   return size;

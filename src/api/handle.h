@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "builder/build.h"
-#include "dispatch/loader.h"
 #include "dispatch/checks.h"
+#include "dispatch/loader.h"
 #include "spec/spec.h"
 
 struct segsort_handle {
@@ -16,11 +16,13 @@ struct segsort_handle {
   void load(void* stream) const;
   [[nodiscard]] std::size_t scratch_size(const segsort_dispatch_args& args) const;
   void dispatch(const segsort_dispatch_args& args, void* stream) const;
-  [[nodiscard]] std::string blob() const { return serialize(build_); }
+  [[nodiscard]] std::string blob() const;
   [[nodiscard]] const std::string& description() const { return description_; }
   [[nodiscard]] segsort_build_desc desc() const;
 
  private:
+  void require_kernels() const;
+
   // Enough for whichever binary the device takes.
   [[nodiscard]] std::size_t scratch_size(const segsort::Problem& problem) const;
 

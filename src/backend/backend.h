@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -25,14 +26,25 @@ struct SourceFile {
 // Text that changes whenever the compilers or their options do.
 std::string compiler_identity();
 
+// Of a file that holds a kernel's binary.
+std::string_view binary_extension();
+
+// Source that has been written to a `file`, beside its headers, is compiled from there, with line information.
+struct Program {
+  std::string text;
+  std::span<const SourceFile> headers;
+  std::filesystem::path file;
+};
+
 // Compiled code that is yet to be linked.
 struct Object {
   std::string name;  // for messages
   std::string bytes;
+  bool has_lines = false;
 };
 
-Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch arch);
-Object compile_operators(const Code& code, Arch arch);
+Object compile_kernel(const Program& program, Arch arch);
+Object compile_operators(const Code& code, const std::filesystem::path& file, Arch arch);
 
 // Returns the binary of the one kernel among the objects.
 std::string link(std::span<const Object> objects, Arch arch);
@@ -43,7 +55,7 @@ struct Compiled {
 };
 
 // For a kernel that calls no operator, which is quicker to make without a link.
-Compiled compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch);
+Compiled compile_alone(const Program& program, Arch arch);
 
 // ---- Running ----
 

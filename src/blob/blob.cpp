@@ -5,6 +5,7 @@
 
 #include "blob/digest.h"
 #include "blob/fields.h"
+#include "os/files.h"
 
 namespace segsort {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 // Every format keeps this envelope, so that damage is never taken for a newer format, nor that for damage.
 constexpr std::string_view kMagic{"\x89SEGSORT", 8};
 constexpr std::size_t kHeaderSize = kMagic.size() + sizeof(std::uint32_t) + sizeof(std::uint64_t);
+constexpr std::size_t kShortestBlob = kHeaderSize + kDigestSize;
 
 // A description as it is stored: a segsort_build_desc that owns what it would point to.
 struct Description {
@@ -86,17 +88,28 @@ Recipe recipe_of(Description description) try {
   fail(SEGSORT_ERROR_BAD_BLOB, "the blob's description is not valid: {}", error.what());
 }
 
-std::string_view open_envelope(std::string_view bytes) {
-  if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) fail(SEGSORT_ERROR_BAD_BLOB, "this is not a segsort blob");
-  if (bytes.size() < kHeaderSize + kDigestSize)
-    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is truncated: it has only {} bytes", bytes.size());
-  FieldReader header(bytes.substr(kMagic.size()));
+struct Header {
   std::uint32_t format = 0;
   std::uint64_t size = 0;
-  header.number(format);
-  header.number(size);
-  if (size != bytes.size())
+};
+
+Header read_header(std::string_view bytes) {
+  if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) fail(SEGSORT_ERROR_BAD_BLOB, "this is not a segsort blob");
+  if (bytes.size() < kShortestBlob)
+    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is truncated: it has only {} bytes", bytes.size());
+  FieldReader fields(bytes.substr(kMagic.size()));
+  Header header;
+  fields.number(header.format);
+  fields.number(header.size);
+  return header;
+}
+
+std::string_view open_envelope(std::string_view bytes) {
+  const auto [format, size] = read_header(bytes);
+  if (size > bytes.size())
     fail(SEGSORT_ERROR_BAD_BLOB, "the blob is truncated or damaged: it has {} bytes, and says {}", bytes.size(), size);
+  if (size < bytes.size())
+    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is damaged: it goes on past the {} bytes that it says it has", size);
 
   const std::string_view checked = bytes.substr(0, size - kDigestSize);
   if (format == 0 || !bytes.ends_with(digest_of(checked)))
@@ -127,6 +140,11 @@ std::string write_blob(const Blob& blob) {
   header.number(std::uint64_t{kHeaderSize + body.size() + kDigestSize});
   const std::string checked = std::string(kMagic) + header.bytes() + body;
   return checked + digest_of(checked);
+}
+
+std::string bytes_of_blob_file(const std::filesystem::path& path) {
+  // One byte more than the header says shows whether the file ends there.
+  return os::read_file(path, kShortestBlob, [](std::string_view start) { return read_header(start).size + 1; });
 }
 
 Blob read_blob(std::string_view bytes) {

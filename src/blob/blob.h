@@ -1,6 +1,7 @@
 // The blob format, which docs/blobs.md specifies.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ struct Blob {
 
 std::string write_blob(const Blob& blob);
 Blob read_blob(std::string_view bytes);
+
+// For read_blob(). A file that is no blob is refused from its first bytes.
+std::string bytes_of_blob_file(const std::filesystem::path& path);
 
 // Equal for recipes that are.
 std::string recipe_bytes(const Recipe& recipe);

@@ -1,10 +1,7 @@
 #include "blob/cache.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
-#include <span>
 
 #include "blob/digest.h"
 #include "os/files.h"
@@ -52,10 +49,7 @@ std::optional<Cache> Cache::open(const char* folder) {
   return path ? std::optional(Cache(*path, configured_capacity())) : std::nullopt;
 }
 
-fs::path Cache::path_of(std::string_view key) const {
-  const std::span bytes(reinterpret_cast<const unsigned char*>(key.data()), key.size());
-  return folder_ / fmt::format("{:02x}{}", fmt::join(bytes, ""), kExtension);
-}
+fs::path Cache::path_of(std::string_view key) const { return folder_ / in_hex(key).append(kExtension); }
 
 std::optional<std::string> Cache::find(std::string_view key) const try {
   std::string bytes = os::read_private_file(path_of(key), capacity_);

@@ -11,4 +11,6 @@ constexpr std::size_t kDigestSize = 16;
 // The bytes of XXH3-128, in its canonical order.
 std::string digest_of(std::string_view bytes);
 
+std::string in_hex(std::string_view bytes);
+
 }  // namespace segsort

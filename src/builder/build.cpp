@@ -53,29 +53,34 @@ std::optional<Build> find_cached(const Cache& cache, std::string_view key, const
   return std::nullopt;
 }
 
-Build compile(const Recipe& recipe) {
+Build compile(const Recipe& recipe, const Dump& dump = {}) {
   Build result{recipe, {}};
-  for (const Arch arch : recipe.archs) result.binaries.push_back(compile_binary(recipe.spec, arch));
+  for (const Arch arch : recipe.archs) result.binaries.push_back(compile_binary(recipe.spec, arch, dump));
   return result;
 }
+
+OnceAtATime<Build>& builds = *new OnceAtATime<Build>;  // outlives any thread
 
 }  // namespace
 
 Maker maker_of(const Recipe& recipe) {
+  const os::NoFork no_fork;  // a static is made under a lock
   static const std::string& templates_digest = *new std::string(digest_of_templates());  // outlives any thread
   FieldWriter source;
   source.text(templates_digest);
   for (const Arch arch : recipe.archs) {
     const Binary binary = empty_binary(recipe.spec, arch);
-    for (const backend::KernelBinary& kernel : binary.kernels) source.text(program_text(recipe.spec, binary, kernel.pass));
+    for (const backend::KernelBinary& kernel : binary.kernels)
+      source.text(program_text(recipe.spec, binary, kernel.pass));
   }
   return {std::string(backend::name()), segsort_version(), digest_of(source.bytes())};
 }
 
 Build build(const Recipe& recipe, const std::optional<Cache>& cache) {
-  static OnceAtATime<Build>& builds = *new OnceAtATime<Build>;  // outlives any thread
   const Maker maker = maker_of(recipe);
   const std::string key = cache_key(recipe, maker);
+  if (const Dump dump = Dump::from_environment(recipe, key); dump.is_on())
+    return builds.run(dump.folder().string(), [&] { return compile(recipe, dump); });
   // The key does not cover other files.
   if (!cache || std::ranges::any_of(recipe.spec.code, &Code::may_include_files))
     return builds.run(key, [&] { return compile(recipe); });
@@ -91,6 +96,11 @@ Build build(const Recipe& recipe, const std::optional<Cache>& cache) {
 Build deserialize(std::string_view bytes) {
   Blob blob = read_blob(bytes);
   return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)) : build(blob.recipe, Cache::open(nullptr));
+}
+
+Recipe validate(std::string_view bytes) {
+  Blob blob = read_blob(bytes);
+  return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)).recipe : blob.recipe;
 }
 
 std::string serialize(const Build& build) {

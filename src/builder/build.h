@@ -20,6 +20,9 @@ Build build(const Recipe& recipe, const std::optional<Cache>& cache);
 // Compiles nothing if the blob's kernels are this library's.
 Build deserialize(std::string_view bytes);
 
+// The checks of deserialize(), and no compile.
+Recipe validate(std::string_view bytes);
+
 std::string serialize(const Build& build);
 
 // What this library would put in a blob of the recipe.

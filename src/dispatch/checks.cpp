@@ -102,7 +102,7 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   Problem problem{args.num_items, args.num_segments, args.num_items, args.k, spec.offset.exists()};
   if (spec.offset.exists()) {
     if (args.max_segment_length != 0) problem.longest = std::min(problem.longest, i64{args.max_segment_length});
-  } else if (args.num_items > 0) {
+  } else {
     require(args.num_segments == 0 || args.segment_length <= args.num_items / args.num_segments,
             "num_segments, {}, times segment_length, {}, is more than num_items, {}", args.num_segments,
             args.segment_length, args.num_items);

@@ -17,8 +17,8 @@ constexpr Arch kFirstArchWithDependentLaunch = 90;
 
 ValidityArguments validity_of(const segsort_dispatch_args& args) {
   ValidityArguments validity{.num_masks = static_cast<int>(args.num_masks),
-                    .mask_out = args.mask_out,
-                    .null_counts = reinterpret_cast<i64*>(args.null_counts)};
+                             .mask_out = args.mask_out,
+                             .null_counts = reinterpret_cast<i64*>(args.null_counts)};
   std::transform(args.masks, args.masks + args.num_masks, validity.masks, [](const segsort_mask& mask) {
     return Mask{static_cast<const u8*>(mask.bits), mask.bit_offset};
   });
@@ -67,7 +67,7 @@ class StreamLauncher final : public Launcher {
 
   [[nodiscard]] i64 resident_blocks() const override { return kernel_->resident_blocks; }
 
-  void launch(i64 useful_blocks, i64 waves) override {
+  void launch_in_waves(i64 useful_blocks, i64 waves) override {
     const auto blocks = static_cast<std::uint32_t>(std::min(useful_blocks, waves * resident_blocks()));
     backend::launch({*kernel_, blocks, dependent_}, params_, stream_);
     dependent_ = loaded_.binary->arch >= kFirstArchWithDependentLaunch;

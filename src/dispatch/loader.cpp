@@ -4,16 +4,27 @@
 
 #include <algorithm>
 
+#include "os/threads.h"
 #include "spec/error.h"
 
 namespace segsort {
 
+std::size_t index_for_device(std::span<const Arch> archs) {
+  const auto newest = std::find_if(archs.rbegin(), archs.rend(), backend::device_runs);
+  if (newest != archs.rend()) return archs.rend() - newest - 1;
+  fail(SEGSORT_ERROR_INCOMPATIBLE, "the handle has kernels for sm_{}, and the device is sm_{}: add it to archs",
+       fmt::join(archs, ", sm_"), backend::device_arch());
+}
+
 const LoadedBinary& Loader::load(const backend::StreamScope& scope) {
   if (const LoadedBinary* found = find(scope.context_id())) return *found;
+  const os::NoFork no_fork;
   const std::lock_guard lock(loading_);
   if (const LoadedBinary* found = find(scope.context_id())) return *found;
 
-  LoadedBinary loaded{.binary = &binary_for_device()};
+  std::vector<Arch> archs(binaries_.size());
+  std::ranges::transform(binaries_, archs.begin(), &Binary::arch);
+  LoadedBinary loaded{.binary = &binaries_[index_for_device(archs)]};
   for (const backend::KernelBinary& kernel : loaded.binary->kernels) {
     std::unique_ptr<backend::Module>& module = modules_[&kernel];
     if (!module) module = backend::load(kernel);
@@ -28,16 +39,6 @@ const LoadedBinary* Loader::find(std::uint64_t context) const {
   const Entry* entry = latest_;
   while (entry != nullptr && entry->context != context) entry = entry->earlier;
   return entry != nullptr ? &entry->loaded : nullptr;
-}
-
-const Binary& Loader::binary_for_device() const {
-  const auto newest = std::find_if(binaries_.rbegin(), binaries_.rend(),
-                                   [](const Binary& binary) { return backend::device_runs(binary.arch); });
-  if (newest != binaries_.rend()) return *newest;
-  std::vector<Arch> archs(binaries_.size());
-  std::ranges::transform(binaries_, archs.begin(), &Binary::arch);
-  fail(SEGSORT_ERROR_INCOMPATIBLE, "the handle has kernels for sm_{}, and the device is sm_{}: add it to archs",
-       fmt::join(archs, ", sm_"), backend::device_arch());
 }
 
 }  // namespace segsort

@@ -13,6 +13,9 @@
 
 namespace segsort {
 
+// Of the ascending architectures, the newest that the current device runs. Fails if there is none.
+std::size_t index_for_device(std::span<const Arch> archs);
+
 struct LoadedBinary {
   const Binary* binary = nullptr;
   std::array<backend::Kernel, kPasses.size()> kernels{};  // by pass
@@ -34,7 +37,6 @@ class Loader {
   };
 
   [[nodiscard]] const LoadedBinary* find(std::uint64_t context) const;
-  [[nodiscard]] const Binary& binary_for_device() const;
 
   std::span<const Binary> binaries_;
 

@@ -1,39 +1,85 @@
 #include "jit/compile.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <future>
+#include <list>
 
 #include "backend/backend.h"
 #include "jit/program.h"
 #include "jit/templates.h"
+#include "os/threads.h"
 
 namespace segsort {
 namespace {
 
-std::vector<backend::Object> compile_operators(const Spec& spec, Arch arch) {
-  std::vector<backend::Object> objects;
-  objects.reserve(spec.code.size());
-  for (const Code& code : spec.code) objects.push_back(backend::compile_operators(code, arch));
+// The compilers recurse as deeply as the operators' source nests, and do not check for room.
+std::size_t stack_bytes_for(const Spec& spec) {
+  constexpr std::size_t kMiB = 1 << 20;
+  constexpr std::size_t kPerSourceByte = 2048;
+  std::size_t bytes = 16 * kMiB;
+  for (const Code& code : spec.code) bytes += 64 * kMiB + kPerSourceByte * code.bytes.size();
+  return std::min(bytes, 2048 * kMiB);
+}
+
+// Work on a thread of its own.
+template <class Result>
+class Job {
+ public:
+  template <class Work>
+  Job(std::size_t stack_bytes, Work work) : task_(std::move(work)), thread_(stack_bytes, [this] { task_(); }) {}
+
+  // Any thread may wait for it.
+  const Result& result() const { return std::shared_future(result_).get(); }
+
+ private:
+  std::packaged_task<Result()> task_;
+  std::shared_future<Result> result_ = task_.get_future();
+  os::Thread thread_;
+};
+
+using Objects = std::vector<backend::Object>;
+
+Objects compile_operators(const Spec& spec, Arch arch, const Dump& dump) {
+  Objects objects;
+  for (const Code& code : spec.code) {
+    const std::string_view extension = code.kind == SEGSORT_CODE_CPP ? "cu" : "ltoir";
+    const auto file = dump.write(fmt::format("code{}.{}", objects.size(), extension), code.bytes);
+    objects.push_back(backend::compile_operators(code, file, arch));
+  }
   return objects;
+}
+
+std::string compile_kernel(const Spec& spec, const Binary& binary, std::string_view pass, const Job<Objects>& operators,
+                           const Dump& dump) {
+  const std::string name = fmt::format("{}.sm_{}", pass, binary.arch);
+  backend::Program program{program_text(spec, binary, pass), templates()};
+  program.file = dump.write(name + ".cu", program.text);
+  std::string bytes;
+  if (spec.has_operators()) {
+    Objects objects{backend::compile_kernel(program, binary.arch)};
+    objects.insert(objects.end(), operators.result().begin(), operators.result().end());
+    bytes = backend::link(objects, binary.arch);
+  } else {
+    bytes = backend::compile_alone(program, binary.arch).binary;
+  }
+  dump.write(name + std::string(backend::binary_extension()), bytes);
+  return bytes;
 }
 
 }  // namespace
 
-Binary compile_binary(const Spec& spec, Arch arch) {
+Binary compile_binary(const Spec& spec, Arch arch, const Dump& dump) {
   Binary binary = empty_binary(spec, arch);
-  const std::shared_future operators = std::async(std::launch::async, compile_operators, std::cref(spec), arch).share();
-  std::vector<std::future<std::string>> jobs;
-  jobs.reserve(binary.kernels.size());
-  for (const backend::KernelBinary& kernel : binary.kernels) {
-    jobs.push_back(std::async(std::launch::async, [&, operators] {
-      const std::string text = program_text(spec, binary, kernel.pass);
-      if (!spec.has_operators()) return backend::compile_alone(text, templates(), arch).binary;
-      std::vector objects{backend::compile_kernel(text, templates(), arch)};
-      objects.insert(objects.end(), operators.get().begin(), operators.get().end());
-      return backend::link(objects, arch);
-    }));
-  }
-  operators.get();  // the user's errors come first
-  for (std::size_t i = 0; i < jobs.size(); ++i) binary.kernels[i].bytes = jobs[i].get();
+  const Job<Objects> operators(stack_bytes_for(spec), [&] { return compile_operators(spec, arch, dump); });
+  std::list<Job<std::string>> jobs;
+  for (const backend::KernelBinary& kernel : binary.kernels)
+    jobs.emplace_back(stack_bytes_for(spec),
+                      [&] { return compile_kernel(spec, binary, kernel.pass, operators, dump); });
+  operators.result();  // the user's errors come first
+  auto job = jobs.begin();
+  for (backend::KernelBinary& kernel : binary.kernels) kernel.bytes = (job++)->result();
   return binary;
 }
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "jit/binary.h"
+#include "jit/dump.h"
 
 namespace segsort {
 
 // Compiles the kernels in parallel.
-Binary compile_binary(const Spec& spec, Arch arch);
+Binary compile_binary(const Spec& spec, Arch arch, const Dump& dump);
 
 }  // namespace segsort

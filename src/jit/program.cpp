@@ -62,12 +62,12 @@ class Prelude {
 void add_traits(Prelude& prelude, const Binary& binary) {
   const Traits& traits = binary.traits;
   prelude.constant("kArch", binary.arch);
-  prelude.constant("kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
-                                          ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}}}",
-                                          traits.key.size, traits.key.alignment, traits.value.size,
-                                          traits.value.alignment, traits.scalar_size, traits.projects,
-                                          traits.keys_are_scalars, traits.keys_are_recoverable, traits.nullable,
-                                          traits.top_k));
+  prelude.constant(
+      "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
+                             ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}}}",
+                             traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
+                             traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
+                             traits.nullable, traits.top_k));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {

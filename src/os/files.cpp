@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <random>
@@ -38,10 +39,12 @@ class File {
     return result;
   }
 
-  [[nodiscard]] std::string read_all() const {
-    std::string bytes;
+  // Appends to `bytes` until it has `most`, or the file ends.
+  [[nodiscard]] std::string read_on(std::string bytes = {}, std::size_t most = SIZE_MAX) const {
     std::array<char, 16384> buffer{};
-    while (const ssize_t count = read(descriptor_, buffer.data(), buffer.size())) {
+    while (bytes.size() < most) {
+      const ssize_t count = read(descriptor_, buffer.data(), std::min(buffer.size(), most - bytes.size()));
+      if (count == 0) break;
       if (count > 0) bytes.append(buffer.data(), count);
       if (count < 0 && errno != EINTR) throw_errno("read", path_);
     }
@@ -68,7 +71,14 @@ class File {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) { return File(path, O_RDONLY).read_all(); }
+std::string read_file(const fs::path& path) { return File(path, O_RDONLY).read_on(); }
+
+std::string read_file(const fs::path& path, std::size_t count,
+                      const std::function<std::size_t(std::string_view)>& most_in_all) {
+  const File file(path, O_RDONLY);
+  const std::string start = file.read_on({}, count);
+  return file.read_on(start, most_in_all(start));
+}
 
 std::string read_private_file(const fs::path& path, std::uintmax_t limit) {
   const File file(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
@@ -77,7 +87,7 @@ std::string read_private_file(const fs::path& path, std::uintmax_t limit) {
   if (!S_ISREG(status.st_mode) || !is_private || static_cast<std::uintmax_t>(status.st_size) > limit) {
     throw std::runtime_error(path.string() + " is not a private file, or is too large");
   }
-  return file.read_all();
+  return file.read_on();
 }
 
 void create_file(const fs::path& path, std::string_view bytes) { File(path, kCreateNew, kOwnerOnly).write_all(bytes); }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,10 @@ namespace segsort::os {
 enum class Access { kOwner, kUsual };
 
 std::string read_file(const std::filesystem::path& path);
+
+// The first `count` bytes, and then up to most_in_all(those), so that the wrong file is not read to its end.
+std::string read_file(const std::filesystem::path& path, std::size_t count,
+                      const std::function<std::size_t(std::string_view)>& most_in_all);
 
 // Only a regular file of this user's, that no one else may write and that is no larger than the limit.
 std::string read_private_file(const std::filesystem::path& path, std::uintmax_t limit);

@@ -1,4 +1,4 @@
-// The environment, memory, libraries and programs. With files.h, every call to the operating system that
+// The environment, memory, libraries and programs. With files.h and threads.h, every call to the operating system that
 // std::filesystem does not cover.
 #pragma once
 

@@ -15,7 +15,8 @@ bool take(Work& work) {
   if (work.traits.top_k && !work.traits.has_comparator()) {
     const int per_candidate = work.policy.filter.items_per_candidate;
     const i64 for_k = filter::room_for_k(std::min(work.problem.k, work.longest_left), work.traits.nullable);
-    const i64 candidates = most_selections(work) * std::max(work.longest_piece(), for_k) + work.long_items / per_candidate;
+    const i64 candidates =
+        most_selections(work) * std::max(work.longest_piece(), for_k) + work.long_items / per_candidate;
     work.long_items = std::min(work.long_items, candidates);
     work.longest_left = filter::room_for_candidates(work.longest_left, for_k, per_candidate, work.longest_piece());
   }

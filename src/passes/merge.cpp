@@ -4,7 +4,9 @@
 namespace segsort {
 namespace {
 
-int threads(const Traits& traits, const Policy& policy) { return traits.has_comparator() ? policy.merge.tile.threads : 0; }
+int threads(const Traits& traits, const Policy& policy) {
+  return traits.has_comparator() ? policy.merge.tile.threads : 0;
+}
 
 bool take(Work& work) {
   if (!work.has_long_left()) return false;

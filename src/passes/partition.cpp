@@ -9,7 +9,9 @@ namespace {
 
 using namespace partition;
 
-int threads(const Traits& traits, const Policy& policy) { return traits.has_comparator() ? 0 : policy.partition.tile.threads; }
+int threads(const Traits& traits, const Policy& policy) {
+  return traits.has_comparator() ? 0 : policy.partition.tile.threads;
+}
 
 // Buckets make two kinds of pieces: single ones that are not tiny, and runs of tiny ones. A run follows a bucket of the
 // first kind, follows a range of the next level, or starts a group. Sampled cuts halve a range, until one stalls; from
@@ -38,8 +40,8 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
 
 // A range has counts for each whole chunk, or one for each radix key if it is filled, and a row for the rest.
 i64 most_counts(const Work& work, i64 in_last_rows) {
-  const i64 in_whole_chunks = std::min(work.long_items >> work.policy.partition.items_per_count_bits,
-                                       work.whole_chunks() << kMostBucketBits);
+  const i64 in_whole_chunks =
+      std::min(work.long_items >> work.policy.partition.items_per_count_bits, work.whole_chunks() << kMostBucketBits);
   if (!work.traits.may_fill()) return in_whole_chunks + in_last_rows;
   const i64 fewest_items = std::min(work.policy.chunks.shortest(), work.longest_piece());
   return std::min(in_whole_chunks + work.most_long() * kMostBuckets, work.long_items * kMostBuckets / fewest_items) +

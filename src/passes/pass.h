@@ -16,8 +16,8 @@ class Launcher {
   [[nodiscard]] virtual i64 resident_blocks() const = 0;
 
   // Every kernel loops over its work, so a grid may be smaller than the work, down to `waves` fillings of the device.
-  virtual void launch(i64 useful_blocks, i64 waves) = 0;
-  void launch(i64 useful_blocks) { launch(useful_blocks, 1); }
+  virtual void launch_in_waves(i64 useful_blocks, i64 waves) = 0;
+  void launch(i64 useful_blocks) { launch_in_waves(useful_blocks, 1); }
 
  protected:
   ~Launcher() = default;

@@ -12,7 +12,8 @@ bool take(Work& work) { return work.has_pieces(); }
 
 // Only the smallest class has pieces of any length.
 i64 most_in_class(const Work& work, int warps) {
-  const i64 shortest = 1 + (warps == 1 ? work.policy.plan.longest() : (warps - 1) * work.policy.pieces.tile.slots_per_warp());
+  const i64 shortest =
+      1 + (warps == 1 ? work.policy.plan.longest() : (warps - 1) * work.policy.pieces.tile.slots_per_warp());
   if (shortest > work.problem.longest) return 0;
   const i64 most = std::min(work.problem.items / shortest, work.problem.segments + work.long_items / shortest);
   return warps == 1 ? most + work.tiny_parts : most;
@@ -33,6 +34,7 @@ void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
 
 }  // namespace
 
-const Pass kPiecesPass{.name = "pieces", .threads = threads, .take = take, .carve_lists = carve_lists, .launch = launch};
+const Pass kPiecesPass{
+    .name = "pieces", .threads = threads, .take = take, .carve_lists = carve_lists, .launch = launch};
 
 }  // namespace segsort

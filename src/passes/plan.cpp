@@ -31,7 +31,7 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
   tables.lone_lister = work.has_lone_lister();
   tables.segments_per_warp = segments_per_warp(work, launcher.resident_blocks() * warps);
   const i64 sorters = ceil_div(work.problem.segments, tables.segments_per_warp * warps);
-  launcher.launch(sorters + (tables.lone_lister ? 1 : 0), work.policy.plan.waves);
+  launcher.launch_in_waves(sorters + (tables.lone_lister ? 1 : 0), work.policy.plan.waves);
 }
 
 }  // namespace

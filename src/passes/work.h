@@ -20,7 +20,7 @@ struct Work {
   const Problem problem;
 
   // Passes change these as they take their share.
-  i64 longest_left = problem.longest;                 // of the parts that no pass has yet cut to fit on chip
+  i64 longest_left = problem.longest;               // of the parts that no pass has yet cut to fit on chip
   i64 long_items = has_long() ? problem.items : 0;  // that pass through the spare copies
   bool needs_second_spare = false;
   i64 tiny_parts = 0;  // pieces that may be shorter than the planner's short segments

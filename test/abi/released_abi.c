@@ -23,6 +23,13 @@ FUNCTION(segsort_serialize, segsort_status(const segsort_handle*, void*, size_t,
 FUNCTION(segsort_deserialize, segsort_status(const void*, size_t, segsort_handle**));
 FUNCTION(segsort_describe, const char*(const segsort_handle*));
 FUNCTION(segsort_get_desc, segsort_status(const segsort_handle*, segsort_build_desc*));
+FUNCTION(segsort_validate_blob, segsort_status(const void*, size_t, segsort_handle**));
+
+#if SEGSORT_VERSION < 200 || \
+    SEGSORT_VERSION != SEGSORT_VERSION_MAJOR * 10000 + SEGSORT_VERSION_MINOR * 100 + SEGSORT_VERSION_PATCH
+#error "the version's macros must serve the preprocessor"
+#endif
+HOLDS(sizeof(SEGSORT_VERSION_STRING) >= sizeof("0.2.0"));
 
 HOLDS(SEGSORT_OK == 0);
 HOLDS(SEGSORT_ERROR_INVALID_ARGUMENT == 1);

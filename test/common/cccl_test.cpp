@@ -13,6 +13,8 @@ namespace {
 
 using Build = cccl_device_segmented_sort_build_result_t;
 
+static_assert(offsetof(cccl_value_t, type) == 0 && offsetof(cccl_value_t, state) == sizeof(cccl_type_info));
+
 cccl_iterator_t pointer(const void* address, cccl_type_enum type, std::size_t size) {
   return {.type = CCCL_POINTER, .value_type = {size, size, type}, .state = const_cast<void*>(address)};
 }
@@ -101,6 +103,9 @@ TEST_F(Cccl, BadArgumentsGiveCcclsCodes) {
   EXPECT_EQ(compile(), CUDA_ERROR_UNKNOWN);
   EXPECT_STREQ(cccl_serialization_last_error(), "end_offsets must be a pointer");
   offsets_[1].type = CCCL_POINTER;
+  EXPECT_EQ(cccl_device_segmented_sort_compile(&build_, CCCL_ASCENDING, keys_[0], values_[0], offsets_[0], offsets_[1],
+                                               8, 10, nullptr, nullptr, nullptr, nullptr, nullptr),
+            CUDA_ERROR_UNKNOWN);
   ASSERT_EQ(compile(), CUDA_SUCCESS);
 
   std::size_t bytes = 0;

@@ -84,6 +84,15 @@ TEST_F(DispatchErrors, Counts) {
       kInvalid, "might not fit", [](Args& a) { a.num_items = 2 * (a.segment_length = (1LL << 32) + 1); }, kRows));
 }
 
+TEST_F(DispatchErrors, RowsNeedNumItemsUnlessTheyHaveNoItems) {
+  EXPECT_TRUE(refused(
+      kInvalid, "more than num_items, 0", [](Args& a) { a.num_items = 0; }, kRows));
+  EXPECT_TRUE(refused(
+      SEGSORT_OK, "", [](Args& a) { a.num_items = a.num_segments = 0; }, kRows));
+  EXPECT_TRUE(refused(
+      SEGSORT_OK, "", [](Args& a) { a.num_items = a.segment_length = 0; }, kRows));
+}
+
 TEST_F(DispatchErrors, MissingAndMisalignedArrays) {
   EXPECT_TRUE(refused(kInvalid, "keys_in is null", [](Args& a) { a.keys_in = nullptr; }));
   EXPECT_TRUE(refused(kInvalid, "keys_out is null", [](Args& a) { a.keys_out = nullptr; }));

@@ -1,20 +1,30 @@
 // Every size class, both sides of every boundary, and every kind of keys.
 #include <algorithm>
 
-#include "params.h"
-#include "partition/sample_position.h"
 #include "support/dispatch.h"
+#include "support/limits.h"
 #include "support/operator_configs.h"
+#include "support/trace.h"
+#include "thread/sample.h"
 
 namespace test {
 namespace {
 
-using segsort::kLongestShort;
-using segsort::kPieceItemsPerWarp;
+constexpr int kMostPieceWarps = kPolicy.pieces.warps();
 
-constexpr std::int64_t kLongestPiece = std::int64_t{segsort::kMostPieceWarps} * kPieceItemsPerWarp;
+class SizeClasses : public ConfigTest {
+ protected:
+  // With top-k, all items are kept, so that long segments reach the passes after the filter.
+  static Input keeping_all(const Lengths& lengths, Keys kind) {
+    Input input = make_input(GetParam(), lengths, kind);
+    input.k = GetParam().top_k() ? std::ranges::max(lengths) : 0;
+    std::ranges::fill(input.k_per_segment, input.k);
+    return input;
+  }
 
-using SizeClasses = ConfigTest;
+  const bool has_radix_keys_ = !GetParam().has_comparator();
+  Trace trace_;
+};
 
 TEST_P(SizeClasses, EveryShortLength) {
   Lengths lengths;
@@ -22,6 +32,7 @@ TEST_P(SizeClasses, EveryShortLength) {
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kRandomBits)));
   std::ranges::shuffle(lengths, Random(1));
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
+  EXPECT_TRUE(trace_.took({"plan: narrow rows", "plan: full rows"}));
 }
 
 // Enough of them for a warp to take a full batch.
@@ -31,6 +42,7 @@ TEST_P(SizeClasses, ManyTinySegments) {
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % (random() % 50 == 0 ? 300 : 10));
   for (const Keys kind : {Keys::kSmooth, Keys::kClustered})
     EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, kind)));
+  EXPECT_TRUE(trace_.took({"plan: full batches"}));
 }
 
 TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
@@ -40,11 +52,13 @@ TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
   for (std::int64_t power = 512; power <= kLongestPiece; power *= 2)
     lengths.insert(lengths.end(), {power - 1, power, power + 1});
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
+  EXPECT_TRUE(has_radix_keys_ ? trace_.took({"bucket sort"}) : trace_.avoided("bucket sort"));
 }
 
 TEST_P(SizeClasses, MoreRoundsThanBlocks) {
   const Lengths lengths(on_simulator() ? 120 : 20000, 600);
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kRandomBits)));
+  EXPECT_TRUE(trace_.took({"pieces: one after another"}));
 }
 
 TEST_P(SizeClasses, EveryKindOfKeys) {
@@ -53,15 +67,22 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
         make_input(GetParam(), {3, 8, 13, 32, 50, 128, 256, 300, 1000, 3000, 8000, 30000}, static_cast<Keys>(kind));
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << kind;
   }
+  EXPECT_TRUE(trace_.took({"plan: lone lister"}));
+  if (!has_radix_keys_) return;
+  EXPECT_TRUE(trace_.took({"bucket sort", "bucket sort: another round", "pieces: merge sort"}));
+  if (GetParam().value_size() == 0) return;
+  EXPECT_TRUE(trace_.took({"settle ties: round", "plan: whole keys"}));
 }
 
 TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
-  EXPECT_TRUE(sorts_right(
-      GetParam(), make_input(GetParam(), {12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits)));
+  EXPECT_TRUE(
+      sorts_right(GetParam(), keeping_all({12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits)));
+  EXPECT_TRUE(trace_.took({has_radix_keys_ ? "partition: first level" : "merge: first batch"}));
 }
 
 TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
-  const int runs = segsort::most_runs(static_cast<int>(GetParam().key_size()));
+  const int runs =
+      segsort::policy_for(90, {.scalar_size = static_cast<int>(GetParam().key_size())}).rank_runs.most_runs;
   // The first leaves the last run's last tile empty.
   for (const auto& [length, kind] :
        {std::pair{std::int64_t{16 * 8192 + 1}, Keys::kSmooth}, {runs * kLongestPiece, Keys::kFew}}) {
@@ -69,29 +90,37 @@ TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
     input.keys_in_place = input.values_in_place = !GetParam().top_k();
     EXPECT_TRUE(matches_reference(GetParam(), input, sort(GetParam(), input)));
   }
+  if (!GetParam().may_rank_runs()) return;
+  EXPECT_TRUE(trace_.took({"rank_runs: tile"}));
+  EXPECT_TRUE(trace_.avoided("partition: first level"));
 }
 
 TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
-  Input input = make_input(GetParam(), {5, 1200000, 20000}, Keys::kOneFrequent);
+  Input input = keeping_all({5, 1200000, 20000}, Keys::kOneFrequent);
+  input.masks.clear();
   input.keys_in_place = input.values_in_place = !GetParam().top_k();
   EXPECT_TRUE(sorts_right(GetParam(), input));
+  EXPECT_TRUE(trace_.took({has_radix_keys_ ? "partition: later level" : "merge: later batch"}));
 }
 
 // The blocks pair each class of more than half their warps with the one that fills the rest.
 TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
   Lengths lengths;
-  for (int warps = 1; warps < segsort::kMostPieceWarps; ++warps)
+  for (int warps = 1; warps < kMostPieceWarps; ++warps)
     lengths.insert(lengths.end(), warps % 3 + (warps < 8 ? warps % 2 * 3 : 1), warps * kPieceItemsPerWarp - 5);
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
+  EXPECT_TRUE(trace_.took({"pieces: paired classes"}));
 }
 
 // Enough of them for each team to give up on buckets before the smooth ones come.
 TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
   const Lengths lengths(on_simulator() ? 400 : 20000, 300);
-  Input input = make_input(GetParam(), lengths, Keys::kLowEntropy);
+  Input input = make_input(GetParam(), lengths, Keys::kClustered);
   const Bytes smooth = make_input(GetParam(), lengths, Keys::kSmooth).keys;
   std::copy(smooth.begin() + std::ssize(smooth) / 2, smooth.end(), input.keys.begin() + std::ssize(smooth) / 2);
   EXPECT_TRUE(sorts_right(GetParam(), input));
+  if (!has_radix_keys_) return;
+  EXPECT_TRUE(trace_.took({"pieces: buckets not tried"}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, SizeClasses,
@@ -99,9 +128,9 @@ INSTANTIATE_TEST_SUITE_P(, SizeClasses,
                                          kLargestWithIndices),
                          testing::PrintToStringParamName());
 
-// Every place that a sample of this many ways reads holds a key below all others, so one way gets nearly everything.
-// Then each cut into even ways peels off only a few powers of two.
-Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int ways) {
+// Every place that a sample of this many buckets reads holds a key below all others, so one bucket gets nearly
+// everything. Then each cut into even buckets peels off only a few powers of two.
+Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int buckets) {
   const std::size_t size = config.key_size();
   Bytes keys(length * size);
   Random random(3);
@@ -109,20 +138,25 @@ Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int
     const std::uint64_t key = i % 40 == 0 ? std::uint64_t{1} << random() % (8 * size - 2) : 1000 + random() % 5;
     std::memcpy(&keys[i * size], &key, size);
   }
-  const int samples = ways * segsort::kSamplesPerWay;
+  const int samples = buckets * kPolicy.partition.samples_per_bucket;
   for (int sample = 0; sample < samples; ++sample) {
     const std::uint64_t key = sample;
-    std::memcpy(&keys[segsort::cut_sample_position(sample, length / samples) * size], &key, size);
+    std::memcpy(
+        &keys[segsort::clustered_sample_position(sample, length / samples, kPolicy.partition.sample_cluster) * size],
+        &key, size);
   }
   return keys;
 }
 
 TEST_P(SizeClasses, KeysThatDefeatTheSample) {
-  for (const int ways : {4, 8}) {
-    Input input = make_input(GetParam(), {3000 * std::int64_t{ways}}, Keys::kEqual);
-    input.keys = keys_that_defeat_the_sample(GetParam(), input.num_items, ways);
+  for (const int buckets : {4, 8}) {
+    Input input = keeping_all({3000 * std::int64_t{buckets}}, Keys::kEqual);
+    input.masks.clear();
+    input.keys = keys_that_defeat_the_sample(GetParam(), input.num_items, buckets);
     EXPECT_TRUE(sorts_right(GetParam(), input));
   }
+  if (!has_radix_keys_) return;
+  EXPECT_TRUE(trace_.took({"partition: even cut"}));
 }
 
 }  // namespace

@@ -103,7 +103,7 @@ TEST_F(Segments, OverlappingOnesStayWithinTheirItems) {
   }
 }
 
-// Their ways then hold each other's keys, which are outside those ways' bounds.
+// Their buckets then hold each other's keys, which are outside those buckets' bounds.
 TEST_F(Segments, OverlappingLongOnesStayWithinTheirItems) {
   constexpr std::int64_t kLength = 1200000;
   Random random(11);

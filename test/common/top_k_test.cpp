@@ -1,8 +1,10 @@
 // Top-k at its edges, and keys that mislead its filter.
 #include <numeric>
 
-#include "partition/sample_position.h"
 #include "support/dispatch.h"
+#include "support/limits.h"
+#include "support/trace.h"
+#include "thread/sample.h"
 
 namespace test {
 namespace {
@@ -39,12 +41,15 @@ TEST_F(TopK, AKOfZeroNeedsNoOutputsAndStillFindsFaults) {
 }
 
 TEST_F(TopK, EveryKindOfKeysAtEveryScaleOfK) {
+  const Trace trace;
   for (int kind = 0; kind < static_cast<int>(Keys::kCount); ++kind) {
     const Input input =
         make_input(kLargestWithIndices, {1, 3, 30, 140, 256, 257, 1024, 8704, 8705, 40000}, static_cast<Keys>(kind));
     for (const std::int64_t k : {1, 4, 17, 256, 257, 2176, 8705, 39999})
       EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(input, k))) << "keys of kind " << kind;
   }
+  EXPECT_TRUE(
+      trace.took({"plan: picks", "bucket sort: first buckets only", "filter: first round", "partition: first level"}));
 }
 
 TEST_F(TopK, RowsOfOneLength) {
@@ -57,14 +62,17 @@ TEST_F(TopK, RowsOfOneLength) {
 // The samples are all below the other keys, so that too few pass, or all above them, so that too many do.
 TEST_F(TopK, AMisleadingSampleCostsOnlyTime) {
   constexpr std::int64_t kLength = 30000;
-  constexpr int kSamples = segsort::filter_samples(kLength);
+  constexpr int kSamples = kPolicy.filter.few_samples;
   for (const Config& config : {kLeastRows, kLeastByLess}) {
     for (const std::int32_t sampled : {INT32_MIN, INT32_MAX - kSamples}) {
       Input input = with_k(make_input(config, {kLength, kLength}, Keys::kSmooth), 500);
       Ints keys = elements_of<std::int32_t>(input.keys);
       for (int i = 0; i < kSamples; ++i) keys[segsort::sample_position(i, kLength / kSamples)] = sampled + i;
       input.keys = bytes_of(keys);
+      const Trace trace;
       EXPECT_TRUE(sorts_right(config, input));
+      if (sampled > 0 && config.has_comparator()) continue;  // it has room for all
+      EXPECT_TRUE(trace.took({sampled < 0 ? "filter: too few" : "filter: too many", "filter: later round"}));
     }
   }
 }

@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "support/dispatch.h"
+#include "support/limits.h"
+#include "support/trace.h"
 
 namespace test {
 namespace {
@@ -61,12 +63,13 @@ TEST_P(Types, SortEveryKindOfKeys) {
 
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
 
-// Bare keys with few images are counted and made anew, but for zeros and NaNs, which share an image and differ.
+// Bare keys with few radix keys are counted and made anew, but for zeros and NaNs, which share one and differ.
 using Fills = DeviceTest;
 
 TEST_F(Fills, KeepEveryBitOfTheKeys) {
   Random random(10);
   for (const Config& config : {kConfigs.at(1), kConfigs.at(11), kKeysOnly}) {
+    const Trace trace;
     for (const std::uint32_t first : {0x0000, 0x3c00, 0x7bf0}) {
       Input input = make_input(config, {140000, 9000}, Keys::kEqual);
       for (std::int64_t i = 0; i < input.num_items; ++i) {
@@ -76,6 +79,7 @@ TEST_F(Fills, KeepEveryBitOfTheKeys) {
       input.keys_in_place = first == 0;
       EXPECT_TRUE(sorts_right(config, input)) << first;
     }
+    EXPECT_TRUE(trace.took({"partition: fill"})) << config;
   }
 }
 
@@ -100,10 +104,21 @@ INSTANTIATE_TEST_SUITE_P(, OtherTunings,
 using FixedLengths = DeviceTest;
 
 TEST_F(FixedLengths, BothSidesOfEachKernel) {
+  const Trace trace;
   const Config config{.key = {SEGSORT_U16}, .offset = SEGSORT_NONE};
   for (const std::int64_t length : {0, 1, 8, 9, 256, 257, 544, 545, 8704, 8705}) {
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(length < 600 ? 67 : 4, length), Keys::kRandomBits)))
         << length;
+  }
+  EXPECT_TRUE(trace.took({"plan: single items", "plan: full rows", "bucket sort", "rank_runs: tile"}));
+}
+
+TEST_F(FixedLengths, ReachThePartition) {
+  for (const Config& config : kConfigs) {
+    if (config.offset != SEGSORT_NONE) continue;
+    const Trace trace;
+    EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(7, kMostRankedItems / 7 + 1), Keys::kSmooth)));
+    EXPECT_TRUE(trace.took({"partition: first level"})) << config;
   }
 }
 

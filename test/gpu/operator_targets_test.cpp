@@ -55,5 +55,21 @@ TEST(Source, MayIncludeTheToolkitsHeaders) {
   EXPECT_EQ(elements_of<std::uint32_t>(dispatch.output().keys), (Words{0x3c00c000, 0xc0003c00, 0x3c003c00}));
 }
 
+TEST(Source, MayNestDeeply) {
+  std::string text = R"(extern "C" __device__ int rank_of(int key) { return )";
+  for (int i = 0; i < 3000; ++i) text += "key == " + std::to_string(i) + " ? " + std::to_string(i % 7) + " : ";
+  text += "0; }\nconstexpr bool kDeep = " + std::string(50000, '(') + "true" + std::string(50000, ')') + ";";
+  text += "\nnot C++";
+  const segsort_code code = source(text);
+  const Config config{.arch = 90};
+  segsort_build_desc desc = config.desc();
+  desc.project = {"rank_of", SEGSORT_CALL_BY_VALUE};
+  desc.projected.kind = SEGSORT_I32;
+  desc.code = &code;
+  desc.num_code = 1;
+  segsort_handle* handle = nullptr;
+  EXPECT_TRUE(fails_with(segsort_build(&desc, &handle), SEGSORT_ERROR_COMPILE, "code[0](3)"));
+}
+
 }  // namespace
 }  // namespace test

@@ -4,24 +4,29 @@
 namespace test {
 namespace {
 
-// Each kernel asserts, as it compiles, that its storage is within the shared memory that the tuning gave it.
-class Targets : public testing::TestWithParam<std::uint32_t> {};
+const Config kTopPairs{
+    .algorithm = SEGSORT_TOP_K, .key = {SEGSORT_F32}, .value = {SEGSORT_U64}, .null_order = SEGSORT_NULLS_FIRST};
+const Config kWidest{.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}};
+const Config kNarrowRows{.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE};
 
-TEST_P(Targets, Compile) {
-  const std::vector<Config> configs{
-      kKeysOnly,
-      kPairs,
-      kWideArgsort,
-      {.algorithm = SEGSORT_TOP_K, .key = {SEGSORT_F32}, .value = {SEGSORT_U64}, .null_order = SEGSORT_NULLS_FIRST},
-      {.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}},
-      {.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE}};
-  Config config = configs[(GetParam() / 2 + 2) % configs.size()];
-  config.arch = GetParam();
-  const std::string description = segsort_describe(build(config.desc()).get());
-  EXPECT_NE(description.find("\"archs\": [" + std::to_string(config.arch) + "]"), std::string::npos) << description;
+Config on(std::uint32_t arch, Config config) {
+  config.arch = arch;
+  return config;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Targets, testing::Values(75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121),
+// Each kernel asserts, as it compiles, that its storage fits the chip.
+using Targets = testing::TestWithParam<Config>;
+
+TEST_P(Targets, Compile) {
+  const std::string description = segsort_describe(build(GetParam().desc()).get());
+  EXPECT_NE(description.find("\"archs\": [" + std::to_string(GetParam().arch) + "]"), std::string::npos) << description;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Targets,
+                         testing::Values(on(75, kTopPairs), on(75, kWidest), on(80, kKeysOnly), on(86, kTopPairs),
+                                         on(87, kWideArgsort), on(88, kWidest), on(89, kNarrowRows),
+                                         on(90, kNarrowRows), on(100, kWidest), on(103, kNarrowRows),
+                                         on(110, kTopPairs), on(120, kWideArgsort), on(121, kPairs)),
                          testing::PrintToStringParamName());
 
 TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {

@@ -1,9 +1,13 @@
 // The CUDA back end on a fake driver and fake compilers.
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <mutex>
 #include <thread>
 
 #include "fake_cuda.h"
+#include "format_1_blob.h"
 #include "support/status.h"
 
 namespace test {
@@ -64,6 +68,29 @@ TEST(Backend, EachCallThatFailsGivesAnErrorAndLeaksNothing) {
   }
 }
 
+// The hook stands for a lock of NVRTC's own, which a thread holds for much of a compile.
+TEST(Backend, AChildThatIsForkedDuringACompileCanCompile) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "the sanitizer's own locks do not survive a fork";
+#endif
+  static std::mutex compilers_lock;
+  fake.compiles = 0;
+  fake.during_compile = [] {
+    const std::lock_guard lock(compilers_lock);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  };
+  const Config config{.flags = SEGSORT_BUILD_NO_CACHE};
+  std::thread builder([&] { build(config.desc()); });
+  while (fake.compiles < 2) std::this_thread::yield();
+  const pid_t child = fork();
+  if (child == 0) _exit(alarm(60) == 0 && build(config.desc()) ? 0 : 1);
+  builder.join();
+  fake.during_compile = nullptr;
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
 class OnDevice : public testing::Test {
  protected:
   void TearDown() override { fake.device_arch = 90; }
@@ -93,6 +120,25 @@ TEST_F(OnDevice, OnlyKernelsForSm90AndLaterAreDependents) {
     EXPECT_GT(fake.launches, 1);
     EXPECT_EQ(fake.dependent_launches, arch == 90 ? fake.launches - 1 : 0);
   }
+}
+
+// The fixture's kernels are another library's, so that opening it would compile.
+TEST_F(OnDevice, ValidatingABlobNeitherCompilesNorLoads) {
+  fake.compiles = 0;
+  segsort_handle* described = nullptr;
+  check(segsort_validate_blob(format_1_blob, sizeof(format_1_blob), &described));
+  const Handle handle(described, segsort_cleanup);
+  EXPECT_NE(std::string(segsort_describe(described)).find(R"("order": "descending")"), std::string::npos);
+  EXPECT_TRUE(fails_with(segsort_load(described, nullptr), SEGSORT_ERROR_INVALID_ARGUMENT, "has no kernels"));
+  EXPECT_TRUE(fails_with(dispatch(described), SEGSORT_ERROR_INVALID_ARGUMENT, "has no kernels"));
+  EXPECT_THROW(blob_of(described), std::runtime_error);
+
+  EXPECT_EQ(segsort_validate_blob(format_1_blob, sizeof(format_1_blob) - 1, nullptr), SEGSORT_ERROR_BAD_BLOB);
+  fake.device_arch = 86;
+  EXPECT_EQ(segsort_validate_blob(format_1_blob, sizeof(format_1_blob), &described), SEGSORT_ERROR_INCOMPATIBLE);
+  EXPECT_EQ(described, nullptr);
+  EXPECT_EQ(fake.compiles, 0);
+  EXPECT_EQ(fake.live_objects, 0);
 }
 
 }  // namespace

@@ -24,6 +24,9 @@ def test_it_pickles_as_its_blob(main, monkeypatch):
         same(copy(main([3, 1, 2, 0], "float32"), offsets=main([0, 2, 4], "int32")), [1, 3, 0, 2])
     with pytest.raises(segsort.Error, match="BAD_BLOB"):
         segsort.Sorter.from_blob(sorter.blob[:-1])
+    segsort.Sorter.validate_blob(sorter.blob)
+    with pytest.raises(segsort.Error, match="BAD_BLOB"):
+        segsort.Sorter.validate_blob(sorter.blob[:-1])
 
 
 def test_it_refuses_what_it_was_not_built_for(main):
@@ -39,3 +42,5 @@ def test_it_refuses_what_it_was_not_built_for(main):
             sorter(**{"keys": keys} | arguments)
     with pytest.raises(segsort.Error, match="archs"):
         segsort.Sorter("float32", archs=[12])
+    with pytest.raises(ValueError, match="archs"):
+        segsort.Sorter("float32", archs=[2**32 + 90])

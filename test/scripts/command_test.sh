@@ -48,3 +48,21 @@ expect 1 "there is no folder" "$segsort" build --arch 90 --keys u8 -o missing/bl
 head -c 1000 again > short
 expect 1 "short: the blob is truncated" "$segsort" inspect short
 expect 1 "not a segsort blob" "$segsort" inspect bad.cu
+expect 1 "not a segsort blob" timeout 10 "$segsort" inspect /dev/zero
+expect 1 "goes on past" timeout 10 "$segsort" inspect <(cat again /dev/zero)
+expect 0 '"archs": [80, 90]' "$segsort" inspect <(cat again)
+expect 105 "--arch" "$segsort" build --arch $((2 ** 32 + 90)) --keys u8 -o again
+
+to_full_disk() { "$segsort" "$@" > /dev/full; }
+for words in "inspect again" "cache info" "cache clear" --version --help; do
+  read -ra arguments <<< "$words"
+  expect 1 "cannot write to standard output" to_full_disk "${arguments[@]}"
+done
+
+SEGSORT_DUMP_DIR='my "dump"' "$segsort" build --arch 90 --keys f32 --less closer:by_value:4:4 --code 'my op.cu' -o lined
+dumped=$(echo "$PWD"/my*dump*/*)
+cmp "$dumped/code0.cu" 'my op.cu'
+expect 0 "SEGSORT_KERNEL(merge)" cat "$dumped/merge.sm_90.cu"
+expect 0 .debug_line readelf --sections --wide "$dumped/merge.sm_90.cubin"
+grep -qF merge_sort.cuh "$dumped/merge.sm_90.cubin" || fail "the binary does not name its sources"
+SEGSORT_DUMP_DIR=again expect 1 "SEGSORT_DUMP_DIR must name a folder" "$segsort" build --arch 90 --keys u8 -o lined

@@ -8,18 +8,32 @@ expect 0 "lists match qsort" "$example"
 printf '\xef\xbb\xbf# a comment\r\n0\t3\r\n\r\n  3 1 0.5\r\n%% another\r\n3, 2 # a note\r\n3,0,7,' > 'my graph%s.csv'
 expect 0 "all 4 lists match qsort; the longest has 4 neighbours" "$example" 'my graph%s.csv'
 
+same_graph() {
+  printf '%b' "$1" > same.csv
+  expect 0 "all 4 lists match qsort; the longest has 3 neighbours" "$example" same.csv
+}
+same_graph 'source,target\n0,3\n3,1\n3,2\n'
+same_graph 'My graph of 2024\n\nFrom node;To node;Weight\n0;3;0,5\n3;1;1\n;;\n3;2;1\n'
+same_graph '"0","3"\n"3","1"\n,\n"3","2"'
+same_graph '0.0 3.0\r3.000e+00 1.0\r3 2\r'
+same_graph '0,0;3,0\n3,0;1,0\n3,0;2,0\n'
+same_graph ',a,b\n70,0,3\n71,3,1\n72,3,2\n'
+same_graph 'Kind\tId\tTarget\tSource\n"a, b"\t70\t3\t0\nC# c\t71\t1\t3\n\t72\t2\t3\n'
+
 refused() {
   printf '%b' "$1" > bad.txt
   expect 1 "bad.txt$2" "$example" bad.txt
 }
 refused '0 1\n\n2\n' ':3: an edge needs two vertex ids: "2"'
-refused 'source,target\n0,1\n' ':1: a vertex id must be a whole number'
+refused '0,1\nsource,target\n' ':2: a vertex id must be a whole number'
+refused 'x 1\n0 1\n' ':1: a vertex id must be a whole number'
+refused 'a;b\n1.000;2\n' ':2: a vertex id must have no thousands separator'
+refused '"1,000",2\n' ':1: a vertex id must have no thousands separator'
 refused '0 -1\n' ':1: a vertex id must be a whole number'
 refused '0 1.5\n' ':1: a vertex id must be a whole number'
 refused '0,,1\n' ':1: a vertex id must be a whole number'
 refused '0 99999999999999999999\n' ':1: a vertex id must be below'
-refused '0 1 x\n' ':1: only numbers may follow'
-refused '0 1\r1 2\r' ':1: lines must end in LF or CRLF'
+refused '0 1 x\n' ':1: with no header row, only numbers may follow'
 refused '0\0 \0001\0\n' ':1: not a text file'
 refused '%%MatrixMarket matrix\n2 2 1\n' ':1: a Matrix Market file'
 refused '# nothing\n' ': no edges'

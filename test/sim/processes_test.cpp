@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <functional>
+#include <thread>
 
 #include "support/dispatch.h"
 #include "support/environment.h"
@@ -79,6 +80,42 @@ TEST(Processes, MayIgnoreTheirChildren) {
   EXPECT_EQ(
       status_of(spawn([] { return std::signal(SIGCHLD, SIG_IGN) != SIG_ERR && builds_and_sorts(kKeysOnly.desc()); })),
       0);
+}
+
+TEST(Processes, LeaveNoFolderThoughTheyFreeNoHandle) {
+  const ScopedFolder temporary;
+  const ScopedVariable folder("TMPDIR", temporary.path());
+  EXPECT_EQ(status_of(spawn([] { return segsort_load(build(kKeysOnly.desc()).release(), nullptr) == SEGSORT_OK; })), 0);
+  EXPECT_TRUE(temporary.files().empty());
+}
+
+// The compiler is held up for the parent's thread until the child has ended.
+TEST(Processes, MayForkWhileAThreadBuildsTheSame) {
+  const ScopedFolder folder;
+  std::ofstream(folder / "compiler") << R"(#!/bin/sh
+    cd "${0%/*}"
+    case "$PPID $*" in "$(cat parent) "*-shared*) touch held; until [ -e released ]; do sleep 0.01; done;; esac
+    exec c++ "$@" -O0)";
+  std::ofstream(folder / "parent") << getpid();
+  std::filesystem::permissions(folder / "compiler", std::filesystem::perms::owner_all);
+  const ScopedVariable compiler("SEGSORT_SIM_CXX", (folder / "compiler").c_str());
+  segsort_build_desc desc = kKeysOnly.desc();
+  desc.cache_dir = folder.path();
+
+  const std::jthread builder([&] { build(desc); });
+  while (!std::filesystem::exists(folder / "held")) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  EXPECT_EQ(status_of(spawn([&] { return alarm(100) == 0 && builds_and_sorts(desc); })), 0);
+  std::ofstream(folder / "released").put('\n');
+}
+
+TEST(Dumps, HoldTheSourcesAndBinariesOfABuild) {
+  const ScopedFolder dumps;
+  const ScopedVariable variable("SEGSORT_DUMP_DIR", dumps.path());
+  ASSERT_TRUE(builds_and_sorts(kKeysOnly.desc()));
+  const std::filesystem::path dump = dumps.files().at(0);
+  EXPECT_NE(contents_of(dump / "description.json").find(R"("type": "u32")"), std::string::npos);
+  EXPECT_NE(contents_of(dump / "plan.sm_90.cu").find("SEGSORT_KERNEL(plan)"), std::string::npos);
+  EXPECT_NE(contents_of(dump / "plan.sm_90.so").find(dump / "passes/plan"), std::string::npos);
 }
 
 TEST(SimulatorFaults, EachGivesAnErrorAndLeavesNoFile) {

@@ -42,6 +42,8 @@ struct Config {
   [[nodiscard]] std::size_t value_size() const;
   [[nodiscard]] bool top_k() const { return algorithm == SEGSORT_TOP_K; }
   [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
+  [[nodiscard]] bool has_comparator() const { return ordering != nullptr && ordering->projected == SEGSORT_NONE; }
+  [[nodiscard]] bool may_rank_runs() const { return !has_comparator() && !top_k() && !nullable(); }
   [[nodiscard]] bool writes_keys() const { return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0; }
 
   // It points into this. Operators come as LTO-IR, except on the simulator.

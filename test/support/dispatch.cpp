@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/device.h"
-#include "params.h"
+#include "support/limits.h"
 #include "support/reference.h"
 
 namespace test {
@@ -56,17 +56,12 @@ testing::AssertionResult same_items(const char* name, const Bytes& got, const By
   return failure;
 }
 
-constexpr std::int64_t kMostRankedItems = segsort::kMostRuns * segsort::kMostPieceWarps * segsort::kPieceItemsPerWarp;
-
 // Whether the input has a long segment that takes another path once a gap follows it.
 bool ranks_runs(const Config& config, const Input& input) {
   const auto is_long = [&](Segment segment) {
-    return 0 <= segment.begin && segment.end <= input.num_items &&
-           segment.begin < segment.end - kMostRankedItems / segsort::kMostRuns;
+    return 0 <= segment.begin && segment.end <= input.num_items && segment.begin < segment.end - kLongestPiece;
   };
-  return input.num_items <= kMostRankedItems && config.offset != SEGSORT_NONE && !config.top_k() &&
-         config.null_order == SEGSORT_NOT_NULLABLE &&
-         (config.ordering == nullptr || config.ordering->projected != SEGSORT_NONE) &&
+  return input.num_items <= kMostRankedItems && config.offset != SEGSORT_NONE && config.may_rank_runs() &&
          std::ranges::any_of(input.segments, is_long);
 }
 

@@ -1,9 +1,7 @@
 // The promises on scratch and shared memory, for every size of item and every architecture.
-#include "dispatch/scratch.h"
-
 #include <gtest/gtest.h>
 
-#include "jit/tuning.h"
+#include "dispatch/schedule.h"
 
 namespace segsort {
 namespace {
@@ -25,9 +23,10 @@ std::vector<Spec> all_item_sizes() {
   return specs;
 }
 
-i64 scratch_size(const Spec& spec, Arch arch, const Extent& extent) {
-  return static_cast<i64>(
-      carve_scratch(spec, {.arch = arch, .piece_warps = tune(spec, arch).piece_warps}, extent, nullptr).size);
+i64 scratch_size(const Spec& spec, Arch arch, Problem problem) {
+  problem.has_offsets = spec.offset.exists();
+  const Binary binary = empty_binary(spec, arch);
+  return static_cast<i64>(Schedule(spec, binary, problem).scratch_size());
 }
 
 TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
@@ -65,22 +64,31 @@ TEST(Scratch, OfTopKIsEnoughForFewerItemsAndSegments) {
 TEST(Scratch, HoldsNoItemsWhenEverySegmentFitsOnChip) {
   constexpr i64 kItems = 1 << 30;
   for (Spec spec : all_item_sizes()) {
-    EXPECT_EQ(scratch_size(spec, 90, {kItems, kItems, kLongestShort}), 0);
+    EXPECT_EQ(scratch_size(spec, 90, {kItems, kItems, Policy{}.plan.longest()}), 0);
     EXPECT_LT(scratch_size(spec, 75, {kItems, kItems, 2176}), kItems / (spec.nullable() ? 5 : 10));
     spec.offset = {};
     EXPECT_EQ(scratch_size(spec, 75, {kItems, kItems / 2048, 2048}), 0);
   }
 }
 
-TEST(Tuning, FitsEveryDeviceThatCanRunTheKernels) {
+// Each kernel asserts, as it compiles, that its storage fits the chip.
+TEST(Chips, FitEveryDeviceThatCanRunTheirKernels) {
+  for (const ArchTraits& compiled : known_archs()) {
+    for (const ArchTraits& device : known_archs()) {
+      if (!runs_on(compiled.arch, device.arch)) continue;
+      EXPECT_LE(chip_for(compiled.arch).block_shared_bytes, device.block_shared_bytes)
+          << compiled.arch << " on " << device.arch;
+    }
+  }
+}
+
+TEST(Tiles, LeaveRoomForTheRestOfTheirKernelsStorage) {
   for (const Spec& spec : all_item_sizes()) {
     for (const ArchTraits& compiled : known_archs()) {
-      for (const ArchTraits& device : known_archs()) {
-        if (!runs_on(compiled.arch, device.arch)) continue;
-        for (const KernelTuning& kernel : tune(spec, compiled.arch).kernels) {
-          ASSERT_LE(kernel.block.shared_bytes, device.block_shared_bytes) << compiled.arch << " on " << device.arch;
-        }
-      }
+      const Policy policy = empty_binary(spec, compiled.arch).policy;
+      EXPECT_LE(policy.pieces.tile.bytes() + 2 * kKiB, policy.chip.block_shared_bytes);
+      for (const TileShape& tile : {policy.plan.tile, policy.partition.tile, policy.merge.tile})
+        EXPECT_LE(tile.bytes() + 3 * kKiB + 18 * tile.threads, policy.chip.block_shared_bytes) << compiled.arch;
     }
   }
 }

@@ -9,26 +9,26 @@
 namespace segsort::sim {
 namespace {
 
+using Body = decltype(Kernel::run);
+
 // Returns the word that the kernel is given to write to.
-u64 run(Kernel kernel, std::uint32_t seed = 0) {
+u64 run(Body body, std::uint32_t seed = 0) {
   u64 result = 0;
-  Params params{};
-  params.arrays.keys[kOutput] = &result;
-  run_grid({.kernel = kernel, .params = params, .blocks = 4, .threads = 64, .shared_bytes = 16}, seed);
+  run_grid({.kernel = {body, 16}, .argument = &result, .blocks = 4, .threads = 64}, seed);
   return result;
 }
 
-u64& result_of(const Params& params) { return *static_cast<u64*>(params.arrays.keys[kOutput]); }
+u64& result_of(const void* argument) { return *static_cast<u64*>(const_cast<void*>(argument)); }
 
 TEST(Simulator, FailsOnABarrierThatSomeThreadsMiss) {
-  const Kernel kernel = [](Thread& thread, const Params&) {
+  const Body kernel = [](Thread& thread, const void*) {
     if (thread.index != 5) thread.meet_barrier(0, 64, false);
   };
   EXPECT_THROW(run(kernel), Error);
 }
 
 TEST(Simulator, FailsOnLanesThatDiverge) {
-  const Kernel kernel = [](Thread& thread, const Params&) {
+  const Body kernel = [](Thread& thread, const void*) {
     thread.meet_warp(thread.index == 5 ? WarpOperation::kBallot : WarpOperation::kShuffle, 0);
   };
   EXPECT_THROW(run(kernel), Error);
@@ -36,25 +36,25 @@ TEST(Simulator, FailsOnLanesThatDiverge) {
 
 TEST(Simulator, PoisonsSharedMemory) {
   EXPECT_NE(
-      run([](Thread& thread, const Params& params) { result_of(params) = *static_cast<u64*>(thread.shared_memory); }),
+      run([](Thread& thread, const void* argument) { result_of(argument) = *static_cast<u64*>(thread.shared_memory); }),
       0);
 }
 
 TEST(Simulator, AnAsynchronousCopyLandsOnlyAtItsWait) {
-  const Kernel kernel = [](Thread& thread, const Params& params) {
+  const Body kernel = [](Thread& thread, const void* argument) {
     const u32 source = 7;
     u32 target = 7;
     thread.copy_async(&target, &source, sizeof(u32));
     const bool early = target == 7;
     thread.wait_for_copies();
-    result_of(params) = early ? 0 : target;
+    result_of(argument) = early ? 0 : target;
   };
   EXPECT_EQ(run(kernel), 7);
 }
 
 TEST(Simulator, TheSeedDecidesTheOrderOfBlocksAndThreads) {
-  const Kernel last_writer = [](Thread& thread, const Params& params) {
-    result_of(params) = thread.block_index * 64 + thread.index;
+  const Body last_writer = [](Thread& thread, const void* argument) {
+    result_of(argument) = thread.block_index * 64 + thread.index;
   };
   std::set<u64> blocks;
   std::set<u64> threads;

@@ -28,11 +28,13 @@ TEST_P(Kernels, DoNotSpill) {
                   .top_k = GetParam().top_k,
                   .null_order = GetParam().null_order,
                   .index = GetParam().index};
-  const Tuning tuning = tune(spec, kTuned);
+  const Binary binary = empty_binary(spec, kTuned);
   std::vector<std::future<backend::Compiled>> jobs;
-  jobs.reserve(tuning.kernels.size());
-  for (const KernelTuning& kernel : tuning.kernels)
-    jobs.push_back(std::async(backend::compile_alone, program_text(spec, tuning, kernel), templates(), kTuned));
+  jobs.reserve(binary.kernels.size());
+  for (const backend::KernelBinary& kernel : binary.kernels) {
+    const backend::Program program{program_text(spec, binary, kernel.pass), templates()};
+    jobs.push_back(std::async(backend::compile_alone, program, kTuned));
+  }
   for (auto& job : jobs) {
     const std::string report = job.get().report;
     EXPECT_NE(report.find(" 0 bytes stack frame, 0 bytes spill stores"), std::string::npos) << report;

@@ -12,13 +12,13 @@ from ._views import View
 from ._workplace import Workplace
 
 
-def count_from(number: Any, argument: str, least: int) -> int:
+def count_from(number: Any, argument: str, least: int, bits: int = 40) -> int:
     try:
         count = operator.index(number)
     except TypeError:
         raise TypeError(f"{argument} is a {type(number).__name__}, not an integer") from None
-    if not least <= count <= 2**40:
-        raise ValueError(f"{argument} is {count}; it must be from {least} to 2**40")
+    if not least <= count <= 2**bits:
+        raise ValueError(f"{argument} is {count}; it must be from {least} to 2**{bits}")
     return count
 
 

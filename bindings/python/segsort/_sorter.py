@@ -2,10 +2,12 @@
 
 import copy
 from collections.abc import Sequence
+from ctypes import c_size_t
 from typing import Any, Literal, Self
 
 import numpy as np
 
+from . import _c_api as c
 from . import _dtypes
 from ._call import Request, run
 from ._functions import Nans, Nulls
@@ -67,7 +69,7 @@ class Sorter:
         order = Order(
             signature.top_k if descending is None else descending, nans, nulls or "last", key, less, key_dtype
         )
-        self._handle = build(signature, order, [count_from(arch, "an item of archs", 0) for arch in archs])
+        self._handle = build(signature, order, [count_from(arch, "an item of archs", 0, bits=31) for arch in archs])
 
     @classmethod
     def from_blob(cls, blob: bytes) -> Self:
@@ -75,6 +77,12 @@ class Sorter:
         sorter = cls.__new__(cls)
         sorter.__setstate__(bytes(memoryview(blob)))
         return sorter
+
+    @staticmethod
+    def validate_blob(blob: bytes) -> None:
+        """Raises unless the blob is whole and is for the current device. Nothing in it is compiled or loaded."""
+        data = bytes(memoryview(blob))
+        c.check(c.library().segsort_validate_blob(data, c_size_t(len(data)), None))
 
     @property
     def blob(self) -> bytes:

@@ -26,6 +26,12 @@ impl Sorter {
         Self::from_call(|handle| sys::segsort_deserialize(blob.as_ptr().cast(), blob.len(), handle))
     }
 
+    /// Checks that a blob is whole and is for the current device. Nothing in it is compiled or loaded.
+    pub fn validate(blob: &[u8]) -> Result<()> {
+        // SAFETY: the blob has this size, and no handle is asked for.
+        check(unsafe { sys::segsort_validate_blob(blob.as_ptr().cast(), blob.len(), null_mut()) })
+    }
+
     pub fn serialize(&self) -> Result<Vec<u8>> {
         let mut size = 0;
         // SAFETY: the handle is alive, and a null blob asks only for the size.

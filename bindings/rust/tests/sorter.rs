@@ -54,4 +54,5 @@ fn errors_have_the_status_and_the_cause() {
     assert!(error.to_string().starts_with("SEGSORT_ERROR_UNSUPPORTED: archs"), "{error}");
     assert!(Description::new::<f32>().nan_order(9).archs(&[90]).build().unwrap_err().message.contains("nan_order"));
     assert_eq!(unsafe { Sorter::deserialize(b"no blob") }.unwrap_err().status, sys::SEGSORT_ERROR_BAD_BLOB);
+    assert_eq!(Sorter::validate(b"no blob").unwrap_err().status, sys::SEGSORT_ERROR_BAD_BLOB);
 }

@@ -11,9 +11,7 @@ struct Kernel {
   static constexpr int kResidentThreads = kThreads;
   using Storage = NoStorage;
 
-  static SEGSORT_DEVICE void run(const Job& job, Storage& /*storage*/) {
-    zero_counters<kThreads>(job.params.clear);
-  }
+  static SEGSORT_DEVICE void run(const Job& job, Storage& /*storage*/) { zero_counters<kThreads>(job.params.clear); }
 };
 
 }  // namespace segsort::clear

@@ -50,8 +50,8 @@ class Collect {
     if (!selection.in_round) return;
     if (team.warp < 2 && team.lane < kMarks) {
       Sums<i64>& counts = storage.counts[team.lane];
-      (team.warp == 0 ? counts.before : counts.total) =
-          i64(count_tree(job, selection.chunks, team.lane).before(team.warp == 0 ? chunk.index : selection.chunks.count));
+      (team.warp == 0 ? counts.before : counts.total) = i64(
+          count_tree(job, selection.chunks, team.lane).before(team.warp == 0 ? chunk.index : selection.chunks.count));
     }
     const Part segment = selection.part;
     team.sync();
@@ -70,9 +70,9 @@ class Collect {
     if (leads) selection.settled = true;
     if (chunk.index == 0 && team.warp == kThreads / kWarpSize - 1) list(job, team.lane, segment, quota);
     if constexpr (Nulls::kExist) {
-      job.sink(kOutput).validity().write(
-          NullSummary<i64>{selection.segment, segment.target, segment.kept, segment.length, storage.counts[kNull].total},
-          chunk.index * kThreads + team.thread(), selection.chunks.count * kThreads);
+      job.sink(kOutput).validity().write(NullSummary<i64>{selection.segment, segment.target, segment.kept,
+                                                          segment.length, storage.counts[kNull].total},
+                                         chunk.index * kThreads + team.thread(), selection.chunks.count * kThreads);
     }
 #pragma unroll
     for (int mark = 0; mark < kMarks; ++mark) {

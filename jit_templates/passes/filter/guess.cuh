@@ -36,8 +36,8 @@ class Guess {
     }
     list_chunks(team, tables.selection_of_chunk, selection.chunks, index);
     zero_counts(team, counts_of(tables, selection.chunks), selection.chunks.count << kCountRowBits);
-    const Value threshold = Job::Window::kMayDrop && round == 0 ? from_sample(job, team, storage, selection.part)
-                                                                : after_miss(selection);
+    const Value threshold =
+        Job::Window::kMayDrop && round == 0 ? from_sample(job, team, storage, selection.part) : after_miss(selection);
     if (team.thread() == 0) {
       selection.threshold = threshold;
       selection.in_round = !selection.settled;

@@ -30,7 +30,7 @@ SEGSORT_DEVICE u64* counts_of(const Tables& tables, const Chunks& chunks) {
 template <class Job>
 SEGSORT_DEVICE auto count_tree(const Job& job, const Chunks& chunks, int mark) {
   return CountTree<Job::kPolicy.chunks.tree_reads_in_flight>(counts_of(job.params.filter, chunks), chunks.count,
-                                                               kCountRowBits, mark);
+                                                             kCountRowBits, mark);
 }
 
 template <class Job>

@@ -13,7 +13,9 @@ SEGSORT_DEVICE int rounds_for(i64 length) {
 }
 
 // Where runs must be, with this many rounds to go, to end in the output.
-SEGSORT_DEVICE Place place_before(int rounds) { return rounds == 0 ? kOutput : rounds % 2 == 1 ? kSpare : kSecondSpare; }
+SEGSORT_DEVICE Place place_before(int rounds) {
+  return rounds == 0 ? kOutput : rounds % 2 == 1 ? kSpare : kSecondSpare;
+}
 
 // passes/plan/kernel.cuh says what an intake is.
 struct Intake {

@@ -64,7 +64,8 @@ struct Task {
   static SEGSORT_DEVICE Task find(const Job& job, OutputTile tile, bool finds_end) {
     constexpr int kSlots = kShape.slots();
     const int round = job.params.merge.round;
-    Task task{.segment_begin = tile.segment.begin, .rounds_left = rounds_for<kFirstRun>(tile.segment.length) - 1 - round};
+    Task task{.segment_begin = tile.segment.begin,
+              .rounds_left = rounds_for<kFirstRun>(tile.segment.length) - 1 - round};
     const i64 run = i64{kFirstRun} << round;
     const i64 tile_begin = i64{tile.index} * kSlots;
     const i64 tiles_per_pair = i64{2 * kFirstRun / kSlots} << round;

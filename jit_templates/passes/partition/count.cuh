@@ -47,7 +47,8 @@ class Count {
     team.sync();
     if (const int bucket = simt::thread_index(); bucket < 1 << bits) {
       const u32 empty_slots = bucket + 1 == 1 << bits ? u32(-remaining) : 0;
-      level.count_tree(chunk.array, bucket).add(chunk.index, storage.counts[digit_of_bucket(bucket, bits)] - empty_slots);
+      level.count_tree(chunk.array, bucket)
+          .add(chunk.index, storage.counts[digit_of_bucket(bucket, bits)] - empty_slots);
     }
   }
 

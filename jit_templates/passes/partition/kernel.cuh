@@ -79,7 +79,8 @@ struct Kernel {
     }
   }
 
-  static SEGSORT_DEVICE void scatter_or_fill(const LevelView<Job>& level, const Team& team, Storage& storage, u64 task) {
+  static SEGSORT_DEVICE void scatter_or_fill(const LevelView<Job>& level, const Team& team, Storage& storage,
+                                             u64 task) {
     const auto chunk = level.chunk(task);
     if (level.fills(chunk.array)) return Fill<Job>::write(level, team, storage.fill, chunk);
     Scatter<Job>::run(level, storage.phases.team, storage.scatter, chunk);

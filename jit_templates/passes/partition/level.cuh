@@ -49,7 +49,7 @@ struct LevelView {
   // The counts of a bucket in the range's chunks.
   SEGSORT_DEVICE auto count_tree(const Range& range, int bucket) const {
     return CountTree<Job::kPolicy.chunks.tree_reads_in_flight>(counts(range), range.chunks.count, range.bucket_bits,
-                                                                 bucket);
+                                                               bucket);
   }
 
   // Counting leaves each item's digit here for scattering, tile after tile.

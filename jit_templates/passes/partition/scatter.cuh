@@ -78,8 +78,9 @@ class Scatter {
     Digits<kItems> digits;
 #pragma unroll
     for (int i = 0; i < kDigitWords; ++i) {
-      digits.words[i] = Level::has_digit_word(team, i, io.layout.length) ? stored_digits[Level::digit_word_index(team, i)]
-                                                                         : ((1U << bits) - 1) * 0x01010101U;
+      digits.words[i] = Level::has_digit_word(team, i, io.layout.length)
+                            ? stored_digits[Level::digit_word_index(team, i)]
+                            : ((1U << bits) - 1) * 0x01010101U;
     }
     io.fetch_keys();
     io.fetch_values_early();

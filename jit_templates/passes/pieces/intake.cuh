@@ -51,7 +51,8 @@ class Lists {
     return piece(pieces, part.kept % kLongest);
   }
 
-  // For a warp, after all adding. If pieces were dropped, some run may be missing, and its place hold anything but keys.
+  // For a warp, after all adding. If pieces were dropped, some run may be missing, and its place hold anything but
+  // keys.
   SEGSORT_DEVICE bool overflowed() const {
     const int list = lane_index() % kWarps;
     return simt::ballot(tables_.counters->listed[list] > tables_.lists[list].capacity) != 0;

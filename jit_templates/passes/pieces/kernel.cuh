@@ -93,6 +93,7 @@ struct Kernel {
     // Worked out again, so that they take no registers during the sort.
     const Walk<Job>& walk = storage.mine().walk;
     const Piece<Job> next = walk.await_next();
+    if (next.length() > 0) simt::trace("pieces: one after another");
     tile = tile_of(storage, walk);
     const Piece<Job> current = walk.current.uniform();
     span = span_of(job, current);

@@ -1,5 +1,5 @@
-// The ways in which a team sorts one piece. With radix keys, that is by buckets if they are smooth, and else by merging.
-// Each way has sort(record) and write(record), where record() gives the warp's BucketRecord.
+// The ways in which a team sorts one piece. With radix keys, that is by buckets if they are smooth, and else by
+// merging. Each way has sort(record) and write(record), where record() gives the warp's BucketRecord.
 #pragma once
 
 #include "block/settle_ties.cuh"
@@ -60,7 +60,8 @@ class SortByKeyWords {
     const auto& nulls = steps_.nulls();
     Words words;
     for_each_slot<kItems>(tile_.team, [&](Slot slot) {
-      words[slot.item] = !Order::Nulls::kExist || nulls.has_key(slot) ? Order::Encoding::encode(scalars[slot.item]) : ~0U;
+      words[slot.item] =
+          !Order::Nulls::kExist || nulls.has_key(slot) ? Order::Encoding::encode(scalars[slot.item]) : ~0U;
     });
     const auto padded_already = [](u32 word) { return word; };
     if (tries)
@@ -186,7 +187,8 @@ class SortByPrefixes {
     nulls.remove_from(radix_keys);
     nulls.list_keys(tile_.words);
     constexpr Ties kTies = kItemsAreRadixKeys<Job> ? Ties::kFree : TileNullsFor<typename Order::Nulls, Io>::kOrigins;
-    MergeSort<Job::kPolicy.merge_sort, kItems, kTies, RadixKey>(tile_.team, radix_keys, tile_.words, nulls.keys()).sort();
+    MergeSort<Job::kPolicy.merge_sort, kItems, kTies, RadixKey>(tile_.team, radix_keys, tile_.words, nulls.keys())
+        .sort();
 
     if constexpr (kItemsAreRadixKeys<Job>) {
       for_each_slot<kItems>(tile_.team, [&](int slot) {

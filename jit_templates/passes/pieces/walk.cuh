@@ -28,7 +28,8 @@ SEGSORT_DEVICE void deal_classes(const Job& job, Share* shares) {
   const SegmentArguments& rows = job.args().segments;
   const int lane = lane_index();
   const int warps = greater(kWarps - lane, 1);
-  const u64 pieces = !rows_are_pieces(job) ? lesser(tables.counters->listed[warps - 1], tables.lists[warps - 1].capacity)
+  const u64 pieces = !rows_are_pieces(job)
+                         ? lesser(tables.counters->listed[warps - 1], tables.lists[warps - 1].capacity)
                      : warps == Lists<Job>::warps_for(int(rows.longest)) ? rows.count
                                                                          : 0;
   const u32 teams = kWarps / warps;

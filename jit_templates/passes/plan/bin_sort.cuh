@@ -76,8 +76,8 @@ class SortBinsByPrefixes {
     constexpr int kPrefixBits = prefix_bits<typename Order::Nulls>(kOriginBits);
     constexpr bool kAlwaysExact = Encoding::kBits <= kPrefixBits;
     const auto scalars = steps_.load();
-    const BitPrefix<Encoding> prefix(kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps_.bounds_of(scalars),
-                                     kPrefixBits);
+    const BitPrefix<Encoding> prefix(
+        kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps_.bounds_of(scalars), kPrefixBits);
     Stripe<u32, kItems> made;
     for_each_slot<kItems>(team_, [&](Slot slot) {
       io_.tile.words[slot] = made[slot.item] =

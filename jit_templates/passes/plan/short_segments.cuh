@@ -13,8 +13,9 @@ class ShortSegments {
   static constexpr PlanPolicy kPolicy = Job::kPolicy.plan;
   static constexpr int kFullRow = kPolicy.tile.items_per_thread;
   static constexpr bool kNeedsOutputs = Job::Window::kMayDrop || Job::Order::Nulls::kExist;
+  static constexpr TileShape kShape = kPolicy.tile.of_one_warp();
 
-  using Tile = TileFor<Job, kPolicy.tile.of_one_warp()>;
+  using Tile = TileFor<Job, kShape>;
   using Index = BinIndex<typename Job::Segments>;
 
  public:

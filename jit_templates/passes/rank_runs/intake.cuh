@@ -31,8 +31,10 @@ struct Intake {
     const Tables& tables = job.params.rank_runs;
     const Runs<Job::kPolicy.pieces.longest()> runs(length);
     const u32 tiles_per_run = ceil_div<u32>(runs.longest(), Job::kPolicy.pieces.tile.threads);
-    const u64 first_tile = lane == 0 ? simt::atomic_add(&tables.counters->listed, u64{runs.count() * tiles_per_run}) : 0;
-    pieces::Lists(job).add(lane, pieces::Piece<Job>::part({begin + runs.begin(lane), runs.length(lane)}, kInput, kSpare));
+    const u64 first_tile =
+        lane == 0 ? simt::atomic_add(&tables.counters->listed, u64{runs.count() * tiles_per_run}) : 0;
+    pieces::Lists(job).add(lane,
+                           pieces::Piece<Job>::part({begin + runs.begin(lane), runs.length(lane)}, kInput, kSpare));
     RunTile* listed = tables.tiles + broadcast(first_tile, 0) + lane;
 #pragma unroll 1
     for (u32 i = 0; i < tiles_per_run && u32(lane) < runs.count(); ++i)

@@ -11,6 +11,7 @@
 #include "backend/cuda/standard_headers.h"
 #include "backend/cuda/toolkit.h"
 #include "os/os.h"
+#include "os/threads.h"
 #include "spec/error.h"
 
 namespace segsort::backend {
@@ -22,7 +23,9 @@ constexpr std::array kLinkOptions{"-lto", "-no-cache"};
 
 class Compilation {
  public:
-  Compilation(std::string name, const std::string& text, std::span<const SourceFile> headers) : name_(std::move(name)) {
+  Compilation(const std::string& name, const std::string& text, std::span<const SourceFile> headers,
+              const std::filesystem::path& file)
+      : name_(file.empty() ? name : file.string()), has_lines_(!file.empty()) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const SourceFile& header : headers) {
@@ -32,6 +35,11 @@ class Compilation {
     check(nvrtcCreateProgram(&program_, text.c_str(), name_.c_str(), static_cast<int>(names.size()), texts.data(),
                              names.data()));
   }
+  explicit Compilation(const Program& program)
+      : Compilation("segsort", program.text, program.file.empty() ? program.headers : std::span<const SourceFile>(),
+                    program.file) {
+    if (has_lines_) options_.push_back("-I" + program.file.parent_path().string());
+  }
   ~Compilation() { nvrtcDestroyProgram(&program_); }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -39,7 +47,7 @@ class Compilation {
   Object to_ltoir(Arch arch, std::vector<std::string> options = {}) {
     options.insert(options.end(), {"-dlto", fmt::format("-arch=compute_{}", arch)});
     run(arch, std::move(options));
-    return {name_, output(nvrtcGetLTOIRSize, nvrtcGetLTOIR)};
+    return {name_, output(nvrtcGetLTOIRSize, nvrtcGetLTOIR), has_lines_};
   }
 
   Compiled to_cubin(Arch arch) {
@@ -49,7 +57,8 @@ class Compilation {
 
  private:
   void run(Arch arch, std::vector<std::string> options) {
-    options.insert(options.end(), kCompileOptions.begin(), kCompileOptions.end());
+    options.insert(options.end(), options_.begin(), options_.end());
+    if (has_lines_) options.emplace_back("-lineinfo");
     std::vector<const char*> words(options.size());
     std::ranges::transform(options, words.begin(), &std::string::c_str);
     const nvrtcResult result = nvrtcCompileProgram(program_, static_cast<int>(words.size()), words.data());
@@ -75,16 +84,20 @@ class Compilation {
     return bytes;
   }
 
+  os::NoFork no_fork_;  // the compilers have locks of their own
   std::string name_;
+  bool has_lines_;
+  std::vector<std::string> options_{kCompileOptions.begin(), kCompileOptions.end()};
   nvrtcProgram program_ = nullptr;
 };
 
 class Link {
  public:
-  explicit Link(Arch arch) : arch_(arch) {
+  Link(Arch arch, bool has_lines) : arch_(arch) {
     const std::string target = fmt::format("-arch=sm_{}", arch);
     std::vector<const char*> options(kLinkOptions.begin(), kLinkOptions.end());
     options.push_back(target.c_str());
+    if (has_lines) options.push_back("-lineinfo");
     nvJitLinkHandle handle = nullptr;
     const nvJitLinkResult result = nvJitLinkCreate(&handle, options.size(), options.data());
     link_.reset(handle);
@@ -126,6 +139,7 @@ class Link {
          static_cast<int>(result), log.c_str());
   }
 
+  os::NoFork no_fork_;
   Arch arch_;
   std::unique_ptr<nvJitLink, Destroy> link_;
 };
@@ -146,23 +160,21 @@ std::string compiler_identity() {
   return identity;
 }
 
-Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
-  return Compilation("segsort", text, headers).to_ltoir(arch);
-}
+std::string_view binary_extension() { return ".cubin"; }
 
-Compiled compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
-  return Compilation("segsort", text, headers).to_cubin(arch);
-}
+Object compile_kernel(const Program& program, Arch arch) { return Compilation(program).to_ltoir(arch); }
 
-Object compile_operators(const Code& code, Arch arch) {
+Compiled compile_alone(const Program& program, Arch arch) { return Compilation(program).to_cubin(arch); }
+
+Object compile_operators(const Code& code, const std::filesystem::path& file, Arch arch) {
   if (code.kind == SEGSORT_CODE_LTOIR) return {code.name(), code.bytes};
   std::vector<std::string> options{"--pre-include=stdint.h"};
   for (const std::filesystem::path& folder : toolkit_include_folders()) options.push_back("-I" + folder.string());
-  return Compilation(code.name(), code.bytes, kStandardHeaders).to_ltoir(arch, options);
+  return Compilation(code.name(), code.bytes, kStandardHeaders, file).to_ltoir(arch, options);
 }
 
 std::string link(std::span<const Object> objects, Arch arch) {
-  Link link(arch);
+  Link link(arch, std::ranges::any_of(objects, &Object::has_lines));
   for (const Object& object : objects) link.add(object);
   return link.to_cubin();
 }

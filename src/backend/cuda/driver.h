@@ -20,8 +20,8 @@
   X(cuStreamGetCtx, 9020)                              \
   X(cuLibraryLoadData, 12000)                          \
   X(cuLibraryUnload, 12000)                            \
-  X(cuLibraryEnumerateKernels, 12040) \
-  X(cuKernelGetName, 12030)                         \
+  X(cuLibraryEnumerateKernels, 12040)                  \
+  X(cuKernelGetName, 12030)                            \
   X(cuKernelSetAttribute, 12000)                       \
   X(cuKernelGetFunction, 12000)                        \
   X(cuFuncLoad, 12040)                                 \

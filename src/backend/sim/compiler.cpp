@@ -1,7 +1,6 @@
 // Compiles programs and links them to shared libraries with the host's C++ compiler.
 #include <fmt/format.h>
 
-#include <array>
 #include <vector>
 
 #include "backend/backend.h"
@@ -38,6 +37,8 @@ std::vector<std::string> compiler_command() {
           SEGSORT_SANITIZER_FLAGS};
 }
 
+std::vector<std::string> link_mode() { return {"-shared", "-Wl,--no-undefined"}; }
+
 // One run of the compiler, in a folder of its own.
 class Invocation {
  public:
@@ -48,15 +49,22 @@ class Invocation {
     return path;
   }
 
-  [[nodiscard]] std::string folder() const { return folder_.path(); }
+  // Returns the arguments that compile it.
+  std::vector<std::string> add_program(const Program& program) {
+    if (!program.file.empty()) return {"-g", "-I", program.file.parent_path(), "-x", "c++", program.file};
+    for (const SourceFile& header : program.headers) add_file(header.name, header.text);
+    return {"-I", folder_.path(), add_file("segsort.cpp", program.text)};
+  }
 
   // Returns the compiler's output file.
-  std::string run(const std::vector<std::string>& arguments, segsort_status on_failure) {
+  std::string run(const std::vector<std::string>& mode, const std::vector<std::string>& inputs,
+                  segsort_status on_failure) {
     const std::filesystem::path output = folder_.path() / "output";
     const std::filesystem::path log = folder_.path() / "log";
     std::vector<std::string> command = compiler_command();
     command.insert(command.end(), {"-o", output});
-    command.insert(command.end(), arguments.begin(), arguments.end());
+    command.insert(command.end(), mode.begin(), mode.end());
+    command.insert(command.end(), inputs.begin(), inputs.end());
     try {
       if (os::run(command, log) && exists(output)) return os::read_file(output);
     } catch (const std::system_error& error) {
@@ -76,33 +84,36 @@ std::string compiler_identity() {
   Invocation compiler;
   const std::string probe = compiler.add_file("probe.cpp", "__VERSION__ __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__");
   return fmt::format("{}\n{}{}", fmt::join(compiler_command(), " "),
-                     compiler.run({"-E", "-P", probe}, SEGSORT_ERROR_COMPILE), kOperatorPreamble);
+                     compiler.run({"-E", "-P"}, {probe}, SEGSORT_ERROR_COMPILE), kOperatorPreamble);
 }
 
-Object compile_kernel(const std::string& text, std::span<const SourceFile> headers, Arch /*arch*/) {
+std::string_view binary_extension() { return ".so"; }
+
+Object compile_kernel(const Program& program, Arch /*arch*/) {
   Invocation compiler;
-  for (const SourceFile& header : headers) compiler.add_file(header.name, header.text);
-  return {"segsort",
-          compiler.run({"-c", "-I", compiler.folder(), compiler.add_file("segsort.cpp", text)}, SEGSORT_ERROR_COMPILE)};
+  return {"segsort", compiler.run({"-c"}, compiler.add_program(program), SEGSORT_ERROR_COMPILE)};
 }
 
-Object compile_operators(const Code& code, Arch /*arch*/) {
+Object compile_operators(const Code& code, const std::filesystem::path& file, Arch /*arch*/) {
   if (code.kind == SEGSORT_CODE_LTOIR)
     fail(SEGSORT_ERROR_UNSUPPORTED, "{} is LTO-IR, and the simulator takes only C++ source", code.name());
   Invocation compiler;
-  const std::string text = fmt::format("{}#line 1 \"{}\"\n{}", kOperatorPreamble, code.name(), code.bytes);
-  return {code.name(), compiler.run({"-c", compiler.add_file("operators.cpp", text)}, SEGSORT_ERROR_COMPILE)};
+  const std::string name = file.empty() ? code.name() : file.string();
+  const std::string text = fmt::format("{}#line 1 {:?}\n{}", kOperatorPreamble, name, code.bytes);
+  return {code.name(), compiler.run({"-c", file.empty() ? "-g0" : "-g"}, {compiler.add_file("operators.cpp", text)},
+                                    SEGSORT_ERROR_COMPILE)};
 }
 
 std::string link(std::span<const Object> objects, Arch /*arch*/) {
   Invocation linker;
-  std::vector<std::string> arguments{"-shared", "-Wl,--no-undefined"};
-  for (const Object& object : objects) arguments.push_back(linker.add_file(object.name + ".o", object.bytes));
-  return linker.run(arguments, SEGSORT_ERROR_LINK);
+  std::vector<std::string> files;
+  for (const Object& object : objects) files.push_back(linker.add_file(object.name + ".o", object.bytes));
+  return linker.run(link_mode(), files, SEGSORT_ERROR_LINK);
 }
 
-Compiled compile_alone(const std::string& text, std::span<const SourceFile> headers, Arch arch) {
-  return {link(std::array{compile_kernel(text, headers, arch)}, arch), {}};
+Compiled compile_alone(const Program& program, Arch /*arch*/) {
+  Invocation compiler;
+  return {compiler.run(link_mode(), compiler.add_program(program), SEGSORT_ERROR_COMPILE), {}};
 }
 
 }  // namespace segsort::backend

@@ -13,7 +13,7 @@ constexpr Arch kSimulatedArch = 90;
 
 class Library final : public Module {
  public:
-  explicit Library(const KernelBinary& binary) : binary_(binary), library_(write_out(binary)) {}
+  explicit Library(const KernelBinary& binary) : binary_(binary), library_(open(binary)) {}
 
   [[nodiscard]] Kernel prepare() const override {
     auto* kernel = static_cast<sim::Kernel*>(library_.symbol("segsort_" + std::string(binary_.pass)));
@@ -21,14 +21,15 @@ class Library final : public Module {
   }
 
  private:
-  [[nodiscard]] std::string write_out(const KernelBinary& binary) const {
-    const std::filesystem::path path = folder_.path() / "kernel.so";
+  // The file goes at once, since a handle may live until its process ends.
+  static os::SharedLibrary open(const KernelBinary& binary) {
+    const os::TemporaryFolder folder;
+    const std::filesystem::path path = folder.path() / "kernel.so";
     os::create_file(path, binary.bytes);
-    return path;
+    return os::SharedLibrary(path);
   }
 
   const KernelBinary& binary_;
-  os::TemporaryFolder folder_;
   os::SharedLibrary library_;
 };
 
@@ -55,10 +56,10 @@ std::unique_ptr<Module> load(const KernelBinary& binary) { return std::make_uniq
 
 void launch(const Launch& launch, const Params& params, void* /*stream*/) {
   const sim::Paths paths = sim::run_grid({.kernel = *static_cast<const sim::Kernel*>(launch.kernel.function),
-                 .argument = &params,
-                 .blocks = launch.blocks,
-                 .threads = launch.kernel.threads},
-                seed() + static_cast<std::uint32_t>(params.args.num_items));
+                                          .argument = &params,
+                                          .blocks = launch.blocks,
+                                          .threads = launch.kernel.threads},
+                                         seed() + static_cast<std::uint32_t>(params.args.num_items));
   if (const auto file = os::environment("SEGSORT_SIM_TRACE")) {
     std::string lines;
     for (const std::string_view path : std::set<std::string_view>(paths.begin(), paths.end())) (lines += path) += '\n';

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "backend/sim/block.h"
+#include "os/threads.h"
 
 namespace segsort::sim {
 
 Paths run_grid(const Grid& grid, std::uint32_t seed) {
+  const os::NoFork no_fork;  // the fibers' stacks come from a pool with a lock
   Random random(seed + 1);
   std::vector<std::uint32_t> waiting(grid.blocks);
   std::iota(waiting.begin(), waiting.end(), 0);

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Whether the blob is whole, and has kernels for the current device. */
+/* Whether the blob is whole, and is for the current device. Nothing is compiled or loaded. */
 CUresult cccl_serialization_validate_blob(const void* buffer, size_t size);
 
 /* Why this thread's last call to any of these functions, or to the sort's, failed. */

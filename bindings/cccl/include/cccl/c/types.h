@@ -76,6 +76,11 @@ typedef struct cccl_op_t {
   cccl_op_code_type* extra_code_types;
 } cccl_op_t;
 
+typedef struct cccl_value_t {
+  cccl_type_info type;
+  void* state;
+} cccl_value_t;
+
 typedef union cccl_increment_t {
   int64_t signed_offset;
   uint64_t unsigned_offset;

@@ -1,0 +1,152 @@
+// jit_templates/block/
+#include "block/bucket_sort.cuh"
+#include "block/merge_sort.cuh"
+#include "block/settle_ties.cuh"
+#include "primitives/launch.h"
+
+namespace segsort {
+namespace {
+
+constexpr int kThreads = 96;
+constexpr int kItems = 17;
+constexpr int kSlots = kThreads * kItems;
+
+TEST(Teams, WorkSideBySide) {
+  using Storage = Team::Storage<6 * kWarpSize>;
+  launch<Storage>(1, 6 * kWarpSize, [](Storage& storage) {
+    const int warp = simt::warp_index();
+    const Team team = warp < 3   ? Team::of_warps(0, 3, storage)
+                      : warp < 5 ? Team::of_warps(3, 2, storage)
+                                 : Team::of_warps(5, 1, storage);
+    const u64 thread = team.thread();
+    const u64 threads = team.threads();
+    EXPECT_EQ(team.count(thread % 4 == 0), threads / 4);
+    const Sums<u64> sums = team.sums(thread << 31);
+    EXPECT_EQ(sums.before, thread * (thread - 1) / 2 << 31);
+    EXPECT_EQ(sums.total, threads * (threads - 1) / 2 << 31);
+    const Bounds<u64> bounds = team.combine<u64>({1000 - thread, thread << 40});
+    EXPECT_EQ(std::pair(bounds.low, bounds.high), std::pair(1001 - threads, (threads - 1) << 40));
+    EXPECT_EQ(team.exclusive_sum(1U), thread);
+  });
+}
+
+TEST(Stripes, CoverEachSlotOnceWithNeighboursInNeighbouringLanes) {
+  std::vector<int> visits(kSlots);
+  launch(1, kThreads, [&](NoStorage& /*storage*/) {
+    const Team team = Team::of_block<kThreads>();
+    for_each_slot<kItems>(team, [&](Slot slot) {
+      ++visits.at(slot);
+      EXPECT_EQ(slot % kWarpSize, team.lane);
+    });
+  });
+  EXPECT_EQ(visits, std::vector(kSlots, 1));
+}
+
+constexpr MergeSortTuning kMergeTuning{.longest_network = 9, .most_wide_origins = 8};
+
+template <class Key, int kRow>
+void expect_stable_merge_sort(int length) {
+  using Sort = MergeSort<kMergeTuning, kRow, Ties::kTracked, Key>;
+  const auto input = random_numbers<Key>(length, 50);
+  auto keys = input;
+  keys.resize(kThreads * kRow);
+  std::vector<u32> origins(keys.size());
+  launch(1, kThreads, [&](NoStorage& /*storage*/) {
+    Sort(Team::of_block<kThreads>(), keys.data(), origins.data(), {0, length, length}).sort();
+  });
+  keys.resize(length);
+  origins.resize(length);
+  EXPECT_EQ(keys, sorted(input));
+  EXPECT_EQ(origins, stable_order(input));
+}
+
+TEST(MergeSorts, AreStableAtAnyLength) {
+  for (const int length : {0, 1, 2, 9, 10, 17, 18, 479, 480}) expect_stable_merge_sort<u32, 5>(length);
+  for (const int length : {1, 9, 10, 18, 1000, kSlots}) expect_stable_merge_sort<u64, kItems>(length);
+}
+
+TEST(MergeSorts, MergeTwoRunsInTheirOwnStorage) {
+  using Sort = MergeSort<kMergeTuning, kItems, Ties::kFree, u32>;
+  using Storage = Sort::Storage<kThreads>;
+  auto keys = random_numbers(1500, 1000);
+  std::sort(keys.begin(), keys.begin() + 100);
+  std::sort(keys.begin() + 100, keys.end());
+  launch<Storage>(1, kThreads, [&](Storage& storage) {
+    const Team team = Team::of_block<kThreads>();
+    if (team.thread() == 0) std::copy(keys.begin(), keys.end(), storage.elements);
+    team.sync();
+    Sort(team, storage.elements, nullptr, {0, 1500, 1500}).merge_halves(100);
+    if (team.thread() == 0) {
+      EXPECT_EQ(std::vector(storage.elements, storage.elements + 1500), sorted(keys));
+    }
+  });
+}
+
+// Returns the words that the sort says are in order.
+template <class Wanted>
+std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted) {
+  using Sort = BucketSort<BucketSortTuning{kItems, 987, 128, 128, 0, false}>;
+  struct Storage {
+    Sort::Storage<kThreads> sort;
+    Team::Storage<kThreads> team;
+  };
+  const KeysInFirstSlots occupancy{int(input.size())};
+  const Bounds<u32> bounds{sorted(input).front(), sorted(input).back()};
+  std::vector<u32> output;
+  launch<Storage>(1, kThreads, [&](Storage& storage) {
+    const Team team = Team::of_block(&storage.team);
+    const Sort sort(team, storage.sort.buffer);
+    Sort::Words words{};
+    for_each_slot<kItems>(team, [&](Slot slot) { words[slot.item] = occupancy.has_key(slot) ? input[slot] : 0; });
+    team.sync();
+    const int count = sort.sort(words, bounds, occupancy, wanted, [](u32 /*word*/) { return ~0U; });
+    if (team.thread() == 0) output.assign(storage.sort.buffer, storage.sort.buffer + count);
+  });
+  return output;
+}
+
+TEST(BucketSorts, SortSmoothWords) {
+  for (const int count : {2, 700, kSlots}) {
+    const auto words = random_numbers(count, 1 << 30);
+    EXPECT_EQ(bucket_sorted(words, AllWords{}), sorted(words));
+  }
+}
+
+TEST(BucketSorts, OrderLittleMoreThanIsWanted) {
+  const auto words = random_numbers(1500, 1 << 30);
+  const auto least = bucket_sorted(words, LeastWords{40});
+  EXPECT_GE(least.size(), 40);
+  EXPECT_LT(least.size(), 100);
+  EXPECT_TRUE(std::equal(least.begin(), least.end(), sorted(words).begin()));
+}
+
+TEST(BucketSorts, GiveUpOnACrowd) {
+  auto words = random_numbers(1500, 1000);
+  words[0] = 1 << 30;
+  EXPECT_TRUE(bucket_sorted(words, AllWords{}).empty());
+}
+
+// Each word has the key's bits from `shift` up, above its slot. Returns the slots in their new order, if it succeeds.
+std::vector<u32> settled(const std::vector<u32>& keys, int shift) {
+  constexpr u32 kOriginMask = 0x7ff;
+  std::vector<u32> words(kSlots);
+  for (u32 slot = 0; slot < kSlots; ++slot) words[slot] = (keys[slot] >> shift) * (kOriginMask + 1) + slot;
+  words = sorted(words);
+  bool succeeded = false;
+  launch(1, kThreads, [&](NoStorage& /*storage*/) {
+    succeeded = settle_ties<kItems>(Team::of_block<kThreads>(), words.data(), kSlots, kOriginMask, 12,
+                                    [&](u32 slot) { return keys[slot]; });
+  });
+  for (u32& word : words) word &= kOriginMask;
+  return succeeded ? words : std::vector<u32>{};
+}
+
+TEST(Ties, AreSettledIfTheyAreFewOrInOrder) {
+  const auto keys = random_numbers(kSlots, 1 << 20);
+  EXPECT_EQ(settled(keys, 6), stable_order(keys));
+  EXPECT_TRUE(settled(keys, 18).empty());
+  EXPECT_EQ(settled(sorted(keys), 18), stable_order(sorted(keys)));
+}
+
+}  // namespace
+}  // namespace segsort

@@ -1,0 +1,17 @@
+// Where one path ends and the next begins, on an H100 and for items of the usual sizes.
+#pragma once
+
+#include <cstdint>
+
+#include "policy.h"
+
+namespace test {
+
+constexpr segsort::Policy kPolicy{};
+
+constexpr std::int64_t kLongestShort = kPolicy.plan.longest();
+constexpr std::int64_t kPieceItemsPerWarp = kPolicy.pieces.tile.slots_per_warp();
+constexpr std::int64_t kLongestPiece = kPolicy.pieces.longest();
+constexpr std::int64_t kMostRankedItems = kPolicy.rank_runs.most_runs * kLongestPiece;
+
+}  // namespace test
