@@ -36,7 +36,7 @@ void measure(const ItemTypes& types, const std::filesystem::path& cache) {
   const double load =
       median_host_milliseconds(21, [&] { segsort::Handle::deserialize(blob.data(), blob.size()).load(); });
 
-  const std::vector<std::int32_t> offsets = make_offsets("f64", 64000);
+  const std::vector<std::int32_t> offsets = make_offsets("64", 64000);
   const Workload workload(types, offsets, Distribution::kRandom);
   const Items output(types, workload.items);
   const double dispatch =

@@ -10,8 +10,8 @@ namespace bench {
 namespace {
 
 struct Options {
-  std::vector<std::string> shapes{"u8",     "u32",     "f32",     "u128",     "u512", "f1024", "u2048", "u8192",
-                                  "u32768", "f131072", "u262144", "u4194304", "one",  "power", "giant"};
+  std::vector<std::string> shapes{"5-8",     "17-32",     "32",     "65-128",     "257-512", "1024", "1025-2048", "4097-8192",
+                                  "16385-32768", "131072", "131073-262144", "2097153-4194304", "one",  "power", "giant"};
   std::vector<std::string> types;
   std::vector<std::string> keys{"random", "low-entropy", "few", "clustered"};
   std::vector<std::string> variants{"plain"};
@@ -41,9 +41,9 @@ std::map<std::string, std::vector<Sorter>> build_sorters(const Options& options)
 std::vector<std::string> with_sweeps(const std::vector<std::string>& shapes) {
   std::vector<std::string> all;
   for (const std::string& shape : shapes) {
-    all.push_back(shape == "sweep" ? "f1" : shape);
+    all.push_back(shape == "sweep" ? "1" : shape);
     for (int length = 2; shape == "sweep" && length <= 1 << 24; length *= 2)
-      all.insert(all.end(), {"f" + std::to_string(length), "f" + std::to_string(length + 1)});
+      all.insert(all.end(), {std::to_string(length), std::to_string(length + 1)});
   }
   return all;
 }
@@ -83,7 +83,7 @@ int main(int argc, char** argv) try {
 
   CLI::App app("Times segsort beside a device copy and CUB, checks each result, and prints CSV");
   app.option_defaults()->delimiter(',')->always_capture_default();
-  app.add_option("--shapes", options.shapes, "uLENGTH, fLENGTH, power, giant, one or sweep");
+  app.add_option("--shapes", options.shapes, "LENGTH, LEAST-MOST, power, giant, one or sweep");
   app.add_option("--types", options.types, "Key and value types")->check(CLI::IsMember(all_types));
   app.add_option("--keys", options.keys, "Distributions of the keys")->check(CLI::IsMember(all_keys));
   app.add_option("--variants", options.variants, "Operators, a bit range or nulls")->check(CLI::IsMember(all_variants));

@@ -1,9 +1,9 @@
 #include "shapes.h"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <random>
+#include <regex>
 #include <stdexcept>
 
 namespace bench {
@@ -12,24 +12,27 @@ namespace {
 using Random = std::mt19937_64;
 using NextLength = std::function<std::int64_t(Random&, bool is_first)>;
 
+std::int64_t between(Random& random, std::int64_t least, std::int64_t most) {
+  return most - static_cast<std::int64_t>(random() % (most - least + 1));
+}
+
 NextLength parse_shape(const std::string& shape, std::int32_t items) {
-  const auto up_to = [](Random& random, std::int64_t limit) {
-    return limit - static_cast<std::int64_t>(random() % (limit - limit / 2));
-  };
   if (shape == "one") return [=](Random&, bool) { return items; };
-  if (shape == "giant") return [=](Random& random, bool is_first) { return is_first ? items / 2 : up_to(random, 16); };
+  if (shape == "giant")
+    return [=](Random& random, bool is_first) { return is_first ? items / 2 : between(random, 9, 16); };
   if (shape == "power") {
     return [](Random& random, bool) {
       return static_cast<std::int64_t>(std::min(4 / (1 - std::generate_canonical<double, 53>(random)), 0x1p20));
     };
   }
-  std::int32_t limit = 0;
-  const char* end = shape.data() + shape.size();
-  if (shape.size() > 1 && std::from_chars(shape.data() + 1, end, limit).ptr == end && limit > 0) {
-    if (shape[0] == 'f') return [=](Random&, bool) { return limit; };
-    if (shape[0] == 'u') return [=](Random& random, bool) { return up_to(random, limit); };
+  // uLENGTH is short for the upper half of the lengths up to that one, and fLENGTH for LENGTH.
+  std::smatch parts;
+  if (std::regex_match(shape, parts, std::regex(R"((?:(\d{1,9})-|(u)|f)?(\d{1,9}))"))) {
+    const std::int64_t most = std::stoll(parts[3]);
+    const std::int64_t least = parts[1].matched ? std::stoll(parts[1]) : parts[2].matched ? most / 2 + 1 : most;
+    if (most > 0 && least <= most) return [=](Random& random, bool) { return between(random, least, most); };
   }
-  throw std::invalid_argument("unknown shape '" + shape + "': use uLENGTH, fLENGTH, power, giant or one");
+  throw std::invalid_argument("unknown shape '" + shape + "': use LENGTH, LEAST-MOST, power, giant or one");
 }
 
 }  // namespace

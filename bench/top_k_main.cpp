@@ -19,14 +19,14 @@ struct Case {
 std::vector<Case> all_cases() {
   constexpr std::int32_t kItems = 1 << 26;
   constexpr std::int32_t kVocabulary = 128000;
-  return {{"f32", kItems, {1, 8, 32}},
-          {"f1024", kItems, {1, 8, 32, 256}},
-          {"f131072", kItems, {1, 8, 32, 256, 2048}},
+  return {{"32", kItems, {1, 8, 32}},
+          {"1024", kItems, {1, 8, 32, 256}},
+          {"131072", kItems, {1, 8, 32, 256, 2048}},
           {"power", kItems, {1, 8, 32, 256, 2048}},
           {"one", kItems, {1, 32, 2048}},
-          {"f128000", kVocabulary, {50}},
-          {"f128000", 16 * kVocabulary, {50}},
-          {"f128000", 256 * kVocabulary, {50}}};
+          {"128000", kVocabulary, {50}},
+          {"128000", 16 * kVocabulary, {50}},
+          {"128000", 256 * kVocabulary, {50}}};
 }
 
 bool measure(const TopK& top_k, const Case& work, const std::string& keys) {

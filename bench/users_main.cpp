@@ -16,7 +16,7 @@ bool measure_rows(std::string_view user, std::string_view types, const std::vect
   const Sorter sorter(types_named(types));
   bool all_right = true;
   for (const auto& [rows, length] : sizes) {
-    const std::vector<std::int32_t> offsets = make_offsets(fmt::format("f{}", length), rows * length);
+    const std::vector<std::int32_t> offsets = make_offsets(std::to_string(length), rows * length);
     const Workload workload(types_named(types), offsets, Distribution::kRandom);
     all_right = measure(fmt::format("{} {}x{}", user, rows, length), "random", workload, {sorter}, false) && all_right;
   }
@@ -25,14 +25,14 @@ bool measure_rows(std::string_view user, std::string_view types, const std::vect
 
 bool measure_ranking_groups() {
   const ItemTypes& types = types_named("f32+index32");
-  const std::vector<std::int32_t> offsets = make_offsets("u480", 3'600'000);
+  const std::vector<std::int32_t> offsets = make_offsets("241-480", 3'600'000);
   return measure("XGBoost", "random", Workload(types, offsets, Distribution::kRandom), {Sorter(types)}, false);
 }
 
 bool measure_splats() {
   constexpr BitRange kTileAndDepth{0, 45};
   const ItemTypes& types = types_named("i64+i32");
-  const std::vector<std::int32_t> offsets = make_offsets("f4000000", 8 * 4'000'000);
+  const std::vector<std::int32_t> offsets = make_offsets("4000000", 8 * 4'000'000);
   Workload workload(types, offsets, Distribution::kRandom);
   workload.end_bit = kTileAndDepth.end;
   return measure("gsplat", "random", workload, {Sorter(types, Variant::kBits, kTileAndDepth)}, false);

@@ -16,7 +16,7 @@ class LargeAgainstCub : public DeviceTest, public testing::WithParamInterface<st
 TEST_P(LargeAgainstCub, EveryDistribution) {
   const bench::ItemTypes& types = bench::kItemTypes.at(GetParam());
   const bench::Sorter sorter(types);
-  for (const char* shape : {"u64", "u1000", "f32768", "power", "one"}) {
+  for (const char* shape : {"33-64", "501-1000", "32768", "power", "one"}) {
     const std::vector<std::int32_t> offsets = bench::make_offsets(shape, 1 << 24);
     const bench::Items ours(types, offsets.back());
     const bench::Items theirs(types, offsets.back());
@@ -37,7 +37,7 @@ using Large = DeviceTest;
 TEST_F(Large, TopKIsTheStartOfCubsSegmentedRadixSort) {
   const bench::ItemTypes& types = bench::types_named("f32+u32");
   const bench::TopK top_k;
-  for (const char* shape : {"u3000", "u300000", "f8000000"}) {
+  for (const char* shape : {"1501-3000", "150001-300000", "8000000"}) {
     const std::vector<std::int32_t> offsets = bench::make_offsets(shape, 1 << 24);
     const bench::Items sorted(types, offsets.back());
     for (std::size_t keys = 0; keys < bench::kDistributionNames.size(); ++keys) {
