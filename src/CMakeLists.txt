@@ -52,6 +52,8 @@ add_library(segsort_core OBJECT
 target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(segsort_core SYSTEM PRIVATE ${SEGSORT_XXHASH_INCLUDE})
 target_link_libraries(segsort_core PUBLIC ${fmt} Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(segsort_core PRIVATE
+  <algorithm> <filesystem> <functional> <future> <map> <memory> <optional> <span> <vector> <fmt/format.h>)
 
 function(segsort_add_c_library name)
   segsort_add_library(${name} api/exports.map)

@@ -31,6 +31,10 @@ add_library(test_configs OBJECT
 target_include_directories(test_configs PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
 target_link_libraries(test_configs PUBLIC example_support fmt::fmt GTest::gtest_main)
 
+# Parsing these takes most of the time of a test's compile.
+set(heavy_headers <algorithm> <filesystem> <functional> <random> <thread> <fmt/format.h> <gtest/gtest.h>)
+target_precompile_headers(test_configs PRIVATE ${heavy_headers})
+
 add_library(test_support OBJECT
   support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp
   support/trace.cpp)
@@ -47,6 +51,7 @@ endif()
 list(TRANSFORM common_tests REPLACE ".+" "common/\\0_test.cpp")
 add_library(common_tests OBJECT ${common_tests})
 target_link_libraries(common_tests PUBLIC test_support PRIVATE CUDA::toolkit)
+target_precompile_headers(common_tests PRIVATE ${heavy_headers})
 target_include_directories(common_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cccl/include)
 
 add_executable(sim_tests)
