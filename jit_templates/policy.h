@@ -62,7 +62,7 @@ struct PlanPolicy {
   // memory. That pays only where the network, and not memory, is the limit: for bins of at least 2^this lanes.
   int groups_narrow_from_lane_bits = 4;
 
-  int tie_rounds = 5;
+  TieTuning ties{.rounds = 5, .many_from_one_in = 3, .busy_threads_weight = 16};
   int most_picks = 4;  // for a larger k, a bin is sorted and cut
 
   int batch_items = 2048;       // a warp sorts its batch a tile at a time, so a batch should be a few tiles at most
@@ -92,6 +92,7 @@ struct FilterPolicy {
   int many_samples = 1024;
   int many_samples_from = 1 << 20;  // items
   int samples_per_thread = 5;
+  int samples_in_flight = 4;
 
   // The count of samples among the wanted keys is near Poisson. The sample that ranks so far past its mean is among
   // them about once in 100,000 times.
@@ -113,6 +114,7 @@ struct PartitionPolicy {
 
   int samples_per_bucket = 32;
   int sample_cluster = 4;
+  int samples_in_flight = 8;
   int few_samples_per_thread = 5;  // a round of the samples' sort takes as long as a thread's row
 
   int items_per_count_bits = 5;  // a chunk has a count for each bucket, and at least 2^this items for each count
@@ -130,7 +132,7 @@ struct PiecesPolicy {
   // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank. Past the fullest bucket,
   // a merge sort is quicker.
   BucketSortTuning buckets{.buckets_per_thousand = 987, .fullest_bucket = 128, .rounds = 128};
-  int tie_rounds = 12;
+  TieTuning ties{.rounds = 12, .many_from_one_in = 3, .busy_threads_weight = 16};
 
   int failures_to_give_up = 2;  // on buckets, in a row
   int retry_period = 16;        // pieces

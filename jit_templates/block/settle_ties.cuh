@@ -3,24 +3,25 @@
 #pragma once
 
 #include "block/slots.cuh"
+#include "block/tuning.h"
 
 namespace segsort {
 
 // KeyIn gives the whole key in a slot. Each thread has a row of kItems words.
-template <int kItems, class KeyIn>
+template <TieTuning kTuning, int kItems, class KeyIn>
 class TieSettler {
  public:
   SEGSORT_DEVICE TieSettler(const Team& team, u32* words, u32 origin_mask, KeyIn key_in)
       : team_(team), first_(team.thread() * kItems), row_(words + first_), origin_mask_(origin_mask), key_in_(key_in) {}
 
-  // For sorted words up to `end_slot` that have passed a barrier; it ends with one. Returns false if it would take more
-  // than `most_rounds`, or keeps so many threads busy that it is likely to.
-  SEGSORT_DEVICE bool settle(int end_slot, int most_rounds) const {
+  // For sorted words up to `end_slot` that have passed a barrier; it ends with one. Returns false if it would take too
+  // many rounds, or keeps so many threads busy that it is likely to.
+  SEGSORT_DEVICE bool settle(int end_slot) const {
     const u32 ties = find_ties(end_slot - first_ - 1);
-    const bool many = simt::ballot(simt::popcount(ties) > kItems / 3) != 0;
+    const bool many = simt::ballot(simt::popcount(ties) > kItems / kTuning.many_from_one_in) != 0;
     if (!team_.any(many ? has_inversion(ties) : ties != 0)) return true;
 
-    for (int round = 0; round < most_rounds; ++round) {
+    for (int round = 0; round < kTuning.rounds; ++round) {
       simt::trace("settle ties: round");
       bool swapped = false;
       for (u32 pending = ties & 0x55555555U << ((first_ + round) & 1); pending != 0; pending &= pending - 1) {
@@ -35,7 +36,7 @@ class TieSettler {
       }
       const int busy = team_.count(swapped);
       if (busy == 0 && round > 0) return true;
-      if (16 * busy * round > most_rounds * team_.threads()) break;
+      if (kTuning.busy_threads_weight * busy * round > kTuning.rounds * team_.threads()) break;
     }
     return false;
   }
@@ -75,10 +76,9 @@ class TieSettler {
   KeyIn key_in_;
 };
 
-template <int kItems, class KeyIn>
-SEGSORT_DEVICE bool settle_ties(const Team& team, u32* words, int end_slot, u32 origin_mask, int most_rounds,
-                                KeyIn key_in) {
-  return TieSettler<kItems, KeyIn>(team, words, origin_mask, key_in).settle(end_slot, most_rounds);
+template <TieTuning kTuning, int kItems, class KeyIn>
+SEGSORT_DEVICE bool settle_ties(const Team& team, u32* words, int end_slot, u32 origin_mask, KeyIn key_in) {
+  return TieSettler<kTuning, kItems, KeyIn>(team, words, origin_mask, key_in).settle(end_slot);
 }
 
 }  // namespace segsort

@@ -8,6 +8,12 @@ struct MergeSortTuning {
   int most_wide_origins;  // the longest row of elements over 32 bits that has its origins in registers beside it
 };
 
+struct TieTuning {
+  int rounds;               // before it gives up
+  int many_from_one_in;     // of a row's words: with more ties, the row is first checked as a whole
+  int busy_threads_weight;  // it gives up early once this, times the share of busy threads and the round, is `rounds`
+};
+
 struct BucketSortTuning {
   int items_per_thread;
   int buckets_per_thousand;  // words

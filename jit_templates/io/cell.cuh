@@ -7,11 +7,13 @@
 
 namespace segsort {
 
+constexpr int kWidestUnit = 16;
+
 // Items are only ever moved, so their size and alignment are all that the kernels know of their type. A unit is the
 // widest access that the alignment allows.
 template <int kSize, int kAlignment>
 struct alignas(kAlignment) Bytes {
-  static constexpr int kUnitSize = lesser(kAlignment, 16);
+  static constexpr int kUnitSize = lesser(kAlignment, kWidestUnit);
   static constexpr int kUnits = kSize / kUnitSize;
   static constexpr int kCellSize = Footprint{kSize, kAlignment}.cell_size();
   using Unit = Unsigned<kUnitSize>;

@@ -154,7 +154,7 @@ class Mover {
         if (keeps(i)) *target(i) = column_.compute(layout.some_index(origin(first + i), 0));
       }
     } else if (column_.items != targets_) {
-      copy_units<kBytesInFlight / 16>(
+      copy_units<kBytesInFlight / kWidestUnit>(
           team.lane, kWarpSize, kSlots, [&](int i) { return layout.source(column_.items, origin(first + i), 0); },
           target, keeps);
     } else {

@@ -28,7 +28,8 @@ bool take(Work& work) {
   if (work.traits.has_comparator() || !work.has_long_left()) return false;
   work.longest_left = work.longest_piece();
   work.needs_second_spare = true;
-  // Items that are partitioned make no pieces as segments, for which the list has room anyway.
+  // Items that are partitioned make no pieces as segments, for which the list has room anyway. Two for each
+  // long segment cover the rounding in both terms.
   work.tiny_parts += most_pieces(work) - work.long_items / (work.policy.plan.longest() + 1) + 2 * work.most_long();
   return true;
 }

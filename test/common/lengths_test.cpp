@@ -22,6 +22,13 @@ class SizeClasses : public ConfigTest {
     return input;
   }
 
+  // Drawn masks may leave too few keys for the path that a test is after.
+  static Input with_few_nulls(Input input) {
+    Random random(4);
+    if (GetParam().nullable()) input.masks = {make_mask(input.num_items, 0.05, 1, random)};
+    return input;
+  }
+
   const bool has_radix_keys_ = !GetParam().has_comparator();
   Trace trace_;
 };
@@ -51,7 +58,9 @@ TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
     lengths.insert(lengths.end(), {edge, edge + 1});
   for (std::int64_t power = 512; power <= kLongestPiece; power *= 2)
     lengths.insert(lengths.end(), {power - 1, power, power + 1});
-  EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
+  const Input input = make_input(GetParam(), lengths, Keys::kSmooth);
+  EXPECT_TRUE(sorts_right(GetParam(), input));
+  EXPECT_TRUE(!GetParam().nullable() || sorts_right(GetParam(), with_few_nulls(input)));
   EXPECT_TRUE(has_radix_keys_ ? trace_.took({"bucket sort"}) : trace_.avoided("bucket sort"));
 }
 
@@ -75,8 +84,9 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
 }
 
 TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
-  EXPECT_TRUE(
-      sorts_right(GetParam(), keeping_all({12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits)));
+  const Input input = keeping_all({12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits);
+  EXPECT_TRUE(sorts_right(GetParam(), input));
+  EXPECT_TRUE(!GetParam().nullable() || sorts_right(GetParam(), with_few_nulls(input)));
   EXPECT_TRUE(trace_.took({has_radix_keys_ ? "partition: first level" : "merge: first batch"}));
 }
 
@@ -115,9 +125,13 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
 // Enough of them for each team to give up on buckets before the smooth ones come.
 TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
   const Lengths lengths(on_simulator() ? 400 : 20000, 300);
-  Input input = make_input(GetParam(), lengths, Keys::kClustered);
-  const Bytes smooth = make_input(GetParam(), lengths, Keys::kSmooth).keys;
-  std::copy(smooth.begin() + std::ssize(smooth) / 2, smooth.end(), input.keys.begin() + std::ssize(smooth) / 2);
+  Input input = with_few_nulls(make_input(GetParam(), lengths, Keys::kSmooth));
+  const std::size_t size = GetParam().key_size();
+  Random random(5);
+  for (std::int64_t i = 0; i < input.num_items / 2; ++i) {
+    const std::uint64_t key = i % 100 == 0 ? std::uint64_t{1} << (8 * size - 2) : random() % 10000;
+    std::memcpy(&input.keys[i * size], &key, size);
+  }
   EXPECT_TRUE(sorts_right(GetParam(), input));
   if (!has_radix_keys_) return;
   EXPECT_TRUE(trace_.took({"pieces: buckets not tried"}));

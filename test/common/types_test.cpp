@@ -79,6 +79,13 @@ TEST_F(Fills, KeepEveryBitOfTheKeys) {
       input.keys_in_place = first == 0;
       EXPECT_TRUE(sorts_right(config, input)) << first;
     }
+    // Wider keys need two levels, so that the second has ranges of few radix keys.
+    Input input = make_input(config, {1200000}, Keys::kEqual);
+    for (std::int64_t i = 0; i < input.num_items; ++i) {
+      const std::uint32_t key = (i % 2 == 0 ? 0 : 0x7bc0) + random() % 100 + random() % 2 * 0x8000;
+      std::memcpy(&input.keys[i * config.key_size()], &key, config.key_size());
+    }
+    EXPECT_TRUE(sorts_right(config, input));
     EXPECT_TRUE(trace.took({"partition: fill"})) << config;
   }
 }

@@ -2,6 +2,7 @@
 #include "block/bucket_sort.cuh"
 #include "block/merge_sort.cuh"
 #include "block/settle_ties.cuh"
+#include "policy.h"
 #include "primitives/launch.h"
 
 namespace segsort {
@@ -134,8 +135,8 @@ std::vector<u32> settled(const std::vector<u32>& keys, int shift) {
   words = sorted(words);
   bool succeeded = false;
   launch(1, kThreads, [&](NoStorage& /*storage*/) {
-    succeeded = settle_ties<kItems>(Team::of_block<kThreads>(), words.data(), kSlots, kOriginMask, 12,
-                                    [&](u32 slot) { return keys[slot]; });
+    succeeded = settle_ties<PiecesPolicy{}.ties, kItems>(Team::of_block<kThreads>(), words.data(), kSlots, kOriginMask,
+                                                         [&](u32 slot) { return keys[slot]; });
   });
   for (u32& word : words) word &= kOriginMask;
   return succeeded ? words : std::vector<u32>{};

@@ -51,7 +51,7 @@ expect 1 "not a segsort blob" "$segsort" inspect bad.cu
 expect 1 "not a segsort blob" timeout 10 "$segsort" inspect /dev/zero
 expect 1 "goes on past" timeout 10 "$segsort" inspect <(cat again /dev/zero)
 expect 0 '"archs": [80, 90]' "$segsort" inspect <(cat again)
-expect 105 "--arch" "$segsort" build --arch $((2 ** 32 + 90)) --keys u8 -o again
+expect 104 "--arch" "$segsort" build --arch $((2 ** 32 + 90)) --keys u8 -o again
 
 to_full_disk() { "$segsort" "$@" > /dev/full; }
 for words in "inspect again" "cache info" "cache clear" --version --help; do

@@ -53,7 +53,7 @@ class Guess {
     const float mean = float(samples) * simt::divide_roughly(float(segment.kept), float(segment.length));
     const int rank = int(mean + kPolicy.deviations * simt::square_root_roughly(mean) + kPolicy.extra_ranks);
     const i64 stride = segment.length / samples;
-#pragma unroll 4
+#pragma unroll kPolicy.samples_in_flight
     for (int i = team.thread(); i < samples; i += kPolicy.threads) {
       const i64 index = segment.begin + sample_position(i, stride);
       const bool is_null = source.validity().template null_bits<1>(index, 1) != 0;

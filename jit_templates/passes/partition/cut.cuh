@@ -34,7 +34,7 @@ class Cut {
     if (team.thread() < count) {
       const auto keys = level.source().keys();
       const i64 stride = range.part.length / count;
-#pragma unroll 8
+#pragma unroll kPolicy.samples_in_flight
       for (int i = team.thread(); i < count; i += kThreads) {
         const i64 at = range.part.begin + clustered_sample_position(i, stride, kPolicy.sample_cluster);
         samples[i] = level.job.order().radix_key_at(keys, at);

@@ -164,9 +164,9 @@ class SortByPrefixes {
     // Empty slots and nulls take the greatest prefix. An empty slot may then tie with a key, and its origin decides.
     const auto pad = [&](u32 word) { return (Order::Nulls::kExist ? 0 : word) | ~origin_mask; };
     const int sorted = buckets.sort(words, {0, largest}, nulls.occupancy(), wanted_words<Job>(io_, nulls.count()), pad);
-    return sorted > 0 &&
-           (exact || settle_ties<kItems>(tile_.team, tile_.words, sorted, origin_mask, Job::kPolicy.pieces.tie_rounds,
-                                         [&](u32 slot) { return steps_.radix_key_in(slot); }));
+    return sorted > 0 && (exact || settle_ties<Job::kPolicy.pieces.ties, kItems>(
+                                       tile_.team, tile_.words, sorted, origin_mask,
+                                       [&](u32 slot) { return steps_.radix_key_in(slot); }));
   }
 
   // The radix keys take the keys' place in the tile. It leaves the words that a sort of prefixes would.

@@ -95,8 +95,8 @@ class SortBinsByPrefixes {
       words.store(row());
       team_.sync();
       sorted = kAlwaysExact || prefix.exact() ||
-               settle_ties<kItems>(team_, io_.tile.words, steps_.nulls().keys().end, kOriginMask, kPolicy.tie_rounds,
-                                   [&](u32 slot) { return steps_.radix_key_in(slot); });
+               settle_ties<kPolicy.ties, kItems>(team_, io_.tile.words, steps_.nulls().keys().end, kOriginMask,
+                                                 [&](u32 slot) { return steps_.radix_key_in(slot); });
     }
     if (!sorted) sort_whole_keys();
     write();
