@@ -14,7 +14,7 @@ using i64 = long long;
 using f32 = float;
 using f64 = double;
 
-constexpr int kWarpSize = 32;
+inline constexpr int kWarpSize = 32;
 
 template <class T>
 constexpr T ceil_div(T dividend, T divisor) {

@@ -28,8 +28,8 @@ using Value = Bytes<greater(kTraits.value.size, 1), kTraits.value.alignment>;
 
 // ---- What comes first ----
 
-constexpr int kScalarSize = greater(kTraits.scalar_size, 1);
-constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
+inline constexpr int kScalarSize = greater(kTraits.scalar_size, 1);
+inline constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
 using Float = FloatFormat<kScalarSize, kScalar.mantissa_bits, kDescending>;
 using Encoding =
     Choose<kScalar.number != Number::kFloat,

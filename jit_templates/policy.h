@@ -7,7 +7,7 @@
 
 namespace segsort {
 
-constexpr int kKiB = 1024;
+inline constexpr int kKiB = 1024;
 
 struct Chip {
   int first_arch;

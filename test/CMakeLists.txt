@@ -31,9 +31,15 @@ add_library(test_configs OBJECT
 target_include_directories(test_configs PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
 target_link_libraries(test_configs PUBLIC example_support fmt::fmt GTest::gtest_main)
 
-# Parsing these takes most of the time of a test's compile.
-set(heavy_headers <algorithm> <filesystem> <functional> <random> <thread> <fmt/format.h> <gtest/gtest.h>)
-target_precompile_headers(test_configs PRIVATE ${heavy_headers})
+# Parsing these takes most of the time of a test's compile. Every target that uses them needs the same flags.
+target_precompile_headers(test_configs PRIVATE
+  <algorithm> <filesystem> <functional> <random> <thread> <fmt/format.h> <gtest/gtest.h>)
+function(reuse_headers)
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM test_configs)
+    target_compile_options(${target} PRIVATE -fPIC)
+  endforeach()
+endfunction()
 
 add_library(test_support OBJECT
   support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp
@@ -51,7 +57,6 @@ endif()
 list(TRANSFORM common_tests REPLACE ".+" "common/\\0_test.cpp")
 add_library(common_tests OBJECT ${common_tests})
 target_link_libraries(common_tests PUBLIC test_support PRIVATE CUDA::toolkit)
-target_precompile_headers(common_tests PRIVATE ${heavy_headers})
 target_include_directories(common_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cccl/include)
 
 add_executable(sim_tests)
@@ -60,13 +65,14 @@ target_link_libraries(sim_tests PRIVATE common_tests test_support test_configs o
 add_executable(fake_cuda_tests
   on_fake/backend_test.cpp on_fake/blob_format_test.cpp on_fake/cache_test.cpp on_fake/device.cpp)
 target_link_libraries(fake_cuda_tests PRIVATE test_configs ${SEGSORT_ON_FAKE_CUDA})
+reuse_headers(common_tests fake_cuda_tests sim_tests)
 
 # A process runs many tests, so that they share handles, and all share one cache, which is not the user's.
 # LeakSanitizer would guess at the thread-local blocks of simulated kernels, and crash on some addresses.
+set(test_environment SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ASAN_OPTIONS=intercept_tls_get_addr=0)
 function(segsort_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;ASAN_OPTIONS=intercept_tls_get_addr=0")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
 endfunction()
 
 # Only `scripts/test --all` runs the tests with this label.
@@ -90,13 +96,17 @@ target_sources(sim_tests PRIVATE sim/processes_test.cpp)
 
 # In parts that need few of the same handles, so that they can run side by side.
 set(sizes "SizeClasses.*")
-set(types "Types.*:Fills.*:FixedLengths.*:OtherTunings.*:BitRange*")
-set(operators "*Operators.*:Combinations.*")
-set(rest "-${sizes}:${types}:${operators}")
-foreach(part IN ITEMS sizes types operators rest)
+set(types "Types.*:Fills.*:FixedLengths.*:BitRange*")
+set(operators "*Operators.*")
+set(sweeps "Combinations.*:OtherTunings.*")
+set(rest "-${sizes}:${types}:${operators}:${sweeps}")
+foreach(part IN ITEMS sizes types operators sweeps rest)
   segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${${part}})
   set_tests_properties(sim_tests_${part} PROPERTIES COST 100)
+  set_property(TEST sim_tests_${part} APPEND PROPERTY ENVIRONMENT
+    SEGSORT_SIM_CXX=${CMAKE_CURRENT_SOURCE_DIR}/support/cached-cxx CCACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/ccache)
 endforeach()
+set_tests_properties(sim_tests_sweeps PROPERTIES LABELS slow)
 
 add_executable(gpu_tests gpu/contexts_test.cpp gpu/streams_test.cpp)
 target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu segsort_cccl cuda_support)
@@ -118,6 +128,8 @@ target_link_libraries(large_tests PRIVATE test_support test_configs on_gpu workl
 add_executable(spill_tests unit/spill_test.cpp)
 target_link_libraries(spill_tests
   PRIVATE segsort_core segsort_cuda_backend ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK} GTest::gtest_main)
+
+reuse_headers(gpu_tests spill_tests target_tests unit_tests)
 
 foreach(program IN ITEMS gpu_tests unit_tests)
   segsort_add_test(${program} ${program} --gtest_brief=1)

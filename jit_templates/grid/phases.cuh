@@ -15,7 +15,7 @@ struct Task {
   u64 index;
 };
 
-constexpr u64 kNoMorePhases = ~u64{0};
+inline constexpr u64 kNoMorePhases = ~u64{0};
 
 // Lives in shared memory, and is used by thread 0 of the block.
 class Scheduler {

@@ -5,7 +5,7 @@
 
 namespace segsort {
 
-constexpr i64 kMostItems = i64{1} << 40;
+inline constexpr i64 kMostItems = i64{1} << 40;
 
 // Where items are. A long segment goes from the input to and fro between two spare copies, and then to the output. The
 // second spare is the output itself, wherever that has room for all items.
@@ -19,8 +19,8 @@ struct Part {
   i64 kept = length;
 };
 
-constexpr u32 kFaultOutOfRange = 1;
-constexpr u32 kFaultTooLong = 2;
+inline constexpr u32 kFaultOutOfRange = 1;
+inline constexpr u32 kFaultTooLong = 2;
 
 struct SegmentArguments {
   const void* begins;
@@ -35,7 +35,7 @@ struct TopKArguments {
   const void* k_per_segment;
 };
 
-constexpr int kMostMasks = 8;
+inline constexpr int kMostMasks = 8;
 
 struct Mask {
   const u8* bits;

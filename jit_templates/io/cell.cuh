@@ -7,7 +7,7 @@
 
 namespace segsort {
 
-constexpr int kWidestUnit = 16;
+inline constexpr int kWidestUnit = 16;
 
 // Items are only ever moved, so their size and alignment are all that the kernels know of their type. A unit is the
 // widest access that the alignment allows.
@@ -22,14 +22,14 @@ struct alignas(kAlignment) Bytes {
 };
 
 template <class Item>
-constexpr bool kIsNarrow = Item::kCellSize > 0;
+inline constexpr bool kIsNarrow = Item::kCellSize > 0;
 
 // For a wide item, a stand-in that is never used.
 template <class Item>
 using Cell = Unsigned<kIsNarrow<Item> ? Item::kCellSize : 4>;
 
 template <class Item>
-constexpr int kUnitsInCell = kIsNarrow<Item> ? Item::kUnits : 0;
+inline constexpr int kUnitsInCell = kIsNarrow<Item> ? Item::kUnits : 0;
 
 template <class Item>
 SEGSORT_DEVICE Cell<Item> cell_of(const Item& item) {

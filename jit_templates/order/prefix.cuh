@@ -33,7 +33,7 @@ class BitPrefix {
   u32 largest_;
 };
 
-constexpr int kMostValuePrefixBits = 22;
+inline constexpr int kMostValuePrefixBits = 22;
 
 // A float's place on the number line between the bounds. Smooth data spreads evenly this way, while its radix keys
 // crowd at the few exponents in use.

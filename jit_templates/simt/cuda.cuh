@@ -20,7 +20,7 @@ extern __shared__ __align__(16) char segsort_shared_memory[];
 
 namespace segsort::simt {
 
-constexpr u32 kAllLanes = ~0U;
+inline constexpr u32 kAllLanes = ~0U;
 
 SEGSORT_DEVICE void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900

@@ -91,7 +91,7 @@ class WordSort {
 // Whether a job's items are told apart by nothing but their radix keys, so that ties may go either way and the keys can
 // be decoded afterwards. Putting nulls back in, and keeping only some items, both need origins.
 template <class Job>
-constexpr bool kItemsAreRadixKeys = Job::kTraits.keys_are_recoverable && !Job::Source::kHasValues &&
-                                    !Job::Order::Nulls::kExist && !Job::Window::kMayDrop;
+inline constexpr bool kItemsAreRadixKeys = Job::kTraits.keys_are_recoverable && !Job::Source::kHasValues &&
+                                           !Job::Order::Nulls::kExist && !Job::Window::kMayDrop;
 
 }  // namespace segsort

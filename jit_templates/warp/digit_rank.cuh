@@ -7,7 +7,7 @@
 
 namespace segsort {
 
-constexpr int kDigitValues = 256;
+inline constexpr int kDigitValues = 256;
 
 // A lane's digits, a byte each. Its digit i is that of the warp's item 32 * i + lane.
 template <int kItems>

@@ -28,7 +28,7 @@ class Prelude {
  public:
   template <class T>
   void constant(std::string_view name, const T& value) {
-    text_ += fmt::format("constexpr auto {} = {};\n", name, value);
+    text_ += fmt::format("inline constexpr auto {} = {};\n", name, value);
   }
 
   void alias(std::string_view name, std::string_view type) { text_ += fmt::format("using {} = {};\n", name, type); }

@@ -9,7 +9,7 @@ namespace segsort::filter {
 // How an item stands to its segment's threshold. Keys above it have no mark; in a sort, all are below it.
 enum Mark { kBelow, kEqual, kNull, kMarks };
 
-constexpr int kCountRowBits = 2;  // a chunk's row of counts has one for each mark
+inline constexpr int kCountRowBits = 2;  // a chunk's row of counts has one for each mark
 
 // The marks of 32 consecutive items, a bit for each.
 struct MarkRow {

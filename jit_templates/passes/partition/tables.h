@@ -6,11 +6,11 @@
 
 namespace segsort::partition {
 
-constexpr int kMostBucketBits = 8;
-constexpr int kMostBuckets = 1 << kMostBucketBits;
+inline constexpr int kMostBucketBits = 8;
+inline constexpr int kMostBuckets = 1 << kMostBucketBits;
 
 // Each item's bucket is stored as a byte, in whole rows: a 32-bit word for each lane of a warp.
-constexpr int kDigitRowItems = 4 * kWarpSize;
+inline constexpr int kDigitRowItems = 4 * kWarpSize;
 
 // A long segment, or a part of one that is still too long for the chip. All its radix keys are in [low, high].
 template <class RadixKey>

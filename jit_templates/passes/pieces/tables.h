@@ -6,7 +6,7 @@
 
 namespace segsort::pieces {
 
-constexpr int kMostWarps = 16;
+inline constexpr int kMostWarps = 16;
 
 // A list's entry takes one 64-bit word, and a second if it must say which segment it is or where it goes.
 constexpr int entry_words(const Traits& traits) { return traits.top_k || traits.nullable ? 2 : 1; }

@@ -21,11 +21,17 @@ namespace {
 constexpr std::array kCompileOptions{"-std=c++20", "-default-device", "-device-int128", "-no-cache"};
 constexpr std::array kLinkOptions{"-lto", "-no-cache"};
 
+// The compilers copy a source's path into PTX as it is. Where that would not parse, lines go by bare names.
+bool fits_ptx(const std::filesystem::path& file) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  return !file.empty() && std::ranges::all_of(file.string(), is_plain);
+}
+
 class Compilation {
  public:
   Compilation(const std::string& name, const std::string& text, std::span<const SourceFile> headers,
               const std::filesystem::path& file)
-      : name_(file.empty() ? name : file.string()), has_lines_(!file.empty()) {
+      : name_(fits_ptx(file) ? file.string() : name), has_lines_(!file.empty()) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const SourceFile& header : headers) {
@@ -36,9 +42,9 @@ class Compilation {
                              names.data()));
   }
   explicit Compilation(const Program& program)
-      : Compilation("segsort", program.text, program.file.empty() ? program.headers : std::span<const SourceFile>(),
+      : Compilation("segsort", program.text, fits_ptx(program.file) ? std::span<const SourceFile>() : program.headers,
                     program.file) {
-    if (has_lines_) options_.push_back("-I" + program.file.parent_path().string());
+    if (fits_ptx(program.file)) options_.push_back("-I" + program.file.parent_path().string());
   }
   ~Compilation() { nvrtcDestroyProgram(&program_); }
   Compilation(const Compilation&) = delete;

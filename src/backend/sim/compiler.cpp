@@ -37,8 +37,6 @@ std::vector<std::string> compiler_command() {
           SEGSORT_SANITIZER_FLAGS};
 }
 
-std::vector<std::string> link_mode() { return {"-shared", "-Wl,--no-undefined"}; }
-
 // One run of the compiler, in a folder of its own.
 class Invocation {
  public:
@@ -108,12 +106,12 @@ std::string link(std::span<const Object> objects, Arch /*arch*/) {
   Invocation linker;
   std::vector<std::string> files;
   for (const Object& object : objects) files.push_back(linker.add_file(object.name + ".o", object.bytes));
-  return linker.run(link_mode(), files, SEGSORT_ERROR_LINK);
+  return linker.run({"-shared", "-Wl,--no-undefined"}, files, SEGSORT_ERROR_LINK);
 }
 
-Compiled compile_alone(const Program& program, Arch /*arch*/) {
-  Invocation compiler;
-  return {compiler.run(link_mode(), compiler.add_program(program), SEGSORT_ERROR_COMPILE), {}};
+Compiled compile_alone(const Program& program, Arch arch) {
+  const Object kernel = compile_kernel(program, arch);
+  return {link({&kernel, 1}, arch), {}};
 }
 
 }  // namespace segsort::backend
