@@ -82,7 +82,7 @@ class Ranking {
   };
 
   // One barrier is enough. But after teams have used barriers of their own, racecheck (CUDA 13.0) now and then takes a
-  // read that follows just one of the whole block's for a race.
+  // read that follows just one of the whole block's for a race, be it bar.sync or barrier.sync.
   static SEGSORT_DEVICE void publish_to_block() {
     sync_block<kThreads>();
     sync_block<kThreads>();
