@@ -43,10 +43,11 @@ using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Null
 
 // ---- Where items are, and where they go ----
 
-using Segments = Choose<kHasOffsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, FixedRows>;
-using Values = Choose<kIndex == Index::kNone, Column<Value, ValueReader>,
+using Rows = Choose<kHasLengths, RowsWithLengths<Length, LengthReader>, FixedRows>;
+using Segments = Choose<kHasOffsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, Rows>;
+using Values = Choose<kIndex == Index::kNone, Column<Value, ValueReader, kValues>,
                       PositionColumn<Value, Choose<kIndex == Index::kInArray, InArray, InSegment>>>;
-using Source = BasicSource<Column<Key, KeyReader>, Values, (kTraits.value.size > 0),
+using Source = BasicSource<Column<Key, KeyReader, kKeys>, Values, (kTraits.value.size > 0),
                            Choose<Nulls::kExist, InputMasks, NoValidity>>;
 using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>>;
 
@@ -57,8 +58,8 @@ using Window = Choose<kTraits.top_k, FirstK<Choose<kHasKPerSegment, KPerSegment<
 // ---- Which passes take the segments that are too long for the chip ----
 
 using SortsLong = Choose<Less::kExists, merge::Intake, partition::Intake>;
-using LongSegments = Choose<kTraits.filters(), filter::Intake<SortsLong>,
-                            Choose<kTraits.may_rank_runs(), rank_runs::Intake<SortsLong>, SortsLong>>;
+using Unfiltered = Choose<kTraits.may_rank_runs(), rank_runs::Intake<SortsLong>, SortsLong>;
+using LongSegments = Choose<kTraits.filters(), filter::Intake<SortsLong, Unfiltered>, Unfiltered>;
 
 struct Job {
   using Key = config::Key;
@@ -78,9 +79,23 @@ struct Job {
   SEGSORT_DEVICE const Arguments& args() const { return params.args; }
   SEGSORT_DEVICE Order order() const { return {args()}; }
   SEGSORT_DEVICE Segments segments() const { return {args()}; }
-  SEGSORT_DEVICE Source source(Place place, i64 segment_begin = 0) const { return {args(), place, segment_begin}; }
   SEGSORT_DEVICE Sink sink(Place place) const { return {args(), place}; }
   SEGSORT_DEVICE Window window() const { return {args()}; }
+
+  // Rows of the input have strides, so a source of its items must know which one it reads.
+  SEGSORT_DEVICE Source source(Place place, i64 segment_begin = 0) const { return {args(), place, segment_begin}; }
+  SEGSORT_DEVICE Source source_around(Place place, i64 index) const {
+    return {args(), place, 0, segments().row_of(index)};
+  }
+  SEGSORT_DEVICE Source input_of(const Segment& segment) const {
+    return {args(), kInput, 0, Segments::kAreRows ? segment.index : 0};
+  }
+
+  // The key for unused outputs lies among the operators' states.
+  SEGSORT_DEVICE Key fill() const {
+    return simt::bit_cast<Key>(
+        *reinterpret_cast<const Untyped<Key>*>(reinterpret_cast<const char*>(&args()) + kFillOffset));
+  }
 };
 
 // What a kernel is launched with.

@@ -27,6 +27,7 @@ struct Traits {
   bool keys_are_recoverable;  // from their radix keys
   bool nullable;
   bool top_k;
+  bool by_position;
 
   constexpr bool has_comparator() const { return scalar_size == 0; }
   constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }
@@ -35,9 +36,16 @@ struct Traits {
   // A 32-bit radix key says all about an item, so it is sorted with no position beside it.
   constexpr bool keys_are_words() const { return has_bare_narrow_keys() && keys_are_recoverable; }
 
+  // Top-k finds its items without a sort, unless k is large. See order/full_key.cuh for the size.
+  constexpr bool may_select() const { return top_k && !has_comparator(); }
+  constexpr int full_key_size() const {
+    return !nullable || scalar_size < 4 ? radix_key_size() : lesser(2 * scalar_size, 20);
+  }
+
   // Long segments pass through the filter, which drops what top-k does not need and sets the nulls apart.
   constexpr bool filters() const { return top_k || nullable; }
-  constexpr bool may_rank_runs() const { return !has_comparator() && !filters(); }
+  constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
+  constexpr bool may_rank_runs() const { return may_skip_filter(); }
 
   // A partition may count keys with few values, and write them anew from the counts.
   constexpr bool may_fill() const { return has_bare_narrow_keys() && !top_k; }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "config.cuh"
+#include "window/fill.cuh"
 
 namespace segsort {
 
@@ -23,7 +24,11 @@ struct Entry {
       clamp<int>(kChip.shared_bytes / (sizeof(Storage) + kKiB), 1, greater(Kernel::kResidentThreads / kThreads, 1));
 
   static SEGSORT_DEVICE void run(const Argument& argument, Storage& storage) {
-    Kernel::run({argument.params}, storage);
+    const config::Job job{argument.params};
+    Kernel::run(job, storage);
+    if constexpr (config::Window::kMayDrop) {
+      if (job.args().top_k.fills) fill_unused<kThreads>(job);
+    }
   }
 };
 

@@ -4,23 +4,31 @@
 #include "io/arguments.h"
 #include "passes/clear/tables.h"
 #include "passes/filter/tables.h"
+#include "passes/length_classes.h"
 #include "passes/merge/tables.h"
 #include "passes/partition/tables.h"
+#include "passes/pick/tables.h"
 #include "passes/pieces/tables.h"
 #include "passes/plan/tables.h"
 #include "passes/rank_runs/tables.h"
+#include "passes/reorder/tables.h"
+#include "passes/select/tables.h"
 
 namespace segsort {
 
 struct Params {
   Arguments args;  // must come first: see io/operator.cuh
+  LengthClasses classes;
   clear::Tables clear;
   plan::Tables plan;
+  pick::Tables pick;
+  select::Tables select;
   filter::Tables filter;
   rank_runs::Tables rank_runs;
   partition::Tables partition;
   pieces::Tables pieces;
   merge::Tables merge;
+  reorder::Tables reorder;
 };
 
 }  // namespace segsort

@@ -83,6 +83,79 @@ struct ChunkPolicy {
   constexpr i64 shortest() const { return i64{1} << shortest_bits; }
 };
 
+struct PickPolicy {
+  int threads = 128;
+  int resident_threads = 1024;
+  int rows_per_part = 8;  // a short tile skips whole parts
+  int parts = 4;
+  int candidates_per_lane = 12;
+  int most_k = kWarpSize;
+
+  int longest = 8192;
+  int longest_of_few = 1024;  // where segments are few, a team for each is quicker
+  int many_segments = 2048;
+
+  int batch_items = 2048;
+  int waves = 64;
+
+  // Shorter segments are better sorted, several to a warp.
+  constexpr int longest_binned(int k) const { return k <= most_k / 2 ? 128 : 256; }
+};
+
+struct SelectPolicy {
+  int threads = 512;
+  int survey_threads = 128;
+  int resident_threads = 1024;
+  int waves = 64;  // of the survey
+
+  int packet_bits = 0;         // a packet has 2^this keys
+  int rows_per_task_bits = 3;  // a warp has 2^this packets in flight for each lane
+  int minima_in_flight = 8;
+  int gathers_in_flight = 4;
+  int shared_loads_in_flight = 2;
+
+  // The room on chip, for each thread.
+  int keys_per_thread = 16;  // minima, and then the candidates' keys
+  int candidates_per_thread = 8;
+  int groups_per_thread = 5;
+  int ranks_per_thread = 4;
+
+  // A few groups too many cost less than another round of the search for a cut.
+  int spare_groups = 8;
+  int wanted_per_spare_group = 4;
+
+  // So many candidates are ranked by pairs, or twice as many by a team of many warps.
+  int few = 64;
+  int many_warps = 8;
+
+  int least_k_bits = 5;       // a smaller k gets groups as for 2^this
+  int large_k_bits = 10;      // from 2^this, the output's size leaves room in scratch for the survey's lists
+  int key_per_item_bits = 0;  // a full key has at most 2^this times the bytes of a key
+
+  // Up to so many items for each one that is wanted, a segment is sorted as a piece.
+  int piece_items_per_k = 6;
+
+  // The items that a warp of a team should have.
+  int fewest_per_warp = 128;
+  int most_per_warp = 8192;
+  int busy_warps = 4224;  // that fill a large GPU
+
+  // Longer segments are surveyed. Rows may be longer where there are enough of them to keep the device busy.
+  int longest_unsurveyed = 1 << 15;
+  int longest_of_many_rows = 1 << 18;
+  int few_rows = 64;
+  int listed_task_bits = 12;  // a task that must look up its segment has at least 2^this items
+
+  constexpr int packets_in_flight() const { return 1 << rows_per_task_bits; }
+  constexpr int most_k() const { return threads * ranks_per_thread; }
+};
+
+struct ReorderPolicy {
+  int threads = 256;
+  int resident_threads = 1024;
+  int counts_per_thread = 4;
+};
+
 struct FilterPolicy {
   int threads = 256;
   int items_per_thread = 16;
@@ -161,11 +234,15 @@ struct Policy {
   int gathered_bytes_in_flight = 64;  // for each thread, in at most 8 loads
   ChunkPolicy chunks;
   PlanPolicy plan;
+  PickPolicy pick;
+  SelectPolicy select;
   FilterPolicy filter;
   PartitionPolicy partition;
   PiecesPolicy pieces;
   RankRunsPolicy rank_runs;
   MergePolicy merge;
+  ReorderPolicy reorder;
+  int outputs_per_fill = 4096;  // a warp's task
 };
 
 // Gives a tile room for a narrow item's cell, or a slice of a wide one. Keys and values lie side by side if together
@@ -180,6 +257,36 @@ constexpr TileShape with_room(TileShape tile, const Chip& chip, const Traits& tr
   tile.values_replace_keys =
       traits.key.is_wide() || traits.value.is_wide() || tile.key_bytes + tile.value_bytes > beside_up_to;
   return tile;
+}
+
+constexpr void tune_selection(PickPolicy& pick, SelectPolicy& select, const Chip& chip, const Traits& traits) {
+  const Footprint key = traits.key;
+  const int full_key = traits.full_key_size();
+  if (key.size == key.alignment && (!traits.projects || key.size >= 4)) {
+    while (key.size << select.packet_bits < 16) ++select.packet_bits;
+  }
+  while (key.size << select.key_per_item_bits < full_key) ++select.key_per_item_bits;
+  if (full_key > 4 || traits.projects || traits.nullable) {
+    select.rows_per_task_bits = 2;
+    pick.parts = 2;
+  }
+  if (full_key > 4) {
+    select.keys_per_thread = select.candidates_per_thread;
+    select.minima_in_flight = 4;
+  }
+  if (full_key > 8) {
+    pick.parts = 1;
+    pick.candidates_per_lane = 8;
+    pick.resident_threads = select.resident_threads = 512;
+  }
+
+  const auto fits = [&] {
+    const int words = select.candidates_per_thread + select.groups_per_thread + select.ranks_per_thread;
+    return select.threads * (select.keys_per_thread * full_key + 4 * words) + kKiB <= chip.block_shared_bytes;
+  };
+  if (!fits()) select.candidates_per_thread = 6;
+  if (!fits() && full_key > 8) select.keys_per_thread = select.candidates_per_thread;
+  if (!fits()) select.threads /= 2;
 }
 
 constexpr Policy policy_for(int arch, const Traits& traits) {
@@ -206,6 +313,8 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
     pieces.buckets.rounds = 8;
     pieces.buckets.rounds_if_crowded = 2;
   }
+
+  tune_selection(policy.pick, policy.select, chip, traits);
 
   FilterPolicy& filter = policy.filter;
   if (key_in_registers > 8) filter.items_per_thread = 8;

@@ -40,9 +40,13 @@ add_library(segsort_core OBJECT
   passes/filter.cpp
   passes/merge.cpp
   passes/partition.cpp
+  passes/pick.cpp
   passes/pieces.cpp
   passes/plan.cpp
   passes/rank_runs.cpp
+  passes/reorder.cpp
+  passes/select.cpp
+  passes/work.cpp
   spec/arch.cpp
   spec/describe.cpp
   spec/operator.cpp

@@ -21,7 +21,7 @@ struct Sums {
 struct Team {
   // What a warp tells the rest of its team. A field may be written again only after a barrier that follows its reading.
   struct Mailbox {
-    alignas(u128) char bounds[sizeof(Bounds<u128>)];
+    alignas(u128) char bounds[sizeof(Bounds<Joined<u32, u128>>)];
     u64 sum;
   };
 

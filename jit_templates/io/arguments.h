@@ -26,13 +26,23 @@ struct SegmentArguments {
   const void* begins;
   const void* ends;
   i64 count;
-  i64 longest;  // with no offsets, the length of all; else the caller's promise, or 0
+  const void* lengths;
+  i64 longest;  // with no offsets, the length of a row; else the caller's promise, or 0
   u32* faults;
+};
+
+enum Role { kKeys, kValues, kRoles };
+
+// An index counts through rows as if they were dense. In the input, more items may lie between two rows, or fewer.
+struct RowArguments {
+  i64 gaps[kRoles];  // the stride less the length
+  f64 rows_per_item;
 };
 
 struct TopKArguments {
   i64 k;
   const void* k_per_segment;
+  bool fills;  // this launch also writes the unused outputs
 };
 
 inline constexpr int kMostMasks = 8;
@@ -53,6 +63,7 @@ struct ValidityArguments {
 struct Arguments {
   i64 num_items;
   SegmentArguments segments;
+  RowArguments rows;
   void* keys[kPlaces];
   void* values[kPlaces];
   TopKArguments top_k;

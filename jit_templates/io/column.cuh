@@ -7,10 +7,12 @@
 namespace segsort {
 
 // Items in an array or, in the input, from the user's reader if there is one.
-template <class ItemType, class Reader>
+template <class ItemType, class Reader, Role kItsRole>
 struct Column {
   using Item = ItemType;
+  static constexpr Role kRole = kItsRole;
   static constexpr bool kIsPositions = false;
+  static constexpr bool kHasReader = Reader::kExists;
 
   const Arguments& args;
   const Item* items;
@@ -53,7 +55,7 @@ struct InSegment {
 
 // An argsort's values. They are made when items leave the input, and are stored like any others from there on.
 template <class Item, class CountingType>
-struct PositionColumn : Column<Item, NoOperator> {
+struct PositionColumn : Column<Item, NoOperator, kValues> {
   using Counting = CountingType;
   static constexpr bool kIsPositions = true;
 

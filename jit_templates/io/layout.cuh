@@ -59,6 +59,12 @@ struct Span : Anchor {
   SEGSORT_DEVICE Destination destination(const Team& /*team*/) const { return to; }
 };
 
+// The layout for reading a column. It differs only where a tile has items of several rows (passes/plan/bin_layout.cuh).
+template <class Layout, class AnyColumn>
+SEGSORT_DEVICE const Layout& as_stored(const Layout& layout, const AnyColumn& /*column*/) {
+  return layout;
+}
+
 template <class Layout>
 SEGSORT_DEVICE bool holds(const Layout& layout, Slot slot) {
   return layout.holds(slot.first, slot.step());

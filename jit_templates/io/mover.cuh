@@ -155,8 +155,8 @@ class Mover {
       }
     } else if (column_.items != targets_) {
       copy_units<kBytesInFlight / kWidestUnit>(
-          team.lane, kWarpSize, kSlots, [&](int i) { return layout.source(column_.items, origin(first + i), 0); },
-          target, keeps);
+          team.lane, kWarpSize, kSlots,
+          [&](int i) { return as_stored(layout, column_).source(column_.items, origin(first + i), 0); }, target, keeps);
     } else {
       permute_in_slices<kBufferBytes / Item::kUnitSize>(team, layout, origin, static_cast<Unit*>(buffer));
     }
@@ -165,7 +165,7 @@ class Mover {
  private:
   template <class Layout>
   SEGSORT_DEVICE const Item* source_of(const Layout& layout, Slot slot) const {
-    return layout.source(column_.items, slot.first, slot.step());
+    return as_stored(layout, column_).source(column_.items, slot.first, slot.step());
   }
 
   // An empty slot reads some item again, since a branch around each call would keep their loads from overlapping.
@@ -219,7 +219,7 @@ class Mover {
       team.sync();
       for_each_unit([&](int slot, int unit) {
         simt::copy_async_if(first + unit < kUnits, buffer + slot * kSlice + unit,
-                            layout.source(column_.items, slot, 0)->units + first + unit);
+                            as_stored(layout, column_).source(column_.items, slot, 0)->units + first + unit);
       });
       simt::wait_for_copies();
       team.sync();

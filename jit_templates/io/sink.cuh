@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/arguments.h"
-#include "simt/simt.cuh"
+#include "io/cell.cuh"
 
 namespace segsort {
 
@@ -16,6 +16,13 @@ struct BasicSink {
   SEGSORT_DEVICE Key* keys() const { return simt::global(static_cast<Key*>(args.keys[place])); }
   SEGSORT_DEVICE Value* values() const { return simt::global(static_cast<Value*>(args.values[place])); }
   SEGSORT_DEVICE Validity validity() const { return {args.validity}; }
+
+  // An output that no item goes to. Values other than positions are left alone.
+  template <bool kValuesArePositions>
+  SEGSORT_DEVICE void write_unused(i64 index, const Key& key) const {
+    if (takes_keys()) keys()[index] = key;
+    if constexpr (kValuesArePositions) store_cell_if(true, values() + index, ~Cell<Value>{0});
+  }
 };
 
 }  // namespace segsort

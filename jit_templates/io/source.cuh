@@ -15,6 +15,7 @@ struct BasicSource {
   const Arguments& args;
   Place place;
   i64 segment_begin = 0;  // see PositionColumn
+  i64 row = 0;            // that is read, if the input has rows. Its arrays are shifted to suit that row's indices.
 
   SEGSORT_DEVICE Keys keys() const { return {args, items<Keys>(args.keys), place == kInput}; }
 
@@ -34,7 +35,8 @@ struct BasicSource {
  private:
   template <class AnyColumn, class Item = typename AnyColumn::Item>
   SEGSORT_DEVICE const Item* items(void* const* places) const {
-    return simt::global(static_cast<const Item*>(places[place]));
+    const i64 shift = place == kInput ? row * args.rows.gaps[AnyColumn::kRole] : 0;
+    return simt::global(static_cast<const Item*>(places[place]) + shift);
   }
 };
 

@@ -86,12 +86,26 @@ struct OutputMask {
       const auto before = [&](Count item) { return low_bits(int(clamp<Count>(item + shift - 32 * word, 0, 32))); };
       const u32 written = before(sorted.kept) & ~before(0);
       const u32 valid = written & (Nulls::kFirst ? ~before(sorted.nulls) : before(sorted.length - sorted.nulls));
-      if (written == ~0U) {
-        words[word] = valid;
-      } else {
-        if (valid != 0) simt::atomic_or(words + word, valid);
-        if (valid != written) simt::atomic_and(words + word, valid | ~written);
-      }
+      write_word(words + word, written, valid);
+    }
+  }
+
+  // For one thread: of the 32 outputs from `target` on, those with a bit in `written`.
+  SEGSORT_DEVICE void write_bits(i64 target, u32 written, u32 valid) const {
+    if (args.mask_out == nullptr) return;
+    u32* words = simt::global(args.mask_out + (target >> 5));
+    const int shift = int(target & 31);
+    write_word(words, written << shift, valid << shift);
+    if (shift > 0) write_word(words + 1, written >> (32 - shift), valid >> (32 - shift));
+  }
+
+ private:
+  static SEGSORT_DEVICE void write_word(u32* word, u32 written, u32 valid) {
+    if (written == ~0U) {
+      *word = valid;
+    } else {
+      if (valid != 0) simt::atomic_or(word, valid);
+      if (valid != written) simt::atomic_and(word, valid | ~written);
     }
   }
 };

@@ -4,9 +4,11 @@
 //   decode(radix_key)      a scalar with that radix key
 //   is_unique(bounds)      whether only one scalar has each radix key in the bounds
 //   last_scalar()          one that no other comes after
+//   first_of(packed)       if kFindsFirst: of the scalars in 16 bytes, one that no other comes before
 #pragma once
 
 #include "block/team.cuh"
+#include "thread/row.cuh"
 
 namespace segsort {
 
@@ -19,6 +21,7 @@ struct EncodingOfSize {
   static constexpr RadixKey kSignBit = RadixKey{1} << (kBits - 1);
   static constexpr RadixKey kGreatest = kSignBit | (kSignBit - 1);
   static constexpr RadixKey kDirectionFlip = kDescending ? kGreatest : 0;
+  static constexpr bool kFindsFirst = false;
 };
 
 template <int kSize, bool kSigned, bool kDescending, class Base = EncodingOfSize<kSize, kDescending>>
@@ -72,10 +75,15 @@ struct NumericEncoding : Format {
   using Format::kBits, Format::kDescending, Format::kGreatest, Format::kInfinity, Format::kSignBit;
   using typename Format::RadixKey;
 
+  static constexpr bool kFindsFirst = kBits <= 32 && simt::kHasPackedFloats;
+
   static SEGSORT_DEVICE RadixKey encode(RadixKey scalar) {
     if constexpr (kBits == 32) {
       const u32 bits = simt::canonical_float(scalar ^ kNegation);
       return bits ^ (u32(i32(bits) >> 31) | kSignBit) ^ kNanFlip;
+    } else if constexpr (kUsesFloatUnit) {
+      const u32 bits = simt::canonical_halves<Format::kMantissaBits>(scalar ^ kNegation);
+      return (bits ^ (simt::signs_of_halves(bits) | kSignBit) ^ kNanFlip) & kGreatest;
     } else {
       const RadixKey magnitude = scalar & (kSignBit - 1);
       const RadixKey number = (scalar >= kSignBit) != kDescending ? kSignBit - magnitude : kSignBit + magnitude;
@@ -84,7 +92,7 @@ struct NumericEncoding : Format {
   }
 
   static SEGSORT_DEVICE RadixKey decode(RadixKey radix_key) {
-    if constexpr (kBits == 32) {
+    if constexpr (kUsesFloatUnit) {
       radix_key ^= kNanFlip;
       return radix_key ^ (radix_key >= kSignBit ? kSignBit : kGreatest) ^ kNegation;
     } else {
@@ -102,9 +110,18 @@ struct NumericEncoding : Format {
 
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
 
+  static SEGSORT_DEVICE RadixKey first_of(const Row<u32, 4>& packed) {
+    const auto first = [](u32 a, u32 b) {
+      return simt::extreme<Format::kMantissaBits, kDescending, !kNanIsLast>(a, b);
+    };
+    const u32 bits = first(first(packed[0], packed[1]), first(packed[2], packed[3]));
+    return kBits == 32 ? bits : first(bits, bits >> 16) & kGreatest;
+  }
+
  private:
-  // The float unit gives f32 a quicker way, which is ascending with NaNs last. Negating the numbers before it, and the
+  // The float unit gives a quicker way, which is ascending with NaNs last. Negating the numbers before it, and the
   // radix keys after it, gives the other three orders.
+  static constexpr bool kUsesFloatUnit = kBits == 32 || (kBits == 16 && simt::kHasPackedFloats);
   static constexpr RadixKey kNegation = kDescending == kNanIsLast ? kSignBit : 0;
   static constexpr RadixKey kNanFlip = kNanIsLast ? 0 : kGreatest;
 };

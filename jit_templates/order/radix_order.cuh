@@ -65,7 +65,7 @@ struct RadixOrder {
       Stripe<KeyCell, kItems> cells;
       for_each_slot<kItems>(team, [&](Slot slot) {
         const bool skipped = Nulls::kExist && (has_key >> slot.item & 1) == 0;
-        cells[slot.item] = skipped ? 0 : scalar_at(keys, layout.some_index(slot.first, slot.step()));
+        cells[slot.item] = skipped ? 0 : scalar_at(keys, as_stored(layout, keys).some_index(slot.first, slot.step()));
       });
       return cells;
     }

@@ -199,6 +199,7 @@ SEGSORT_DEVICE void add_if(bool condition, T& target, T step) {
 
 SEGSORT_DEVICE int popcount(u32 value) { return __popc(value); }
 SEGSORT_DEVICE u32 reverse_bits(u32 value) { return __brev(value); }
+SEGSORT_DEVICE u32 rotate_left(u32 value, int bits) { return __funnelshift_l(value, value, bits); }
 SEGSORT_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
 
@@ -227,6 +228,45 @@ SEGSORT_DEVICE u32 canonical_float(u32 bits) {
 #else
   return value == value ? __float_as_uint(value) : 0x7fffffffU;
 #endif
+}
+
+// Whether the next two exist. They take an f32, or two f16 or bf16 in one register, as the mantissa's bits say.
+inline constexpr bool kHasPackedFloats = __CUDA_ARCH__ >= 800;
+
+// The greater or the lesser. If one is a NaN, the result is 0x7fff... with kNanWins, and else the other.
+template <int kMantissa, bool kGreater, bool kNanWins>
+SEGSORT_DEVICE u32 extreme(u32 a, u32 b) {
+#define SEGSORT_EXTREME(instruction)                                                       \
+  if constexpr (kMantissa == 23) asm(instruction ".f32 %0, %0, %1;" : "+r"(a) : "r"(b));   \
+  if constexpr (kMantissa == 10) asm(instruction ".f16x2 %0, %0, %1;" : "+r"(a) : "r"(b)); \
+  if constexpr (kMantissa == 7) asm(instruction ".bf16x2 %0, %0, %1;" : "+r"(a) : "r"(b))
+  if constexpr (kGreater && kNanWins) {
+    SEGSORT_EXTREME("max.NaN");
+  }
+  if constexpr (kGreater && !kNanWins) {
+    SEGSORT_EXTREME("max");
+  }
+  if constexpr (!kGreater && kNanWins) {
+    SEGSORT_EXTREME("min.NaN");
+  }
+  if constexpr (!kGreater && !kNanWins) {
+    SEGSORT_EXTREME("min");
+  }
+  return a;
+}
+
+// canonical_float() for both halves.
+template <int kMantissa>
+SEGSORT_DEVICE u32 canonical_halves(u32 bits) {
+  if constexpr (kMantissa == 10) asm("add.rn.f16x2 %0, %0, %1;" : "+r"(bits) : "r"(0));
+  if constexpr (kMantissa == 7) asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(bits) : "r"(0x3f803f80), "r"(0));
+  return extreme<kMantissa, true, true>(bits, bits);
+}
+
+// Each half filled with its highest bit.
+SEGSORT_DEVICE u32 signs_of_halves(u32 bits) {
+  asm("prmt.b32 %0, %0, 0, 0xbb99;" : "+r"(bits));
+  return bits;
 }
 
 SEGSORT_DEVICE float half_to_float(u16 bits) {

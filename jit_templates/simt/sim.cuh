@@ -151,6 +151,7 @@ inline u32 reverse_bits(u32 value) {
   for (int bit = 0; bit < 32; ++bit) reversed = reversed << 1 | (value >> bit & 1);
   return reversed;
 }
+inline u32 rotate_left(u32 value, int bits) { return value << (bits & 31) | value >> (-bits & 31); }
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
@@ -165,6 +166,29 @@ inline u32 canonical_float(u32 bits) {
   const u32 magnitude = bits & 0x7fffffffU;
   return magnitude > 0x7f800000U ? 0x7fffffffU : magnitude == 0 ? 0 : bits;
 }
+
+inline constexpr bool kHasPackedFloats = true;
+
+template <int kMantissa, bool kGreater, bool kNanWins>
+u32 extreme(u32 a, u32 b) {
+  constexpr u32 kSign = kMantissa == 23 ? 0x80000000U : 0x8000U;
+  const auto of_two = [](u32 left, u32 right) {
+    const auto is_nan = [](u32 bits) { return bits % kSign > (kSign - 1) >> kMantissa << kMantissa; };
+    const auto order = [](u32 bits) { return bits < kSign ? i64{bits} : -1 - i64{bits % kSign}; };
+    if (kNanWins ? is_nan(left) || is_nan(right) : is_nan(left) && is_nan(right)) return kSign - 1;
+    return is_nan(right) || (!is_nan(left) && (order(left) > order(right)) == kGreater) ? left : right;
+  };
+  return kMantissa == 23 ? of_two(a, b) : of_two(a >> 16, b >> 16) << 16 | of_two(u16(a), u16(b));
+}
+
+template <int kMantissa>
+u32 canonical_halves(u32 bits) {
+  if (u16(bits) == 0x8000) bits -= 0x8000;
+  if (bits >> 16 == 0x8000) bits -= 0x80000000;
+  return extreme<kMantissa, true, true>(bits, bits);
+}
+
+inline u32 signs_of_halves(u32 bits) { return (bits >> 15 & 0x10001U) * 0xffffU; }
 
 inline float half_to_float(u16 bits) {
   const u32 magnitude = bits & 0x7fffU;

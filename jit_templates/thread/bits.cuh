@@ -18,6 +18,12 @@ SEGSORT_DEVICE int bit_width(T value) {
   }
 }
 
+// The least power of two that is at least `count`, as its log.
+template <class T>
+SEGSORT_DEVICE int ceil_log2(T count) {
+  return bit_width(Unsigned<sizeof(T)>(count - 1));
+}
+
 // A mask of the lowest `count` bits, from none to all 32.
 SEGSORT_DEVICE u32 low_bits(int count) { return u32((u64{1} << count) - 1); }
 

@@ -60,7 +60,9 @@ class ComparisonSort {
         const auto second = untyped(b);
         return order.comes_before(&first, &second);
       } else {
-        return order.comes_before(io.source.keys(), io.layout.some_index(int(a), 0), io.layout.some_index(int(b), 0));
+        const auto keys = io.source.keys();
+        const auto& stored = as_stored(io.layout, keys);
+        return order.comes_before(keys, stored.some_index(int(a), 0), stored.some_index(int(b), 0));
       }
     }
   };

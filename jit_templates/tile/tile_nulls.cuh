@@ -118,7 +118,9 @@ class TileNulls {
   template <class T, class Convert>
   SEGSORT_DEVICE void insert_keys(T* buffer, Convert convert) const {
     if (!any()) return;
-    const auto cells = Mover(io_.source.keys()).template load_row<kItems>(io_.layout.some_index(first(), 0), in_row_);
+    const auto keys = io_.source.keys();
+    const auto cells =
+        Mover(keys).template load_row<kItems>(as_stored(io_.layout, keys).some_index(first(), 0), in_row_);
     Row<T, kItems> row;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) row[i] = convert(cells[i]);

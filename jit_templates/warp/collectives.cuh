@@ -2,6 +2,7 @@
 #pragma once
 
 #include "thread/bits.cuh"
+#include "thread/joined.cuh"
 
 namespace segsort {
 
@@ -23,16 +24,23 @@ SEGSORT_DEVICE T warp_min(T value) {
   }
 }
 
-template <class T>
-SEGSORT_DEVICE T warp_max(T value) {
-  return ~warp_min<T>(~value);
+template <class High, class Low>
+SEGSORT_DEVICE Joined<High, Low> warp_min(Joined<High, Low> value) {
+  const High high = warp_min(value.high());
+  return Joined<High, Low>::of(high, warp_min(value.high() == high ? value.low() : ~Low{}));
 }
 
 template <class T>
-SEGSORT_DEVICE T broadcast(T value, int from_lane) {
-  u64 bits = simt::shuffle(u32(value), from_lane);
-  if constexpr (sizeof(T) == 8) bits |= u64{simt::shuffle(u32(value >> 32), from_lane)} << 32;
-  return T(bits);
+SEGSORT_DEVICE T warp_max(T value) {
+  return ~warp_min(T(~value));
+}
+
+template <class T>
+SEGSORT_DEVICE T broadcast(const T& value, int from_lane) {
+  auto words = simt::bit_cast<Registers<T>>(value);
+#pragma unroll
+  for (u32& word : words.at) word = simt::shuffle(word, from_lane);
+  return simt::bit_cast<T>(words);
 }
 
 template <class T>

@@ -46,7 +46,7 @@ std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) cons
 std::size_t segsort_handle::scratch_size(const Problem& problem) const {
   require_kernels();
   std::size_t size = 0;
-  for (const Binary& binary : build_.binaries) size = std::max(size, Schedule(spec_, binary, problem).scratch_size());
+  for (const Binary& binary : build_.binaries) size = std::max(size, Schedule(binary, problem).scratch_size());
   return size;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "blob/digest.h"
 #include "blob/fields.h"
@@ -23,26 +24,30 @@ struct Description {
   };
 
   segsort_build_desc desc{};
-  std::array<std::string, 6> names;  // of operators_of(desc)
+  std::array<std::string, 7> names;  // of operators_of(desc)
   std::vector<Entry> code;
   std::vector<std::uint32_t> archs;
 };
 
 template <class Desc>
 auto operators_of(Desc& d) {
-  return std::array{&d.keys.read, &d.values.read, &d.offsets.read, &d.k_per_segment.read, &d.less, &d.project};
+  return std::array{&d.keys.read, &d.values.read, &d.offsets.read, &d.k_per_segment.read,
+                    &d.less,      &d.project,     &d.lengths.read};
 }
 
+// Format 1 has no lengths, which come last of the types and of the operators.
 template <class Fields, class D>
-void transfer_description(Fields& fields, D& description) {
+void transfer_description(Fields& fields, D& description, std::uint32_t format) {
   const auto numbers = [&](auto&... values) { (fields.number(values), ...); };
+  const auto stored = [&](const auto& all) { return std::span(all).first(all.size() - (format == 1 ? 1 : 0)); };
   auto& d = description.desc;
   numbers(d.algorithm, d.flags, d.index, d.order, d.nan_order, d.null_order, d.begin_bit, d.end_bit);
-  for (auto* type : {&d.keys.type, &d.values.type, &d.offsets.type, &d.k_per_segment.type, &d.projected}) {
-    numbers(type->kind, type->size, type->alignment);
-  }
+  const std::array types{&d.keys.type,          &d.values.type, &d.offsets.type,
+                         &d.k_per_segment.type, &d.projected,   &d.lengths.type};
+  for (auto* type : stored(types)) numbers(type->kind, type->size, type->alignment);
   auto name = description.names.begin();
-  for (auto* op : operators_of(d)) {
+  const std::array operators = operators_of(d);
+  for (auto* op : stored(operators)) {
     fields.text(*name++);
     numbers(op->call, op->state_size, op->state_alignment);
   }
@@ -126,7 +131,7 @@ std::string_view open_envelope(std::string_view bytes) {
 std::string recipe_bytes(const Recipe& recipe) {
   FieldWriter fields;
   const Description description = description_of(recipe);
-  transfer_description(fields, description);
+  transfer_description(fields, description, kBlobFormat);
   return fields.bytes();
 }
 
@@ -151,7 +156,7 @@ Blob read_blob(std::string_view bytes) {
   FieldReader fields(open_envelope(bytes));
   Description description;
   Blob blob;
-  transfer_description(fields, description);
+  transfer_description(fields, description, read_header(bytes).format);
   transfer_kernels(fields, blob);
   if (!fields.at_end()) fail(SEGSORT_ERROR_BAD_BLOB, "the blob has bytes after its last field");
   blob.recipe = recipe_of(std::move(description));

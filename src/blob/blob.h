@@ -9,7 +9,7 @@
 
 namespace segsort {
 
-constexpr std::uint32_t kBlobFormat = 1;
+constexpr std::uint32_t kBlobFormat = 2;
 
 // Whose kernels a blob holds.
 struct Maker {

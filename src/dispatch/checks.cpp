@@ -42,6 +42,8 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(spec.offset.exists(), args.end_offsets != nullptr, "end_offsets", kNoOffsets);
   refuse_unless(spec.k_per_segment.exists(), args.k_per_segment != nullptr, "k_per_segment",
                 "the handle was built with no k_per_segment");
+  refuse_unless(spec.length.exists(), args.lengths != nullptr, "lengths", "the handle was built with no lengths");
+  refuse_unless(spec.top_k, args.fill != nullptr, "fill", "the handle was not built for SEGSORT_TOP_K");
   constexpr std::string_view kNoNulls = "the handle was built with no null_order";
   refuse_unless(spec.nullable(), args.masks != nullptr, "masks", kNoNulls);
   refuse_unless(spec.nullable(), args.num_masks != 0, "num_masks", kNoNulls);
@@ -63,6 +65,7 @@ void check_states(const Spec& spec, const segsort_dispatch_args& args) {
   check_state(spec.value_reader, args.values_in, "values_in");
   check_state(spec.offset_reader, args.begin_offsets, "begin_offsets");
   check_state(spec.offset_reader, args.end_offsets, "end_offsets");
+  check_state(spec.length_reader, args.lengths, "lengths");
   check_state(spec.k_reader, args.k_per_segment, "k_per_segment");
 }
 
@@ -73,6 +76,25 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
          args.k, kMostItems);
   }
+}
+
+void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
+  constexpr std::uint32_t kKnownFlags = SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES;
+  require((args.broadcast & ~kKnownFlags) == 0, "broadcast has the unknown bits {:#x}", args.broadcast & ~kKnownFlags);
+  require(args.reserved == 0, "reserved is {}, and must be 0", args.reserved);
+  const auto check = [&](std::string_view field, i64 stride, std::uint32_t flag, bool is_array) {
+    const bool broadcasts = (args.broadcast & flag) != 0;
+    require(!broadcasts || stride == 0, "{} is {}, and broadcast says that it is 0", field, stride);
+    const std::string_view name = broadcasts ? "broadcast" : field;
+    refuse_unless(!spec.offset.exists(), broadcasts || stride != 0, name, "the handle was built with offsets");
+    refuse_unless(is_array, broadcasts || stride != 0, name, "the handle reads no such array");
+    const i64 most = kMostItems / std::max<i64>(args.num_segments - 1, 1);
+    if (stride < -most || stride > most)
+      fail(SEGSORT_ERROR_UNSUPPORTED, "{} is {}; the limit for {} rows is {}", field, stride, args.num_segments, most);
+  };
+  check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, !spec.key_reader.exists());
+  check("values_stride", args.values_stride, SEGSORT_BROADCAST_VALUES,
+        spec.reads_values() && !spec.value_reader.exists());
 }
 
 void check_masks(const segsort_dispatch_args& args) {
@@ -99,7 +121,8 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
   check_k(spec, args);
 
-  Problem problem{args.num_items, args.num_segments, args.num_items, args.k, spec.offset.exists()};
+  Problem problem{args.num_items, args.num_segments,    args.num_items,
+                  args.k,         spec.offset.exists(), spec.length.exists()};
   if (spec.offset.exists()) {
     if (args.max_segment_length != 0) problem.longest = std::min(problem.longest, i64{args.max_segment_length});
   } else {
@@ -117,10 +140,12 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
 bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
                   std::size_t scratch_needed) {
   refuse_unused_fields(spec, args);
+  check_strides(spec, args);
   check_masks(args);
   // With no items to write, a segment can still be out of range, and has a count of nulls.
-  const bool may_fault = args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists());
-  const bool writes_items = problem.items > 0 && (!spec.top_k || problem.k > 0);
+  const bool may_fault =
+      args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists() || spec.length.exists());
+  const bool writes_items = (problem.items > 0 || args.fill != nullptr) && (!spec.top_k || problem.k > 0);
   if (problem.segments == 0 || !(writes_items || may_fault || args.null_counts != nullptr)) return false;
 
   check_states(spec, args);

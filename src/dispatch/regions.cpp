@@ -1,9 +1,12 @@
 #include "dispatch/regions.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 
+#include "dispatch/strides.h"
 #include "io/arguments.h"
 #include "spec/error.h"
 
@@ -61,7 +64,7 @@ class Regions {
     regions_.at(count_++) = region;
   }
 
-  std::array<Region, 11 + kMostMasks> regions_{};
+  std::array<Region, 12 + kMostMasks> regions_{};
   std::size_t count_ = 0;
 };
 
@@ -72,9 +75,21 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::siz
   const auto unless_read = [](const Operator& reader, i64 count) { return reader.exists() ? 0 : count; };
   const i64 items = args.num_items;
   const i64 segments = args.num_segments;
-  regions.input("keys_in", args.keys_in, unless_read(spec.key_reader, items), spec.key);
-  if (spec.reads_values())
-    regions.input("values_in", args.values_in, unless_read(spec.value_reader, items), spec.value);
+  // Returns the name of the input, if the output may be the same array.
+  const auto input_items = [&](std::string_view field, const void* pointer, const Operator& reader, const Type& type,
+                               i64 stride) {
+    const bool is_dense = stride == args.segment_length || (segments == 1 && items == args.segment_length);
+    const i64 to_last_row = (segments - 1) * stride;
+    const i64 extent = is_dense || items == 0 ? items : std::abs(to_last_row) + args.segment_length;
+    regions.input(field, pointer, unless_read(reader, extent), type, is_dense ? 0 : std::min<i64>(to_last_row, 0));
+    return is_dense && !spec.top_k ? field : "";
+  };
+  const Strides strides = strides_of(args);
+  const std::string_view keys_in = input_items("keys_in", args.keys_in, spec.key_reader, spec.key, strides.keys);
+  const std::string_view values_in =
+      spec.reads_values() ? input_items("values_in", args.values_in, spec.value_reader, spec.value, strides.values)
+                          : "";
+  regions.input("lengths", args.lengths, unless_read(spec.length_reader, segments), spec.length);
   regions.input("begin_offsets", args.begin_offsets, unless_read(spec.offset_reader, segments), spec.offset);
   regions.input("end_offsets", args.end_offsets, unless_read(spec.offset_reader, segments), spec.offset);
   regions.input("k_per_segment", args.k_per_segment, unless_read(spec.k_reader, segments), spec.k_per_segment);
@@ -85,8 +100,8 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::siz
   }
 
   const i64 outputs = spec.top_k ? segments * args.k : items;
-  if (spec.writes_keys) regions.output("keys_out", args.keys_out, outputs, spec.key, spec.top_k ? "" : "keys_in");
-  regions.output("values_out", args.values_out, outputs, spec.value, spec.top_k ? "" : "values_in");
+  if (spec.writes_keys) regions.output("keys_out", args.keys_out, outputs, spec.key, keys_in);
+  regions.output("values_out", args.values_out, outputs, spec.value, values_in);
   regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
   regions.optional_output("mask_out", args.mask_out, ceil_div<i64>(outputs, 32), kWord);
   regions.optional_output("null_counts", args.null_counts, segments, kCount);

@@ -4,13 +4,13 @@
 
 namespace segsort {
 
-Schedule::Schedule(const Spec& spec, const Binary& binary, const Problem& problem)
-    : spec_(spec), work_{binary.traits, binary.policy, problem} {
+Schedule::Schedule(const Binary& binary, const Problem& problem)
+    : writes_keys_(binary.writes_keys), work_{binary.traits, binary.policy, problem} {
   for (std::size_t i = 0; i < kPasses.size(); ++i) running_[i] = kPasses[i]->take(work_);
 }
 
 std::size_t Schedule::carve(void* scratch, Params& params) const {
-  if (!work_.has_lists()) return 0;
+  if (!work_.needs_scratch()) return 0;
   Arena arena(scratch);
   for (std::size_t i = 0; i < kPasses.size(); ++i) {
     if (runs(i) && kPasses[i]->carve_lists != nullptr) kPasses[i]->carve_lists(work_, arena, params);
@@ -34,13 +34,14 @@ std::size_t Schedule::scratch_size() const {
 
 // The output serves as the second spare wherever it has room for all items.
 void Schedule::carve_spares(Arena& arena, Arguments& args) const {
-  const auto take = [&](void** places, const Type& type, bool output_serves) {
-    const i64 bytes = work_.long_items * type.size;
+  const auto take = [&](void** places, const Footprint& item, bool output_serves) {
+    const i64 bytes = work_.long_items * item.size;
     places[kSpare] = arena.take_bytes(bytes);
     places[kSecondSpare] = work_.needs_second_spare && !output_serves ? arena.take_bytes(bytes) : places[kOutput];
   };
-  take(args.keys, spec_.key, !spec_.top_k && spec_.writes_keys);
-  take(args.values, spec_.value, !spec_.top_k);
+  const Traits& traits = work_.traits;
+  take(args.keys, traits.key, !traits.top_k && writes_keys_);
+  take(args.values, traits.value, !traits.top_k);
 }
 
 }  // namespace segsort

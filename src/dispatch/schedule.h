@@ -12,7 +12,7 @@ namespace segsort {
 class Schedule {
  public:
   // The spec and the binary must outlive it.
-  Schedule(const Spec& spec, const Binary& binary, const Problem& problem);
+  Schedule(const Binary& binary, const Problem& problem);
 
   [[nodiscard]] const Work& work() const { return work_; }
 
@@ -28,7 +28,7 @@ class Schedule {
  private:
   void carve_spares(Arena& arena, Arguments& args) const;
 
-  const Spec& spec_;
+  bool writes_keys_;
   Work work_;
   std::bitset<kPasses.size()> running_;
 };

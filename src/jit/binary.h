@@ -11,10 +11,13 @@ namespace segsort {
 
 struct Binary {
   Arch arch;
-  Traits traits;
+  Traits traits;  // these three are of ranking_of(spec)
   Policy policy;
+  bool writes_keys;
   std::vector<backend::KernelBinary> kernels;  // in the order of their passes
 };
+
+Traits traits_of(const Spec& spec);
 
 // The kernels that the spec has, yet to be compiled.
 Binary empty_binary(const Spec& spec, Arch arch);

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <vector>
 
+#include "passes/passes.h"
 #include "spec/states.h"
 
 namespace segsort {
@@ -59,15 +62,15 @@ class Prelude {
   std::string text_;
 };
 
-void add_traits(Prelude& prelude, const Binary& binary) {
-  const Traits& traits = binary.traits;
-  prelude.constant("kArch", binary.arch);
+void add_traits(Prelude& prelude, const Traits& traits, Arch arch) {
+  prelude.constant("kArch", arch);
   prelude.constant(
       "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
-                             ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}}}",
+                             ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
+                             ".by_position = {}}}",
                              traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
                              traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
-                             traits.nullable, traits.top_k));
+                             traits.nullable, traits.top_k, traits.by_position));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {
@@ -75,6 +78,8 @@ void add_arrays(Prelude& prelude, const Spec& spec) {
   prelude.constant("kIndex", fmt::format("Index({})", spec.index));
   prelude.constant("kHasOffsets", spec.offset.exists());
   prelude.alias("Offset", spec.offset.exists() ? spec.offset.name : "i64");
+  prelude.constant("kHasLengths", spec.length.exists());
+  prelude.alias("Length", spec.length.exists() ? spec.length.name : "i64");
   prelude.constant("kHasKPerSegment", spec.k_per_segment.exists());
   prelude.alias("KNumber", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
 }
@@ -91,8 +96,8 @@ void add_order(Prelude& prelude, const Spec& spec) {
   prelude.constant("kNullOrder", fmt::format("NullOrder({})", spec.null_order));
 }
 
-void add_operators(Prelude& prelude, const Spec& spec) {
-  const StateLayout states(spec);
+void add_operators(Prelude& prelude, const Spec& spec, const StateLayout& states) {
+  prelude.constant("kFillOffset", states.fill);
   prelude.constant("kArgumentSize", states.size);
   prelude.constant("kArgumentAlignment", states.alignment);
   prelude.user_operator("Less", spec.less, states.order, {"bool", spec.key.name, 2});
@@ -101,6 +106,7 @@ void add_operators(Prelude& prelude, const Spec& spec) {
   prelude.user_operator("ValueReader", spec.value_reader, states.values, {spec.value.name, "i64", 1});
   prelude.user_operator("BeginReader", spec.offset_reader, states.begins, {spec.offset.name, "i64", 1});
   prelude.user_operator("EndReader", spec.offset_reader, states.ends, {spec.offset.name, "i64", 1});
+  prelude.user_operator("LengthReader", spec.length_reader, states.lengths, {spec.length.name, "i64", 1});
   prelude.user_operator("KReader", spec.k_reader, states.k_per_segment, {spec.k_per_segment.name, "i64", 1});
   prelude.constant("kEndIsNextBegin", spec.offset_reader.exists() && !spec.offset_reader.has_state());
 }
@@ -108,11 +114,12 @@ void add_operators(Prelude& prelude, const Spec& spec) {
 }  // namespace
 
 std::string program_text(const Spec& spec, const Binary& binary, std::string_view pass) {
+  const Spec seen = (*std::ranges::find(kPasses, pass, &Pass::name))->keeps_input_order ? spec : ranking_of(spec);
   Prelude prelude;
-  add_traits(prelude, binary);
-  add_arrays(prelude, spec);
-  add_order(prelude, spec);
-  add_operators(prelude, spec);
+  add_traits(prelude, traits_of(seen), binary.arch);
+  add_arrays(prelude, seen);
+  add_order(prelude, seen);
+  add_operators(prelude, seen, StateLayout(spec));
   return fmt::format(R"(#include "description.h"
 #include "io/operator.cuh"
 namespace segsort::prelude {{

@@ -12,19 +12,25 @@ i64 most_selections(const Work& work) { return std::min(work.problem.segments, w
 
 bool take(Work& work) {
   if (!work.traits.filters() || !work.has_long_left()) return false;
-  if (work.traits.top_k && !work.traits.has_comparator()) {
+  if (work.traits.may_select()) {
     const int per_candidate = work.policy.filter.items_per_candidate;
     const i64 for_k = filter::room_for_k(std::min(work.problem.k, work.longest_left), work.traits.nullable);
+    const i64 room = filter::room_for_candidates(work.longest_left, for_k, per_candidate, work.longest_piece());
+    const i64 small = work.traits.may_skip_filter() ? work.most_small_items() : 0;
+    if (work.traits.may_skip_filter() && (room == work.longest_left || work.problem.items <= small)) return false;
+
+    // The scratch must also serve a dispatch that is small enough to skip the filter.
     const i64 candidates =
         most_selections(work) * std::max(work.longest_piece(), for_k) + work.long_items / per_candidate;
-    work.long_items = std::min(work.long_items, candidates);
-    work.longest_left = filter::room_for_candidates(work.longest_left, for_k, per_candidate, work.longest_piece());
+    work.long_items = std::min(work.long_items, std::max(candidates, small));
+    work.longest_left = room;
   }
   work.tiny_parts += 2 * work.most_long();  // the last piece of a segment's keys, and of its nulls
   return true;
 }
 
 void carve_lists(const Work& work, Arena& arena, Params& params) {
+  params.filter.active = true;
   params.filter.counters = arena.take_counters<filter::Counters>();
   params.filter.selections = arena.take<filter::Selection<WidestRadixKey>>(most_selections(work));
 }
@@ -42,6 +48,11 @@ void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
 
 }  // namespace
 
-const Pass kFilterPass{"filter", threads, take, carve_lists, carve_workspace, launch};
+const Pass kFilterPass{.name = "filter",
+                       .threads = threads,
+                       .take = take,
+                       .carve_lists = carve_lists,
+                       .carve_workspace = carve_workspace,
+                       .launch = launch};
 
 }  // namespace segsort

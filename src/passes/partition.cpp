@@ -65,6 +65,11 @@ void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
 
 }  // namespace
 
-const Pass kPartitionPass{"partition", threads, take, carve_lists, carve_workspace, launch};
+const Pass kPartitionPass{.name = "partition",
+                          .threads = threads,
+                          .take = take,
+                          .carve_lists = carve_lists,
+                          .carve_workspace = carve_workspace,
+                          .launch = launch};
 
 }  // namespace segsort

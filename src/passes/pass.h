@@ -38,7 +38,13 @@ struct Pass {
   void (*carve_lists)(const Work&, Arena&, Params&) = nullptr;
   void (*carve_workspace)(const Work&, Arena&, Params&) = nullptr;
 
+  // Before any launch: what other passes must know, or see in place of the caller's arguments.
+  void (*prepare)(const Work&, Params&) = nullptr;
+
   void (*launch)(const Work&, Params&, Launcher&) = nullptr;
+
+  // Whether it can write top-k by position. The kernels of other passes are compiled for ranking_of() the Spec.
+  bool keeps_input_order = false;
 };
 
 }  // namespace segsort

@@ -7,9 +7,11 @@
 
 namespace segsort {
 
-extern const Pass kClearPass, kPlanPass, kFilterPass, kRankRunsPass, kPartitionPass, kPiecesPass, kMergePass;
+extern const Pass kClearPass, kPlanPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass, kRankRunsPass,
+    kPartitionPass, kPiecesPass, kMergePass, kReorderPass;
 
-inline constexpr std::array kPasses{&kClearPass,     &kPlanPass,   &kFilterPass, &kRankRunsPass,
-                                    &kPartitionPass, &kPiecesPass, &kMergePass};
+inline constexpr std::array kPasses{&kClearPass,  &kPlanPass,   &kPickPass,     &kSurveyPass,
+                                    &kSelectPass, &kFilterPass, &kRankRunsPass, &kPartitionPass,
+                                    &kPiecesPass, &kMergePass,  &kReorderPass};
 
 }  // namespace segsort

@@ -14,8 +14,9 @@ bool take(Work& work) { return work.has_pieces(); }
 i64 most_in_class(const Work& work, int warps) {
   const i64 shortest =
       1 + (warps == 1 ? work.policy.plan.longest() : (warps - 1) * work.policy.pieces.tile.slots_per_warp());
-  if (shortest > work.problem.longest) return 0;
-  const i64 most = std::min(work.problem.items / shortest, work.problem.segments + work.long_items / shortest);
+  if (shortest > std::min<i64>(work.problem.longest, work.classes.pieced)) return 0;
+  const i64 items = work.classes.selects ? work.problem.items_in_segments() : work.problem.items;
+  const i64 most = std::min(items / shortest, work.problem.segments + work.long_items / shortest);
   return warps == 1 ? most + work.tiny_parts : most;
 }
 

@@ -1,6 +1,7 @@
 // The planner sorts short segments and lists the others.
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "passes/passes.h"
 
@@ -17,9 +18,16 @@ int segments_per_warp(const Work& work, i64 resident_warps) {
   return static_cast<int>(std::bit_floor(static_cast<u64>(std::min({by_length, by_count, i64{kWarpSize}}))));
 }
 
+// A bin's place in the input is a 32-bit distance from the first row of its batch.
+int most_rows_in_batch(const Arguments& args) {
+  const i64 stride =
+      args.segments.longest + std::max({std::abs(args.rows.gaps[kKeys]), std::abs(args.rows.gaps[kValues]), i64{1}});
+  return static_cast<int>(std::bit_floor(static_cast<u64>(std::max<i64>((i64{1} << 30) / stride, 1))));
+}
+
 int threads(const Traits& /*traits*/, const Policy& policy) { return policy.plan.tile.threads; }
 
-bool take(Work& work) { return work.has_lists() || !work.has_pieces(); }
+bool take(Work& work) { return work.has_lists() || work.has_bins(); }
 
 void carve_lists(const Work& /*work*/, Arena& arena, Params& params) {
   params.plan.counters = arena.take_counters<plan::Counters>();
@@ -30,6 +38,8 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
   plan::Tables& tables = params.plan;
   tables.lone_lister = work.has_lone_lister();
   tables.segments_per_warp = segments_per_warp(work, launcher.resident_blocks() * warps);
+  if (!work.problem.has_offsets)
+    tables.segments_per_warp = std::min(tables.segments_per_warp, most_rows_in_batch(params.args));
   const i64 sorters = ceil_div(work.problem.segments, tables.segments_per_warp * warps);
   launcher.launch_in_waves(sorters + (tables.lone_lister ? 1 : 0), work.policy.plan.waves);
 }

@@ -2,6 +2,7 @@
 // all of these are upper bounds.
 #pragma once
 
+#include "passes/length_classes.h"
 #include "policy.h"
 
 namespace segsort {
@@ -12,12 +13,23 @@ struct Problem {
   i64 longest;  // no valid segment is longer
   i64 k = 0;
   bool has_offsets = false;
+  bool has_lengths = false;
+
+  [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
+
+  // The items of all segments together.
+  [[nodiscard]] i64 items_in_segments() const {
+    return segments > items / greater<i64>(longest, 1) ? items : segments * longest;
+  }
 };
+
+LengthClasses length_classes(const Traits& traits, const Policy& policy, const Problem& problem);
 
 struct Work {
   const Traits& traits;
   const Policy& policy;
   const Problem problem;
+  const LengthClasses classes = length_classes(traits, policy, problem);
 
   // Passes change these as they take their share.
   i64 longest_left = problem.longest;               // of the parts that no pass has yet cut to fit on chip
@@ -28,12 +40,31 @@ struct Work {
   [[nodiscard]] i64 longest_piece() const { return policy.pieces.longest(); }
 
   // Classes of segments that cannot occur cost neither launches nor scratch.
-  [[nodiscard]] bool has_pieces() const { return problem.longest > policy.plan.longest(); }
-  [[nodiscard]] bool has_long() const { return problem.longest > longest_piece(); }
-  [[nodiscard]] bool has_long_left() const { return longest_left > longest_piece(); }
+  [[nodiscard]] bool has_bins() const {
+    return problem.longest <= classes.binned || (problem.has_offsets && classes.binned > 0);
+  }
+  [[nodiscard]] bool has_picks() const { return has_class(classes.binned, classes.picked); }
+  [[nodiscard]] bool has_pieces() const { return has_long() || has_class(classes.picked, classes.pieced); }
+  [[nodiscard]] bool has_selections() const { return classes.selects && problem.longest > classes.pieced; }
+  [[nodiscard]] bool has_long() const { return !classes.selects && problem.longest > longest_piece(); }
+  [[nodiscard]] bool has_long_left() const { return has_long() && longest_left > longest_piece(); }
 
-  // Rows of one length that are all pieces need no planner, and no list.
-  [[nodiscard]] bool has_lists() const { return has_pieces() && (problem.has_offsets || has_long()); }
+  // Rows all go to the pass for the longest, and need no planner. But pieces of several lengths are listed.
+  [[nodiscard]] bool has_lists() const {
+    if (problem.has_offsets && classes.selects) return problem.longest > longest_unlisted();
+    return has_long() || (has_pieces() && (problem.has_offsets || problem.has_lengths));
+  }
+
+  // Of a selection with offsets. Fewer segments must not need more scratch, so it does not depend on their count.
+  [[nodiscard]] i64 longest_unlisted() const {
+    return classes.pieced == 0 ? policy.select.most_per_warp : lesser(classes.picked, policy.pick.longest_of_few);
+  }
+
+  [[nodiscard]] bool reorders() const { return traits.by_position && !classes.selects; }
+
+  [[nodiscard]] bool needs_scratch() const {
+    return has_lists() || reorders() || (has_selections() && problem.longest > policy.select.longest_unsurveyed);
+  }
 
   // One block can list all segments, and zero the counters first. It reads offsets quickly enough, but each batch with
   // a segment to list costs it a round of atomics.
@@ -50,6 +81,13 @@ struct Work {
   [[nodiscard]] i64 whole_chunks() const {
     return lesser<i64>(problem.items / policy.chunks.shortest(), policy.chunks.most);
   }
+
+  [[nodiscard]] bool has_class(i64 above, i64 up_to) const {
+    return problem.longest > above && (problem.has_offsets ? up_to > above : problem.longest <= up_to);
+  }
+
+  // A partition would be all latency.
+  [[nodiscard]] i64 most_small_items() const { return policy.rank_runs.most_runs * longest_piece(); }
 };
 
 }  // namespace segsort

@@ -13,14 +13,27 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 }
 
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
-  constexpr std::uint32_t kKnownFlags = SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE;
+  constexpr std::uint32_t kKnownFlags =
+      SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE | SEGSORT_BUILD_BY_POSITION;
   require(desc.algorithm <= SEGSORT_TOP_K, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   spec.top_k = desc.algorithm == SEGSORT_TOP_K;
+  spec.by_position = (desc.flags & SEGSORT_BUILD_BY_POSITION) != 0;
+  require(!spec.by_position || spec.top_k, "flags has SEGSORT_BUILD_BY_POSITION, which applies only to SEGSORT_TOP_K");
   parse_input(desc.k_per_segment, "k_per_segment", spec.k_per_segment, spec.k_reader);
   require(!spec.k_per_segment.exists() || spec.top_k, "k_per_segment applies only to SEGSORT_TOP_K");
   require(!spec.k_per_segment.exists() || spec.k_per_segment.is_index(),
           "k_per_segment.type must be a 32- or 64-bit integer, not {}", spec.k_per_segment.name);
+}
+
+void parse_segments(const segsort_build_desc& desc, Spec& spec) {
+  parse_input(desc.offsets, "offsets", spec.offset, spec.offset_reader);
+  parse_input(desc.lengths, "lengths", spec.length, spec.length_reader);
+  require(!spec.offset.exists() || spec.offset.is_index(), "offsets.type must be a 32- or 64-bit integer, not {}",
+          spec.offset.name);
+  require(!spec.length.exists() || spec.length.is_index(), "lengths.type must be a 32- or 64-bit integer, not {}",
+          spec.length.name);
+  require(!spec.offset.exists() || !spec.length.exists(), "offsets and lengths must not both be set");
 }
 
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
@@ -78,10 +91,8 @@ Spec parse_spec(const segsort_build_desc& desc) {
   parse_algorithm(desc, spec);
   parse_input(desc.keys, "keys", spec.key, spec.key_reader);
   parse_input(desc.values, "values", spec.value, spec.value_reader);
-  parse_input(desc.offsets, "offsets", spec.offset, spec.offset_reader);
   require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
-  require(!spec.offset.exists() || spec.offset.is_index(), "offsets.type must be a 32- or 64-bit integer, not {}",
-          spec.offset.name);
+  parse_segments(desc, spec);
   parse_order(desc, spec);
   parse_bit_range(desc, spec);
   parse_outputs(desc, spec);
@@ -89,10 +100,20 @@ Spec parse_spec(const segsort_build_desc& desc) {
   return spec;
 }
 
+Spec ranking_of(Spec spec) {
+  if (!spec.by_position) return spec;
+  spec.value = parse_type({SEGSORT_I64}, "");
+  spec.value_reader = {};
+  spec.index = SEGSORT_INDEX_IN_ARRAY;
+  spec.writes_keys = false;
+  return spec;
+}
+
 segsort_build_desc desc_without_code(const Spec& spec) {
   std::uint32_t flags = 0;
   if (!spec.writes_keys) flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
+  if (spec.by_position) flags |= SEGSORT_BUILD_BY_POSITION;
   const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),
           .algorithm = spec.top_k ? SEGSORT_TOP_K : SEGSORT_SORT,
@@ -109,7 +130,8 @@ segsort_build_desc desc_without_code(const Spec& spec) {
           .less = spec.less.to_c(),
           .project = spec.project.to_c(),
           .projected = spec.projected.to_c(),
-          .k_per_segment = {spec.k_per_segment.to_c(), spec.k_reader.to_c()}};
+          .k_per_segment = {spec.k_per_segment.to_c(), spec.k_reader.to_c()},
+          .lengths = {spec.length.to_c(), spec.length_reader.to_c()}};
 }
 
 }  // namespace segsort

@@ -31,6 +31,7 @@ struct Spec {
   Type key;
   Type value;   // none: keys only
   Type offset;  // none: segments of one length
+  Type length;  // none: whole rows
   Type k_per_segment;
   bool top_k = false;
   std::uint32_t null_order = SEGSORT_NOT_NULLABLE;
@@ -39,10 +40,12 @@ struct Spec {
   std::optional<Bits> bit_range;  // never all the bits
   bool descending = false;
   bool writes_keys = true;
+  bool by_position = false;
 
   Operator key_reader;
   Operator value_reader;
   Operator offset_reader;
+  Operator length_reader;
   Operator k_reader;
   Operator less;
   Operator project;
@@ -54,7 +57,7 @@ struct Spec {
   [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
 
   [[nodiscard]] bool has_operators() const {
-    const auto operators = {&key_reader, &value_reader, &offset_reader, &k_reader, &less, &project};
+    const auto operators = {&key_reader, &value_reader, &offset_reader, &length_reader, &k_reader, &less, &project};
     return std::ranges::any_of(operators, &Operator::exists);
   }
 
@@ -71,6 +74,9 @@ struct Spec {
 };
 
 Spec parse_spec(const segsort_build_desc& desc);
+
+// What the passes that sort work on. For top-k by position they write only the positions of the best items.
+Spec ranking_of(Spec spec);
 
 // The description that parses to this Spec, but for its code. It points to the operators' names.
 segsort_build_desc desc_without_code(const Spec& spec);

@@ -1,4 +1,4 @@
-// Where the operators' states lie in a kernel's argument, after its Params.
+// Where the operators' states and top-k's fill lie in a kernel's argument, after its Params.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +17,12 @@ struct StateLayout {
   std::size_t values;
   std::size_t begins;
   std::size_t ends;
+  std::size_t lengths;
   std::size_t k_per_segment;
+  std::size_t fill;
 
   static constexpr std::size_t kMostSize =
-      round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 6 * std::size_t{SEGSORT_MAX_STATE_SIZE};
+      round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 8 * std::size_t{SEGSORT_MAX_STATE_SIZE};
 
   explicit StateLayout(const Spec& spec)
       : order(place(spec.order_operator())),
@@ -28,14 +30,17 @@ struct StateLayout {
         values(place(spec.value_reader)),
         begins(place(spec.offset_reader)),
         ends(place(spec.offset_reader)),
-        k_per_segment(place(spec.k_reader)) {}
+        lengths(place(spec.length_reader)),
+        k_per_segment(place(spec.k_reader)),
+        fill(spec.top_k ? place(spec.key.size, spec.key.alignment) : 0) {}
 
  private:
-  std::size_t place(const Operator& op) {
-    if (!op.has_state()) return 0;
-    alignment = std::max<std::size_t>(alignment, op.state_alignment);
-    size = round_up<std::size_t>(size, op.state_alignment) + op.state_size;
-    return size - op.state_size;
+  std::size_t place(const Operator& op) { return op.has_state() ? place(op.state_size, op.state_alignment) : 0; }
+
+  std::size_t place(std::size_t bytes, std::size_t their_alignment) {
+    alignment = std::max(alignment, their_alignment);
+    size = round_up(size, their_alignment) + bytes;
+    return size - bytes;
   }
 };
 

@@ -26,7 +26,7 @@ std::vector<Spec> all_item_sizes() {
 i64 scratch_size(const Spec& spec, Arch arch, Problem problem) {
   problem.has_offsets = spec.offset.exists();
   const Binary binary = empty_binary(spec, arch);
-  return static_cast<i64>(Schedule(spec, binary, problem).scratch_size());
+  return static_cast<i64>(Schedule(binary, problem).scratch_size());
 }
 
 TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {

@@ -117,7 +117,8 @@ class Compact {
         move = {target >= 0, offset_of(bit), target};
         bits &= bits - 1;
       }
-      move_items(job.source(kInput), job.sink(kSpare), {anchor.begin + first, anchor.offset_in_segment + first}, moves);
+      move_items(job.source_around(kInput, anchor.begin), job.sink(kSpare),
+                 {anchor.begin + first, anchor.offset_in_segment + first}, moves);
     }
   }
 };

@@ -47,7 +47,7 @@ class Guess {
  private:
   // Ends with a barrier.
   static SEGSORT_DEVICE Value from_sample(const Job& job, const Team& team, Storage& storage, const Part& segment) {
-    const auto source = job.source(kInput);
+    const auto source = job.source_around(kInput, segment.begin);
     const Less less{job.order(), source.keys()};
     const int samples = segment.length < kPolicy.many_samples_from ? kPolicy.few_samples : kPolicy.many_samples;
     const float mean = float(samples) * simt::divide_roughly(float(segment.kept), float(segment.length));

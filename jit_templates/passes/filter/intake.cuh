@@ -9,15 +9,21 @@
 namespace segsort::filter {
 
 // passes/plan/kernel.cuh says what an intake is. Next takes what passes the filter, if that is still too long.
-template <class NextIntake>
+// Otherwise takes the segments of a dispatch in which the filter would drop too little.
+template <class NextIntake, class Otherwise>
 struct Intake {
   using Next = NextIntake;
-  static constexpr Place kSortsFrom = kSpare;
   static constexpr bool kListsPiecesFromSpares = true;
-  static constexpr bool kListsPiecesToSpares = Next::kListsPiecesToSpares;
+  static constexpr bool kListsPiecesToSpares = Otherwise::kListsPiecesToSpares;
 
   template <class Job>
-  static SEGSORT_DEVICE void add_segments(const Job& job, int /*lane*/, const Segment& segment, bool is_long) {
+  static SEGSORT_DEVICE Place sorts_from(const Job& job) {
+    return !Job::kTraits.may_skip_filter() || job.params.filter.active ? kSpare : kInput;
+  }
+
+  template <class Job>
+  static SEGSORT_DEVICE void add_segments(const Job& job, int lane, const Segment& segment, bool is_long) {
+    if (sorts_from(job) == kInput) return Otherwise::add_segments(job, lane, segment, is_long);
     if (!is_long) return;
     constexpr ChunkPolicy kChunks = Job::kPolicy.chunks;
     Counters& counters = *job.params.filter.counters;
@@ -29,7 +35,7 @@ struct Intake {
     selection.first_mark_row = first_mark_row;
     selection.low = 0;
     selection.high = ThresholdOf<Job>::kNone;
-    selection.part = {segment.begin, segment.length, job.window().target(segment.index, segment.begin), segment.kept};
+    selection.part = part_of(job, segment);
     selection.segment = segment.index;
     selection.settled = false;
   }

@@ -23,7 +23,8 @@ SEGSORT_DEVICE void compare_keys(const Job& job, const Team& team, const Span<kI
     marks.of[kBelow] = team.lane == slot.item ? below : marks.of[kBelow];
     marks.of[kEqual] = team.lane == slot.item ? equal : marks.of[kEqual];
   };
-  ThresholdOf<Job>::compare(job.order(), job.source(kInput).keys(), team, span, threshold, has_key, vote);
+  ThresholdOf<Job>::compare(job.order(), job.source_around(kInput, span.begin).keys(), team, span, threshold, has_key,
+                            vote);
 }
 
 template <class Job>

@@ -56,6 +56,7 @@ struct Tables {
   u32* selection_of_chunk;
   u64* counts;
   MarkRow* marks;
+  bool active;
 };
 
 }  // namespace segsort::filter

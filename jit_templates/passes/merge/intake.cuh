@@ -19,9 +19,10 @@ SEGSORT_DEVICE Place place_before(int rounds) {
 
 // passes/plan/kernel.cuh says what an intake is.
 struct Intake {
-  static constexpr Place kSortsFrom = kInput;
   static constexpr bool kListsPiecesFromSpares = false;
   static constexpr bool kListsPiecesToSpares = true;
+
+  static SEGSORT_DEVICE Place sorts_from(const auto& /*job*/) { return kInput; }
 
   template <class Job>
   static SEGSORT_DEVICE void add_segments(const Job& job, int lane, const Segment& segment, bool is_long) {
@@ -39,7 +40,7 @@ struct Intake {
     const i64 full_runs = part.length / Lists::kLongest;
     const i64 tiles = ceil_div<i64>(part.length, Job::kPolicy.merge.tile.slots());
     const auto run = [&](i64 i, i64 length) {
-      return pieces::Piece<Job>::part({part.begin + i * Lists::kLongest, length}, Job::LongSegments::kSortsFrom,
+      return pieces::Piece<Job>::part({part.begin + i * Lists::kLongest, length}, Job::LongSegments::sorts_from(job),
                                       place_before(rounds));
     };
     u64 first_run = 0;

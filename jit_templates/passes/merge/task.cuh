@@ -55,7 +55,7 @@ struct Task {
 
   // Runs that were sorted straight from the input counted their positions from 0, which the last round mends.
   SEGSORT_DEVICE auto source(const Job& job) const {
-    const bool mends = Job::LongSegments::kSortsFrom == kInput && rounds_left == 0;
+    const bool mends = Job::LongSegments::sorts_from(job) == kInput && rounds_left == 0;
     return job.source(place_before(rounds_left + 1), mends ? segment_begin : 0);
   }
   SEGSORT_DEVICE auto sink(const Job& job) const { return job.sink(place_before(rounds_left)); }

@@ -27,7 +27,7 @@ class Count {
   static SEGSORT_DEVICE void run(const Level& level, const Team& team, Storage& storage,
                                  const typename Level::Chunk& chunk, bool continues) {
     const int bits = chunk.array.bucket_bits;
-    const auto keys = level.source().keys();
+    const auto keys = level.source(chunk.array).keys();
     u32* digits = level.digits(chunk);
     i64 begin = chunk.array.part.begin + chunk.begin();
     int remaining = simt::uniform(int(chunk.end() - chunk.begin()));

@@ -32,7 +32,7 @@ class Cut {
     if (stalled) simt::trace("partition: even cut");
 
     if (team.thread() < count) {
-      const auto keys = level.source().keys();
+      const auto keys = level.source(range).keys();
       const i64 stride = range.part.length / count;
 #pragma unroll kPolicy.samples_in_flight
       for (int i = team.thread(); i < count; i += kThreads) {

@@ -24,7 +24,7 @@ class Fill {
 
   static SEGSORT_DEVICE void count(const Level& level, const Team& team, Storage& storage,
                                    const typename Level::Chunk& chunk) {
-    const auto keys = level.source().keys();
+    const auto keys = level.source(chunk.array).keys();
     const RadixKey low = chunk.array.low;
     if (team.thread() < kMostBuckets) storage.counts[team.thread()] = 0;
     team.sync();
@@ -57,7 +57,7 @@ class Fill {
     const i64 slice = (i64{1} << range.chunks.bits) / team.warps;
     i64 begin = chunk.begin() + team.warp * slice;
     const i64 end = lesser(begin + slice, chunk.end());
-    const Mover mover(level.source().keys(), level.job.sink(kOutput).keys() + range.part.begin);
+    const Mover mover(level.source(range).keys(), level.job.sink(kOutput).keys() + range.part.begin);
     for (int i = first_true(0, kMostBuckets - 1, [&](int j) { return storage.ends[j] > begin; }); begin < end; ++i) {
       const int count = int(lesser(storage.ends[i], end) - begin);
       mover.fill(team.lane, begin, count, Encoding::decode(range.low + i));

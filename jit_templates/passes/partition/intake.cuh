@@ -57,13 +57,14 @@ SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, Bounds<typen
 
 // passes/plan/kernel.cuh says what an intake is.
 struct Intake {
-  static constexpr Place kSortsFrom = kInput;
   static constexpr bool kListsPiecesFromSpares = true;
   static constexpr bool kListsPiecesToSpares = false;
 
+  static SEGSORT_DEVICE Place sorts_from(const auto& /*job*/) { return kInput; }
+
   template <class Job>
   static SEGSORT_DEVICE void add_segments(const Job& job, int /*lane*/, const Segment& segment, bool is_long) {
-    if (is_long) add(job, {segment.begin, segment.length});
+    if (is_long) add(job, part_of(job, segment));
   }
 
   template <class Job>

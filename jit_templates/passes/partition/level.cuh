@@ -30,8 +30,9 @@ struct LevelView {
   SEGSORT_DEVICE Chunk chunk(u64 index) const { return {ranges_of(job, number), tables().range_of_chunk, index}; }
 
   // Each level moves its items from one spare copy to the other. The first may read the input.
-  SEGSORT_DEVICE auto source() const {
-    return job.source(kStartsInInput && number == 0 ? kInput : writes_second_spare() ? kSpare : kSecondSpare);
+  SEGSORT_DEVICE auto source(const Range& range) const {
+    const Place place = starts_in_input() && number == 0 ? kInput : writes_second_spare() ? kSpare : kSecondSpare;
+    return job.source_around(place, range.part.begin);
   }
   SEGSORT_DEVICE auto sink() const { return job.sink(writes_second_spare() ? kSecondSpare : kSpare); }
 
@@ -69,9 +70,8 @@ struct LevelView {
   }
 
  private:
-  static constexpr bool kStartsInInput = Job::LongSegments::kSortsFrom == kInput;
-
-  SEGSORT_DEVICE bool writes_second_spare() const { return (number % 2 == 1) == kStartsInInput; }
+  SEGSORT_DEVICE bool starts_in_input() const { return Job::LongSegments::sorts_from(job) == kInput; }
+  SEGSORT_DEVICE bool writes_second_spare() const { return (number % 2 == 1) == starts_in_input(); }
 };
 
 }  // namespace segsort::partition

@@ -43,7 +43,7 @@ class Scatter {
                                  const typename Level::Chunk& chunk) {
     const Team team = Team::of_block(&team_storage);
     const auto& range = chunk.array;
-    const auto source = level.source();
+    const auto source = level.source(range);
     const auto sink = level.sink();
     const int bits = range.bucket_bits;
     const i64 range_begin = range.part.begin;

@@ -76,7 +76,7 @@ struct Kernel {
   static SEGSORT_DEVICE void sort_piece(const Job& job, Storage& storage, Piece<Job> piece) {
     Tile tile = tile_of(storage, storage.mine().walk);
     Span<kItems> span = span_of(job, piece);
-    auto source = job.source(piece.from());
+    auto source = job.source_around(piece.from(), piece.begin());
     auto sink = job.sink(piece.to());
     if (piece.is_in_order()) {
       simt::trace("pieces: copy");
@@ -98,11 +98,13 @@ struct Kernel {
     const Piece<Job> current = walk.current.uniform();
     span = span_of(job, current);
     source.place = current.from();
+    source.row = job.segments().row_of(current.begin());
     sink.place = current.to();
 
     // Any earlier, and the lines would be evicted before they are used.
     io.prefetch_late_values(span.begin, span.length);
-    Mover(job.source(next.from()).keys()).template prefetch<kItems>(tile.team, next.begin(), next.length());
+    Mover(job.source_around(next.from(), next.begin()).keys())
+        .template prefetch<kItems>(tile.team, next.begin(), next.length());
     source.validity().prefetch(next.begin(), next.is_whole() ? next.length() : 0, tile.team.thread());
 
     sort.write(record);

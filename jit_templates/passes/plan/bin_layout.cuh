@@ -6,9 +6,9 @@
 
 namespace segsort::plan {
 
-// Narrow indices halve the cost of finding a slot. Rows of one length count from the first of the warp's batch.
+// Narrow indices halve the cost of finding a slot. Rows count from the first of the warp's batch.
 template <class Segments, class Offset = typename Segments::Offset>
-using BinIndex = Choose<Segments::kHaveOneLength || (sizeof(Offset) == 4 && Offset(-1) < Offset(1)), i32, i64>;
+using BinIndex = Choose<Segments::kAreRows || (sizeof(Offset) == 4 && Offset(-1) < Offset(1)), i32, i64>;
 
 // What a row knows of its bin.
 template <class Index>
@@ -29,6 +29,11 @@ struct alignas(2 * sizeof(Index)) Bin {
   SEGSORT_DEVICE int end_slot() const { return slots >> kEndShift; }
 };
 
+// The same as Bin::slot_zero, for each column of an input with rows, which has a stride of its own.
+struct alignas(8) BinSources {
+  i32 slot_zero[kRoles];
+};
+
 // What a row knows of where its bin goes. Only top-k and nulls need this.
 struct alignas(16) BinOutput {
   i64 slot_zero;
@@ -37,22 +42,29 @@ struct alignas(16) BinOutput {
 };
 
 // io/layout.cuh says what a layout is.
-template <int kRowItems, class Index, class Window>
+template <int kRowItems, class Segments, class Window>
 struct BinLayout {
   static constexpr int kItems = kRowItems;
+  using Index = BinIndex<Segments>;
 
   const Bin<Index>* bins;  // by row
+  const BinSources* sources;
   const BinOutput* outputs;
   int lanes;  // of this lane's bin
   int most_lanes;
   i64 first_segment;
-  i64 origin;  // of the indices
+  i64 origin;           // of the indices
+  Role reads = kRoles;  // set by as_stored()
 
   static SEGSORT_DEVICE u32 row(int first, int step) {
     if constexpr (kWarpSize % kItems == 0) return u32(first) / kItems + step / kItems;
     return u32(first + step) * ceil_div(1 << 16, kItems) >> 16;
   }
   SEGSORT_DEVICE Bin<Index> bin(int first, int step) const { return bins[row(first, step)]; }
+
+  SEGSORT_DEVICE Index slot_zero(u32 of_row) const {
+    return Segments::kAreRows && reads != kRoles ? sources[of_row].slot_zero[reads] : bins[of_row].slot_zero;
+  }
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return bin(first, step).holds(first + step); }
 
@@ -62,12 +74,12 @@ struct BinLayout {
 
   // The first bin is never empty.
   SEGSORT_DEVICE i64 some_index(int first, int step) const {
-    return origin + (holds(first, step) ? bin(first, step).slot_zero + first + step : bins[0].slot_zero);
+    return origin + (holds(first, step) ? slot_zero(row(first, step)) + first + step : slot_zero(0));
   }
 
   template <class T>
   SEGSORT_DEVICE T* source(T* array, int first, int step) const {
-    return simt::global(array + origin + first) + bin(first, step).slot_zero + step;
+    return simt::global(array + origin + first) + slot_zero(row(first, step)) + step;
   }
   template <class T>
   SEGSORT_DEVICE T* target(T* array, int first, int step) const {
@@ -94,5 +106,12 @@ struct BinLayout {
     return {first_segment + output.segment, output.slot_zero + first_slot, output.end_slot - first_slot};
   }
 };
+
+template <int kItems, class Segments, class Window, class AnyColumn>
+SEGSORT_DEVICE auto as_stored(const BinLayout<kItems, Segments, Window>& layout, const AnyColumn& /*column*/) {
+  auto stored = layout;
+  stored.reads = AnyColumn::kRole;
+  return stored;
+}
 
 }  // namespace segsort::plan

@@ -1,9 +1,9 @@
 // The planner: one pass over the segments, a batch for each warp. It sorts the short ones on the spot, since a list
 // entry would cost them as much traffic as their keys. It lists those that fit on chip as pieces, and hands the rest to
-// Job::LongSegments, the intake of whichever pass takes them. An intake has:
+// the select pass or to Job::LongSegments, the intake of whichever pass takes them. Such an intake has:
 //   add_segments(job, lane, segment, is_long)  for a warp, with a segment in each lane
 //   add_part(job, lane, part)                  if it can follow the filter: for a warp, with one part in all lanes
-//   kSortsFrom                                 where long segments are when their sort starts
+//   sorts_from(job)                            where long segments are when their sort starts
 //   kListsPiecesFromSpares, ...ToSpares        whether pieces may come from or go to spare copies
 #pragma once
 
@@ -11,6 +11,7 @@
 #include "passes/pieces/intake.cuh"
 #include "passes/plan/short_segments.cuh"
 #include "passes/plan/tables.h"
+#include "passes/select/intake.cuh"
 
 namespace segsort::plan {
 
@@ -42,20 +43,29 @@ struct Kernel {
          first += i64{blocks} * kWarps * batch) {
       const int lane = lane_index();
       Segment segment = lane < batch && first + lane < segments ? read_segment(job, first + lane) : Segment{};
-      const bool is_short = segment.length <= kPolicy.longest();
-      if ((lists_alone || listers == 0) && simt::ballot(!is_short) != 0)
-        list(job, lane, is_short ? Segment{} : segment);
-      if (!is_short) segment.length = 0;
+      const bool is_listed = segment.length > classes(job).picked;
+      if ((lists_alone || listers == 0) && simt::ballot(is_listed) != 0)
+        list(job, lane, is_listed ? segment : Segment{});
+      if (segment.length > classes(job).binned) segment.length = 0;
       if (!lists_alone) ShortSegments<Job>(job, segment, first).sort(storage);
     }
   }
 
  private:
+  static SEGSORT_DEVICE LengthClasses classes(const Job& job) {
+    if (Job::kTraits.may_select()) return job.params.classes;
+    return {kPolicy.longest(), kPolicy.longest(), Job::kPolicy.pieces.longest(), false};
+  }
+
   // Lists each lane's segment, unless it is empty.
   static SEGSORT_DEVICE void list(const Job& job, int lane, Segment segment) {
     using Piece = pieces::Piece<Job>;
-    const bool is_long = segment.length > Job::kPolicy.pieces.longest();
-    Job::LongSegments::add_segments(job, lane, segment, is_long && admit(job, segment.length));
+    const bool is_long = segment.length > classes(job).pieced;
+    if (!Job::Segments::kAreRows && classes(job).selects) {
+      select::Intake(job).add(lane, is_long ? segment : Segment{});
+    } else {
+      Job::LongSegments::add_segments(job, lane, segment, is_long && admit(job, segment.length));
+    }
     pieces::Lists(job).add(lane, is_long ? Piece() : Piece::whole(segment));
   }
 

@@ -13,6 +13,7 @@ class ShortSegments {
   static constexpr PlanPolicy kPolicy = Job::kPolicy.plan;
   static constexpr int kFullRow = kPolicy.tile.items_per_thread;
   static constexpr bool kNeedsOutputs = Job::Window::kMayDrop || Job::Order::Nulls::kExist;
+  static constexpr bool kAreRows = Job::Segments::kAreRows;
   static constexpr TileShape kShape = kPolicy.tile.of_one_warp();
 
   using Tile = TileFor<Job, kShape>;
@@ -23,6 +24,7 @@ class ShortSegments {
   struct Storage {
     typename Tile::Storage tile;
     Bin<Index> bins[kWarpSize];
+    BinSources sources[kAreRows ? kWarpSize : 1];
     BinOutput outputs[kNeedsOutputs ? kWarpSize : 1];
   };
 
@@ -34,7 +36,8 @@ class ShortSegments {
   SEGSORT_DEVICE void sort(Storage* of_warps) {
     if (!kNeedsOutputs && warp_max(u32(length_)) == 1) {
       simt::trace("plan: single items");
-      return move_items(job_.source(kInput), job_.sink(kOutput), {segment_.begin}, {{length_ > 0, 0, segment_.begin}});
+      return move_items(job_.input_of(segment_), job_.sink(kOutput), {segment_.begin},
+                        {{length_ > 0, 0, segment_.begin}});
     }
     for (int rows = lay_out(lane_index()); rows > 0; rows -= kWarpSize, first_row_ -= kWarpSize) {
       // With narrow rows, a segment need not fill less than five eighths of its bin.
@@ -75,13 +78,19 @@ class ShortSegments {
     simt::trace(kItems == kFullRow ? "plan: full rows" : "plan: narrow rows");
     Storage& storage = of_warps[simt::warp_index()];
     const Team team = Team::of_warp();
-    const i64 origin = Job::Segments::kHaveOneLength ? first_segment_ * job_.args().segments.longest : 0;
+    const i64 origin = kAreRows ? first_segment_ * job_.args().segments.longest : 0;
 
     // Each segment describes its bin in the bin's first row, and the other rows copy that.
     const u32 starts = simt::warp_sum(is_in_round() ? 1U << first_row_ : 0);
     if (is_in_round()) {
       const int first_slot = first_row_ * kItems;
       storage.bins[first_row_] = Bin<Index>::of(segment_.begin - origin, first_slot, length_, lane_bits_);
+      if constexpr (kAreRows) {
+        const auto slot_zero = [&](Role role) {
+          return i32(segment_.begin - origin + team.lane * job_.args().rows.gaps[role]) - first_slot;
+        };
+        storage.sources[first_row_] = {slot_zero(kKeys), slot_zero(kValues)};
+      }
       if constexpr (kNeedsOutputs) {
         storage.outputs[first_row_] = {job_.window().target(segment_.index, segment_.begin) - first_slot,
                                        first_slot + int(segment_.kept), team.lane};
@@ -92,14 +101,16 @@ class ShortSegments {
     const Bin<Index> bin = storage.bins[leader];
     if (leader != team.lane) {
       storage.bins[team.lane] = bin;
+      if constexpr (kAreRows) storage.sources[team.lane] = storage.sources[leader];
       if constexpr (kNeedsOutputs) storage.outputs[team.lane] = storage.outputs[leader];
     }
     team.sync();
 
-    using Layout = BinLayout<kItems, Index, typename Job::Window>;
-    const Layout layout{storage.bins, storage.outputs, bin.lanes(), broadcast(bin.lanes(), 0), first_segment_, origin};
+    using Layout = BinLayout<kItems, typename Job::Segments, typename Job::Window>;
+    const Layout layout{storage.bins,   storage.sources, storage.outputs, bin.lanes(), broadcast(bin.lanes(), 0),
+                        first_segment_, origin};
     const Tile tile(team, storage.tile);
-    sort_bins(job_, TileIo<Job, Tile, Layout>{tile, layout, job_.source(kInput), job_.sink(kOutput)});
+    sort_bins(job_, TileIo<Job, Tile, Layout>{tile, layout, job_.input_of({first_segment_}), job_.sink(kOutput)});
     team.sync();
   }
 

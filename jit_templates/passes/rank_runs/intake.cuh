@@ -11,22 +11,23 @@ namespace segsort::rank_runs {
 // passes/plan/kernel.cuh says what an intake is. `Otherwise` takes the segments of a large dispatch.
 template <class Otherwise>
 struct Intake {
-  static constexpr Place kSortsFrom = kInput;
   static constexpr bool kListsPiecesFromSpares = Otherwise::kListsPiecesFromSpares;
   static constexpr bool kListsPiecesToSpares = true;
+
+  static SEGSORT_DEVICE Place sorts_from(const auto& /*job*/) { return kInput; }
 
   template <class Job>
   static SEGSORT_DEVICE void add_segments(const Job& job, int lane, const Segment& segment, bool is_long) {
     if (!job.params.rank_runs.active) return Otherwise::add_segments(job, lane, segment, is_long);
-    for_each_lane_where(is_long, [&](int owner) {
-      add_runs(job, lane, broadcast(segment.begin, owner), broadcast(u32(segment.length), owner));
-    });
+    for_each_lane_where(is_long, [&](int owner) { add_runs(job, lane, broadcast(part_of(job, segment), owner)); });
   }
 
  private:
   // For a whole warp, with the same segment in all lanes. Each lane takes a run.
   template <class Job>
-  static SEGSORT_DEVICE void add_runs(const Job& job, int lane, i64 begin, u32 length) {
+  static SEGSORT_DEVICE void add_runs(const Job& job, int lane, const Part& segment) {
+    const i64 begin = segment.begin;
+    const u32 length = u32(segment.length);
     static_assert(Job::kPolicy.rank_runs.most_runs <= kWarpSize);
     const Tables& tables = job.params.rank_runs;
     const Runs<Job::kPolicy.pieces.longest()> runs(length);
@@ -38,7 +39,7 @@ struct Intake {
     RunTile* listed = tables.tiles + broadcast(first_tile, 0) + lane;
 #pragma unroll 1
     for (u32 i = 0; i < tiles_per_run && u32(lane) < runs.count(); ++i)
-      listed[i * runs.count()] = {begin, length, u16(lane), u16(i)};
+      listed[i * runs.count()] = {begin, segment.target, length, u32(segment.kept), u16(lane), u16(i)};
   }
 };
 

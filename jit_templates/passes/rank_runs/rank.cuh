@@ -148,8 +148,8 @@ class Ranking {
     if (team.lane == kWarpSize - 1) storage.warp_totals[team.warp] = in_warp;
     publish_to_block();
     const u32 from_others = in_warp + simt::warp_sum(team.lane < team.warp ? storage.warp_totals[team.lane] : 0);
-    move_items(source, job.sink(kOutput), {begin},
-               {{slot < length, slot, tile.segment_begin + first + slot + from_others}});
+    const u32 rank = first + slot + from_others;
+    move_items(source, job.sink(kOutput), {begin}, {{slot < length && rank < tile.kept, slot, tile.target + rank}});
   }
 };
 

@@ -8,7 +8,9 @@ namespace segsort::rank_runs {
 // A block takes one at a time, with an item for each thread.
 struct alignas(16) RunTile {
   i64 segment_begin;
+  i64 target;
   u32 segment_length;
+  u32 kept;
   u16 run;
   u16 index;  // in the run
 };

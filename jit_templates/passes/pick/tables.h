@@ -1,0 +1,12 @@
+// What the host tells the pick pass.
+#pragma once
+
+#include "basics.h"
+
+namespace segsort::pick {
+
+struct Tables {
+  int segments_per_warp;
+};
+
+}  // namespace segsort::pick

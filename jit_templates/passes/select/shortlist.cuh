@@ -1,0 +1,48 @@
+// What is left of a segment once only its best groups count: the head, those groups, and the tail. An index counts
+// through these in turn. The groups' packets are a sequence, as block/cut.cuh describes.
+#pragma once
+
+#include "selection/segment_keys.cuh"
+
+namespace segsort::select {
+
+template <class Job>
+struct Shortlist {
+  using Keys = SegmentKeys<Job>;
+  using Key = typename Keys::Key;
+  using Packet = typename Keys::Packet;
+  static constexpr int kItems = Keys::kItems;
+  static constexpr int kInFlight = Keys::kInFlight;
+
+  const Keys& segment;
+  int head;
+  const u32* groups = nullptr;  // their numbers, rising
+  int group_bits = 0;
+  int packets = 0;
+
+  // The segment's last group may lack some packets.
+  static SEGSORT_DEVICE Shortlist of(const Keys& segment, const u32* groups, int count, int group_bits) {
+    const i64 end = (i64{groups[count - 1]} + 1) << group_bits;
+    return {segment, segment.head(), groups, group_bits,
+            (count << group_bits) - int(greater<i64>(end - segment.packets(), 0))};
+  }
+
+  SEGSORT_DEVICE Packet load(int index) const { return segment.load(packet_of(index)); }
+  SEGSORT_DEVICE auto keys_of(const Packet& packet) const { return segment.keys_of(packet); }
+
+  SEGSORT_DEVICE u32 tail_index() const { return head + packets * kItems; }
+
+  // Where in the segment the item with this index is.
+  SEGSORT_DEVICE i64 operator()(u32 index) const {
+    const u32 in_groups = index - head;
+    if (in_groups < u32(packets * kItems)) return head + packet_of(in_groups / kItems) * kItems + in_groups % kItems;
+    return index < u32(head) ? index : segment.length() - segment.tail() + (index - tail_index());
+  }
+
+ private:
+  SEGSORT_DEVICE i64 packet_of(u32 index) const {
+    return i64(u64{groups[index >> group_bits]} * (1U << group_bits) + (index & ((1U << group_bits) - 1)));
+  }
+};
+
+}  // namespace segsort::select

@@ -1,0 +1,122 @@
+// A segment's full keys, singly or in packets of 16 aligned bytes. The items before the first whole packet are its
+// head, and those after the last its tail, so no read leaves the segment.
+#pragma once
+
+#include "io/cell.cuh"
+#include "io/segments.cuh"
+#include "order/full_key.cuh"
+#include "policy.h"
+#include "thread/row.cuh"
+
+namespace segsort {
+
+template <class Job>
+class SegmentKeys {
+  using Order = typename Job::Order;
+  using Encoding = typename Order::Encoding;
+  using Full = FullKeys<Order>;
+  using Column = typename Job::Source::Keys;
+  using Item = typename Column::Item;
+  static constexpr bool kLoadsScalars = Job::kTraits.keys_are_scalars && !Column::kHasReader && !Order::Nulls::kExist;
+
+ public:
+  using Key = typename Full::Key;
+  static constexpr int kItemBits = Column::kHasReader ? 0 : Job::kPolicy.select.packet_bits;
+  static constexpr int kItems = 1 << kItemBits;  // of a packet
+  static constexpr int kInFlight = Job::kPolicy.select.packets_in_flight();
+
+  struct Packet {
+    Choose<(kItems > 1), Row<u32, 4>, Key> bits;
+    u32 nulls;  // a bit for each item
+  };
+
+  SEGSORT_DEVICE SegmentKeys(const Job& job, const Segment& segment)
+      : job_(job), column_(job.input_of(segment).keys()), begin_(segment.begin), length_(segment.length) {}
+
+  SEGSORT_DEVICE i64 length() const { return length_; }
+  SEGSORT_DEVICE int head() const {
+    const u32 to_boundary = -u32(reinterpret_cast<u64>(column_.items + begin_) / sizeof(Item)) % kItems;
+    return int(lesser<i64>(to_boundary, length_));
+  }
+  SEGSORT_DEVICE i64 packets() const { return i64(u64(length_ - head()) / kItems); }
+  SEGSORT_DEVICE int tail() const { return int(u32(length_ - head()) % kItems); }
+
+  // ---- Single items, by their position in the segment ----
+
+  SEGSORT_DEVICE bool is_null(i64 position) const { return null_bits<1>(position) != 0; }
+
+  SEGSORT_DEVICE Key operator[](i64 position) const { return key_at(position, is_null(position)); }
+
+  // For a warp with many loads in flight: a key as it is loaded, and then as a full key. `step` is a constant. Where
+  // nothing is loaded, the key is one that no other is above.
+  using Single = Choose<kLoadsScalars, typename Order::Scalar, Key>;
+
+  SEGSORT_DEVICE Single load_if(bool condition, int position, int step) const {
+    if constexpr (kLoadsScalars) {
+      return load_cell_if(condition, simt::global(column_.items + begin_ + position) + step, Encoding::last_scalar());
+    } else {
+      const Key key = (*this)[condition ? position + step : 0];
+      return condition ? key : ~Key{};
+    }
+  }
+
+  static SEGSORT_DEVICE Key key_of(Single single) {
+    if constexpr (kLoadsScalars) return Encoding::encode(single);
+    return single;
+  }
+
+  // ---- Packets, from the one after the head ----
+
+  SEGSORT_DEVICE Packet load(i64 packet) const {
+    const u32 nulls = null_bits<kItems>(head() + packet * kItems);
+    if constexpr (kItems == 1) {
+      return {key_at(packet, nulls != 0), nulls};
+    } else {
+      return {simt::global(reinterpret_cast<const Row<u32, 4>*>(column_.items + begin_ + head()))[packet], nulls};
+    }
+  }
+
+  SEGSORT_DEVICE Row<Key, kItems> keys_of(const Packet& packet) const {
+    if constexpr (kItems == 1) {
+      return {packet.bits};
+    } else {
+      const auto cells = simt::bit_cast<Row<Unsigned<sizeof(Item)>, kItems>>(packet.bits);
+      Row<Key, kItems> keys;
+#pragma unroll
+      for (int i = 0; i < kItems; ++i) {
+        const bool is_null = (packet.nulls >> i & 1) != 0;
+        keys[i] = is_null ? Full::of_null() : Full::of(Encoding::encode(job_.order().scalar_of(cells[i])));
+      }
+      return keys;
+    }
+  }
+
+  SEGSORT_DEVICE Key least_of(const Packet& packet) const {
+    if constexpr (kItems > 1 && kLoadsScalars && Encoding::kFindsFirst) {
+      return Encoding::encode(Encoding::first_of(packet.bits));
+    } else {
+      const Row<Key, kItems> keys = keys_of(packet);
+      Key least = keys[0];
+#pragma unroll
+      for (int i = 1; i < kItems; ++i) least = lesser(least, keys[i]);
+      return least;
+    }
+  }
+
+ private:
+  template <int kCount>
+  SEGSORT_DEVICE u32 null_bits(i64 position) const {
+    return job_.source(kInput).validity().template null_bits<kCount>(begin_ + position, kCount);
+  }
+
+  SEGSORT_DEVICE Key key_at(i64 position, bool is_null) const {
+    return is_null ? Full::of_null() : Full::of(job_.order().radix_key_at(column_, begin_ + position));
+  }
+
+  const Job& job_;
+  Column column_;
+  i64 begin_;
+  i64 length_;
+};
+
+}  // namespace segsort
