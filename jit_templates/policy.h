@@ -86,8 +86,8 @@ struct ChunkPolicy {
 struct PickPolicy {
   int threads = 128;
   int resident_threads = 1024;
-  int rows_per_part = 8;  // a short tile skips whole parts
-  int parts = 4;
+  int rows = 32;  // of a tile, with an item for each lane
+  int fewest_rows = 8;
   int candidates_per_lane = 12;
   int most_k = kWarpSize;
 
@@ -268,14 +268,14 @@ constexpr void tune_selection(PickPolicy& pick, SelectPolicy& select, const Chip
   while (key.size << select.key_per_item_bits < full_key) ++select.key_per_item_bits;
   if (full_key > 4 || traits.projects || traits.nullable) {
     select.rows_per_task_bits = 2;
-    pick.parts = 2;
+    pick.rows = 16;
   }
   if (full_key > 4) {
     select.keys_per_thread = select.candidates_per_thread;
     select.minima_in_flight = 4;
   }
   if (full_key > 8) {
-    pick.parts = 1;
+    pick.rows = 8;
     pick.candidates_per_lane = 8;
     pick.resident_threads = select.resident_threads = 512;
   }

@@ -87,6 +87,7 @@ void build(const BuildOptions& options) {
   const Operator read_keys = parse_operator_flag(options.read_keys, "--read-keys");
   const Operator read_values = parse_operator_flag(options.read_values, "--read-values");
   const Operator read_offsets = parse_operator_flag(options.read_offsets, "--read-offsets");
+  const Operator read_lengths = parse_operator_flag(options.read_lengths, "--read-lengths");
   const Operator read_k = parse_operator_flag(options.read_k, "--read-k-per-segment");
   const Operator less = parse_operator_flag(options.less, "--less");
   const Operator project = parse_operator_flag(options.project, "--project");
@@ -102,6 +103,7 @@ void build(const BuildOptions& options) {
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
   if (options.no_keys_out) desc.flags |= SEGSORT_BUILD_NO_KEYS_OUT;
+  if (options.by_position) desc.flags |= SEGSORT_BUILD_BY_POSITION;
   if (options.no_cache) desc.flags |= SEGSORT_BUILD_NO_CACHE;
   if (!options.bit_range.empty()) {
     desc.flags |= SEGSORT_BUILD_BIT_RANGE;
@@ -111,6 +113,7 @@ void build(const BuildOptions& options) {
   desc.keys = {parse_type_flag(options.keys, "--keys"), read_keys.to_c()};
   desc.values = {parse_type_flag(options.values, "--values"), read_values.to_c()};
   desc.offsets = {parse_type_flag(options.offsets, "--offsets"), read_offsets.to_c()};
+  desc.lengths = {parse_type_flag(options.lengths, "--lengths"), read_lengths.to_c()};
   desc.k_per_segment = {parse_type_flag(options.k_per_segment, "--k-per-segment"), read_k.to_c()};
   desc.algorithm = index_of(kAlgorithmNames, options.algorithm);
   desc.null_order = index_of(kNullOrderNames, options.null_order);

@@ -10,14 +10,15 @@ namespace segsort::command {
 
 // The flags as they were typed. Empty is the description's default.
 struct BuildOptions {
-  std::string keys, values, offsets, projected, k_per_segment;
-  std::string less, project, read_keys, read_values, read_offsets, read_k;
+  std::string keys, values, offsets, lengths, projected, k_per_segment;
+  std::string less, project, read_keys, read_values, read_offsets, read_lengths, read_k;
   std::string algorithm = "sort";
   std::string index = "none";
   std::string order = "ascending";
   std::string nan_order = "greatest";
   std::string null_order = "not_nullable";
   bool no_keys_out = false;
+  bool by_position = false;
   bool no_cache = false;
   std::vector<std::string> code;
   std::vector<std::uint32_t> bit_range;  // empty, or its begin and end

@@ -27,6 +27,7 @@ void add_build(CLI::App& app, BuildOptions& options) {
   command.add_option("--values", options.values, "The values' type, if any")->type_name("TYPE");
   command.add_option("--offsets", options.offsets, "The offsets' type; without, segments have one length")
       ->type_name("TYPE");
+  command.add_option("--lengths", options.lengths, "The type of each row's valid length, if any")->type_name("TYPE");
   command.add_option("--k-per-segment", options.k_per_segment, "Top-k: the type of each segment's k, if any")
       ->type_name("TYPE");
   command.add_option("--index", options.index, "Argsort: the values are positions")->check(one_of(kIndexNames));
@@ -37,12 +38,14 @@ void add_build(CLI::App& app, BuildOptions& options) {
       ->delimiter(',')
       ->expected(2);
   command.add_flag("--no-keys-out", options.no_keys_out, "Write only the values");
+  command.add_flag("--by-position", options.by_position, "Top-k: write the items in input order");
   command.add_option("--less", options.less, "A comparator")->type_name("OP");
   command.add_option("--project", options.project, "A projection")->type_name("OP");
   command.add_option("--projected", options.projected, "What the projection returns")->type_name("TYPE");
   command.add_option("--read-keys", options.read_keys, "A reader of keys")->type_name("OP");
   command.add_option("--read-values", options.read_values, "A reader of values")->type_name("OP");
   command.add_option("--read-offsets", options.read_offsets, "A reader of offsets")->type_name("OP");
+  command.add_option("--read-lengths", options.read_lengths, "A reader of lengths")->type_name("OP");
   command.add_option("--read-k-per-segment", options.read_k, "A reader of each segment's k")->type_name("OP");
   command.add_option("--code", options.code, "The operators: LTO-IR or C++ source")->type_name("FILE");
   command.add_flag("--no-cache", options.no_cache, "Neither read nor write the disk cache");

@@ -142,7 +142,7 @@ SEGSORT_DEVICE Cut<Key> find_cut(const Team& team, const Keys& keys, int fewest,
     for_each_key_within(team, keys, range, [&](Key key) { met = {lesser(met.low, key), greater(met.high, key)}; });
     Histogram::Counts{}.store(own_counts);
     range = team.combine(met);
-    if (range.low == range.high) return {range.low, fewest - before};
+    if (simt::uniform(range.low == range.high) != 0) return {range.low, fewest - before};
 
     const Bins<Key> bins(range, ceil_log2(Histogram::kBinsPerThread * team.threads()));
     for_each_key_within(team, keys, range, [&](Key key) { simt::atomic_add(histogram.counts + bins.bin_of(key), 1U); });
@@ -162,9 +162,9 @@ SEGSORT_DEVICE Cut<Key> find_cut(const Team& team, const Keys& keys, int fewest,
 
     const Histogram::Verdict verdict = *histogram.verdict;
     range = bins.bounds_of(verdict.bin);
-    if (verdict.through <= most) return {range.high, most};
+    if (simt::uniform(verdict.through) <= most) return {range.high, most};
     simt::trace("cut: another round");
-    before = verdict.before;
+    before = simt::uniform(verdict.before);
   }
 }
 

@@ -37,18 +37,31 @@ struct IndexList {
     const Sums<u32> sums = team.sums(u32(simt::popcount(marks.below) | simt::popcount(marks.tied) << 16));
     const int ties_before = lesser(int(sums.before >> 16), ties);
     const int ties_added = lesser(int(sums.total >> 16), ties);
-    u32* next = indices + (count + int(sums.before & 0xffff) + ties_before);
-    count += int(sums.total & 0xffff) + ties_added;
-    if (!overflowed()) {
-      u32 bits = marks.below | lowest_set_bits(marks.tied, ties - ties_before);
-#pragma unroll 1
-      for (; bits != 0; bits &= bits - 1) *next++ = first + lowest_bit(bits);
-    }
+    const int before = int(sums.before & 0xffff) + ties_before;
+    write(marks.below | lowest_set_bits(marks.tied, ties - ties_before), first, before, int(sums.total & 0xffff) + ties_added);
     team.sync();
     return ties - ties_added;
   }
 
+  // The same for a warp and one kind of mark. If more than `most` are marked, it adds none and returns false.
+  SEGSORT_DEVICE bool add_few(int lane, u32 bits, u32 first, int most) {
+    const int through = warp_inclusive_sum(simt::popcount(bits), lane);
+    const int total = broadcast(through, kWarpSize - 1);
+    if (total > most) return false;
+    write(bits, first, through - simt::popcount(bits), total);
+    simt::sync_warp();
+    return true;
+  }
+
  private:
+  SEGSORT_DEVICE void write(u32 bits, u32 first, int before, int total) {
+    u32* next = indices + (count + before);
+    count += total;
+    if (overflowed()) return;
+#pragma unroll 1
+    for (; bits != 0; bits &= bits - 1) *next++ = first + lowest_bit(bits);
+  }
+
   static SEGSORT_DEVICE u32 lowest_set_bits(u32 bits, int count) {
     if (simt::popcount(bits) <= count) return bits;
     u32 rest = bits;
@@ -86,7 +99,7 @@ SEGSORT_DEVICE void take(const Team& team, const Keys& keys, Cut<Key> cut, Index
   for (int done = 0; done < keys.packets && !list.overflowed(); done += rows * team.threads()) {
     const int first = done + team.warp * rows * kWarpSize;
     const int end = lesser(first + rows * kWarpSize, keys.packets);
-    typename Keys::Packet packets[kMostRows];
+    typename Keys::Packet packets[kMostRows] = {};
 #pragma unroll
     for (int row = 0; row < kMostRows; ++row) {
       if (first + row * kWarpSize >= end) break;

@@ -4,7 +4,9 @@
 //   decode(radix_key)      a scalar with that radix key
 //   is_unique(bounds)      whether only one scalar has each radix key in the bounds
 //   last_scalar()          one that no other comes after
-//   first_of(packed)       if kFindsFirst: of the scalars in 16 bytes, one that no other comes before
+// With kComparesFloats the float unit can compare scalars as they are, which is quicker than encoding them:
+//   earlier(a, b)          one with the lesser radix key; for 16 bits, in each half
+//   is_later(a, b)         whether a has the greater radix key, but false if either is a NaN
 #pragma once
 
 #include "block/team.cuh"
@@ -21,7 +23,7 @@ struct EncodingOfSize {
   static constexpr RadixKey kSignBit = RadixKey{1} << (kBits - 1);
   static constexpr RadixKey kGreatest = kSignBit | (kSignBit - 1);
   static constexpr RadixKey kDirectionFlip = kDescending ? kGreatest : 0;
-  static constexpr bool kFindsFirst = false;
+  static constexpr bool kComparesFloats = false;
 };
 
 template <int kSize, bool kSigned, bool kDescending, class Base = EncodingOfSize<kSize, kDescending>>
@@ -75,7 +77,7 @@ struct NumericEncoding : Format {
   using Format::kBits, Format::kDescending, Format::kGreatest, Format::kInfinity, Format::kSignBit;
   using typename Format::RadixKey;
 
-  static constexpr bool kFindsFirst = kBits <= 32 && simt::kHasPackedFloats;
+  static constexpr bool kComparesFloats = kBits <= 32 && simt::kHasPackedFloats;
 
   static SEGSORT_DEVICE RadixKey encode(RadixKey scalar) {
     if constexpr (kBits == 32) {
@@ -110,12 +112,12 @@ struct NumericEncoding : Format {
 
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
 
-  static SEGSORT_DEVICE RadixKey first_of(const Row<u32, 4>& packed) {
-    const auto first = [](u32 a, u32 b) {
-      return simt::extreme<Format::kMantissaBits, kDescending, !kNanIsLast>(a, b);
-    };
-    const u32 bits = first(first(packed[0], packed[1]), first(packed[2], packed[3]));
-    return kBits == 32 ? bits : first(bits, bits >> 16) & kGreatest;
+  static SEGSORT_DEVICE u32 earlier(u32 a, u32 b) {
+    return simt::extreme<Format::kMantissaBits, kDescending, !kNanIsLast>(a, b);
+  }
+
+  static SEGSORT_DEVICE bool is_later(RadixKey a, RadixKey b) {
+    return kDescending ? Format::value_of(a) < Format::value_of(b) : Format::value_of(a) > Format::value_of(b);
   }
 
  private:

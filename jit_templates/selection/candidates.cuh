@@ -47,7 +47,7 @@ class Candidates {
     constexpr int kInFlight = kPolicy.gathers_in_flight;
 #pragma unroll 1
     for (int first = team.thread(); first < list.count; first += kInFlight * team.threads()) {
-      Key loaded[kInFlight];
+      Key loaded[kInFlight] = {};
       for_slots<kInFlight>(first, list.count,
                            [&](int i, int slot) { loaded[i] = segment[position_of(list.indices[slot])]; });
       for_slots<kInFlight>(first, list.count, [&](int i, int slot) { keys[slot] = loaded[i]; });

@@ -5,6 +5,7 @@
 #include "io/cell.cuh"
 #include "io/segments.cuh"
 #include "order/full_key.cuh"
+#include "order/quick_key.cuh"
 #include "policy.h"
 #include "thread/row.cuh"
 
@@ -18,12 +19,15 @@ class SegmentKeys {
   using Column = typename Job::Source::Keys;
   using Item = typename Column::Item;
   static constexpr bool kLoadsScalars = Job::kTraits.keys_are_scalars && !Column::kHasReader && !Order::Nulls::kExist;
+  static constexpr bool kComparesFloats = kLoadsScalars && Encoding::kComparesFloats;
 
  public:
   using Key = typename Full::Key;
   static constexpr int kItemBits = Column::kHasReader ? 0 : Job::kPolicy.select.packet_bits;
   static constexpr int kItems = 1 << kItemBits;  // of a packet
   static constexpr int kInFlight = Job::kPolicy.select.packets_in_flight();
+
+  using Quick = Choose<kComparesFloats, QuickFloat<Encoding>, QuickKey<Key>>;
 
   struct Packet {
     Choose<(kItems > 1), Row<u32, 4>, Key> bits;
@@ -47,22 +51,15 @@ class SegmentKeys {
 
   SEGSORT_DEVICE Key operator[](i64 position) const { return key_at(position, is_null(position)); }
 
-  // For a warp with many loads in flight: a key as it is loaded, and then as a full key. `step` is a constant. Where
-  // nothing is loaded, the key is one that no other is above.
-  using Single = Choose<kLoadsScalars, typename Order::Scalar, Key>;
-
-  SEGSORT_DEVICE Single load_if(bool condition, int position, int step) const {
+  // For a warp with many loads in flight; `step` is a constant. Where nothing is loaded, the key is as late as any.
+  SEGSORT_DEVICE Quick load_if(bool condition, int position, int step) const {
     if constexpr (kLoadsScalars) {
-      return load_cell_if(condition, simt::global(column_.items + begin_ + position) + step, Encoding::last_scalar());
+      const auto scalar = load_cell_if(condition, simt::global(column_.items + begin_ + position) + step, Encoding::last_scalar());
+      return {kComparesFloats ? scalar : Encoding::encode(scalar)};
     } else {
       const Key key = (*this)[condition ? position + step : 0];
-      return condition ? key : ~Key{};
+      return {condition ? key : ~Key{}};
     }
-  }
-
-  static SEGSORT_DEVICE Key key_of(Single single) {
-    if constexpr (kLoadsScalars) return Encoding::encode(single);
-    return single;
   }
 
   // ---- Packets, from the one after the head ----
@@ -92,8 +89,8 @@ class SegmentKeys {
   }
 
   SEGSORT_DEVICE Key least_of(const Packet& packet) const {
-    if constexpr (kItems > 1 && kLoadsScalars && Encoding::kFindsFirst) {
-      return Encoding::encode(Encoding::first_of(packet.bits));
+    if constexpr (kItems > 1 && kComparesFloats) {
+      return Quick::earliest_of(packet.bits).key();
     } else {
       const Row<Key, kItems> keys = keys_of(packet);
       Key least = keys[0];

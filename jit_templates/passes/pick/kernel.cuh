@@ -29,8 +29,8 @@ struct Kernel {
       const bool is_in_class = classes.binned < own.length && own.length <= classes.picked;
       const bool is_ours = own.length > 0 && (Job::Segments::kAreRows || is_in_class);
       for_each_lane_where(is_ours, [&](int owner) {
-        const Segment segment{first + owner, broadcast(own.begin, owner), broadcast(int(own.length), owner),
-                              broadcast(int(own.kept), owner)};
+        const Segment segment{first + owner, broadcast(own.begin, owner), simt::uniform(broadcast(int(own.length), owner)),
+                              simt::uniform(broadcast(int(own.kept), owner))};
         Picker<Job>(job, segment, storage, warp).run();
       });
     }

@@ -10,13 +10,12 @@ namespace segsort::pick {
 template <class Job>
 class Picker {
   static constexpr PickPolicy kPolicy = Job::kPolicy.pick;
-  static constexpr int kRows = kPolicy.rows_per_part * kPolicy.parts;  // of a tile, with an item for each lane
   static constexpr bool kHasNulls = Job::Order::Nulls::kExist;
 
   using Keys = SegmentKeys<Job>;
   using Key = typename Keys::Key;
   using Best = Candidates<Job, kPolicy.candidates_per_lane, kPolicy.candidates_per_lane, kPolicy.most_k>;
-  using Tile = Row<Key, kRows, 1>;
+  using Quick = typename Keys::Quick;
 
  public:
   // For all warps of a block.
@@ -27,9 +26,9 @@ class Picker {
 
   SEGSORT_DEVICE void run() {
     Row<Key, 2> minima{~Key{}, ~Key{}};
-    Key bound;
+    Key bound{};
 #pragma unroll 1
-    for (int first = 0; first < length(); first += kRows * kWarpSize) bound = read_tile(first, minima);
+    for (int first = 0; first < length(); first += kPolicy.rows * kWarpSize) bound = read_tile<kPolicy.rows>(first, minima);
     if constexpr (kHasNulls) {
       const u32 nulls = simt::warp_sum(nulls_);
       if (team().lane == 0) job_.sink(kOutput).validity().write_null_count(segment_.index, nulls);
@@ -48,8 +47,8 @@ class Picker {
   static constexpr auto position_of = [](u32 index) { return i64{index}; };
 
   // The whole segment as a sequence (block/cut.cuh).
-  struct Whole : KeyArray<Key, kPolicy.rows_per_part> {
-    const Keys& segment;
+  struct Whole : KeyArray<Key, kPolicy.fewest_rows> {
+    Keys segment;
     SEGSORT_DEVICE Key load(int index) const { return segment[index]; }
   };
 
@@ -57,46 +56,38 @@ class Picker {
   SEGSORT_DEVICE int length() const { return int(segment_.length); }
   SEGSORT_DEVICE int wanted() const { return kHasNulls ? greater(int(segment_.kept), 1) : int(segment_.kept); }
 
-  // Calls visit(row) for the rows of those parts of a tile that have any of its `count` items.
-  template <class Visit>
-  static SEGSORT_DEVICE void for_each_row(int count, Visit visit) {
-#pragma unroll
-    for (int first = 0; first < kRows; first += kPolicy.rows_per_part) {
-      if (first > 0 && first * kWarpSize >= count) break;
-#pragma unroll
-      for (int row = first; row < first + kPolicy.rows_per_part; ++row) visit(row);
-    }
-  }
-
-  // Lists the tile's keys that are up to the new bound, and returns that.
+  // Lists the keys of the tile from `first` that are up to the new bound, and returns that.
+  template <int kRows>
   SEGSORT_DEVICE Key read_tile(int first, Row<Key, 2>& minima) {
     const int count = length() - first;
-    const int lane = team().lane;
-    typename Keys::Single loaded[kRows];
-    for_each_row(count, [&](int row) {
-      loaded[row] = keys_.load_if(row * kWarpSize < count - lane, first + lane, row * kWarpSize);
-    });
-    Tile tile;
-    for_each_row(count, [&](int row) {
-      tile[row] = keys_.key_of(loaded[row]);
-      minima[row % 2] = lesser(minima[row % 2], tile[row]);
-      if (kHasNulls && tile[row] == FullKeys<typename Job::Order>::of_null()) ++nulls_;
-    });
+    if constexpr (kRows > kPolicy.fewest_rows) {
+      if (count <= kRows / 2 * kWarpSize) return read_tile<kRows / 2>(first, minima);
+    }
+    const int lane = lane_index();
+    Quick tile[kRows];
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) tile[row] = keys_.load_if(row * kWarpSize < count - lane, first + lane, row * kWarpSize);
+    Quick least[2] = {tile[0], tile[1]};
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      if (row >= 2) least[row % 2] = least[row % 2].earlier(tile[row]);
+      if (kHasNulls && tile[row].key() == FullKeys<typename Job::Order>::of_null()) ++nulls_;
+    }
+    minima = {lesser(minima[0], least[0].key()), lesser(minima[1], least[1].key())};
     const Key bound = bound_on_least(minima, wanted(), lane);
 
     const auto mark = [&](auto passes) {
       u32 bits = 0;
-      for_each_row(count, [&](int row) { simt::add_if(passes(tile[row]), bits, 1U << row); });
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) simt::add_if(passes(tile[row]), bits, 1U << row);
       return transpose_bits<1>(bits, lane) & low_bits(clamp(count - kWarpSize * lane, 0, kWarpSize));
     };
-    Marks marks{mark([&](Key key) { return !(bound < key); })};
-    // Ties are told from the others only if they may be many.
-    if (simt::warp_sum(simt::popcount(marks.below)) > 2 * kWarpSize) {
+    const u32 passing = mark([quick_bound = Quick::of(bound)](Quick key) { return key.may_reach(quick_bound); });
+    if (!best_.list.add_few(lane, passing, first + kWarpSize * lane, 2 * kWarpSize)) {
       simt::trace("pick: many pass");
-      marks.tied = mark([&](Key key) { return key == bound; });
-      marks.below -= marks.tied;
+      const Marks marks{mark([&](Quick key) { return key.key() < bound; }), mark([&](Quick key) { return key.key() == bound; })};
+      best_.list.add(team(), marks, first + kWarpSize * lane, wanted());
     }
-    best_.list.add(team(), marks, first + kWarpSize * lane, wanted());
     return bound;
   }
 
@@ -117,7 +108,8 @@ class Picker {
     list.count = 0;
     int ties = 0;
 #pragma unroll 1
-    for (int slot = team().lane; slot - team().lane < count; slot += kWarpSize) {
+    for (int first = 0; first < count; first += kWarpSize) {
+      const int slot = first + team().lane;
       const int some_slot = lesser(slot, count - 1);
       const Key key = best_.keys[some_slot];
       const u32 index = list.indices[some_slot];
@@ -146,7 +138,7 @@ class Picker {
               ? slot_of_rank<FullKeys<typename Job::Order>::kBits>(Row<Key, 1>{key_in(lane)}, list.count, lane)
               : slot_of_rank<FullKeys<typename Job::Order>::kBits>(Row<Key, 2>{key_in(lane), key_in(lane + kWarpSize)},
                                                                    list.count, lane);
-      if (slot < 0) return false;
+      if (simt::uniform(slot) < 0) return false;
       simt::trace("pick: ranked in registers");
       Best::write_row(job_, segment_, 0, list.indices[lesser(slot, list.count - 1)]);
       return true;
@@ -154,7 +146,7 @@ class Picker {
   }
 
   const Job& job_;
-  const Segment& segment_;
+  const Segment segment_;
   const Keys keys_;
   Best best_;
   u32 nulls_ = 0;  // that this lane has met

@@ -153,7 +153,7 @@ class Selection {
   }
 
   const Job& job_;
-  const BlockEntry& entry_;
+  const BlockEntry entry_;
   const Segment segment_;
   const Keys keys_;
   Best best_;

@@ -14,7 +14,7 @@ struct Shortlist {
   static constexpr int kItems = Keys::kItems;
   static constexpr int kInFlight = Keys::kInFlight;
 
-  const Keys& segment;
+  Keys segment;
   int head;
   const u32* groups = nullptr;  // their numbers, rising
   int group_bits = 0;
