@@ -50,7 +50,7 @@ target_link_libraries(test_support PUBLIC test_configs)
 # One suite, compiled once and linked to each library.
 set(common_tests
   bit_range blob build_errors cccl combinations cpp_wrapper dispatch_errors float_order lengths nulls operator_errors
-  operators segments threads top_k types)
+  operators segments selection threads top_k types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()
@@ -87,7 +87,7 @@ if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles.
   string(JOIN : filter
     "Threads.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
-    "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.*" "TopK.Ties*" "Cccl.Blobs*")
+    "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.*" "TopK.Ties*" "Selection.Overlapping*" "Selection.Small*" "Cccl.Blobs*")
   segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
   return()
 endif()

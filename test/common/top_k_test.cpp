@@ -62,10 +62,12 @@ TEST_F(TopK, RowsOfOneLength) {
 // The samples are all below the other keys, so that too few pass, or all above them, so that too many do.
 TEST_F(TopK, AMisleadingSampleCostsOnlyTime) {
   constexpr std::int64_t kLength = 30000;
+  constexpr std::int64_t kWanted = kMostSelected + 1;
   constexpr int kSamples = kPolicy.filter.few_samples;
   for (const Config& config : {kLeastRows, kLeastByLess}) {
     for (const std::int32_t sampled : {INT32_MIN, INT32_MAX - kSamples}) {
-      Input input = with_k(make_input(config, {kLength, kLength}, Keys::kSmooth), 500);
+      const Lengths rows(config.has_comparator() ? 2 : kMostRankedItems / kLength + 1, kLength);
+      Input input = with_k(make_input(config, rows, Keys::kSmooth), kWanted);
       Ints keys = elements_of<std::int32_t>(input.keys);
       for (int i = 0; i < kSamples; ++i) keys[segsort::sample_position(i, kLength / kSamples)] = sampled + i;
       input.keys = bytes_of(keys);
@@ -85,7 +87,7 @@ TEST_F(TopK, ScratchIsSmallBesideTheKeys) {
   args.num_items = args.num_segments * args.segment_length;
   args.k = 50;
   check(segsort_scratch_size(handle_for(kLeastRows), &args, &args.scratch_size));
-  EXPECT_LT(args.scratch_size, 1.2 * args.num_items);
+  EXPECT_LT(args.scratch_size, args.num_items / 100);
 }
 
 }  // namespace

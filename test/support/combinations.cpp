@@ -61,7 +61,9 @@ std::vector<Config> combinations() {
                       {.value = bytes(40, 4)},
                       {.value = {SEGSORT_I32}, .index = SEGSORT_INDEX_IN_SEGMENT, .flags = SEGSORT_BUILD_NO_KEYS_OUT},
                       {.value = {SEGSORT_I64}, .index = SEGSORT_INDEX_IN_ARRAY}};
-  Deck<std::uint32_t> offsets{SEGSORT_NONE, SEGSORT_I32, SEGSORT_I32, SEGSORT_U64};
+  Deck<std::uint32_t> offsets{SEGSORT_NONE, SEGSORT_NONE, SEGSORT_I32, SEGSORT_I32, SEGSORT_U64};
+  Deck<std::uint32_t> lengths{SEGSORT_NONE, SEGSORT_I32, SEGSORT_I64};
+  Deck<std::uint32_t> outputs{0, 0, SEGSORT_BUILD_BY_POSITION};
   Deck<std::uint32_t> k_per_segment{SEGSORT_NONE, SEGSORT_I64, SEGSORT_U32};
   Deck<std::uint32_t> directions{SEGSORT_ASCENDING, SEGSORT_DESCENDING};
   Deck<int> readers{0, 0, 1};
@@ -82,11 +84,14 @@ std::vector<Config> combinations() {
     config.flags |= value.flags;
     config.offset = offsets.draw(random);
     config.order = directions.draw(random);
+    if (config.offset == SEGSORT_NONE) config.length = lengths.draw(random);
+    if (config.top_k()) config.flags |= outputs.draw(random);
     if (config.top_k()) config.k_per_segment = k_per_segment.draw(random);
     if (readers.draw(random) != 0) {
       config.key_reader = reader_of(config.key_size());
       config.value_reader = config.index == SEGSORT_NO_INDEX ? reader_of(config.value_size()) : nullptr;
       config.offset_reader = reader_of(size_of(config.offset));
+      config.length_reader = reader_of(size_of(config.length));
       config.k_reader = reader_of(size_of(config.k_per_segment));
     }
     if (names.insert(name_of(config)).second) configs.push_back(config);

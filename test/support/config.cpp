@@ -45,6 +45,7 @@ segsort_build_desc Config::desc() const {
   desc.keys.type = key;
   desc.values.type = value;
   desc.offsets.type.kind = offset;
+  desc.lengths.type.kind = length;
   desc.k_per_segment.type.kind = k_per_segment;
   desc.null_order = null_order;
   desc.index = index;
@@ -65,6 +66,7 @@ segsort_build_desc Config::desc() const {
   use(key_reader, desc.keys.read);
   use(value_reader, desc.values.read);
   use(offset_reader, desc.offsets.read);
+  use(length_reader, desc.lengths.read);
   use(k_reader, desc.k_per_segment.read);
   return desc;
 }
@@ -76,6 +78,7 @@ std::string name_of(const Config& config) {
     if (value != 0) name += fmt::format("_{}{}", field, value);
   };
   add("top", config.algorithm);
+  add("lengths", config.length);
   add("k", config.k_per_segment);
   add("nulls", config.null_order);
   add("index", config.index);
@@ -89,6 +92,7 @@ std::string name_of(const Config& config) {
                                  {"keys", config.key_reader},
                                  {"values", config.value_reader},
                                  {"offsets", config.offset_reader},
+                                 {"lengths", config.length_reader},
                                  {"k", config.k_reader}}) {
     if (op != nullptr) name += fmt::format("_{}_{}", role, op->op.name);
   }

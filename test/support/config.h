@@ -23,6 +23,7 @@ struct Config {
   segsort_type key{SEGSORT_U32};
   segsort_type value{};
   std::uint32_t offset = SEGSORT_I32;
+  std::uint32_t length = SEGSORT_NONE;
   std::uint32_t k_per_segment = SEGSORT_NONE;
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t order = SEGSORT_ASCENDING;
@@ -36,6 +37,7 @@ struct Config {
   const Op* key_reader = nullptr;
   const Op* value_reader = nullptr;
   const Op* offset_reader = nullptr;
+  const Op* length_reader = nullptr;
   const Op* k_reader = nullptr;
 
   [[nodiscard]] std::size_t key_size() const;
@@ -43,7 +45,8 @@ struct Config {
   [[nodiscard]] bool top_k() const { return algorithm == SEGSORT_TOP_K; }
   [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
   [[nodiscard]] bool has_comparator() const { return ordering != nullptr && ordering->projected == SEGSORT_NONE; }
-  [[nodiscard]] bool may_rank_runs() const { return !has_comparator() && !top_k() && !nullable(); }
+  [[nodiscard]] bool may_rank_runs() const { return !has_comparator() && !nullable(); }
+  [[nodiscard]] bool by_position() const { return (flags & SEGSORT_BUILD_BY_POSITION) != 0; }
   [[nodiscard]] bool writes_keys() const { return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0; }
 
   // It points into this. Operators come as LTO-IR, except on the simulator.

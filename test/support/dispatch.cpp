@@ -27,8 +27,13 @@ Bytes numbers_as(std::uint32_t kind, const Lengths& numbers) {
   return bytes;
 }
 
+// Or the lengths of rows.
 Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
   Lengths offsets;
+  if (config.length != SEGSORT_NONE) {
+    for (const Segment& segment : segments) offsets.push_back(segment.end - segment.begin);
+    return numbers_as(config.length, offsets);
+  }
   for (const Segment& segment : segments) offsets.push_back(segment.begin);
   for (std::size_t s = are_adjacent(segments) ? segments.size() - 1 : 0; s < segments.size(); ++s)
     offsets.push_back(segments[s].end);
@@ -41,6 +46,33 @@ Bytes stored(const Bytes& items, std::size_t size, const Op* reader) {
   for (std::size_t at = 0; reader != nullptr && at < items.size(); at += size)
     std::copy_n(&items[at], size, &bytes[items.size() - size - at]);
   return bytes;
+}
+
+// Where the first row is in the array, in items.
+std::int64_t first_row(const Input& input, std::optional<std::int64_t> stride) {
+  return std::max<std::int64_t>(-stride.value_or(0), 0) * (std::ssize(input.segments) - 1);
+}
+
+Bytes with_stride(const Bytes& items, std::size_t item_size, const Input& input, std::optional<std::int64_t> stride) {
+  if (!stride) return items;
+  const auto size = static_cast<std::int64_t>(item_size);
+  const std::int64_t rows = std::ssize(input.segments);
+  const std::int64_t length = input.length_of_rows();
+  Bytes bytes(((rows - 1) * std::abs(*stride) + length) * size, kGuard);
+  for (std::int64_t row = 0; row < rows; ++row)
+    std::copy_n(items.begin() + row * length * size, length * size,
+                bytes.begin() + (first_row(input, stride) + row * *stride) * size);
+  return bytes;
+}
+
+Bytes stored_keys(const Config& config, const Input& input) {
+  return stored(with_stride(input.keys, config.key_size(), input, input.keys_stride), config.key_size(),
+                config.key_reader);
+}
+
+Bytes stored_values(const Config& config, const Input& input) {
+  return stored(with_stride(input.values, config.value_size(), input, input.values_stride), config.value_size(),
+                config.value_reader);
 }
 
 testing::AssertionResult same_items(const char* name, const Bytes& got, const Bytes& expected, std::size_t size,
@@ -62,7 +94,7 @@ bool ranks_runs(const Config& config, const Input& input) {
     return 0 <= segment.begin && segment.end <= input.num_items && segment.begin < segment.end - kLongestPiece;
   };
   return input.num_items <= kMostRankedItems && config.offset != SEGSORT_NONE && config.may_rank_runs() &&
-         std::ranges::any_of(input.segments, is_long);
+         (!config.top_k() || input.k > kMostSelected) && std::ranges::any_of(input.segments, is_long);
 }
 
 Input in_a_large_dispatch(const Config& config, Input input) {
@@ -95,8 +127,9 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
 Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handle* handle, const Output& unwritten)
     : config_(config),
       handle_(handle != nullptr ? handle : handle_for(config)),
-      keys_(input.keys.size()),
-      values_(input.values.size()),
+      fill_(input.fill),
+      keys_(stored_keys(config, input).size()),
+      values_(stored_values(config, input).size()),
       keys_out_(unwritten.keys),
       values_out_(unwritten.values),
       offsets_(offsets_of(config, input.segments).size()),
@@ -119,23 +152,31 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
 
   SEGSORT_INIT(args);
   args.num_items = input.num_items;
-  args.keys_in = argument(keys_, 0, config.key_size(), config.key_reader);
+  args.keys_in = argument(keys_, first_row(input, input.keys_stride), config.key_size(), config.key_reader);
   args.keys_out = config.writes_keys() ? result_keys_.data() : nullptr;
-  args.values_in =
-      config.index == SEGSORT_NO_INDEX ? argument(values_, 0, config.value_size(), config.value_reader) : nullptr;
+  args.values_in = config.index == SEGSORT_NO_INDEX ? argument(values_, first_row(input, input.values_stride),
+                                                               config.value_size(), config.value_reader)
+                                                    : nullptr;
   args.values_out = result_values_.data();
   args.num_segments = std::ssize(input.segments);
   args.op_state = config.ordering != nullptr ? config.ordering->state : nullptr;
   args.max_segment_length = input.max_segment_length;
   args.faults = input.wants_faults ? reinterpret_cast<std::uint32_t*>(faults_.data()) : nullptr;
   if (!input.segments.empty() && config.offset == SEGSORT_NONE) {
-    args.segment_length = input.segments[0].end;
+    args.segment_length = input.length_of_rows();
+    args.keys_stride = input.keys_stride.value_or(0);
+    args.values_stride = input.values_stride.value_or(0);
+    args.broadcast = (input.keys_stride == 0 ? SEGSORT_BROADCAST_KEYS : 0) |
+                     (input.values_stride == 0 ? SEGSORT_BROADCAST_VALUES : 0);
+    if (config.length != SEGSORT_NONE)
+      args.lengths = argument(offsets_, 0, size_of(config.length), config.length_reader);
   } else if (!input.segments.empty()) {
     args.begin_offsets = argument(offsets_, 0, size_of(config.offset), config.offset_reader);
     args.end_offsets = argument(offsets_, are_adjacent(input.segments) ? 1 : args.num_segments, size_of(config.offset),
                                 config.offset_reader);
   }
   args.k = input.k;
+  args.fill = fill_.empty() ? nullptr : fill_.data();
   if (!input.k_per_segment.empty())
     args.k_per_segment = argument(k_per_segment_, 0, size_of(config.k_per_segment), config.k_reader);
   args.masks = masks_.data();
@@ -154,9 +195,10 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
 }
 
 void Dispatch::replace(const Input& input) const {
-  keys_.upload(stored(input.keys, config_.key_size(), config_.key_reader));
-  values_.upload(stored(input.values, config_.value_size(), config_.value_reader));
-  offsets_.upload(stored(offsets_of(config_, input.segments), size_of(config_.offset), config_.offset_reader));
+  keys_.upload(stored_keys(config_, input));
+  values_.upload(stored_values(config_, input));
+  offsets_.upload(stored(offsets_of(config_, input.segments), size_of(config_.offset) + size_of(config_.length),
+                         config_.length_reader != nullptr ? config_.length_reader : config_.offset_reader));
   k_per_segment_.upload(
       stored(numbers_as(config_.k_per_segment, input.k_per_segment), size_of(config_.k_per_segment), config_.k_reader));
   for (std::size_t i = 0; i < mask_bits_.size(); ++i) mask_bits_[i].upload(input.masks.at(i).bits);

@@ -46,6 +46,7 @@ class Dispatch {
 
   Config config_;
   const segsort_handle* handle_;
+  Bytes fill_;
   DeviceBytes keys_;
   DeviceBytes values_;
   DeviceBytes keys_out_;

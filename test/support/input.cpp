@@ -137,7 +137,7 @@ void draw_k_and_masks(const Config& config, Input& input, Random& random) {
   };
   if (config.top_k()) {
     const std::int64_t most = std::max<std::int64_t>(400000 / std::max<std::size_t>(input.segments.size(), 1), 3);
-    input.k = std::min<std::int64_t>(one_of({1, 4, 5, 40, 300, 2000, 9000, 40000}), most);
+    input.k = std::min<std::int64_t>(one_of({1, 4, 5, 30, 40, 300, 2000, 9000, 40000}), most);
     input.k_per_segment.resize(config.k_per_segment != SEGSORT_NONE ? input.segments.size() : 0);
     for (std::int64_t& k : input.k_per_segment) k = one_of({input.k, input.k + 9, input.k, input.k / 3, input.k - 7});
   }
@@ -149,12 +149,33 @@ void draw_k_and_masks(const Config& config, Input& input, Random& random) {
     input.masks.push_back(make_mask(input.num_items, nulls / masks, one_of({1, 1, 40, 5000}), random));
 }
 
+void set_strides(const Config& config, Input& input, std::optional<std::int64_t> of_keys,
+                 std::optional<std::int64_t> of_values) {
+  const std::int64_t length = input.length_of_rows();
+  const auto agree = [&](Bytes& items, std::int64_t size, std::int64_t stride) {
+    const std::int64_t shared = (length - std::abs(stride)) * size;
+    for (std::int64_t row = 1; row < std::ssize(input.segments) && shared > 0; ++row) {
+      const auto begin = items.begin() + row * length * size;
+      if (stride >= 0) std::copy_n(begin - shared, shared, begin);
+      if (stride < 0) std::copy_n(begin - length * size, shared, begin - stride * size);
+    }
+  };
+  if (config.key_reader == nullptr) input.keys_stride = of_keys;
+  if (config.value_reader == nullptr && config.value_size() > 0 && config.index == SEGSORT_NO_INDEX)
+    input.values_stride = of_values;
+  agree(input.keys, static_cast<std::int64_t>(config.key_size()), input.keys_stride.value_or(length));
+  agree(input.values, static_cast<std::int64_t>(config.value_size()), input.values_stride.value_or(length));
+  input.keys_in_place &= !input.keys_stride;
+  input.values_in_place &= !input.values_stride;
+}
+
 Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed) {
   Random random(seed + static_cast<std::uint64_t>(kind));
   Input input;
+  if (config.length != SEGSORT_NONE) input.row_length = std::ranges::max(lengths);
   for (const std::int64_t length : lengths) {
     input.segments.push_back({input.num_items, input.num_items + length});
-    input.num_items += length;
+    input.num_items += std::max(length, input.row_length);
   }
   input.keys = make_keys(config, kind, input.num_items, random);
   input.values.resize(input.num_items * config.value_size());
@@ -170,6 +191,8 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
                   1000 + up_to(7000), 8704 + up_to(8000)};
   std::ranges::shuffle(lengths, random);
   if (config.offset == SEGSORT_NONE) lengths.assign(lengths[0] < 256 ? 70 : 3, lengths[0]);
+  if (config.length != SEGSORT_NONE)
+    std::generate(lengths.begin() + 1, lengths.end(), [&] { return up_to(lengths[0] + 1) - 1; });
 
   Input input = make_input(config, lengths, kind, random());
   input.keys_in_place = chance() && !config.top_k() && config.key_reader == nullptr;
@@ -178,11 +201,16 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
   input.wants_null_counts = chance() || chance();
   if (config.offset == SEGSORT_NONE) {
     if (chance()) input.segments.pop_back();
+    const auto stride = [&] {
+      return std::array{lengths[0] + up_to(9), -lengths[0] - 1, lengths[0] / 2, std::int64_t{0}}.at(random() % 4);
+    };
+    if (chance()) set_strides(config, input, stride(), chance() ? std::optional(stride()) : std::nullopt);
   } else if (chance()) {
     for (Segment& segment : input.segments) segment.end -= chance() ? 0 : std::min(up_to(3), segment.end);
     std::ranges::shuffle(input.segments, random);
   }
   draw_k_and_masks(config, input, random);
+  if (config.top_k() && chance()) input.fill = make_keys(config, Keys::kRandomBits, 1, random);
   return input;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -31,19 +32,28 @@ struct Input {
   std::int64_t num_items = 0;
   Bytes keys;
   Bytes values;
-  std::vector<Segment> segments;  // for a handle with no offsets, of one length and side by side
+  std::vector<Segment> segments;  // for a handle with no offsets, each at the start of its row
+  std::int64_t row_length = 0;    // for a handle with lengths
   std::int64_t max_segment_length = 0;
   bool keys_in_place = false;
   bool values_in_place = false;
   bool wants_faults = true;
 
+  // How rows lie on the device; `keys` and `values` are always dense. Rows that overlap must agree.
+  std::optional<std::int64_t> keys_stride;
+  std::optional<std::int64_t> values_stride;
+
   std::int64_t k = 0;
+  Bytes fill;  // a key, or nothing
   Lengths k_per_segment;
   std::vector<Mask> masks;
   bool wants_mask_out = true;
   bool wants_null_counts = true;
 
   [[nodiscard]] bool is_null(std::int64_t item) const;
+  [[nodiscard]] std::int64_t length_of_rows() const {
+    return row_length > 0 || segments.empty() ? row_length : segments[0].end;
+  }
 };
 
 struct Output {
@@ -82,10 +92,14 @@ Mask make_mask(std::int64_t items, double nulls, std::int64_t run, Random& rando
 // Draws what else the config needs: k, each segment's k, and masks.
 void draw_k_and_masks(const Config& config, Input& input, Random& random);
 
-// Segments of these lengths, side by side, with random values, and drawn k and masks.
+// Gives rows a stride, and makes the items agree where that overlaps them.
+void set_strides(const Config& config, Input& input, std::optional<std::int64_t> of_keys,
+                 std::optional<std::int64_t> of_values);
+
+// Segments of these lengths, side by side or in rows as long as the longest, with random values, and drawn k and masks.
 Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed = 1);
 
-// Lengths that reach every kernel, and by chance gaps, shuffled segments and sorting in place.
+// Lengths that reach every kernel, and by chance gaps, strides, shuffled segments and sorting in place.
 Input draw_input(const Config& config, Keys kind, Random& random);
 
 template <class T>

@@ -93,7 +93,12 @@ std::vector<std::int64_t> sorted_keys(const Config& config, const Input& input, 
   return order;
 }
 
-std::uint32_t faults_of(const Input& input, Segment segment) {
+std::uint32_t faults_of(const Config& config, const Input& input, Segment segment) {
+  if (config.length != SEGSORT_NONE) {
+    const std::int64_t length = segment.end - segment.begin;
+    return length < 0 ? SEGSORT_FAULT_OUT_OF_RANGE : length > input.row_length ? SEGSORT_FAULT_TOO_LONG : 0;
+  }
+  if (segment.end <= segment.begin) return 0;
   const bool outside = segment.begin < 0 || segment.end > input.num_items;
   const bool too_long = input.max_segment_length != 0 && segment.end - segment.begin > input.max_segment_length;
   return (outside ? SEGSORT_FAULT_OUT_OF_RANGE : 0) | (too_long ? SEGSORT_FAULT_TOO_LONG : 0);
@@ -126,9 +131,14 @@ void write_item(const Config& config, const Input& input, Segment segment, std::
 
 Output reference_sort(const Config& config, const Input& input) {
   Output output = unwritten_output(config, input);
+  if (!input.fill.empty()) {
+    for (std::size_t at = 0; at < output.keys.size() && config.writes_keys(); ++at)
+      output.keys[at] = input.fill[at % input.fill.size()];
+    if (config.index != SEGSORT_NO_INDEX) std::ranges::fill(output.values, 0xff);
+  }
   for (std::size_t s = 0; s < input.segments.size(); ++s) {
     const Segment segment = input.segments[s];
-    if (const std::uint32_t faults = faults_of(input, segment); faults != 0 && segment.end > segment.begin) {
+    if (const std::uint32_t faults = faults_of(config, input, segment); faults != 0) {
       if (input.wants_faults) output.faults |= faults;
       continue;
     }
@@ -142,6 +152,7 @@ Output reference_sort(const Config& config, const Input& input) {
     std::vector<std::int64_t> order = sorted_keys(config, input, segment);
     order.insert(config.null_order == SEGSORT_NULLS_FIRST ? order.begin() : order.end(), nulls.begin(), nulls.end());
     order.resize(std::min(order.size(), most_kept(config, input, s)));
+    if (config.by_position()) std::ranges::sort(order);
     std::int64_t to = config.top_k() ? static_cast<std::int64_t>(s) * input.k : segment.begin;
     for (const std::int64_t from : order) write_item(config, input, segment, from, to++, output);
   }

@@ -16,7 +16,8 @@ INVALID_ARGUMENT = 1
 BYTES = 16
 CODE_LTOIR, CODE_CPP = 0, 1
 INDEX_IN_SEGMENT = 1
-BUILD_NO_KEYS_OUT = 1
+BUILD_NO_KEYS_OUT, BUILD_BY_POSITION = 1, 8
+BROADCAST_KEYS, BROADCAST_VALUES = 1, 2
 NAN_ORDERS = {"greatest": 0, "last": 1, "first": 2, "total_order": 3}
 NULL_ORDERS = {"first": 1, "last": 2}
 
@@ -55,6 +56,7 @@ class BuildDesc(Structure):
         ("archs", POINTER(c_uint32)),
         ("num_archs", c_size_t),
         ("cache_dir", c_char_p),
+        ("lengths", Input),
     ]
 
 
@@ -76,6 +78,10 @@ class DispatchArgs(Structure):
         *((name, c_void_p) for name in ("mask_out", "null_counts", "op_state", "scratch")),
         ("scratch_size", c_size_t),
         ("faults", c_void_p),
+        *((name, c_int64) for name in ("keys_stride", "values_stride")),
+        *((name, c_uint32) for name in ("broadcast", "reserved")),
+        ("lengths", c_void_p),
+        ("fill", c_char_p),
     ]
 
 

@@ -12,7 +12,7 @@ from . import _dtypes
 from ._handles import Handle, Item, Signature
 from ._libraries import library_of
 from ._masks import Masks
-from ._segments import Offsets, Rows, count_from
+from ._segments import Offsets, Rows, count_from, number_of_each
 from ._views import View
 from ._workplace import Workplace
 
@@ -42,6 +42,8 @@ class Request(NamedTuple):
     top_k: bool = False
     k: Any = None
     k_per_segment: Any = None
+    lengths: Any = None
+    fill: Any = None
 
 
 class _Result(NamedTuple):
@@ -69,21 +71,32 @@ def run(request: Request, find_handle: Callable[[Signature, int], Handle]) -> An
 class _Call:
     def __init__(self, place: Workplace, request: Request) -> None:
         self._place, self._request = place, request
-        keys = place.view(place.keys if request.writes_keys else place.library.without_gradient(place.keys), "keys")
+        has_offsets = request.offsets is not None
+        if has_offsets and request.lengths is not None:
+            raise ValueError("offsets and lengths cannot go together")
+        array = place.keys if request.writes_keys else place.library.without_gradient(place.keys)
+        keys = place.view(array, "keys", None if has_offsets else -1)
         _dtypes.require(keys.dtype, "keys")
         if not keys.shape:
             raise ValueError("keys has shape (); it must have a dimension to sort")
         self._args = args = c.DispatchArgs(ctypes.sizeof(c.DispatchArgs), keys.size, keys.pointer)
+        if not keys.contiguous:
+            args.keys_stride = keys.row_stride(len(keys.shape) - 1)
+            args.broadcast = 0 if args.keys_stride else c.BROADCAST_KEYS
 
-        has_offsets = request.offsets is not None
         segments = (
-            Offsets(place, keys, request.offsets, request.max_length) if has_offsets else Rows(keys, request.max_length)
+            Offsets(place, keys, request.offsets, request.max_length) if has_offsets else Rows(place, keys, request.lengths, request.max_length)
         )
         segments.describe(args)
-        if request.check and isinstance(segments, Offsets):
+        if request.check:
             segments.check(place, keys.size)
         self._segments = segments
         self._k_per_segment = None if request.k_per_segment is None else self._take_k_per_segment()
+        self._writes_all = segments.cover_all and not self._k_per_segment
+        if request.fill is not None:
+            args.fill = _dtypes.bytes_of(request.fill, keys.dtype, "fill")
+        elif request.top_k and request.out is None and not self._writes_all:
+            args.fill = bytes(keys.itemsize)
         self._shape = (*segments.shape, self._take_k()) if request.top_k else keys.shape
 
         self._results = (
@@ -102,6 +115,7 @@ class _Call:
             segments.dtype,
             k_dtype,
             bool(self._masks),
+            segments.lengths_dtype,
         )
 
     def dispatch(self, handle: Handle) -> list[Any]:
@@ -117,7 +131,7 @@ class _Call:
             self._masks.describe(args)
             if self._request.writes_keys:
                 self._masks.add_output(
-                    args, self._shape, isinstance(self._segments, Offsets) and not self._request.top_k
+                    args, self._shape, not self._writes_all and not self._request.top_k
                 )
         if size.value:
             _, scratch = place.empty((size.value,), "uint8")
@@ -140,20 +154,21 @@ class _Call:
         return k
 
     def _take_k_per_segment(self) -> View:
-        view = self._place.view(self._request.k_per_segment, "k_per_segment")
-        _dtypes.require(view.dtype, "k_per_segment", _dtypes.INTEGERS)
-        if view.shape != self._segments.shape:
-            raise ValueError(f"k_per_segment has shape {view.shape}; it must be {self._segments.shape}")
+        view = number_of_each(self._place, self._request.k_per_segment, "k_per_segment", self._segments.shape)
         self._args.k_per_segment = view.pointer
         return view
 
     def _take_values(self, keys: View) -> Item:
         place, values = self._place, self._request.values
-        view = place.view(values, "values")
+        axis = len(keys.shape) - 1
+        view = place.view(values, "values", axis if isinstance(self._segments, Rows) else None)
         item_shape = view.shape[len(keys.shape) :]
         if view.shape[: len(keys.shape)] != keys.shape or 0 in item_shape:
             raise ValueError(f"values has shape {view.shape}; it must start with that of keys, {keys.shape}")
         self._args.values_in = view.pointer
+        if not view.contiguous:
+            self._args.values_stride = view.row_stride(axis)
+            self._args.broadcast |= 0 if self._args.values_stride else c.BROADCAST_VALUES
         dtype = values.dtype if library_of(values, "values") is place.library else view.dtype
         self._results.append(_Result("values_out", self._shape + item_shape, view.dtype, view, dtype))
         return Item.of(view.itemsize, math.prod(item_shape))
@@ -175,12 +190,17 @@ class _Call:
         array, view = self._place.empty(
             result.shape, result.source_dtype, "values" if result.source else "the dtype of the positions"
         )
-        # The host cannot know whether the segments cover all places.
-        if isinstance(self._segments, Offsets) or self._k_per_segment:
-            if result.source and not self._request.top_k:
-                self._place.copy(view, result.source)
-            else:
-                self._place.fill(view, 0 if result.source else 0xFF)
+        if self._writes_all:
+            return array, view
+        if self._request.top_k:
+            if result.source and result.field == "values_out":  # the kernels fill the others
+                self._place.fill(view, 0)
+        elif not result.source:
+            self._place.fill(view, 0xFF)
+        elif result.source.contiguous:
+            self._place.copy(view, result.source)
+        else:
+            self._place.copy_strided(array, self._place.keys if result.field == "keys_out" else self._request.values)
         return array, view
 
     def _out_arrays(self) -> tuple[Any, ...]:

@@ -1,5 +1,7 @@
 """The element types, by the names that all array libraries give them."""
 
+import math
+import numbers
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,3 +44,22 @@ def require(name: str, argument: str, among: tuple[str, ...] = tuple(BUILTINS)) 
     if name not in among:
         raise TypeError(f"{argument} has dtype {name}; it must be one of {', '.join(among)}")
     return name
+
+
+def bytes_of(number: Any, dtype: str, argument: str) -> bytes:
+    """A float is rounded to the nearest that the dtype has. An integer dtype must hold the number exactly."""
+    if not isinstance(number, numbers.Real | np.bool_):
+        raise TypeError(f"{argument} is a {type(number).__name__}, not a number")
+    number = number.item() if isinstance(number, np.generic) else number
+    if "float" in dtype:
+        with np.errstate(over="ignore"):
+            stored = np.array(float(number), "float32" if dtype == "bfloat16" else dtype)
+        if dtype != "bfloat16":
+            return stored.tobytes()
+        bits = int(stored.view("uint32"))
+        return (0x7FC0 if np.isnan(stored) else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16).to_bytes(2, "little")
+    least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    whole = math.isfinite(number) and math.floor(number) == number
+    if not whole or not least <= math.floor(number) <= most:
+        raise ValueError(f"{argument} is {number}; keys of {dtype} need an integer from {least} to {most}")
+    return np.array(math.floor(number), dtype).tobytes()

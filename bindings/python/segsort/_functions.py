@@ -16,6 +16,7 @@ class Options(TypedDict, total=False):
     dim: int
     stable: bool | None
     offsets: Any
+    lengths: Any
     max_length: int | None
     check: bool
     nans: Nans
@@ -31,8 +32,8 @@ class SortOptions(Options, total=False):
 
 
 class TopKOptions(Options, total=False):
-    largest: bool
-    sorted: bool
+    by_position: bool
+    fill: Any
     k_per_segment: Any
     dtype: Any
 
@@ -68,7 +69,7 @@ def sort(
     where they are.
 
     Args:
-        keys: A contiguous array of bool, integers or floats.
+        keys: An array of bool, integers or floats. Each row is contiguous; rows may be apart, or broadcast.
         values: Items that go with the keys, of any dtype. Further dimensions belong to one item, up to 256 bytes.
         mask: Which keys are valid: a bool array, a Bitmap, or a list of up to 8. A key is valid if all say so.
         return_indices: Return the positions in place of values, as torch.sort does.
@@ -76,8 +77,9 @@ def sort(
         axis: Or `dim`. It must be the last.
         stable: Ignored, since every sort is.
         offsets: For keys of one dimension: segments + 1 integers, or a pair of begins and ends.
+        lengths: Or, for rows: how many items of each count, as an array with the other dimensions of the keys.
         max_length: A promise that no segment is longer, which saves scratch and launches.
-        check: Raise for bad offsets, at the cost of a wait. Otherwise a faulty segment is skipped.
+        check: Raise for bad offsets or lengths, at the cost of a wait. Otherwise a faulty segment is skipped.
         nans: "greatest", or "first" or "last" whatever the direction, or IEEE 754's "total_order".
         nulls: Whether invalid keys go "first" or "last" (the default), whatever the direction.
         key: Order by this function of a key: Python for Numba, or C++ source that defines `key`.
@@ -108,28 +110,29 @@ def argsort(
 
 
 @overload
-def topk(keys: Array, k: int, axis: int = -1, **options: Unpack[TopKOptions]) -> Sorted[Array]: ...
+def topk(keys: Array, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, **options: Unpack[TopKOptions]) -> Sorted[Array]: ...
 @overload
 def topk(
-    keys: Any, k: int, axis: int = -1, *, values: Any = None, mask: Any = None, **options: Unpack[TopKOptions]
+    keys: Any, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, *, values: Any = None, mask: Any = None, **options: Unpack[TopKOptions]
 ) -> Any: ...
 def topk(
-    keys: Any, k: int, axis: int = -1, *, values: Any = None, mask: Any = None, **options: Unpack[TopKOptions]
+    keys: Any, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, *, values: Any = None, mask: Any = None, **options: Unpack[TopKOptions]
 ) -> Any:
     """The k largest keys of each row or segment, or with `largest=False` the smallest, and their positions.
 
-    They are always in order, and of equal keys the earlier are taken. The results have a last axis of k. A segment may
-    be shorter, or ask for fewer through the array `k_per_segment`; its other places get 0, and the position -1. With
-    `values`, those take the place of the positions. With `mask`, the results' mask comes third. The other arguments are
-    those of `sort` and `argsort`.
+    Of equal keys the earlier are taken. They are in order, whatever `sorted` says, or with `by_position` in the order of
+    the input. The results have a last axis of k. A segment may be shorter, or ask for fewer through the array
+    `k_per_segment`; its other places get the key `fill` and the position -1. By default that key is 0, and `out` keeps
+    what it has there. With `values`, those take the place of the positions. With `mask`, the results' mask comes third.
+    The other arguments are those of `sort` and `argsort`.
     """
     dtype = options.get("dtype")
     if values is not None and dtype is not None:
         raise ValueError("dtype is that of the positions, and with values there are none")
     positions = None if values is not None else DEFAULT_DTYPE if dtype is None else dtype
-    top_k = {"top_k": True, "k": k, "k_per_segment": options.get("k_per_segment")}
+    top_k = {"top_k": True, "k": k, "k_per_segment": options.get("k_per_segment"), "fill": options.get("fill")}
     request = _request(keys, axis, options, TopKOptions, values=values, mask=mask, positions=positions, **top_k)
-    return _run(request, options.get("largest", True), options)
+    return _run(request, largest, options)
 
 
 def _request(keys: Any, axis: int, options: Options, known: Any, **fields: Any) -> Request:
@@ -139,10 +142,10 @@ def _request(keys: Any, axis: int, options: Options, known: Any, **fields: Any) 
         if number != -1 and number != len(getattr(keys, "shape", ())) - 1:
             raise ValueError(f"{name} is {number}; only the last axis can be sorted")
     get: Any = options.get
-    return Request(keys, get("offsets"), out=get("out"), max_length=get("max_length"), check=get("check"), **fields)
+    return Request(keys, get("offsets"), out=get("out"), max_length=get("max_length"), check=get("check"), lengths=get("lengths"), **fields)
 
 
 def _run(request: Request, descending: bool, options: Options) -> Any:
     get: Any = options.get
-    order = Order(descending, get("nans", "greatest"), get("nulls", "last"), get("key"), get("less"), get("key_dtype"))
+    order = Order(descending, get("nans", "greatest"), get("nulls", "last"), get("key"), get("less"), get("key_dtype"), bool(get("by_position")))
     return run(request, lambda signature, device: handle_for(signature, order, device))

@@ -32,6 +32,7 @@ class Signature(NamedTuple):
     offsets: str | None
     k_per_segment: str | None
     nullable: bool
+    lengths: str | None
 
 
 class Order(NamedTuple):
@@ -41,6 +42,7 @@ class Order(NamedTuple):
     key: Function | None
     less: Function | None
     key_dtype: Any
+    by_position: bool
 
 
 class Handle:
@@ -53,9 +55,9 @@ class Handle:
     @functools.cached_property
     def signature(self) -> Signature:
         described = self.description
-        inputs = [described[name] or {} for name in ("keys", "values", "offsets", "k_per_segment")]
+        inputs = [described[name] or {} for name in ("keys", "values", "offsets", "k_per_segment", "lengths")]
         names = {builtin.described_as: name for name, builtin in BUILTINS.items()}
-        keys, values, offsets, k_per_segment = (names.get(one.get("type", "")) for one in inputs)
+        keys, values, offsets, k_per_segment, lengths = (names.get(one.get("type", "")) for one in inputs)
         has_state = (described["less"] or described["project"] or {}).get("state_size")
         if keys is None or has_state or any(one.get("read") for one in inputs):
             raise ValueError("blob is for struct or 128-bit keys, readers or stateful operators, which need the C API")
@@ -69,6 +71,7 @@ class Handle:
             offsets=offsets,
             k_per_segment=k_per_segment,
             nullable=described["null_order"] != "not_nullable",
+            lengths=lengths,
         )
 
 
@@ -102,9 +105,10 @@ def build(signature: Signature, order: Order, archs: Sequence[int]) -> Handle:
 def _describe(signature: Signature, order: Order) -> c.BuildDesc:
     desc = c.BuildDesc(ctypes.sizeof(c.BuildDesc), algorithm=int(signature.top_k), order=int(bool(order.descending)))
     desc.flags = 0 if signature.writes_keys else c.BUILD_NO_KEYS_OUT
+    desc.flags |= c.BUILD_BY_POSITION if order.by_position else 0
     desc.index = c.INDEX_IN_SEGMENT if signature.positions else 0
-    dtypes = (signature.keys, signature.positions, signature.offsets, signature.k_per_segment)
-    for field, dtype in zip((desc.keys, desc.values, desc.offsets, desc.k_per_segment), dtypes, strict=True):
+    dtypes = (signature.keys, signature.positions, signature.offsets, signature.k_per_segment, signature.lengths)
+    for field, dtype in zip((desc.keys, desc.values, desc.offsets, desc.k_per_segment, desc.lengths), dtypes, strict=True):
         field.type.kind = BUILTINS[dtype].kind if dtype else 0
     if signature.values:
         desc.values.type = c.Type(c.BYTES, min(signature.values.size, 2**31), signature.values.alignment)

@@ -69,7 +69,7 @@ class NumPy(Library):
         if array.dtype.hasobject:
             raise TypeError("it holds Python objects")
         dtype, flags = _dtype_name(array.dtype), array.flags
-        return View(array.ctypes.data, array.shape, dtype, array.itemsize, flags.c_contiguous, flags.writeable, array)
+        return View(array.ctypes.data, array.shape, dtype, array.itemsize, flags.c_contiguous, flags.writeable, array, array.strides)
 
 
 class Torch(Library):
@@ -86,8 +86,12 @@ class Torch(Library):
             raise ValueError("it requires a gradient, which a sort does not carry; detach it, or gather by argsort")
         if array.is_nested:
             raise TypeError("it is a nested tensor; pass its values() and offsets()")
-        plain = array.is_contiguous() and not array.is_neg() and not array.is_conj()
-        return View(array.data_ptr(), tuple(array.shape), _dtype_name(array.dtype), array.itemsize, plain, True, array)
+        is_stored = not array.is_neg() and not array.is_conj()
+        plain = is_stored and array.is_contiguous()
+        view = View(array.data_ptr(), tuple(array.shape), _dtype_name(array.dtype), array.itemsize, plain, True, array)
+        if is_stored and not plain:
+            view.strides = tuple(array.itemsize * step for step in array.stride())
+        return view
 
     def without_gradient(self, array: Any) -> Any:
         return array.detach() if array.requires_grad else array
@@ -111,7 +115,7 @@ class CuPy(Library):
 
     def view(self, array: Any, stream: int) -> View:
         dtype = _dtype_name(array.dtype)
-        return View(array.data.ptr, array.shape, dtype, array.itemsize, array.flags.c_contiguous, True, array)
+        return View(array.data.ptr, array.shape, dtype, array.itemsize, array.flags.c_contiguous, True, array, array.strides)
 
     def index_dtype(self) -> str:
         return "int64"

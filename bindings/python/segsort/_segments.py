@@ -22,20 +22,42 @@ def count_from(number: Any, argument: str, least: int, bits: int = 40) -> int:
     return count
 
 
+def number_of_each(place: Workplace, array: Any, argument: str, segments: tuple[int, ...]) -> View:
+    view = place.view(array, argument)
+    _dtypes.require(view.dtype, argument, _dtypes.INTEGERS)
+    if view.shape != segments:
+        raise ValueError(f"{argument} has shape {view.shape}; it must be {segments}")
+    return view
+
+
 class Rows:
     dtype = None
 
-    def __init__(self, keys: View, max_length: int | None) -> None:
+    def __init__(self, place: Workplace, keys: View, lengths: Any, max_length: int | None) -> None:
         if max_length is not None:
             raise ValueError("max_length needs offsets")
         self.shape, self.length = keys.shape[:-1], keys.shape[-1]
+        self._lengths = None if lengths is None else number_of_each(place, lengths, "lengths", self.shape)
+        self.lengths_dtype = self._lengths.dtype if self._lengths else None
+        self.cover_all = lengths is None
 
     def describe(self, args: DispatchArgs) -> None:
         args.num_segments = math.prod(self.shape)
         args.segment_length = self.length
+        if self._lengths:
+            args.lengths = self._lengths.pointer
+
+    def check(self, place: Workplace, items: int) -> None:
+        if self._lengths:
+            lengths = place.download(self._lengths).ravel()
+            for row in np.flatnonzero((lengths < 0) | (lengths > self.length))[:1]:
+                raise ValueError(f"lengths has {lengths[row]} for row {row}; it must be from 0 to {self.length}")
 
 
 class Offsets:
+    lengths_dtype = None
+    cover_all = False  # as far as the host knows
+
     def __init__(self, place: Workplace, keys: View, offsets: Any, max_length: int | None) -> None:
         if len(keys.shape) != 1:
             raise ValueError(f"keys has shape {keys.shape}; with offsets it must have one dimension")

@@ -24,9 +24,11 @@ class Sorter:
         dtype: Of the keys.
         function: Which of the package's functions a call is like.
         offsets_dtype: Of the offsets; with none, it sorts rows.
+        lengths_dtype: Of the rows' lengths, if calls are to take them.
         values_dtype: Of the values, if any. NumPy's ("float32", 3) is an item of three floats.
         positions_dtype: Of the positions that argsort gives, and topk with no values.
         k_per_segment_dtype: Of that array, if topk is to take one.
+        by_position: Whether topk gives its items in input order.
         descending: By default only for topk, which then gives the largest.
         nulls: Where they go. With none, calls take no mask.
         archs: Compute capabilities, such as [80, 90]; then no GPU is needed. By default the current device's.
@@ -38,9 +40,11 @@ class Sorter:
         function: Literal["sort", "argsort", "topk"] = "sort",
         *,
         offsets_dtype: Any = None,
+        lengths_dtype: Any = None,
         values_dtype: Any = None,
         positions_dtype: Any = "int64",
         k_per_segment_dtype: Any = None,
+        by_position: bool = False,
         descending: bool | None = None,
         nans: Nans = "greatest",
         nulls: Nulls | None = None,
@@ -53,6 +57,8 @@ class Sorter:
             raise ValueError(f"function is {function!r}; it must be 'sort', 'argsort' or 'topk'")
         if function == "argsort" and values_dtype is not None:
             raise ValueError("values_dtype does not go with argsort")
+        if function != "topk" and by_position:
+            raise ValueError("by_position goes only with topk")
         if not isinstance(archs, Sequence):
             raise TypeError("archs must be a list, such as [90]")
         has_positions = function != "sort" and values_dtype is None
@@ -65,9 +71,10 @@ class Sorter:
             offsets=_integer(offsets_dtype, "offsets_dtype"),
             k_per_segment=_integer(k_per_segment_dtype, "k_per_segment_dtype"),
             nullable=nulls is not None,
+            lengths=_integer(lengths_dtype, "lengths_dtype"),
         )
         order = Order(
-            signature.top_k if descending is None else descending, nans, nulls or "last", key, less, key_dtype
+            signature.top_k if descending is None else descending, nans, nulls or "last", key, less, key_dtype, by_position
         )
         self._handle = build(signature, order, [count_from(arch, "an item of archs", 0, bits=31) for arch in archs])
 
@@ -97,18 +104,20 @@ class Sorter:
         k: int | None = None,
         *,
         offsets: Any = None,
+        lengths: Any = None,
         values: Any = None,
         mask: Any = None,
         k_per_segment: Any = None,
+        fill: Any = None,
         max_length: int | None = None,
         check: bool = False,
         out: Any = None,
     ) -> Any:
         """Takes and returns what its function does."""
         built = self._handle.signature
-        if not built.top_k and (k is not None or k_per_segment is not None):
-            raise ValueError("k and k_per_segment are for topk, and the sorter is not")
-        request = Request(keys, offsets, values, mask, out, max_length, check, k=k, k_per_segment=k_per_segment)
+        if not built.top_k and (k is not None or k_per_segment is not None or fill is not None):
+            raise ValueError("fill, k and k_per_segment are for topk, and the sorter is not")
+        request = Request(keys, offsets, values, mask, out, max_length, check, k=k, k_per_segment=k_per_segment, lengths=lengths, fill=fill)
         return run(
             request._replace(writes_keys=built.writes_keys, positions=built.positions, top_k=built.top_k),
             self._if_it_takes,
@@ -123,7 +132,7 @@ class Sorter:
 
     def _if_it_takes(self, given: Signature, device: int) -> Handle:
         built = self._handle.signature
-        for argument in ("keys", "offsets", "k_per_segment"):
+        for argument in ("keys", "offsets", "lengths", "k_per_segment"):
             if (dtype := getattr(given, argument)) != (wanted := getattr(built, argument)):
                 raise TypeError(f"{argument} is {dtype or 'missing'}, and the sorter was built for {wanted or 'none'}")
         size, wanted_size = (signature.values.size if signature.values else 0 for signature in (given, built))

@@ -18,10 +18,20 @@ class View:
     contiguous: bool
     writable: bool
     owner: object  # keeps the memory alive
+    strides: tuple[int, ...] | None = None  # in bytes; needed only if it is not contiguous
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    def row_stride(self, axis: int) -> int | None:
+        """In items, if the rows along the axis are each contiguous, and all at one distance. Later axes are an item's."""
+        if self.strides is None:
+            return None
+        item = self.itemsize * math.prod(self.shape[axis + 1 :])
+        stride = next((step for size, step in zip(self.shape[:axis][::-1], self.strides[:axis][::-1], strict=True) if size > 1), 0)
+        in_row = _are_contiguous(self.shape[axis:], self.strides[axis:], self.itemsize)
+        return stride // item if in_row and _are_contiguous(self.shape[:axis], self.strides[:axis], stride) and stride % item == 0 else None
 
 
 class _Tensor(Structure):
@@ -74,16 +84,19 @@ def dlpack_view(array: Any, stream: int) -> View:
 
     shape = tuple(tensor.shape[: tensor.ndim]) if tensor.ndim else ()
     family = _FAMILIES.get(tensor.code, "other") if tensor.lanes == 1 else "vector"
+    itemsize = tensor.bits * tensor.lanes // 8
+    strides = tuple(itemsize * step for step in tensor.strides[: tensor.ndim]) if tensor.strides else None
     return View(
         pointer=(tensor.data or 0) + tensor.byte_offset,
         shape=shape,
         dtype="bool" if tensor.code == _BOOL else f"{family}{tensor.bits}",
-        itemsize=tensor.bits * tensor.lanes // 8,
-        contiguous=not tensor.strides or _are_contiguous(shape, tensor.strides[: tensor.ndim]),
+        itemsize=itemsize,
+        contiguous=strides is None or _are_contiguous(shape, strides, itemsize),
         writable=not (versioned and versioned.flags & _READ_ONLY_OR_COPIED),
         owner=capsule,
+        strides=strides,
     )
 
 
-def _are_contiguous(shape: tuple[int, ...], strides: list[int]) -> bool:
-    return 0 in shape or all(shape[i] == 1 or strides[i] == math.prod(shape[i + 1 :]) for i in range(len(shape)))
+def _are_contiguous(shape: tuple[int, ...], strides: tuple[int, ...], unit: int) -> bool:
+    return 0 in shape or all(shape[i] == 1 or strides[i] == unit * math.prod(shape[i + 1 :]) for i in range(len(shape)))

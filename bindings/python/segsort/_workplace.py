@@ -31,7 +31,8 @@ class Workplace:
         self.keys = keys
         self.stream = self.library.stream(keys)
 
-    def view(self, array: Any, argument: str) -> View:
+    def view(self, array: Any, argument: str, row_axis: int | None = None) -> View:
+        """With `row_axis`, the rows along that axis may lie at any one distance from each other."""
         library = library_of(array, argument)
         try:
             if (number := library.device(array)) != self.number:
@@ -44,9 +45,10 @@ class Workplace:
             raise (TypeError if isinstance(error, TypeError) else ValueError)(
                 f"{argument} cannot be used: {error}"
             ) from error
-        if not view.contiguous:
-            raise ValueError(f"{argument} has strides that are not contiguous in row-major order; pass a copy")
-        return view
+        if view.contiguous or (row_axis is not None and view.row_stride(row_axis % len(view.shape)) is not None):
+            return view
+        hint = "" if row_axis is None else ", nor those of contiguous rows at one distance"
+        raise ValueError(f"{argument} has strides that are not contiguous in row-major order{hint}; pass a copy")
 
     def empty(self, shape: tuple[int, ...], dtype: Any, argument: str = "") -> tuple[Any, View]:
         """The dtype is the library's own, or a name that the argument asks for."""
@@ -60,6 +62,10 @@ class Workplace:
 
     def copy(self, target: View, source: View) -> None:
         self.device.copy(target.pointer, source.pointer, source.size * source.itemsize, self.stream)
+
+    def copy_strided(self, target: Any, source: Any) -> None:
+        is_ours = library_of(source, "values") is self.library
+        target[...] = source if is_ours else self.library.xp.from_dlpack(source)
 
     def fill(self, target: View, byte: int) -> None:
         self.device.fill(target.pointer, byte, target.size * target.itemsize, self.stream)
