@@ -88,6 +88,7 @@ struct PickPolicy {
   int resident_threads = 1024;
   int rows = 32;  // of a tile, with an item for each lane
   int fewest_rows = 8;
+  int most_trades = 8;
   int candidates_per_lane = 12;
   int most_k = kWarpSize;
 
@@ -109,10 +110,10 @@ struct SelectPolicy {
   int waves = 64;  // of the survey
 
   int packet_bits = 0;         // a packet has 2^this keys
-  int rows_per_task_bits = 3;  // a warp has 2^this packets in flight for each lane
+  int rows_per_step_bits = 3;  // a warp has 2^this packets in flight for each lane
   int minima_in_flight = 8;
   int gathers_in_flight = 4;
-  int shared_loads_in_flight = 2;
+  int packets_at_once = 2;
 
   // The room on chip, for each thread.
   int keys_per_thread = 16;  // minima, and then the candidates' keys
@@ -146,7 +147,7 @@ struct SelectPolicy {
   int few_rows = 64;
   int listed_task_bits = 12;  // a task that must look up its segment has at least 2^this items
 
-  constexpr int packets_in_flight() const { return 1 << rows_per_task_bits; }
+  constexpr int packets_in_flight() const { return 1 << rows_per_step_bits; }
   constexpr int most_k() const { return threads * ranks_per_thread; }
 };
 
@@ -267,7 +268,7 @@ constexpr void tune_selection(PickPolicy& pick, SelectPolicy& select, const Chip
   }
   while (key.size << select.key_per_item_bits < full_key) ++select.key_per_item_bits;
   if (full_key > 4 || traits.projects || traits.nullable) {
-    select.rows_per_task_bits = 2;
+    select.rows_per_step_bits = 2;
     pick.rows = 16;
   }
   if (full_key > 4) {

@@ -1,39 +1,18 @@
 // Finds where to cut a sequence of keys, so that only its least are left. A histogram over the keys' bounds tells which
 // bin the cut is in, and that bin is the next round's range. Outliers thus cost one round, and ties end the search.
-//
-// A sequence is read in packets of neighbouring keys, and has:
-//   Key, Packet
-//   kItems, kInFlight   the keys of a packet, and the packets that a thread should load at once
-//   packets             their count
-//   load(index)         a packet
-//   keys_of(packet)     a Row of its keys
 #pragma once
 
-#include "block/team.cuh"
-#include "thread/row.cuh"
+#include "block/sequences.cuh"
 
 namespace segsort {
+
+inline constexpr int kAllTies = 1 << 30;
 
 // It leaves the keys below `key`, and the first `ties` of those that equal it.
 template <class Key>
 struct Cut {
   Key key;
   int ties;
-};
-
-// The sequence of the keys in an array.
-template <class KeyType, int kLoads>
-struct KeyArray {
-  using Key = KeyType;
-  using Packet = Key;
-  static constexpr int kItems = 1;
-  static constexpr int kInFlight = kLoads;
-
-  const Key* keys;
-  int packets;
-
-  SEGSORT_DEVICE Key load(int index) const { return keys[index]; }
-  static SEGSORT_DEVICE Row<Key, 1> keys_of(Key key) { return {key}; }
 };
 
 // Divides a range of keys into at most 2^bits bins of one width.
@@ -43,6 +22,7 @@ class Bins {
   SEGSORT_DEVICE Bins(Bounds<Key> range, int bits)
       : range_(range), shift_(greater(bit_width(Key(range.high - range.low)) - bits, 0)) {}
 
+  SEGSORT_DEVICE bool hold(Key key) const { return key - range_.low <= range_.high - range_.low; }
   SEGSORT_DEVICE u32 bin_of(Key key) const { return u32((key - range_.low) >> shift_); }
 
   SEGSORT_DEVICE Bounds<Key> bounds_of(u32 bin) const {
@@ -66,6 +46,7 @@ class Bins<Joined<High, Low>> {
         highs_({range.low.high(), range.high.high()}, bits),
         lows_({range.low.low(), range.high.low()}, bits) {}
 
+  SEGSORT_DEVICE bool hold(Key key) const { return !(key < range_.low) && !(range_.high < key); }
   SEGSORT_DEVICE u32 bin_of(Key key) const { return by_highs() ? highs_.bin_of(key.high()) : lows_.bin_of(key.low()); }
 
   SEGSORT_DEVICE Bounds<Key> bounds_of(u32 bin) const {
@@ -92,6 +73,7 @@ struct Histogram {
     u32 bin;
     int before;
     int through;
+    u32 uncounted;
   };
 
   // For all teams of a block.
@@ -107,65 +89,82 @@ struct Histogram {
 
   u32* counts;  // free for other uses between two cuts
   Verdict* verdict;
+
+  SEGSORT_DEVICE void clear(const Team& team) const { Counts{}.store(counts + kBinsPerThread * team.thread()); }
+
+  // Counting elsewhere is quicker than a branch.
+  SEGSORT_DEVICE void count_if(bool condition, u32 bin) const {
+    simt::atomic_add(condition ? counts + bin : &verdict->uncounted, 1U);
+  }
+
+  // The bin in which the counts, with so many keys before them, reach `fewest`. It leaves the counts cleared.
+  SEGSORT_DEVICE Verdict find_bin(const Team& team, int before, int fewest) const {
+    team.sync();
+    const auto own = Counts::load(counts + kBinsPerThread * team.thread());
+    clear(team);
+    int total = 0;
+#pragma unroll
+    for (const u32 count : own.at) total += int(count);
+    int passed = before + team.exclusive_sum(total);
+#pragma unroll
+    for (int i = 0; i < kBinsPerThread; passed += int(own[i++])) {
+      if (u32(fewest - 1 - passed) < own[i])
+        *verdict = {u32(kBinsPerThread * team.thread() + i), passed, passed + int(own[i])};
+    }
+    team.sync();
+    return {verdict->bin, simt::uniform(verdict->before), simt::uniform(verdict->through)};
+  }
 };
 
-// Some thread calls visit(key) for each key between the bounds.
-template <class Keys, class Visit>
-SEGSORT_DEVICE void for_each_key_within(const Team& team, const Keys& keys, Bounds<typename Keys::Key> bounds,
-                                        Visit visit) {
-#pragma unroll 1
-  for (int first = team.thread(); first < keys.packets; first += Keys::kInFlight * team.threads()) {
-    typename Keys::Packet packets[Keys::kInFlight];
+// Bounds that hold at least the `fewest` least keys. If there are as many packets, the least of each will do.
+template <class Keys, class Key = typename Keys::Key>
+SEGSORT_DEVICE Bounds<Key> bounds_of_least(const Team& team, const Keys& keys, int fewest) {
+  Bounds<Key> met{~Key{}, Key{}};
+  for_each_row(team, keys, [&](const auto& row, bool /*is_new*/) {
+    const Key least = least_in(row);
+    met = {lesser(met.low, least), greater(met.high, keys.packets >= fewest ? least : greatest_in(row))};
+  });
+  return team.combine(met);
+}
+
+template <class Keys, class Key>
+SEGSORT_DEVICE Bounds<Key> bounds_within(const Team& team, const Keys& keys, Bounds<Key> range) {
+  Bounds<Key> met{~Key{}, Key{}};
+  for_each_row(team, keys, [&](const auto& row, bool /*is_new*/) {
 #pragma unroll
-    for (int i = 0; i < Keys::kInFlight; ++i)
-      packets[i] = keys.load(lesser(first + i * team.threads(), keys.packets - 1));
-#pragma unroll
-    for (int i = 0; i < Keys::kInFlight; ++i) {
-      const bool exists = first + i * team.threads() < keys.packets;
-      const auto row = keys.keys_of(packets[i]);
-#pragma unroll
-      for (const auto& key : row.at) {
-        if (exists && !(key < bounds.low) && !(bounds.high < key)) visit(key);
-      }
+    for (const Key& key : row.at) {
+      if (!(key < range.low) && !(range.high < key)) met = {lesser(met.low, key), greater(met.high, key)};
     }
-  }
+  });
+  return team.combine(met);
 }
 
 // A cut that leaves from `fewest` to `most` keys. There must be at least `fewest`, and that at least 1. The team has a
 // power of two of warps.
 template <class Keys, class Key = typename Keys::Key>
 SEGSORT_DEVICE Cut<Key> find_cut(const Team& team, const Keys& keys, int fewest, int most, Histogram histogram) {
-  u32* own_counts = histogram.counts + Histogram::kBinsPerThread * team.thread();
-  Bounds<Key> range{Key{}, ~Key{}};
-  for (int before = 0;;) {
-    Bounds<Key> met{~Key{}, Key{}};
-    for_each_key_within(team, keys, range, [&](Key key) { met = {lesser(met.low, key), greater(met.high, key)}; });
-    Histogram::Counts{}.store(own_counts);
-    range = team.combine(met);
-    if (simt::uniform(range.low == range.high) != 0) return {range.low, fewest - before};
-
+  histogram.clear(team);
+  Bounds<Key> range = bounds_of_least(team, keys, fewest);
+  int before = 0;
+  for (int last_in_bin = 0; simt::uniform(range.low == range.high) == 0;) {
     const Bins<Key> bins(range, ceil_log2(Histogram::kBinsPerThread * team.threads()));
-    for_each_key_within(team, keys, range, [&](Key key) { simt::atomic_add(histogram.counts + bins.bin_of(key), 1U); });
-    team.sync();
-
-    const auto counts = Histogram::Counts::load(own_counts);
-    int total = 0;
+    for_each_row(team, keys, [&](const auto& row, bool is_new) {
 #pragma unroll
-    for (const u32 count : counts.at) total += int(count);
-    int passed = before + team.exclusive_sum(total);
-    if (passed < fewest && fewest <= passed + total) {
-      u32 bin = 0;
-      for (; passed + int(own_counts[bin]) < fewest; ++bin) passed += int(own_counts[bin]);
-      *histogram.verdict = {Histogram::kBinsPerThread * team.thread() + bin, passed, passed + int(own_counts[bin])};
-    }
-    team.sync();
-
-    const Histogram::Verdict verdict = *histogram.verdict;
+      for (const Key& key : row.at) histogram.count_if(is_new && bins.hold(key), bins.bin_of(key));
+    });
+    const Histogram::Verdict verdict = histogram.find_bin(team, before, fewest);
     range = bins.bounds_of(verdict.bin);
-    if (simt::uniform(verdict.through) <= most) return {range.high, most};
+    if (verdict.through <= most) return {range.high, kAllTies};
     simt::trace("cut: another round");
-    before = simt::uniform(verdict.before);
+    before = verdict.before;
+
+    // The keys of a crowded bin, or of one that a round has failed to split, may lie much closer than its bounds.
+    const int in_bin = verdict.through - before;
+    if ((in_bin > team.threads() || in_bin == last_in_bin) && simt::uniform(range.low == range.high) == 0)
+      range = bounds_within(team, keys, range);
+    last_in_bin = in_bin;
   }
+  return {range.low, fewest - before};
 }
 
 }  // namespace segsort

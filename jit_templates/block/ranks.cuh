@@ -6,24 +6,29 @@
 
 namespace segsort {
 
-// For few keys: each is compared with every other. Some thread calls place(rank, i) for each i below `count`, with ties
-// in the order of i. The team has a power of two of warps.
-template <class KeyAt, class Place>
-SEGSORT_DEVICE void rank_by_pairs(const Team& team, int count, KeyAt key_at, Place place) {
-  const int lane_bits = clamp(ceil_log2(team.threads()) - ceil_log2(count), 0, 5);
-  const int lanes = 1 << lane_bits;  // that share the work for one key
+// For few words, which must all differ: each is compared with every other. Some thread calls place(rank, i) for each i
+// below `count`. The team has a power of two of warps.
+template <class WordAt, class Place>
+SEGSORT_DEVICE void rank_by_pairs(const Team& team, int count, WordAt word_at, Place place) {
+  constexpr int kAtOnce = 8;
+  // As many lanes share the work for one word as the team has, or as leave each a full round.
+  const int lane_bits = clamp(ceil_log2(team.threads()) - ceil_log2(count), 0, 3);
+  const int lanes = 1 << lane_bits;
 #pragma unroll 1
   for (int first = team.warp * kWarpSize >> lane_bits; first < count; first += team.threads() >> lane_bits) {
     const int mine = first + (team.lane >> lane_bits);
-    const auto key = key_at(lesser(mine, count - 1));
+    const auto word = word_at(lesser(mine, count - 1));
     u32 rank = 0;
-#pragma unroll 4
-    for (int other = team.lane & (lanes - 1); other < count; other += lanes) {
-      const auto theirs = key_at(other);
-      rank += theirs < key || (theirs == key && other < mine) ? 1 : 0;
-    }
 #pragma unroll 1
-    for (int mask = 1; mask < lanes; mask *= 2) rank += simt::shuffle_xor(rank, mask);
+    for (int others = (team.lane & (lanes - 1)) * kAtOnce; others < count; others += lanes * kAtOnce) {
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const auto other = word_at(lesser(others + i, count - 1));
+        simt::add_if(others + i < count && other < word, rank, 1U);
+      }
+    }
+#pragma unroll
+    for (int mask = 1; mask < 8; mask *= 2) rank += simt::shuffle_xor(rank, mask) * (mask < lanes ? 1 : 0);
     if (mine < count && (team.lane & (lanes - 1)) == 0) place(int(rank), mine);
   }
 }

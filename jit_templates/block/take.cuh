@@ -1,4 +1,4 @@
-// Lists the indices of the keys that a cut leaves, in their order. block/cut.cuh says what a sequence of keys is.
+// Lists the indices of the keys that a cut leaves, in their order.
 #pragma once
 
 #include "block/cut.cuh"
@@ -38,7 +38,8 @@ struct IndexList {
     const int ties_before = lesser(int(sums.before >> 16), ties);
     const int ties_added = lesser(int(sums.total >> 16), ties);
     const int before = int(sums.before & 0xffff) + ties_before;
-    write(marks.below | lowest_set_bits(marks.tied, ties - ties_before), first, before, int(sums.total & 0xffff) + ties_added);
+    write(marks.below | lowest_set_bits(marks.tied, ties - ties_before), first, before,
+          int(sums.total & 0xffff) + ties_added);
     team.sync();
     return ties - ties_added;
   }
@@ -71,52 +72,84 @@ struct IndexList {
   }
 };
 
-// For an array in shared memory, of up to 31 keys for each thread.
-template <class Key, int kInFlight>
-SEGSORT_DEVICE void take_on_chip(const Team& team, const KeyArray<Key, kInFlight>& keys, Cut<Key> cut,
-                                 IndexList& list) {
-  // Each thread has a run of neighbours. An odd length keeps it clear of the others' banks.
-  const int run = (keys.packets + team.threads() - 1) >> ceil_log2(team.threads()) | 1;
+// For up to 28 keys for each thread.
+template <class Key>
+SEGSORT_DEVICE void take(const Team& team, const KeysOnChip<Key>& keys, Cut<Key> cut, IndexList& list) {
+  // Each thread has a run of neighbouring packets. An odd length keeps it clear of the others' banks.
+  constexpr int kItems = KeysOnChip<Key>::kItems;
+  const int last = int(u32(keys.count - 1) / kItems);
+  const int run = ((last >> ceil_log2(team.threads())) + 1) | 1;
   const int first = team.thread() * run;
   Marks marks;
 #pragma unroll 1
-  for (int done = 0; done < run; done += kInFlight) {
+  for (int packet = first + run - 1; packet >= first; --packet) {
+    const auto row = keys.load(lesser(packet, last));
+    marks = {marks.below << kItems, marks.tied << kItems};
 #pragma unroll
-    for (int i = 0; i < kInFlight; ++i)
-      marks.mark(1U << i << done, keys.load(lesser(first + done + i, keys.packets - 1)), cut.key);
+    for (int i = 0; i < kItems; ++i) marks.mark(1U << i, row[i], cut.key);
   }
-  list.add(team, marks.of_first(lesser(run, keys.packets - first)), first, cut.ties);
+  list.add(team, marks.of_first(keys.count - first * kItems), first * kItems, cut.ties);
 }
 
-// For any sequence, whose first key has index `first_index`. It stops once the list overflows.
-template <class Keys, class Key>
-SEGSORT_DEVICE void take(const Team& team, const Keys& keys, Cut<Key> cut, IndexList& list, u32 first_index = 0) {
-  constexpr int kItems = Keys::kItems;
-  constexpr int kMostRows = lesser(Keys::kInFlight, 32 / kItems);
-  // In a round, each warp has neighbouring rows of a packet for each lane.
-  const int rows = lesser((keys.packets + team.threads() - 1) >> ceil_log2(team.threads()), kMostRows);
-#pragma unroll 1
-  for (int done = 0; done < keys.packets && !list.overflowed(); done += rows * team.threads()) {
-    const int first = done + team.warp * rows * kWarpSize;
-    const int end = lesser(first + rows * kWarpSize, keys.packets);
-    typename Keys::Packet packets[kMostRows] = {};
+// How the keys of a sequence are marked: by a cut, or, by another type like this one, more quickly.
+template <class Key>
+struct ByCut {
+  static constexpr bool kMarksTies = true;
+  Cut<Key> cut;
+
+  SEGSORT_DEVICE int ties() const { return cut.ties; }
+
+  template <class Keys>
+  SEGSORT_DEVICE void mark(const Keys& keys, const typename Keys::Packet& packet, int first_bit, Marks& marks) const {
+    const auto row = keys.keys_of(packet);
 #pragma unroll
-    for (int row = 0; row < kMostRows; ++row) {
-      if (first + row * kWarpSize >= end) break;
-      packets[row] = keys.load(lesser(first + row * kWarpSize + team.lane, end - 1));
-    }
-    Marks marks;
-#pragma unroll
-    for (int row = 0; row < kMostRows; ++row) {
-      if (first + row * kWarpSize >= end) break;
-      const auto of_packet = keys.keys_of(packets[row]);
-#pragma unroll
-      for (int i = 0; i < kItems; ++i) marks.mark(1U << (row * kItems + i), of_packet[i], cut.key);
-    }
-    marks = {transpose_bits<kItems>(marks.below, team.lane), transpose_bits<kItems>(marks.tied, team.lane)};
-    const int own_first = first * kItems + 32 * team.lane;
-    cut.ties = list.add(team, marks.of_first(end * kItems - own_first), first_index + own_first, cut.ties);
+    for (int i = 0; i < Keys::kItems; ++i) marks.mark(1U << (first_bit + i), row[i], cut.key);
   }
+};
+
+// Marks the kCount packets from `first` on, `stride` apart. Those past the last get any marks.
+template <int kCount, class Keys, class Marker>
+SEGSORT_DEVICE Marks mark_packets(const Keys& keys, const Marker& marker, int first, int stride) {
+  typename Keys::Packet packets[kCount];
+#pragma unroll
+  for (int i = 0; i < kCount; ++i) packets[i] = keys.load(lesser(first + i * stride, keys.packets - 1));
+  Marks marks;
+#pragma unroll
+  for (int i = 0; i < kCount; ++i) marker.mark(keys, packets[i], i * Keys::kItems, marks);
+  return marks;
+}
+
+// For any sequence, whose first key has index `first_index`. It stops once the list overflows. In a round, each warp
+// reads neighbouring rows of a packet for each lane.
+template <class Keys, class Marker>
+SEGSORT_DEVICE void take_in_rounds(const Team& team, const Keys& keys, const Marker& marker, IndexList& list,
+                                   u32 first_index = 0) {
+  constexpr int kItems = Keys::kItems;
+  constexpr int kRows = lesser(Keys::kInFlight, 32 / kItems);
+  int ties = marker.ties();
+#pragma unroll 1
+  for (int done = 0; done < keys.packets && !list.overflowed(); done += kRows * team.threads()) {
+    const int first = done + team.warp * kRows * kWarpSize;
+    const int end = lesser(first + kRows * kWarpSize, keys.packets);
+    Marks marks;
+    if (first < end) {
+      marks = mark_packets<kRows>(keys, marker, first + team.lane, kWarpSize);
+      marks = {transpose_bits<kItems>(marks.below, team.lane),
+               Marker::kMarksTies ? transpose_bits<kItems>(marks.tied, team.lane) : 0};
+    }
+    const int own_first = first * kItems + 32 * team.lane;
+    ties = list.add(team, marks.of_first(end * kItems - own_first), first_index + own_first, ties);
+  }
+}
+
+// The same for up to kCount packets for each thread, which are few enough to be neighbours.
+template <int kCount, class Keys, class Marker>
+SEGSORT_DEVICE void take_at_once(const Team& team, const Keys& keys, const Marker& marker, IndexList& list,
+                                 u32 first_index) {
+  const int first = kCount * team.thread();
+  const Marks marks = mark_packets<kCount>(keys, marker, first, 1);
+  list.add(team, marks.of_first((keys.packets - first) * Keys::kItems), first_index + first * Keys::kItems,
+           marker.ties());
 }
 
 }  // namespace segsort

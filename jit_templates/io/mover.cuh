@@ -61,6 +61,11 @@ class Mover {
         [&](int i) { return first + i; }, [](int /*i*/) { return true; });
   }
 
+  // For one thread: a narrow item that it knows without reading.
+  SEGSORT_DEVICE void put(bool happens, i64 target, Cell<Item> cell) const {
+    store_cell_if(happens, targets_ + target, cell);
+  }
+
   // For a warp: `count` copies of one narrow item, from index `target` on.
   SEGSORT_DEVICE void fill(int lane, i64 target, int count, Cell<Item> cell) const {
     Item* first = simt::global(targets_ + target);

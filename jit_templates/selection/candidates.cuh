@@ -19,7 +19,6 @@ class Candidates {
 
  public:
   using Key = typename SegmentKeys<Job>::Key;
-  using OnChip = KeyArray<Key, kPolicy.shared_loads_in_flight>;
 
   // For all teams of a block.
   template <int kThreads>
@@ -62,22 +61,41 @@ class Candidates {
     const u32* slots = histogram.counts;
     if constexpr (Job::kTraits.by_position) {
       narrow(kept, kept);
+    } else if (list.count <= few()) {
+      slots = rank_few(list.count, [](int i) { return i; });
     } else {
-      slots = rank(narrow(kept, greater(few(), 1 << ceil_log2(kept))));
+      const int count = narrow(kept, greater(few(), 1 << ceil_log2(kept)));
+      slots = kMostKept <= kPolicy.few || count <= few() ? rank_few(count, [&](int i) { return histogram.counts[i]; })
+                                                         : rank_many(count);
     }
 #pragma unroll 1
-    for (int first = team.warp * kWarpSize; first < kept; first += team.threads())
-      write_row(job, segment, first, position_of(list.indices[slots[lesser(first + team.lane, kept - 1)]]));
+    for (int first = team.warp * kWarpSize; first < kept; first += team.threads()) {
+      const u32 slot = slots[lesser(first + team.lane, kept - 1)];
+      write_row(job, segment, first, position_of(list.indices[slot]), keys[slot]);
+    }
   }
 
-  // For a warp: lane i has the position of the item that goes to place first + i of the segment's output, or, past the
-  // last place, any position in the segment.
-  static SEGSORT_DEVICE void write_row(const Job& job, const Segment& segment, int first, i64 position) {
+  // For a warp: lane i has the position and the full key of the item that goes to place first + i of the segment's
+  // output, or, past the last place, of any item.
+  static SEGSORT_DEVICE void write_row(const Job& job, const Segment& segment, int first, i64 position, Key key) {
+    using Encoding = typename Job::Order::Encoding;
     const int lane = lane_index();
     const bool is_kept = first + lane < int(segment.kept);
     const i64 target = job.window().target(segment.index, segment.begin) + first;
+    const auto source = job.input_of(segment);
     const auto sink = job.sink(kOutput);
-    move_items(job.input_of(segment), sink, {segment.begin + position, position}, {{is_kept, 0, target + lane}});
+    const Anchor anchor{segment.begin + position, position};
+    if (sink.takes_keys()) {
+      const Mover mover(source.keys(), sink.keys());
+      bool is_known = false;
+      if constexpr (kDecodesKeys) {
+        is_known = Encoding::is_unique({key, key});
+        mover.put(is_kept && is_known, target + lane, Encoding::decode(key));
+      }
+      mover.move(anchor, {{is_kept && !is_known, 0, target + lane}});
+    }
+    if constexpr (Job::Source::kHasValues)
+      Mover(source.values(), sink.values()).move(anchor, {{is_kept, 0, target + lane}});
     if constexpr (Job::Order::Nulls::kExist) {
       const u32 written = simt::ballot(is_kept);
       const u32 nulls = simt::ballot(SegmentKeys<Job>(job, segment).is_null(position));
@@ -91,6 +109,11 @@ class Candidates {
   // A key above its slot.
   using Word = Choose<kKeyBits + kSlotBits <= 128, UnsignedOfBits<kKeyBits + kSlotBits>, Joined<Key, u32>>;
   static_assert(kRanks * sizeof(Word) <= kKeys * sizeof(Key), "the network's words take the keys' place");
+
+  // Where the words have room after the keys, most keys need not be read again to be written.
+  static constexpr bool kKeysSurvive =
+      kMostKept <= kPolicy.few || kRanks * sizeof(Word) <= (kKeys - kIndices) * sizeof(Key);
+  static constexpr bool kDecodesKeys = kKeysSurvive && Job::kTraits.keys_are_scalars && !Job::Order::Nulls::kExist;
 
   static SEGSORT_DEVICE Word word_of(Key key, u32 slot) {
     if constexpr (kKeyBits + kSlotBits <= 128) {
@@ -125,8 +148,8 @@ class Candidates {
     IndexList chosen{histogram.counts, most};
     if (list.count > most) {
       simt::trace("candidates: narrowed");
-      const OnChip all{keys, list.count};
-      take_on_chip(team, all, find_cut(team, all, fewest, most, histogram), chosen);
+      const KeysOnChip<Key> all{keys, list.count};
+      take(team, all, find_cut(team, all, fewest, most, histogram), chosen);
       return chosen.count;
     }
 #pragma unroll 1
@@ -135,24 +158,29 @@ class Candidates {
     return list.count;
   }
 
-  // Returns the chosen slots in the order of their keys.
-  SEGSORT_DEVICE const u32* rank(int count) const {
+  // These two return the chosen slots in the order of their keys.
+
+  template <class SlotOf>
+  SEGSORT_DEVICE const u32* rank_few(int count, SlotOf chosen) const {
+    simt::trace("candidates: ranked by pairs");
+    u32* ranked = histogram.counts + count;
+    rank_by_pairs(
+        team, count, [&](int i) { return word_of(keys[chosen(i)], i); },
+        [&](int rank, int i) { ranked[rank] = chosen(i); });
+    team.sync();
+    return ranked;
+  }
+
+  SEGSORT_DEVICE const u32* rank_many(int count) const {
     u32* chosen = histogram.counts;
-    if (kMostKept <= kPolicy.few || count <= few()) {
-      simt::trace("candidates: ranked by pairs");
-      u32* ranked = chosen + count;
-      rank_by_pairs(
-          team, count, [&](int i) { return keys[chosen[i]]; }, [&](int rank, int i) { ranked[rank] = chosen[i]; });
-      team.sync();
-      return ranked;
-    }
     simt::trace("candidates: ranked by a network");
     const int first = kRanks * team.thread();
     auto slots = Row<u32, kRanks>::load(chosen + first);
     Row<Word, kRanks> words;
 #pragma unroll
     for (int i = 0; i < kRanks; ++i) words[i] = first + i < count ? word_of(keys[slots[i]], slots[i]) : ~Word{};
-    bitonic_sort(team, 1 << ceil_log2(ceil_div(count, kRanks * kWarpSize)), words, reinterpret_cast<Word*>(keys));
+    bitonic_sort(team, 1 << ceil_log2(ceil_div(count, kRanks * kWarpSize)), words,
+                 reinterpret_cast<Word*>(keys + (kKeysSurvive ? team.threads() * kIndices : 0)));
 #pragma unroll
     for (int i = 0; i < kRanks; ++i) slots[i] = slot_of(words[i]);
     slots.store(chosen + first);

@@ -13,44 +13,97 @@ struct Stretch {
   int group_bits;
 };
 
-// Writes the minima of the stretch's groups, and returns how many nulls this thread has met. Keys is a SegmentKeys.
-template <class Keys, class Key>
-SEGSORT_DEVICE int find_minima(const Team& team, const Keys& keys, const Stretch& stretch, Key* minima) {
-  // A warp reads several rows at once. Each is a group or, of small ones, as many as give every lane a packet.
-  constexpr int kRows = Keys::kInFlight;
-  const int group = 1 << stretch.group_bits;
-  const int row_length = greater(group, kWarpSize);
-  int nulls = 0;
+// Keys is a SegmentKeys. In a step, a warp reads neighbouring rows of a packet for each lane.
+template <class Keys>
+class MinimaFinder {
+  using Key = typename Keys::Key;
+  using Quick = typename Keys::Quick;
+  static constexpr int kRows = Keys::kInFlight;
+  static constexpr int kStep = kRows * kWarpSize;
+
+ public:
+  SEGSORT_DEVICE MinimaFinder(const Keys& keys, const Stretch& stretch, Key* minima)
+      : keys_(keys), stretch_(stretch), minima_(minima) {}
+
+  // Writes the minima of the stretch's groups, and returns how many nulls this thread has met.
+  SEGSORT_DEVICE int run(const Team& team) {
+    const int span = greater(kStep, group());  // that a warp reads on end
 #pragma unroll 1
-  for (int first = team.warp * kRows * row_length; first < stretch.packets; first += team.warps * kRows * row_length) {
-    Key least[kRows];
+    for (int first = team.warp * span; first < stretch_.packets; first += team.warps * span) {
+      Row<Quick, kRows> least;
 #pragma unroll
-    for (Key& key : least) key = ~Key{};
+      for (Quick& key : least.at) key = Quick::latest();
+      int step = first;
 #pragma unroll 1
-    for (int own = first + team.lane; own < first + row_length; own += kWarpSize) {
+      do {
+        read_step(step, team.lane, least);
+        step += kStep;
+      } while (step < lesser(first + span, stretch_.packets));
+      fold(first, team.lane, least);
+    }
+    return nulls_;
+  }
+
+ private:
+  SEGSORT_DEVICE int group() const { return 1 << stretch_.group_bits; }
+
+  SEGSORT_DEVICE void read_step(int first, int lane, Row<Quick, kRows>& least) {
+    typename Keys::Packet packets[kRows];
+    if (first + kStep <= stretch_.packets) {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) packets[row] = keys_.load(stretch_.first + (first + lane), row * kWarpSize);
+    } else {
       // Past the end the last packet is read again, which changes no minimum.
-      typename Keys::Packet packets[kRows];
-#pragma unroll
-      for (int row = 0; row < kRows; ++row)
-        packets[row] = keys.load(stretch.first + lesser(own + row * row_length, stretch.packets - 1));
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
-        least[row] = lesser(least[row], keys.least_of(packets[row]));
-        if (own + row * row_length < stretch.packets) nulls += simt::popcount(packets[row].nulls);
+        const int packet = first + row * kWarpSize + lane;
+        packets[row] = keys_.load(stretch_.first + lesser(packet, stretch_.packets - 1));
+        if (packet >= stretch_.packets) nulls_ -= simt::popcount(packets[row].nulls);
       }
-    }
-#pragma unroll 1
-    for (int mask = 1; mask < lesser(group, kWarpSize); mask *= 2) {
-#pragma unroll
-      for (Key& key : least) key = lesser(key, shuffle_xor(key, mask));
     }
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      const int packet = first + row * row_length + team.lane;
-      if ((team.lane & (group - 1)) == 0 && packet < stretch.packets) minima[packet >> stretch.group_bits] = least[row];
+      least[row] = least[row].earlier(keys_.least_of(packets[row]));
+      nulls_ += simt::popcount(packets[row].nulls);
     }
   }
-  return nulls;
-}
+
+  // Doubles the width that each minimum stands for, until that is a group's. Two lanes share the work: each takes over
+  // every other row.
+  template <int kLeft>
+  SEGSORT_DEVICE void fold(int first, int lane, Row<Quick, kLeft> least) const {
+    constexpr int kWidth = kRows / kLeft;
+    if constexpr (kLeft > 1) {
+      if (group() > kWidth) {
+        const bool takes_odd = (lane & kWidth) != 0;
+        Row<Quick, kLeft / 2> halved;
+#pragma unroll
+        for (int i = 0; i < kLeft / 2; ++i) {
+          swap_if(takes_odd, least[2 * i].bits, least[2 * i + 1].bits);
+          halved[i] = least[2 * i].earlier(shuffle_xor(least[2 * i + 1], kWidth));
+        }
+        return fold(first, lane, halved);
+      }
+    } else {
+      // The rest of the row, and then the other rows.
+#pragma unroll 1
+      for (int width = kWidth; width < lesser(group(), kStep); width *= 2)
+        least[0] = least[0].earlier(shuffle_xor(least[0], width < kWarpSize ? width : width / kWarpSize));
+    }
+#pragma unroll
+    for (int i = 0; i < kLeft; ++i) {
+      const int packet = first + (i * kWidth + lane % kWidth) * kWarpSize + (lane & -kWidth);
+      const bool starts_group = kLeft > 1 || (packet & (group() - 1)) == 0;
+      const Key key = least[i].least_key();
+      if (starts_group && packet < stretch_.packets)
+        minima_[kLeft > 1 ? u32(packet) / kWidth : packet >> stretch_.group_bits] = key;
+    }
+  }
+
+  const Keys keys_;
+  const Stretch stretch_;
+  Key* minima_;
+  int nulls_ = 0;
+};
 
 }  // namespace segsort

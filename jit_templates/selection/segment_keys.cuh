@@ -54,7 +54,8 @@ class SegmentKeys {
   // For a warp with many loads in flight; `step` is a constant. Where nothing is loaded, the key is as late as any.
   SEGSORT_DEVICE Quick load_if(bool condition, int position, int step) const {
     if constexpr (kLoadsScalars) {
-      const auto scalar = load_cell_if(condition, simt::global(column_.items + begin_ + position) + step, Encoding::last_scalar());
+      const auto scalar =
+          load_cell_if(condition, simt::global(column_.items + begin_ + position) + step, Encoding::last_scalar());
       return {kComparesFloats ? scalar : Encoding::encode(scalar)};
     } else {
       const Key key = (*this)[condition ? position + step : 0];
@@ -64,12 +65,13 @@ class SegmentKeys {
 
   // ---- Packets, from the one after the head ----
 
-  SEGSORT_DEVICE Packet load(i64 packet) const {
-    const u32 nulls = null_bits<kItems>(head() + packet * kItems);
+  SEGSORT_DEVICE Packet load(i64 packet, int step = 0) const {
+    const u32 nulls = null_bits<kItems>(head() + (packet + step) * kItems);
     if constexpr (kItems == 1) {
-      return {key_at(packet, nulls != 0), nulls};
+      return {key_at(packet + step, nulls != 0), nulls};
     } else {
-      return {simt::global(reinterpret_cast<const Row<u32, 4>*>(column_.items + begin_ + head()))[packet], nulls};
+      const auto* packets = reinterpret_cast<const Row<u32, 4>*>(column_.items + begin_ + head());
+      return {simt::global(packets + packet)[step], nulls};
     }
   }
 
@@ -88,15 +90,25 @@ class SegmentKeys {
     }
   }
 
-  SEGSORT_DEVICE Key least_of(const Packet& packet) const {
+  // Calls visit(i, whether key i may reach the bound), as order/quick_key.cuh has it.
+  template <class Visit>
+  SEGSORT_DEVICE void compare(const Packet& packet, Quick bound, Visit visit) const {
     if constexpr (kItems > 1 && kComparesFloats) {
-      return Quick::earliest_of(packet.bits).key();
+#pragma unroll
+      for (int i = 0; i < kItems; ++i)
+        visit(i, Quick{kItems == 4 ? packet.bits[i % 4] : packet.bits[i / 2] >> i % 2 * 16}.may_reach(bound));
     } else {
       const Row<Key, kItems> keys = keys_of(packet);
-      Key least = keys[0];
 #pragma unroll
-      for (int i = 1; i < kItems; ++i) least = lesser(least, keys[i]);
-      return least;
+      for (int i = 0; i < kItems; ++i) visit(i, !(bound.key() < keys[i]));
+    }
+  }
+
+  SEGSORT_DEVICE Quick least_of(const Packet& packet) const {
+    if constexpr (kItems > 1 && kComparesFloats) {
+      return Quick{packet.bits[0]}.earlier({packet.bits[1]}).earlier(Quick{packet.bits[2]}.earlier({packet.bits[3]}));
+    } else {
+      return Quick::of(least_in(keys_of(packet)));
     }
   }
 
@@ -110,7 +122,7 @@ class SegmentKeys {
     return is_null ? Full::of_null() : Full::of(job_.order().radix_key_at(column_, begin_ + position));
   }
 
-  const Job& job_;
+  Job job_;
   Column column_;
   i64 begin_;
   i64 length_;

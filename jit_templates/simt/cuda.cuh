@@ -100,6 +100,14 @@ SEGSORT_DEVICE u32 shuffle(u32 value, int lane) { return __shfl_sync(kAllLanes, 
 SEGSORT_DEVICE u32 shuffle_xor(u32 value, int mask) { return __shfl_xor_sync(kAllLanes, value, mask); }
 SEGSORT_DEVICE u32 shuffle_up(u32 value, int distance) { return __shfl_up_sync(kAllLanes, value, distance); }
 
+// Adds the value of the lane so far before this one, if there is one.
+SEGSORT_DEVICE u32 add_from_before(u32 value, int distance) {
+  asm volatile("{ .reg .pred p; .reg .b32 t; shfl.sync.up.b32 t|p, %0, %1, 0, -1; @p add.u32 %0, %0, t; }"
+               : "+r"(value)
+               : "r"(distance));
+  return value;
+}
+
 #if __CUDA_ARCH__ >= 800
 SEGSORT_DEVICE u32 warp_min(u32 value) { return __reduce_min_sync(kAllLanes, value); }
 SEGSORT_DEVICE u32 warp_sum(u32 value) { return __reduce_add_sync(kAllLanes, value); }

@@ -81,6 +81,11 @@ inline u32 shuffle_up(u32 value, int distance) {
   return shuffle(value, lane >= distance ? lane - distance : lane);
 }
 
+inline u32 add_from_before(u32 value, int distance) {
+  const u32 before = shuffle_up(value, distance);
+  return thread_index() % kWarpSize >= distance ? value + before : value;
+}
+
 inline u32 warp_min(u32 value) {
   const u32* values = meet_warp(sim::WarpOperation::kReduce, value);
   for (int lane = 0; lane < kWarpSize; ++lane) value = values[lane] < value ? values[lane] : value;

@@ -17,4 +17,20 @@ struct alignas(sizeof(T) * kStride % 16 == 0 ? 16 : alignof(T)) Row {
   SEGSORT_DEVICE const T& operator[](int index) const { return at[index]; }
 };
 
+template <class T, int kCount, int kStride>
+SEGSORT_DEVICE T least_in(const Row<T, kCount, kStride>& row) {
+  T least = row[0];
+#pragma unroll
+  for (int i = 1; i < kCount; ++i) least = lesser(least, row[i]);
+  return least;
+}
+
+template <class T, int kCount, int kStride>
+SEGSORT_DEVICE T greatest_in(const Row<T, kCount, kStride>& row) {
+  T greatest = row[0];
+#pragma unroll
+  for (int i = 1; i < kCount; ++i) greatest = greater(greatest, row[i]);
+  return greatest;
+}
+
 }  // namespace segsort

@@ -61,9 +61,12 @@ template <class T>
 SEGSORT_DEVICE T warp_inclusive_sum(T value, int lane) {
 #pragma unroll
   for (int distance = 1; distance < kWarpSize; distance *= 2) {
-    T before = simt::shuffle_up(u32(value), distance);
-    if constexpr (sizeof(T) == 8) before |= T{simt::shuffle_up(u32(value >> 32), distance)} << 32;
-    if (lane >= distance) value += before;
+    if constexpr (sizeof(T) == 4) {
+      value = T(simt::add_from_before(u32(value), distance));
+    } else {
+      const T before = T{simt::shuffle_up(u32(value >> 32), distance)} << 32 | simt::shuffle_up(u32(value), distance);
+      if (lane >= distance) value += before;
+    }
   }
   return value;
 }

@@ -28,18 +28,28 @@ SEGSORT_DEVICE Key bound_on_least(Row<Key, 2> keys, int count, int lane) {
   return word_of_rank(keys, count - 1);
 }
 
-// Slot lane + 32 * i has keys[i], of kKeyBits bits. The slots from `count` on are empty, but must repeat some key.
-// Returns the slot whose rank is `lane`, with ties in the order of their slots. Only 32-bit words are sorted, so if
-// keys are too close for their range, all lanes get -1.
+// Slot lane + 32 * i has keys[i].
+template <class Key, int kCount>
+SEGSORT_DEVICE Key key_in_slot(const Row<Key, kCount>& keys, u32 slot) {
+  const Key early = broadcast(keys[0], slot % kWarpSize);
+  if constexpr (kCount == 1) return early;
+  const Key late = broadcast(keys[kCount - 1], slot % kWarpSize);
+  return slot < kWarpSize ? early : late;
+}
+
+// The keys have kKeyBits bits. The slots from `count` on are empty, but must repeat some key. Returns the slot whose
+// rank is `lane`, with ties in the order of their slots. Only 32-bit words are sorted, so if keys that differ are too
+// close for their range, all lanes get -1.
 template <int kKeyBits, class Key, int kCount>
 SEGSORT_DEVICE int slot_of_rank(const Row<Key, kCount>& keys, int count, int lane) {
   constexpr int kSlotBits = 6;
+  constexpr u32 kSlots = 1 << kSlotBits;
   constexpr int kPrefixBits = 32 - kSlotBits;
   Key low = 0;
   int shift = 0;
   if constexpr (kKeyBits > kPrefixBits) {
-    low = warp_min(lesser(keys[0], keys[kCount - 1]));
-    shift = greater(bit_width(Key(warp_max(greater(keys[0], keys[kCount - 1])) - low)) - kPrefixBits, 0);
+    low = warp_min(least_in(keys));
+    shift = greater(bit_width(Key(warp_max(greatest_in(keys)) - low)) - kPrefixBits, 0);
   }
   Row<u32, kCount> words;
 #pragma unroll
@@ -48,12 +58,19 @@ SEGSORT_DEVICE int slot_of_rank(const Row<Key, kCount>& keys, int count, int lan
     words[i] = slot < count ? u32((keys[i] - low) >> shift) << kSlotBits | slot : ~0U;
   }
   bitonic_sort<Unrolled::kYes>(words, lane, kWarpSize, kWarpSize);
-  const u32 word = word_of_rank(words, lane);
   if (shift > 0) {
-    const u32 next = word_of_rank(words, lane + 1);
-    if (simt::ballot(lane + 1 < count && (word ^ next) >> kSlotBits == 0) != 0) return -1;
+    bool is_unsettled = false;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const u32 next = i + 1 < kCount ? words[kCount - 1] : simt::shuffle(words[0], lane + 1);
+      const bool ties = lane * kCount + i + 1 < count && (words[i] ^ next) < kSlots;
+      if (simt::ballot(ties) == 0) continue;
+      const Key key = key_in_slot(keys, words[i] % kSlots);
+      is_unsettled |= key_in_slot(keys, next % kSlots) < key && ties;
+    }
+    if (simt::ballot(is_unsettled) != 0) return -1;
   }
-  return int(word % (1 << kSlotBits));
+  return int(word_of_rank(words, lane) % kSlots);
 }
 
 }  // namespace segsort

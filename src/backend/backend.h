@@ -72,7 +72,7 @@ class StreamScope {
 
  private:
   std::uint64_t context_id_ = 0;
-  bool switched_ = false;
+  [[maybe_unused]] bool switched_ = false;
 };
 
 // These two are about the current context's device.

@@ -35,7 +35,8 @@ i64 most_minima(const Work& work, i64 segments, i64 items) {
   const SelectPolicy& policy = work.policy.select;
   const int bits = std::max(k_bits(work), policy.least_k_bits) + 1;
   const double balanced = std::sqrt(std::ldexp(static_cast<double>(segments) * static_cast<double>(items), bits));
-  return std::min(static_cast<i64>(balanced) + 1, items >> least_surveyed_group_bits(policy, k_bits(work))) + segments;
+  return std::min(static_cast<i64>(balanced) + 1, items >> least_surveyed_group_bits(policy, k_bits(work))) +
+         kMinimaAlignment * segments;
 }
 
 // Tasks are numbered in 32 bits. Those with an entry in a table must be few.
@@ -50,7 +51,7 @@ void carve_survey(const Work& work, Arena& arena, Tables& tables) {
   const i64 segments = most_surveyed(work);
   if (segments == 0) return;
   const i64 items = problem.has_offsets ? problem.items_in_segments() : segments * problem.longest;
-  tables.minima_per_row = most_minima(work, 1, problem.longest);
+  tables.minima_per_row = most_minima(work, 1, problem.longest) & -kMinimaAlignment;
   tables.minima.room = problem.has_offsets ? most_minima(work, segments, items) : segments * tables.minima_per_row;
   tables.minima.elements = arena.take_bytes(static_cast<i64>(tables.minima.room) * work.traits.full_key_size());
   const i64 tasks = (items >> work.policy.select.listed_task_bits) + segments;

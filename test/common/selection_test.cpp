@@ -45,8 +45,7 @@ const std::vector<std::pair<std::string, Pattern>> kPatterns{
      [](auto i, auto n, Random& random) { return noise(random) + (i / 64 == n / 128 ? 9.0F : 0); }},
     {"the best at both ends",
      [](auto i, auto n, Random& random) { return noise(random) + (i < 3 || i > n - 12 ? 9.0F : 0); }},
-    {"the best in few lanes",
-     [](auto i, auto, Random& random) { return noise(random) + (i % 4 != 3 ? 9.0F : 0) + (i % 4 == 0 ? 9.0F : 0); }},
+    {"the best in few lanes", [](auto i, auto, Random& random) { return noise(random) + (i % 32 < 8 ? 9.0F : 0); }},
     {"five finite", [](auto, auto n, Random& random) { return random() % n < 5 ? noise(random) : -INFINITY; }},
     {"an outlier", [](auto i, auto, Random& random) { return i == 77 ? 1e30F : 1 + noise(random) / 4096; }},
     {"NaNs and zeros", [](auto, auto n, Random& random) {

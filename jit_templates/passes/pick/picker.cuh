@@ -28,7 +28,8 @@ class Picker {
     Row<Key, 2> minima{~Key{}, ~Key{}};
     Key bound{};
 #pragma unroll 1
-    for (int first = 0; first < length(); first += kPolicy.rows * kWarpSize) bound = read_tile<kPolicy.rows>(first, minima);
+    for (int first = 0; first < length(); first += kPolicy.rows * kWarpSize)
+      bound = read_tile<kPolicy.rows>(first, minima);
     if constexpr (kHasNulls) {
       const u32 nulls = simt::warp_sum(nulls_);
       if (team().lane == 0) job_.sink(kOutput).validity().write_null_count(segment_.index, nulls);
@@ -46,7 +47,7 @@ class Picker {
  private:
   static constexpr auto position_of = [](u32 index) { return i64{index}; };
 
-  // The whole segment as a sequence (block/cut.cuh).
+  // The whole segment as a sequence (block/sequences.cuh).
   struct Whole : KeyArray<Key, kPolicy.fewest_rows> {
     Keys segment;
     SEGSORT_DEVICE Key load(int index) const { return segment[index]; }
@@ -64,13 +65,20 @@ class Picker {
       if (count <= kRows / 2 * kWarpSize) return read_tile<kRows / 2>(first, minima);
     }
     const int lane = lane_index();
+    // Lanes trade columns from row to row, so that keys which are good at regular steps reach all the minima.
+    constexpr int kTrades = lesser(kRows / 2, kPolicy.most_trades);
     Quick tile[kRows];
 #pragma unroll
-    for (int row = 0; row < kRows; ++row) tile[row] = keys_.load_if(row * kWarpSize < count - lane, first + lane, row * kWarpSize);
-    Quick least[2] = {tile[0], tile[1]};
+    for (int trade = 0; trade < kTrades; ++trade) {
+      const int column = lane ^ trade;
+#pragma unroll
+      for (int row = trade; row < kRows; row += kTrades)
+        tile[row] = keys_.load_if(row * kWarpSize < count - column, first + column, row * kWarpSize);
+    }
+    Quick least[2] = {tile[0], tile[kTrades]};
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      if (row >= 2) least[row % 2] = least[row % 2].earlier(tile[row]);
+      if (row != 0 && row != kTrades) least[row / kTrades % 2] = least[row / kTrades % 2].earlier(tile[row]);
       if (kHasNulls && tile[row].key() == FullKeys<typename Job::Order>::of_null()) ++nulls_;
     }
     minima = {lesser(minima[0], least[0].key()), lesser(minima[1], least[1].key())};
@@ -80,12 +88,18 @@ class Picker {
       u32 bits = 0;
 #pragma unroll
       for (int row = 0; row < kRows; ++row) simt::add_if(passes(tile[row]), bits, 1U << row);
+#pragma unroll
+      for (int trade = 1; trade < kTrades; trade *= 2) {
+        const u32 untraded = ~0U / ((1U << trade) + 1);  // the rows without this bit
+        bits = (bits & untraded) | (simt::shuffle_xor(bits, trade) & ~untraded);
+      }
       return transpose_bits<1>(bits, lane) & low_bits(clamp(count - kWarpSize * lane, 0, kWarpSize));
     };
     const u32 passing = mark([quick_bound = Quick::of(bound)](Quick key) { return key.may_reach(quick_bound); });
     if (!best_.list.add_few(lane, passing, first + kWarpSize * lane, 2 * kWarpSize)) {
       simt::trace("pick: many pass");
-      const Marks marks{mark([&](Quick key) { return key.key() < bound; }), mark([&](Quick key) { return key.key() == bound; })};
+      const Marks marks{mark([&](Quick key) { return key.key() < bound; }),
+                        mark([&](Quick key) { return key.key() == bound; })};
       best_.list.add(team(), marks, first + kWarpSize * lane, wanted());
     }
     return bound;
@@ -96,7 +110,8 @@ class Picker {
     simt::trace("pick: overflow");
     const Whole whole{{nullptr, length()}, keys_};
     best_.list.count = 0;
-    take(team(), whole, find_cut(team(), whole, wanted(), 2 * kWarpSize, best_.histogram), best_.list);
+    const Cut<Key> cut = find_cut(team(), whole, wanted(), 2 * kWarpSize, best_.histogram);
+    take_in_rounds(team(), whole, ByCut<Key>{cut}, best_.list);
   }
 
   // Earlier tiles had higher bounds. The list is rewritten in place, a row at a time.
@@ -131,21 +146,21 @@ class Picker {
       return false;
     } else {
       const IndexList& list = best_.list;
+      const int lane = lane_index();
       const auto key_in = [&](int slot) { return keys_[list.indices[lesser(slot, list.count - 1)]]; };
-      const int lane = team().lane;
-      const int slot =
-          list.count <= kWarpSize
-              ? slot_of_rank<FullKeys<typename Job::Order>::kBits>(Row<Key, 1>{key_in(lane)}, list.count, lane)
-              : slot_of_rank<FullKeys<typename Job::Order>::kBits>(Row<Key, 2>{key_in(lane), key_in(lane + kWarpSize)},
-                                                                   list.count, lane);
-      if (simt::uniform(slot) < 0) return false;
-      simt::trace("pick: ranked in registers");
-      Best::write_row(job_, segment_, 0, list.indices[lesser(slot, list.count - 1)]);
-      return true;
+      const auto write = [&](const auto& keys) {
+        const int slot = slot_of_rank<FullKeys<typename Job::Order>::kBits>(keys, list.count, lane);
+        if (simt::uniform(slot) < 0) return false;
+        simt::trace("pick: ranked in registers");
+        Best::write_row(job_, segment_, 0, list.indices[lesser(slot, list.count - 1)], key_in_slot(keys, slot));
+        return true;
+      };
+      return list.count <= kWarpSize ? write(Row<Key, 1>{key_in(lane)})
+                                     : write(Row<Key, 2>{key_in(lane), key_in(lane + kWarpSize)});
     }
   }
 
-  const Job& job_;
+  const Job job_;
   const Segment segment_;
   const Keys keys_;
   Best best_;

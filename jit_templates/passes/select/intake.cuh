@@ -71,7 +71,7 @@ class Intake {
     Tasks tasks;
     if (segment.length > tables_.longest_unsurveyed) {
       const Division division = division_of(job_, segment.length);
-      const u64 minima = parts_of(segment.length, division.group_bits);
+      const u64 minima = round_up<u64>(parts_of(segment.length, division.group_bits), kMinimaAlignment);
       const u64 count = parts_of(segment.length, division.task_bits);
       entry.first_minimum = simt::atomic_add(&counters.minima, minima);
       entry.first_task = simt::atomic_add(&counters.tasks, count);

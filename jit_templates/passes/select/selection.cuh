@@ -51,29 +51,44 @@ class Selection {
     simt::trace("select: all are candidates");
     list_run(0, int(segment_.length));
     team().sync();
-    return {keys_, int(segment_.length)};
+    return {keys_, int(segment_.length), groups_.indices};
   }
 
   SEGSORT_DEVICE Shortlist<Job> list_best() {
     const int group_bits = read_minima();
-    Cut<Key> cut{choose_groups(int(parts_of(keys_.packets(), group_bits))), wanted()};
+    const Cut<Key> cut = choose_groups(int(parts_of(keys_.packets(), group_bits)));
     const auto shortlist = Shortlist<Job>::of(keys_, groups_.indices, groups_.count, group_bits);
-
-    IndexList& list = best_.list;
-    list.room -= keys_.tail();
-    for (;;) {
-      list.count = 0;
-      list_run(0, shortlist.head);
-      take(team(), shortlist, cut, list, shortlist.head);
-      if (!list.overflowed()) break;
-      // Good keys are neighbours, as in a rising row, so the groups' own keys must tell where to cut.
-      simt::trace("select: crowded groups");
-      cut = find_cut(team(), shortlist, wanted(), lesser(2 * wanted() + kPolicy.few, list.room - shortlist.head),
-                     best_.histogram);
-    }
+    best_.list.room -= keys_.tail();
+    list_run(0, shortlist.head);
+    // If the groups were cut among ties, there may be any number of them among the keys too.
+    if (cut.ties == kAllTies) list_roughly(shortlist, cut.key);
+    if (cut.ties != kAllTies || best_.list.overflowed()) list_exactly(shortlist, {cut.key, wanted()});
     list_run(shortlist.tail_index(), keys_.tail());
     team().sync();
     return shortlist;
+  }
+
+  SEGSORT_DEVICE void list_roughly(const Shortlist<Job>& shortlist, Key bound) {
+    const ByBound<typename Keys::Quick> marker{Keys::Quick::of(bound)};
+    if (shortlist.packets <= kPolicy.packets_at_once * team().threads()) {
+      take_at_once<kPolicy.packets_at_once>(team(), shortlist, marker, best_.list, shortlist.head);
+    } else {
+      take_in_rounds(team(), shortlist, marker, best_.list, shortlist.head);
+    }
+  }
+
+  SEGSORT_DEVICE void list_exactly(const Shortlist<Job>& shortlist, Cut<Key> cut) {
+    IndexList& list = best_.list;
+    do {
+      if (list.overflowed()) {
+        // Good keys are neighbours, as in a rising row, so the groups' own keys must tell where to cut.
+        simt::trace("select: crowded groups");
+        const int most = lesser(2 * wanted() + kPolicy.few, list.room - shortlist.head);
+        cut = find_cut(team(), shortlist, wanted(), most, best_.histogram);
+      }
+      list.count = shortlist.head;
+      take_in_rounds(team(), shortlist, ByCut<Key>{cut}, list, shortlist.head);
+    } while (list.overflowed());
   }
 
   SEGSORT_DEVICE void list_run(u32 first, int count) {
@@ -104,37 +119,42 @@ class Selection {
     const int group_bits = greater(balanced_group_bits(kPolicy, length_bits, bit_width(wanted()) - 1),
                                    length_bits - (bit_width(room_for_minima()) - 1)) -
                            Keys::kItemBits;
-    nulls_ = find_minima(team(), keys_, {0, int(keys_.packets()), group_bits}, best_.keys);
+    nulls_ = MinimaFinder(keys_, {0, int(keys_.packets()), group_bits}, best_.keys).run(team());
     team().sync();
     return group_bits;
   }
 
   template <class Minima>
   SEGSORT_DEVICE void copy_on_chip(const Minima& minima) const {
-    using Unit = Unsigned<sizeof(Key) % 8 == 0 ? lesser<int>(sizeof(Key), 16) : 4>;
-    const int units = minima.packets * int(sizeof(Key) / sizeof(Unit));
-    for (int i = team().thread(); i < units; i += team().threads())
-      simt::copy_async_if(true, reinterpret_cast<Unit*>(best_.keys) + i,
-                          reinterpret_cast<const Unit*>(minima.keys) + i);
+    // In the widest units, but for what is left at the end.
+    const u32 bytes = minima.packets * sizeof(Key);
+    const auto copy = [&]<class Unit>(Unit /*unit*/, u32 first) {
+#pragma unroll 1
+      for (u32 i = first / sizeof(Unit) + team().thread(); i < bytes / sizeof(Unit); i += team().threads())
+        simt::copy_async_if(true, reinterpret_cast<Unit*>(best_.keys) + i,
+                            reinterpret_cast<const Unit*>(minima.keys) + i);
+    };
+    copy(u128{}, 0);
+    copy(u32{}, bytes & -sizeof(u128));
     simt::wait_for_copies();
     team().sync();
   }
 
-  // Lists the best groups, and returns a key that no wanted one is above.
-  SEGSORT_DEVICE Key choose_groups(int groups) {
+  // Lists the best groups, and returns the cut of their minima. No wanted key is above that.
+  SEGSORT_DEVICE Cut<Key> choose_groups(int groups) {
     const int most = lesser(wanted() + wanted() / kPolicy.wanted_per_spare_group + kPolicy.spare_groups, groups_.room);
     if (groups > room_for_minima()) {
       simt::trace("select: minima stay in scratch");
       const auto minima = surveyed_minima(groups);
       const Cut<Key> cut = find_cut(team(), minima, wanted(), most, best_.histogram);
-      take(team(), minima, cut, groups_);
-      return cut.key;
+      take_in_rounds(team(), minima, ByCut<Key>{cut}, groups_);
+      return cut;
     }
-    const typename Best::OnChip minima{best_.keys, groups};
+    const KeysOnChip<Key> minima{best_.keys, groups};
     const Cut<Key> cut =
-        groups >= wanted() ? find_cut(team(), minima, wanted(), most, best_.histogram) : Cut<Key>{~Key{}, groups};
-    take_on_chip(team(), minima, cut, groups_);
-    return cut.key;
+        groups >= wanted() ? find_cut(team(), minima, wanted(), most, best_.histogram) : Cut<Key>{~Key{}, kAllTies};
+    take(team(), minima, cut, groups_);
+    return cut;
   }
 
   // Those of the packets were counted as they were read.
@@ -152,7 +172,7 @@ class Selection {
     if (team().thread() == 0) job_.sink(kOutput).validity().write_null_count(segment_.index, nulls);
   }
 
-  const Job& job_;
+  const Job job_;
   const BlockEntry entry_;
   const Segment segment_;
   const Keys keys_;

@@ -1,7 +1,8 @@
 // What is left of a segment once only its best groups count: the head, those groups, and the tail. An index counts
-// through these in turn. The groups' packets are a sequence, as block/cut.cuh describes.
+// through these in turn. The groups' packets are a sequence, as block/sequences.cuh describes.
 #pragma once
 
+#include "block/take.cuh"
 #include "selection/segment_keys.cuh"
 
 namespace segsort::select {
@@ -16,7 +17,7 @@ struct Shortlist {
 
   Keys segment;
   int head;
-  const u32* groups = nullptr;  // their numbers, rising
+  const u32* groups;  // their numbers, rising
   int group_bits = 0;
   int packets = 0;
 
@@ -42,6 +43,21 @@ struct Shortlist {
  private:
   SEGSORT_DEVICE i64 packet_of(u32 index) const {
     return i64(u64{groups[index >> group_bits]} * (1U << group_bits) + (index & ((1U << group_bits) - 1)));
+  }
+};
+
+// Marks a shortlist's keys that may reach a bound, with all its ties (block/take.cuh).
+template <class Quick>
+struct ByBound {
+  static constexpr bool kMarksTies = false;
+  Quick bound;
+
+  static SEGSORT_DEVICE int ties() { return 0; }
+
+  template <class Keys>
+  SEGSORT_DEVICE void mark(const Keys& keys, const typename Keys::Packet& packet, int first_bit, Marks& marks) const {
+    keys.segment.compare(packet, bound,
+                         [&](int i, bool reaches) { simt::add_if(reaches, marks.below, 1U << (first_bit + i)); });
   }
 };
 

@@ -5,6 +5,9 @@
 
 namespace segsort::select {
 
+// A segment's minima start at a multiple of this, so that they move in units of 16 bytes.
+inline constexpr int kMinimaAlignment = 4;
+
 // How the survey divides a segment: into groups of 2^group_bits items, and tasks of 2^task_bits.
 struct Division {
   int group_bits;
@@ -25,8 +28,8 @@ constexpr int least_surveyed_group_bits(const SelectPolicy& policy, int k_bits) 
 constexpr Division divide(const SelectPolicy& policy, int length_bits, int k_bits, int least_task_bits) {
   const int group_bits =
       greater(balanced_group_bits(policy, length_bits, k_bits), least_surveyed_group_bits(policy, k_bits));
-  const int row_bits = greater(group_bits, policy.packet_bits + 5);  // see find_minima()
-  return {group_bits, greater(row_bits + policy.rows_per_task_bits, least_task_bits)};
+  const int step_bits = policy.packet_bits + 5 + policy.rows_per_step_bits;  // see selection/minima.cuh
+  return {group_bits, greater(greater(group_bits, step_bits), least_task_bits)};
 }
 
 // A segment for a whole block. If it is surveyed, its minima and tasks start here.

@@ -45,7 +45,7 @@ struct Kernel {
                           division.group_bits - Keys::kItemBits};
     auto* minima = static_cast<typename Keys::Key*>(tables.minima.elements) + entry.first_minimum;
     const Team team = Team::of_warp();
-    const int nulls = find_minima(team, keys, stretch, simt::global(minima + (first >> stretch.group_bits)));
+    const int nulls = MinimaFinder(keys, stretch, simt::global(minima + (first >> stretch.group_bits))).run(team);
     if constexpr (Job::Order::Nulls::kExist) {
       const u32 in_task = simt::warp_sum(nulls);
       if (team.lane == 0) tables.nulls_of_task[task] = in_task;

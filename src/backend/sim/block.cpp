@@ -96,7 +96,8 @@ Block::~Block() = default;
 Block::SharedMemory Block::poisoned(int bytes) {
   Line line{};
   line.bytes.fill(kPoison);
-  return SharedMemory(ceil_div<std::size_t>(bytes, sizeof(Line)), line);
+  SharedMemory memory(ceil_div<std::size_t>(bytes, sizeof(Line)), line);
+  return memory;
 }
 
 bool Block::arrive(Meeting& meeting, FiberThread& thread, int purpose, int expected) {
