@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/arguments.h"
+#include "passes/bunch/tables.h"
 #include "passes/clear/tables.h"
 #include "passes/filter/tables.h"
 #include "passes/length_classes.h"
@@ -21,6 +22,7 @@ struct Params {
   LengthClasses classes;
   clear::Tables clear;
   plan::Tables plan;
+  bunch::Tables bunch;
   pick::Tables pick;
   select::Tables select;
   filter::Tables filter;

@@ -92,15 +92,22 @@ struct PickPolicy {
   int candidates_per_lane = 12;
   int most_k = kWarpSize;
 
-  int longest = 8192;
+  // If no more items are wanted than these lanes, short segments share a warp.
+  int bunch_lanes = 8;
+  bool has_bunches = true;
+
+  int longest = 16384;
   int longest_of_few = 1024;  // where segments are few, a team for each is quicker
   int many_segments = 2048;
 
   int batch_items = 2048;
   int waves = 64;
 
-  // Shorter segments are better sorted, several to a warp.
-  constexpr int longest_binned(int k) const { return k <= most_k / 2 ? 128 : 256; }
+  constexpr int most_bunched() const { return has_bunches ? bunch_lanes : -1; }
+  constexpr int longest_bunched() const { return bunch_lanes * rows; }
+
+  // Shorter segments are better sorted by the planner.
+  constexpr int longest_binned(int k) const { return k <= most_bunched() ? 32 : 128; }
 };
 
 struct SelectPolicy {
@@ -134,7 +141,8 @@ struct SelectPolicy {
   int key_per_item_bits = 0;  // a full key has at most 2^this times the bytes of a key
 
   // Up to so many items for each one that is wanted, a segment is sorted as a piece.
-  int piece_items_per_k = 6;
+  int piece_items_per_k = 7;
+  int always_pieces = 900;  // and so is one of up to this length
 
   // The items that a warp of a team should have.
   int fewest_per_warp = 128;
@@ -144,11 +152,15 @@ struct SelectPolicy {
   // Longer segments are surveyed. Rows may be longer where there are enough of them to keep the device busy.
   int longest_unsurveyed = 1 << 15;
   int longest_of_many_rows = 1 << 18;
-  int few_rows = 64;
+  int few_rows = 48;
   int listed_task_bits = 12;  // a task that must look up its segment has at least 2^this items
 
   constexpr int packets_in_flight() const { return 1 << rows_per_step_bits; }
   constexpr int most_k() const { return threads * ranks_per_thread; }
+  constexpr int shared_bytes(const Traits& traits) const {
+    const int words = candidates_per_thread + groups_per_thread + ranks_per_thread;
+    return threads * (keys_per_thread * traits.full_key_size() + 4 * words) + kKiB;
+  }
 };
 
 struct ReorderPolicy {
@@ -172,6 +184,10 @@ struct FilterPolicy {
   // them about once in 100,000 times.
   float deviations = 4.2F;
   float extra_ranks = 2.5F;
+
+  // Top-k is quicker with no filter unless the dispatch has more items than this, and so many for each that is wanted.
+  int useful_above = 1 << 22;
+  int useful_items_per_k = 3;
 
   int items_per_candidate = 16;  // the room for keys that pass, beside that for k
   int few_in_row = 8;            // of 32 items, the most that one thread moves by itself
@@ -275,16 +291,14 @@ constexpr void tune_selection(PickPolicy& pick, SelectPolicy& select, const Chip
     select.keys_per_thread = select.candidates_per_thread;
     select.minima_in_flight = 4;
   }
+  pick.has_bunches = !traits.nullable && full_key <= 8;
   if (full_key > 8) {
     pick.rows = 8;
     pick.candidates_per_lane = 8;
     pick.resident_threads = select.resident_threads = 512;
   }
 
-  const auto fits = [&] {
-    const int words = select.candidates_per_thread + select.groups_per_thread + select.ranks_per_thread;
-    return select.threads * (select.keys_per_thread * full_key + 4 * words) + kKiB <= chip.block_shared_bytes;
-  };
+  const auto fits = [&] { return select.shared_bytes(traits) <= chip.block_shared_bytes; };
   if (!fits()) select.candidates_per_thread = 6;
   if (!fits() && full_key > 8) select.keys_per_thread = select.candidates_per_thread;
   if (!fits()) select.threads /= 2;

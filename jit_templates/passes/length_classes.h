@@ -7,7 +7,8 @@ namespace segsort {
 
 struct LengthClasses {
   int binned;    // the planner sorts it on the spot
-  int picked;    // a warp picks its best
+  int bunched;   // a few lanes pick its best
+  int picked;    // a warp does
   int pieced;    // it is sorted as a piece
   bool selects;  // whether a longer one goes to the select pass, or else to the passes for long segments
 };

@@ -4,8 +4,8 @@
 
 #include "block/ranks.cuh"
 #include "block/take.cuh"
-#include "io/mover.cuh"
-#include "selection/segment_keys.cuh"
+#include "selection/output.cuh"
+#include "selection/ranked.cuh"
 
 namespace segsort {
 
@@ -14,8 +14,6 @@ template <class Job, int kKeys, int kIndices, int kMostKept>
 class Candidates {
   static constexpr SelectPolicy kPolicy = Job::kPolicy.select;
   static constexpr int kRanks = kPolicy.ranks_per_thread;
-  static constexpr int kKeyBits = FullKeys<typename Job::Order>::kBits;
-  static constexpr int kSlotBits = 16;
 
  public:
   using Key = typename SegmentKeys<Job>::Key;
@@ -71,65 +69,21 @@ class Candidates {
 #pragma unroll 1
     for (int first = team.warp * kWarpSize; first < kept; first += team.threads()) {
       const u32 slot = slots[lesser(first + team.lane, kept - 1)];
-      write_row(job, segment, first, position_of(list.indices[slot]), keys[slot]);
-    }
-  }
-
-  // For a warp: lane i has the position and the full key of the item that goes to place first + i of the segment's
-  // output, or, past the last place, of any item.
-  static SEGSORT_DEVICE void write_row(const Job& job, const Segment& segment, int first, i64 position, Key key) {
-    using Encoding = typename Job::Order::Encoding;
-    const int lane = lane_index();
-    const bool is_kept = first + lane < int(segment.kept);
-    const i64 target = job.window().target(segment.index, segment.begin) + first;
-    const auto source = job.input_of(segment);
-    const auto sink = job.sink(kOutput);
-    const Anchor anchor{segment.begin + position, position};
-    if (sink.takes_keys()) {
-      const Mover mover(source.keys(), sink.keys());
-      bool is_known = false;
-      if constexpr (kDecodesKeys) {
-        is_known = Encoding::is_unique({key, key});
-        mover.put(is_kept && is_known, target + lane, Encoding::decode(key));
-      }
-      mover.move(anchor, {{is_kept && !is_known, 0, target + lane}});
-    }
-    if constexpr (Job::Source::kHasValues)
-      Mover(source.values(), sink.values()).move(anchor, {{is_kept, 0, target + lane}});
-    if constexpr (Job::Order::Nulls::kExist) {
-      const u32 written = simt::ballot(is_kept);
-      const u32 nulls = simt::ballot(SegmentKeys<Job>(job, segment).is_null(position));
-      if (lane == 0) sink.validity().write_bits(target, written, written & ~nulls);
+      write_selected_row<kKeysSurvive>(job, segment,
+                                       Selected<Key>{first + team.lane, position_of(list.indices[slot]), keys[slot]});
     }
   }
 
  private:
   static_assert(kRanks <= Histogram::kBinsPerThread, "the chosen slots take the histogram's place");
 
-  // A key above its slot.
-  using Word = Choose<kKeyBits + kSlotBits <= 128, UnsignedOfBits<kKeyBits + kSlotBits>, Joined<Key, u32>>;
+  using Words = RankedWords<typename Job::Order>;
+  using Word = typename Words::Word;
   static_assert(kRanks * sizeof(Word) <= kKeys * sizeof(Key), "the network's words take the keys' place");
 
-  // Where the words have room after the keys, most keys need not be read again to be written.
+  // Unless they have room after them.
   static constexpr bool kKeysSurvive =
       kMostKept <= kPolicy.few || kRanks * sizeof(Word) <= (kKeys - kIndices) * sizeof(Key);
-  static constexpr bool kDecodesKeys = kKeysSurvive && Job::kTraits.keys_are_scalars && !Job::Order::Nulls::kExist;
-
-  static SEGSORT_DEVICE Word word_of(Key key, u32 slot) {
-    if constexpr (kKeyBits + kSlotBits <= 128) {
-      return Word{key} << (sizeof(Word) > 4 && kKeyBits + 32 <= 8 * sizeof(Word) ? 32 : kSlotBits) | slot;
-    } else {
-      return Word::of(key, slot);
-    }
-  }
-
-  static SEGSORT_DEVICE u32 slot_of(Word word) {
-    if constexpr (kKeyBits + kSlotBits <= 128) {
-      return u16(word);
-    } else {
-      return word.low();
-    }
-  }
 
   template <int kCount, class Visit>
   SEGSORT_DEVICE void for_slots(int first, int end, Visit visit) const {
@@ -165,7 +119,7 @@ class Candidates {
     simt::trace("candidates: ranked by pairs");
     u32* ranked = histogram.counts + count;
     rank_by_pairs(
-        team, count, [&](int i) { return word_of(keys[chosen(i)], i); },
+        team, count, [&](int i) { return Words::of(keys[chosen(i)], i); },
         [&](int rank, int i) { ranked[rank] = chosen(i); });
     team.sync();
     return ranked;
@@ -178,11 +132,11 @@ class Candidates {
     auto slots = Row<u32, kRanks>::load(chosen + first);
     Row<Word, kRanks> words;
 #pragma unroll
-    for (int i = 0; i < kRanks; ++i) words[i] = first + i < count ? word_of(keys[slots[i]], slots[i]) : ~Word{};
+    for (int i = 0; i < kRanks; ++i) words[i] = first + i < count ? Words::of(keys[slots[i]], slots[i]) : ~Word{};
     bitonic_sort(team, 1 << ceil_log2(ceil_div(count, kRanks * kWarpSize)), words,
                  reinterpret_cast<Word*>(keys + (kKeysSurvive ? team.threads() * kIndices : 0)));
 #pragma unroll
-    for (int i = 0; i < kRanks; ++i) slots[i] = slot_of(words[i]);
+    for (int i = 0; i < kRanks; ++i) slots[i] = Words::number_of(words[i]);
     slots.store(chosen + first);
     team.sync();
     return chosen;

@@ -40,7 +40,16 @@ void segsort_handle::load(void* stream) const {
 }
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
-  return scratch_size(check_counts(spec_, args));
+  const Problem problem = check_counts(spec_, args);
+  const std::size_t needed = scratch_size(problem);
+  return (args.flags & SEGSORT_SPEND_SCRATCH) != 0 ? std::max(needed, scratch_size(quickest(problem))) : needed;
+}
+
+Problem segsort_handle::quickest(Problem problem) const {
+  problem.skips_filter = std::ranges::all_of(build_.binaries, [&](const Binary& binary) {
+    return Work{binary.traits, binary.policy, problem}.should_skip_filter();
+  });
+  return problem;
 }
 
 std::size_t segsort_handle::scratch_size(const Problem& problem) const {
@@ -51,8 +60,16 @@ std::size_t segsort_handle::scratch_size(const Problem& problem) const {
 }
 
 void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) const {
-  const Problem problem = check_counts(spec_, args);
-  if (!check_arrays(spec_, args, problem, scratch_size(problem))) return;
+  Problem problem = check_counts(spec_, args);
+  std::size_t scratch = scratch_size(problem);
+  if (const Problem quick = quickest(problem); quick.skips_filter) {
+    const std::size_t wanted = scratch_size(quick);
+    if (wanted <= ((args.flags & SEGSORT_SPEND_SCRATCH) != 0 ? args.scratch_size : scratch)) {
+      problem = quick;
+      scratch = wanted;
+    }
+  }
+  if (!check_arrays(spec_, args, problem, scratch)) return;
   const backend::StreamScope scope(stream);
   launch_passes(spec_, loader_.load(scope), args, problem, stream);
 }

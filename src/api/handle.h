@@ -25,6 +25,7 @@ struct segsort_handle {
 
   // Enough for whichever binary the device takes.
   [[nodiscard]] std::size_t scratch_size(const segsort::Problem& problem) const;
+  [[nodiscard]] segsort::Problem quickest(segsort::Problem problem) const;
 
   const segsort::Build build_;
   const segsort::Spec& spec_ = build_.recipe.spec;

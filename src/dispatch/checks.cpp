@@ -78,14 +78,17 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
   }
 }
 
-void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
-  constexpr std::uint32_t kKnownFlags = SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES;
-  require((args.broadcast & ~kKnownFlags) == 0, "broadcast has the unknown bits {:#x}", args.broadcast & ~kKnownFlags);
+void check_flags(const segsort_dispatch_args& args) {
+  constexpr std::uint32_t kKnownFlags = SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES | SEGSORT_SPEND_SCRATCH;
+  require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
   require(args.reserved == 0, "reserved is {}, and must be 0", args.reserved);
+}
+
+void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
   const auto check = [&](std::string_view field, i64 stride, std::uint32_t flag, bool is_array) {
-    const bool broadcasts = (args.broadcast & flag) != 0;
-    require(!broadcasts || stride == 0, "{} is {}, and broadcast says that it is 0", field, stride);
-    const std::string_view name = broadcasts ? "broadcast" : field;
+    const bool broadcasts = (args.flags & flag) != 0;
+    require(!broadcasts || stride == 0, "{} is {}, and flags says that it is 0", field, stride);
+    const std::string_view name = broadcasts ? "a flag that broadcasts" : field;
     refuse_unless(!spec.offset.exists(), broadcasts || stride != 0, name, "the handle was built with offsets");
     refuse_unless(is_array, broadcasts || stride != 0, name, "the handle reads no such array");
     const i64 most = kMostItems / std::max<i64>(args.num_segments - 1, 1);
@@ -120,6 +123,7 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
                 "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
   check_k(spec, args);
+  check_flags(args);
 
   Problem problem{args.num_items, args.num_segments,    args.num_items,
                   args.k,         spec.offset.exists(), spec.length.exists()};

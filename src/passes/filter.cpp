@@ -11,19 +11,14 @@ int threads(const Traits& traits, const Policy& policy) { return traits.filters(
 i64 most_selections(const Work& work) { return std::min(work.problem.segments, work.most_long()); }
 
 bool take(Work& work) {
-  if (!work.traits.filters() || !work.has_long_left()) return false;
+  if (!work.traits.filters() || !work.has_long_left() || work.problem.skips_filter) return false;
   if (work.traits.may_select()) {
     const int per_candidate = work.policy.filter.items_per_candidate;
     const i64 for_k = filter::room_for_k(std::min(work.problem.k, work.longest_left), work.traits.nullable);
-    const i64 room = filter::room_for_candidates(work.longest_left, for_k, per_candidate, work.longest_piece());
-    const i64 small = work.traits.may_skip_filter() ? work.most_small_items() : 0;
-    if (work.traits.may_skip_filter() && (room == work.longest_left || work.problem.items <= small)) return false;
-
-    // The scratch must also serve a dispatch that is small enough to skip the filter.
     const i64 candidates =
         most_selections(work) * std::max(work.longest_piece(), for_k) + work.long_items / per_candidate;
-    work.long_items = std::min(work.long_items, std::max(candidates, small));
-    work.longest_left = room;
+    work.long_items = std::min(work.long_items, candidates);
+    work.longest_left = filter::room_for_candidates(work.longest_left, for_k, per_candidate, work.longest_piece());
   }
   work.tiny_parts += 2 * work.most_long();  // the last piece of a segment's keys, and of its nulls
   return true;

@@ -7,11 +7,11 @@
 
 namespace segsort {
 
-extern const Pass kClearPass, kPlanPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass, kRankRunsPass,
+extern const Pass kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass, kRankRunsPass,
     kPartitionPass, kPiecesPass, kMergePass, kReorderPass;
 
-inline constexpr std::array kPasses{&kClearPass,  &kPlanPass,   &kPickPass,     &kSurveyPass,
-                                    &kSelectPass, &kFilterPass, &kRankRunsPass, &kPartitionPass,
-                                    &kPiecesPass, &kMergePass,  &kReorderPass};
+inline constexpr std::array kPasses{&kClearPass,     &kPlanPass,   &kBunchPass,  &kPickPass,
+                                    &kSurveyPass,    &kSelectPass, &kFilterPass, &kRankRunsPass,
+                                    &kPartitionPass, &kPiecesPass, &kMergePass,  &kReorderPass};
 
 }  // namespace segsort

@@ -1,4 +1,5 @@
-// For a small k, a warp picks the best items of each segment that is neither very short nor long.
+// For a small k, a warp picks the best items of each segment that is neither very short nor long. For a very small one,
+// it takes a bunch of short segments at a time.
 #include <algorithm>
 
 #include "passes/passes.h"
@@ -6,23 +7,43 @@
 namespace segsort {
 namespace {
 
+// As for the planner, batches are small enough to give every warp of the device one.
+void launch_in_batches(const Work& work, int at_a_time, int& segments_per_warp, Launcher& launcher) {
+  const PickPolicy& policy = work.policy.pick;
+  const i64 warps = policy.threads / kWarpSize;
+  const i64 segments = work.problem.segments;
+  const i64 by_length = policy.batch_items * at_a_time / std::max<i64>(work.problem.items_in_segments() / segments, 1);
+  const i64 by_count = ceil_div(segments, launcher.resident_blocks() * warps);
+  segments_per_warp =
+      round_up(static_cast<int>(std::clamp<i64>(std::min(by_length, by_count), 1, kWarpSize)), at_a_time);
+  launcher.launch_in_waves(ceil_div(segments, segments_per_warp * warps), policy.waves);
+}
+
+int bunch_threads(const Traits& traits, const Policy& policy) {
+  return traits.may_select() && policy.pick.has_bunches ? policy.pick.threads : 0;
+}
+
+bool take_bunches(Work& work) { return work.has_bunches(); }
+
+void launch_bunches(const Work& work, Params& params, Launcher& launcher) {
+  launch_in_batches(work, kWarpSize / work.policy.pick.bunch_lanes, params.bunch.segments_per_warp, launcher);
+}
+
 int threads(const Traits& traits, const Policy& policy) { return traits.may_select() ? policy.pick.threads : 0; }
 
 bool take(Work& work) { return work.has_picks(); }
 
-// As for the planner, batches are small enough to give every warp of the device one.
 void launch(const Work& work, Params& params, Launcher& launcher) {
-  const PickPolicy& policy = work.policy.pick;
-  const i64 warps = policy.threads / kWarpSize;
-  const i64 segments = work.problem.segments;
-  const i64 by_length = policy.batch_items / std::max<i64>(work.problem.items_in_segments() / segments, 1);
-  const i64 by_count = ceil_div(segments, launcher.resident_blocks() * warps);
-  const i64 batch = std::clamp<i64>(std::min(by_length, by_count), 1, kWarpSize);
-  params.pick.segments_per_warp = static_cast<int>(batch);
-  launcher.launch_in_waves(ceil_div(segments, batch * warps), policy.waves);
+  launch_in_batches(work, 1, params.pick.segments_per_warp, launcher);
 }
 
 }  // namespace
+
+const Pass kBunchPass{.name = "bunch",
+                      .threads = bunch_threads,
+                      .take = take_bunches,
+                      .launch = launch_bunches,
+                      .keeps_input_order = true};
 
 const Pass kPickPass{.name = "pick", .threads = threads, .take = take, .launch = launch, .keeps_input_order = true};
 

@@ -5,8 +5,9 @@ namespace segsort {
 namespace {
 
 bool take(Work& work) {
-  const bool is_small = work.problem.items <= work.most_small_items();
-  if (!work.traits.may_rank_runs() || !work.has_long_left() || !is_small) return false;
+  const bool is_small = work.problem.items <= work.policy.rank_runs.most_runs * work.longest_piece();
+  const bool is_filtered = work.traits.filters() && !work.problem.skips_filter;
+  if (!work.traits.may_rank_runs() || is_filtered || !work.has_long_left() || !is_small) return false;
   work.longest_left = work.longest_piece();
   return true;
 }

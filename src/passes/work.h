@@ -14,6 +14,7 @@ struct Problem {
   i64 k = 0;
   bool has_offsets = false;
   bool has_lengths = false;
+  bool skips_filter = false;  // which may take more scratch
 
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
 
@@ -43,7 +44,8 @@ struct Work {
   [[nodiscard]] bool has_bins() const {
     return problem.longest <= classes.binned || (problem.has_offsets && classes.binned > 0);
   }
-  [[nodiscard]] bool has_picks() const { return has_class(classes.binned, classes.picked); }
+  [[nodiscard]] bool has_bunches() const { return has_class(classes.binned, classes.bunched); }
+  [[nodiscard]] bool has_picks() const { return has_class(classes.bunched, classes.picked); }
   [[nodiscard]] bool has_pieces() const { return has_long() || has_class(classes.picked, classes.pieced); }
   [[nodiscard]] bool has_selections() const { return classes.selects && problem.longest > classes.pieced; }
   [[nodiscard]] bool has_long() const { return !classes.selects && problem.longest > longest_piece(); }
@@ -86,8 +88,12 @@ struct Work {
     return problem.longest > above && (problem.has_offsets ? up_to > above : problem.longest <= up_to);
   }
 
-  // A partition would be all latency.
-  [[nodiscard]] i64 most_small_items() const { return policy.rank_runs.most_runs * longest_piece(); }
+  // Whether the filter would cost more than it saves.
+  [[nodiscard]] bool should_skip_filter() const {
+    const FilterPolicy& filter = policy.filter;
+    return traits.top_k && traits.may_skip_filter() && has_long() &&
+           (problem.items <= filter.useful_above || problem.most_kept() * filter.useful_items_per_k >= problem.longest);
+  }
 };
 
 }  // namespace segsort

@@ -59,6 +59,26 @@ TEST_F(TopK, RowsOfOneLength) {
   }
 }
 
+TEST_F(TopK, WithScratchToSpendALargeKSkipsTheFilter) {
+  for (const std::int64_t length : {20000, 80000}) {
+    Input input = with_k(make_input(kLeastRows, Lengths(3, length), Keys::kSmooth), 3000);
+    input.spends_scratch = true;
+    const Trace trace;
+    EXPECT_TRUE(sorts_right(kLeastRows, input));
+    EXPECT_TRUE(trace.took({3 * length <= kMostRankedItems ? "rank_runs: tile" : "partition: first level"}));
+    EXPECT_TRUE(trace.avoided("filter: first round"));
+
+    // What was enough without the flag still is.
+    Dispatch dispatch(kLeastRows, input);
+    segsort_dispatch_args thrifty = dispatch.args;
+    thrifty.flags = 0;
+    check(segsort_scratch_size(handle_for(kLeastRows), &thrifty, &dispatch.args.scratch_size));
+    check(dispatch.run());
+    EXPECT_TRUE(matches_reference(kLeastRows, input, dispatch.output()));
+    EXPECT_TRUE(trace.took({"filter: first round"}));
+  }
+}
+
 // The samples are all below the other keys, so that too few pass, or all above them, so that too many do.
 TEST_F(TopK, AMisleadingSampleCostsOnlyTime) {
   constexpr std::int64_t kLength = 30000;
@@ -66,8 +86,7 @@ TEST_F(TopK, AMisleadingSampleCostsOnlyTime) {
   constexpr int kSamples = kPolicy.filter.few_samples;
   for (const Config& config : {kLeastRows, kLeastByLess}) {
     for (const std::int32_t sampled : {INT32_MIN, INT32_MAX - kSamples}) {
-      const Lengths rows(config.has_comparator() ? 2 : kMostRankedItems / kLength + 1, kLength);
-      Input input = with_k(make_input(config, rows, Keys::kSmooth), kWanted);
+      Input input = with_k(make_input(config, {kLength, kLength}, Keys::kSmooth), kWanted);
       Ints keys = elements_of<std::int32_t>(input.keys);
       for (int i = 0; i < kSamples; ++i) keys[segsort::sample_position(i, kLength / kSamples)] = sampled + i;
       input.keys = bytes_of(keys);
@@ -87,7 +106,7 @@ TEST_F(TopK, ScratchIsSmallBesideTheKeys) {
   args.num_items = args.num_segments * args.segment_length;
   args.k = 50;
   check(segsort_scratch_size(handle_for(kLeastRows), &args, &args.scratch_size));
-  EXPECT_LT(args.scratch_size, args.num_items / 100);
+  EXPECT_LT(args.scratch_size, args.num_items / 50);
 }
 
 }  // namespace

@@ -166,8 +166,8 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
     args.segment_length = input.length_of_rows();
     args.keys_stride = input.keys_stride.value_or(0);
     args.values_stride = input.values_stride.value_or(0);
-    args.broadcast = (input.keys_stride == 0 ? SEGSORT_BROADCAST_KEYS : 0) |
-                     (input.values_stride == 0 ? SEGSORT_BROADCAST_VALUES : 0);
+    args.flags |= (input.keys_stride == 0 ? SEGSORT_BROADCAST_KEYS : 0) |
+                  (input.values_stride == 0 ? SEGSORT_BROADCAST_VALUES : 0);
     if (config.length != SEGSORT_NONE)
       args.lengths = argument(offsets_, 0, size_of(config.length), config.length_reader);
   } else if (!input.segments.empty()) {
@@ -176,6 +176,7 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
                                 config.offset_reader);
   }
   args.k = input.k;
+  if (input.spends_scratch) args.flags |= SEGSORT_SPEND_SCRATCH;
   args.fill = fill_.empty() ? nullptr : fill_.data();
   if (!input.k_per_segment.empty())
     args.k_per_segment = argument(k_per_segment_, 0, size_of(config.k_per_segment), config.k_reader);

@@ -197,6 +197,7 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
   Input input = make_input(config, lengths, kind, random());
   input.keys_in_place = chance() && !config.top_k() && config.key_reader == nullptr;
   input.values_in_place = chance() && !config.top_k() && config.value_reader == nullptr;
+  input.spends_scratch = config.top_k() && chance();
   input.wants_mask_out = chance() || chance();
   input.wants_null_counts = chance() || chance();
   if (config.offset == SEGSORT_NONE) {

@@ -38,6 +38,7 @@ struct Input {
   bool keys_in_place = false;
   bool values_in_place = false;
   bool wants_faults = true;
+  bool spends_scratch = false;
 
   // How rows lie on the device; `keys` and `values` are always dense. Rows that overlap must agree.
   std::optional<std::int64_t> keys_stride;

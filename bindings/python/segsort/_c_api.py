@@ -17,7 +17,7 @@ BYTES = 16
 CODE_LTOIR, CODE_CPP = 0, 1
 INDEX_IN_SEGMENT = 1
 BUILD_NO_KEYS_OUT, BUILD_BY_POSITION = 1, 8
-BROADCAST_KEYS, BROADCAST_VALUES = 1, 2
+BROADCAST_KEYS, BROADCAST_VALUES, SPEND_SCRATCH = 1, 2, 4
 NAN_ORDERS = {"greatest": 0, "last": 1, "first": 2, "total_order": 3}
 NULL_ORDERS = {"first": 1, "last": 2}
 
@@ -79,7 +79,7 @@ class DispatchArgs(Structure):
         ("scratch_size", c_size_t),
         ("faults", c_void_p),
         *((name, c_int64) for name in ("keys_stride", "values_stride")),
-        *((name, c_uint32) for name in ("broadcast", "reserved")),
+        *((name, c_uint32) for name in ("flags", "reserved")),
         ("lengths", c_void_p),
         ("fill", c_char_p),
     ]

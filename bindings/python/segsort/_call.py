@@ -79,10 +79,10 @@ class _Call:
         _dtypes.require(keys.dtype, "keys")
         if not keys.shape:
             raise ValueError("keys has shape (); it must have a dimension to sort")
-        self._args = args = c.DispatchArgs(ctypes.sizeof(c.DispatchArgs), keys.size, keys.pointer)
+        self._args = args = c.DispatchArgs(ctypes.sizeof(c.DispatchArgs), keys.size, keys.pointer, flags=c.SPEND_SCRATCH)
         if not keys.contiguous:
             args.keys_stride = keys.row_stride(len(keys.shape) - 1)
-            args.broadcast = 0 if args.keys_stride else c.BROADCAST_KEYS
+            args.flags |= 0 if args.keys_stride else c.BROADCAST_KEYS
 
         segments = (
             Offsets(place, keys, request.offsets, request.max_length) if has_offsets else Rows(place, keys, request.lengths, request.max_length)
@@ -168,7 +168,7 @@ class _Call:
         self._args.values_in = view.pointer
         if not view.contiguous:
             self._args.values_stride = view.row_stride(axis)
-            self._args.broadcast |= 0 if self._args.values_stride else c.BROADCAST_VALUES
+            self._args.flags |= 0 if self._args.values_stride else c.BROADCAST_VALUES
         dtype = values.dtype if library_of(values, "values") is place.library else view.dtype
         self._results.append(_Result("values_out", self._shape + item_shape, view.dtype, view, dtype))
         return Item.of(view.itemsize, math.prod(item_shape))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "selection/candidates.cuh"
+#include "selection/key_tile.cuh"
 #include "warp/least.cuh"
 
 namespace segsort::pick {
@@ -10,12 +11,12 @@ namespace segsort::pick {
 template <class Job>
 class Picker {
   static constexpr PickPolicy kPolicy = Job::kPolicy.pick;
+  static constexpr int kTile = kPolicy.rows * kWarpSize;
   static constexpr bool kHasNulls = Job::Order::Nulls::kExist;
 
   using Keys = SegmentKeys<Job>;
   using Key = typename Keys::Key;
   using Best = Candidates<Job, kPolicy.candidates_per_lane, kPolicy.candidates_per_lane, kPolicy.most_k>;
-  using Quick = typename Keys::Quick;
 
  public:
   // For all warps of a block.
@@ -26,17 +27,18 @@ class Picker {
 
   SEGSORT_DEVICE void run() {
     Row<Key, 2> minima{~Key{}, ~Key{}};
-    Key bound{};
 #pragma unroll 1
-    for (int first = 0; first < length(); first += kPolicy.rows * kWarpSize)
-      bound = read_tile<kPolicy.rows>(first, minima);
+    for (int first = 0; first < length(); first += kTile) {
+      const Key bound = read_tile<kPolicy.rows>(first, minima);
+      const int most = first + kTile < length() ? best_.list.room - 4 * kWarpSize : 2 * kWarpSize;
+      if (best_.list.count > most && !best_.list.overflowed()) drop_above(bound);
+    }
     if constexpr (kHasNulls) {
       const u32 nulls = simt::warp_sum(nulls_);
       if (team().lane == 0) job_.sink(kOutput).validity().write_null_count(segment_.index, nulls);
       if (segment_.kept == 0) return team().sync();
     }
     if (best_.list.overflowed()) list_exactly();
-    if (best_.list.count > 2 * kWarpSize) drop_above(bound);
     if (Job::kTraits.by_position || best_.list.count > 2 * kWarpSize || !deliver_few()) {
       best_.load_keys(keys_, position_of);
       best_.deliver(job_, segment_, position_of);
@@ -65,42 +67,26 @@ class Picker {
       if (count <= kRows / 2 * kWarpSize) return read_tile<kRows / 2>(first, minima);
     }
     const int lane = lane_index();
-    // Lanes trade columns from row to row, so that keys which are good at regular steps reach all the minima.
-    constexpr int kTrades = lesser(kRows / 2, kPolicy.most_trades);
-    Quick tile[kRows];
-#pragma unroll
-    for (int trade = 0; trade < kTrades; ++trade) {
-      const int column = lane ^ trade;
-#pragma unroll
-      for (int row = trade; row < kRows; row += kTrades)
-        tile[row] = keys_.load_if(row * kWarpSize < count - column, first + column, row * kWarpSize);
-    }
-    Quick least[2] = {tile[0], tile[kTrades]};
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      if (row != 0 && row != kTrades) least[row / kTrades % 2] = least[row / kTrades % 2].earlier(tile[row]);
-      if (kHasNulls && tile[row].key() == FullKeys<typename Job::Order>::of_null()) ++nulls_;
-    }
-    minima = {lesser(minima[0], least[0].key()), lesser(minima[1], least[1].key())};
+    using ThisTile = KeyTile<Job, kWarpSize, kRows>;
+    const ThisTile tile(keys_, first, count, lane);
+    if constexpr (kHasNulls) nulls_ += simt::popcount(tile.equal(FullKeys<typename Job::Order>::of_null()));
+    const Row<Key, 2> of_tile = tile.minima();
+    minima = {lesser(minima[0], of_tile[0]), lesser(minima[1], of_tile[1])};
     const Key bound = bound_on_least(minima, wanted(), lane);
 
-    const auto mark = [&](auto passes) {
-      u32 bits = 0;
+    // From a bit for each row to one for each of 32 neighbours.
+    const auto in_order = [&](u32 bits) {
 #pragma unroll
-      for (int row = 0; row < kRows; ++row) simt::add_if(passes(tile[row]), bits, 1U << row);
-#pragma unroll
-      for (int trade = 1; trade < kTrades; trade *= 2) {
+      for (int trade = 1; trade < ThisTile::kTrades; trade *= 2) {
         const u32 untraded = ~0U / ((1U << trade) + 1);  // the rows without this bit
         bits = (bits & untraded) | (simt::shuffle_xor(bits, trade) & ~untraded);
       }
       return transpose_bits<1>(bits, lane) & low_bits(clamp(count - kWarpSize * lane, 0, kWarpSize));
     };
-    const u32 passing = mark([quick_bound = Quick::of(bound)](Quick key) { return key.may_reach(quick_bound); });
-    if (!best_.list.add_few(lane, passing, first + kWarpSize * lane, 2 * kWarpSize)) {
+    const int own_first = first + kWarpSize * lane;
+    if (!best_.list.add_few(lane, in_order(tile.may_reach(bound)), own_first, 2 * kWarpSize)) {
       simt::trace("pick: many pass");
-      const Marks marks{mark([&](Quick key) { return key.key() < bound; }),
-                        mark([&](Quick key) { return key.key() == bound; })};
-      best_.list.add(team(), marks, first + kWarpSize * lane, wanted());
+      best_.list.add(team(), {in_order(tile.below(bound)), in_order(tile.equal(bound))}, own_first, wanted());
     }
     return bound;
   }
@@ -152,7 +138,8 @@ class Picker {
         const int slot = slot_of_rank<FullKeys<typename Job::Order>::kBits>(keys, list.count, lane);
         if (simt::uniform(slot) < 0) return false;
         simt::trace("pick: ranked in registers");
-        Best::write_row(job_, segment_, 0, list.indices[lesser(slot, list.count - 1)], key_in_slot(keys, slot));
+        write_selected_row<true>(
+            job_, segment_, Selected<Key>{lane, list.indices[lesser(slot, list.count - 1)], key_in_slot(keys, slot)});
         return true;
       };
       return list.count <= kWarpSize ? write(Row<Key, 1>{key_in(lane)})

@@ -1,8 +1,6 @@
 // What the host tells the pick pass.
 #pragma once
 
-#include "basics.h"
-
 namespace segsort::pick {
 
 struct Tables {

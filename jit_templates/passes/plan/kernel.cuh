@@ -54,7 +54,7 @@ struct Kernel {
  private:
   static SEGSORT_DEVICE LengthClasses classes(const Job& job) {
     if (Job::kTraits.may_select()) return job.params.classes;
-    return {kPolicy.longest(), kPolicy.longest(), Job::kPolicy.pieces.longest(), false};
+    return {kPolicy.longest(), kPolicy.longest(), kPolicy.longest(), Job::kPolicy.pieces.longest(), false};
   }
 
   // Lists each lane's segment, unless it is empty.

@@ -35,7 +35,8 @@ class Selection {
 
   SEGSORT_DEVICE void run() {
     const bool fits = segment_.length <= best_.list.room;
-    const Shortlist<Job> shortlist = fits ? list_all() : list_best();
+    Shortlist<Job> shortlist{keys_, groups_.indices};
+    fits ? list_all(shortlist) : list_best(shortlist);
     if constexpr (Job::Order::Nulls::kExist) count_nulls(shortlist.head, fits ? 0 : keys_.tail());
     best_.load_keys(keys_, shortlist);
     if (segment_.kept > 0) best_.deliver(job_, segment_, shortlist);
@@ -47,17 +48,17 @@ class Selection {
   // Nulls are counted even where no item is wanted.
   SEGSORT_DEVICE int wanted() const { return greater(int(segment_.kept), 1); }
 
-  SEGSORT_DEVICE Shortlist<Job> list_all() {
+  SEGSORT_DEVICE void list_all(Shortlist<Job>& shortlist) {
     simt::trace("select: all are candidates");
     list_run(0, int(segment_.length));
     team().sync();
-    return {keys_, int(segment_.length), groups_.indices};
+    shortlist.head = int(segment_.length);
   }
 
-  SEGSORT_DEVICE Shortlist<Job> list_best() {
+  SEGSORT_DEVICE void list_best(Shortlist<Job>& shortlist) {
     const int group_bits = read_minima();
     const Cut<Key> cut = choose_groups(int(parts_of(keys_.packets(), group_bits)));
-    const auto shortlist = Shortlist<Job>::of(keys_, groups_.indices, groups_.count, group_bits);
+    shortlist.take_groups(groups_.count, group_bits);
     best_.list.room -= keys_.tail();
     list_run(0, shortlist.head);
     // If the groups were cut among ties, there may be any number of them among the keys too.
@@ -65,7 +66,6 @@ class Selection {
     if (cut.ties != kAllTies || best_.list.overflowed()) list_exactly(shortlist, {cut.key, wanted()});
     list_run(shortlist.tail_index(), keys_.tail());
     team().sync();
-    return shortlist;
   }
 
   SEGSORT_DEVICE void list_roughly(const Shortlist<Job>& shortlist, Key bound) {

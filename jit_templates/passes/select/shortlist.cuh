@@ -16,16 +16,17 @@ struct Shortlist {
   static constexpr int kInFlight = Keys::kInFlight;
 
   Keys segment;
-  int head;
   const u32* groups;  // their numbers, rising
+  int head = 0;
   int group_bits = 0;
   int packets = 0;
 
   // The segment's last group may lack some packets.
-  static SEGSORT_DEVICE Shortlist of(const Keys& segment, const u32* groups, int count, int group_bits) {
-    const i64 end = (i64{groups[count - 1]} + 1) << group_bits;
-    return {segment, segment.head(), groups, group_bits,
-            (count << group_bits) - int(greater<i64>(end - segment.packets(), 0))};
+  SEGSORT_DEVICE void take_groups(int count, int bits) {
+    const i64 end = (i64{groups[count - 1]} + 1) << bits;
+    head = segment.head();
+    group_bits = bits;
+    packets = simt::uniform((count << bits) - int(greater<i64>(end - segment.packets(), 0)));
   }
 
   SEGSORT_DEVICE Packet load(int index) const { return segment.load(packet_of(index)); }

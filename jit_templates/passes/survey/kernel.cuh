@@ -14,7 +14,12 @@ struct Kernel {
   static constexpr int kResidentThreads = kPolicy.resident_threads;
   static constexpr u32 kWarps = kThreads / kWarpSize;
 
-  using Storage = NoStorage;
+  // Not used. A multiprocessor must be idle to change how much of its cache is shared memory. With the select pass's
+  // share here too, that pass's blocks spread over the device at once, and do not crowd where the survey ends first.
+  struct Storage {
+    char unused[kPolicy.shared_bytes(Job::kTraits) / (kPolicy.threads / kThreads)];
+  };
+
   using Keys = SegmentKeys<Job>;
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& /*storage*/) {
