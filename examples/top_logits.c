@@ -1,13 +1,15 @@
 /* Picks the likeliest tokens from each row of logits, inside a CUDA graph, as a decoder does at every step. Each row
- * has its own k, which the graph reads on the device, so one capture serves all steps. */
+ * has its own k, which the graph reads on the device, so one capture serves all steps. The rows are padded, as a
+ * matrix product leaves them, and are read in place. Places past a row's k get -inf, which a softmax ignores. */
 #include <cuda_runtime_api.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/device.h"
 #include "common/support.h"
 
-enum { kRows = 4, kVocabulary = 128000, kMostK = 50, kSteps = 3 };
+enum { kRows = 4, kVocabulary = 50257, kPadded = 50304, kMostK = 50, kSteps = 3 };
 
 static void check_cuda(cudaError_t error) {
   if (error != cudaSuccess) die("%s", cudaGetErrorString(error));
@@ -19,7 +21,8 @@ static int favourite(int step, int row) { return (7919 * step + 30011 * row) % k
 static void make_logits(float* logits, int step) {
   for (int row = 0; row < kRows; ++row) {
     for (int rank = 0; rank < kVocabulary; ++rank)
-      logits[row * kVocabulary + (favourite(step, row) + rank) % kVocabulary] = 12 - 0.001F * (float)rank;
+      logits[row * kPadded + (favourite(step, row) + rank) % kVocabulary] = 12 - 0.001F * (float)rank;
+    for (int token = kVocabulary; token < kPadded; ++token) logits[row * kPadded + token] = 99;
   }
 }
 
@@ -47,7 +50,8 @@ int main(void) {
   segsort_handle* top_k = NULL;
   check(segsort_build(&desc, &top_k));
 
-  const size_t logits_size = sizeof(float) * kRows * kVocabulary;
+  const size_t logits_size = sizeof(float) * kRows * kPadded;
+  const float unused = -INFINITY;
   float* logits = zeroed(1, logits_size);
   int32_t ks[kRows];
   float best[kRows][kMostK];
@@ -60,7 +64,9 @@ int main(void) {
   args.num_items = (int64_t)kRows * kVocabulary;
   args.num_segments = kRows;
   args.segment_length = kVocabulary;
+  args.keys_stride = kPadded;
   args.k = kMostK;
+  args.fill = &unused;
   args.k_per_segment = device_ks;
   args.keys_in = device_logits;
   args.keys_out = device_new(NULL, sizeof best);
@@ -86,6 +92,9 @@ int main(void) {
     for (int row = 0; row < kRows; ++row) {
       for (int rank = 0; rank < ks[row]; ++rank) {
         if (tokens[row][rank] != (favourite(step, row) + rank) % kVocabulary) die("a token is wrong");
+      }
+      for (int rank = ks[row]; rank < kMostK; ++rank) {
+        if (tokens[row][rank] != -1 || best[row][rank] != unused) die("an unused place is not filled");
       }
     }
   }

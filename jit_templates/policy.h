@@ -88,7 +88,7 @@ struct PickPolicy {
   int resident_threads = 1024;
   int rows = 32;  // of a tile, with an item for each lane
   int fewest_rows = 8;
-  int most_trades = 8;
+  int rows_per_trade = 4;  // see selection/key_tile.cuh
   int candidates_per_lane = 12;
   int most_k = kWarpSize;
 
@@ -96,12 +96,18 @@ struct PickPolicy {
   int bunch_lanes = 8;
   bool has_bunches = true;
 
-  int longest = 16384;
-  int longest_of_few = 1024;  // where segments are few, a team for each is quicker
+  // A warp takes segments of up to so many times the mean length, within these limits. Where segments are few, a team
+  // for each is quicker.
+  int longest_per_mean = 8;
+  int longest_at_least = 4096;
+  int longest = 32768;
+  int longest_row = 16384;
+  int longest_of_few = 1024;
   int many_segments = 2048;
 
   int batch_items = 2048;
   int waves = 64;
+  int waves_of_batches = 4;  // where most segments are for other passes
 
   constexpr int most_bunched() const { return has_bunches ? bunch_lanes : -1; }
   constexpr int longest_bunched() const { return bunch_lanes * rows; }

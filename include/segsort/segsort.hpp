@@ -177,6 +177,32 @@ struct Args : segsort_dispatch_args {
     segment_length = length;
     return *this;
   }
+
+  // The items from one row of the input to the next. Here 0 means what it says: one row serves as all.
+  Args& key_rows_apart(std::int64_t stride) { return set_stride(keys_stride, stride, SEGSORT_BROADCAST_KEYS); }
+  Args& value_rows_apart(std::int64_t stride) { return set_stride(values_stride, stride, SEGSORT_BROADCAST_VALUES); }
+
+  // For a sorter whose options have lengths.type.
+  template <class Length>
+  Args& row_lengths(const Length* of_rows) {
+    static_assert(std::is_void_v<Offset> && std::is_integral_v<Length>, "lengths are integers, and are for rows");
+    lengths = of_rows;
+    return *this;
+  }
+
+  // For top-k's unused outputs. The key is on the host, and is read at each dispatch.
+  Args& fill_with(const Key* key) {
+    fill = key;
+    return *this;
+  }
+
+ private:
+  Args& set_stride(std::int64_t& field, std::int64_t stride, std::uint32_t broadcast) {
+    static_assert(std::is_void_v<Offset>, "the sorter has offsets");
+    field = stride;
+    flags = stride == 0 ? flags | broadcast : flags & ~broadcast;
+    return *this;
+  }
 };
 
 // A handle for these types. With no Offset it sorts rows of one length.

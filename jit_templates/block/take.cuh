@@ -60,7 +60,13 @@ struct IndexList {
     count += total;
     if (overflowed()) return;
 #pragma unroll 1
-    for (; bits != 0; bits &= bits - 1) *next++ = first + lowest_bit(bits);
+    for (; bits != 0; next += 2) {  // two at a time, so that the searches for them overlap
+      const u32 rest = bits & (bits - 1);
+      const u32 second = first + lowest_bit(rest);
+      next[0] = first + lowest_bit(bits);
+      if (rest != 0) next[1] = second;
+      bits = rest & (rest - 1);
+    }
   }
 
   static SEGSORT_DEVICE u32 lowest_set_bits(u32 bits, int count) {

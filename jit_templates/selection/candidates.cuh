@@ -41,14 +41,11 @@ class Candidates {
   // position_of(index) is where in the segment the candidate with that index is. Ends with a barrier.
   template <class PositionOf>
   SEGSORT_DEVICE void load_keys(const SegmentKeys<Job>& segment, PositionOf position_of) {
-    constexpr int kInFlight = kPolicy.gathers_in_flight;
-#pragma unroll 1
-    for (int first = team.thread(); first < list.count; first += kInFlight * team.threads()) {
-      Key loaded[kInFlight] = {};
-      for_slots<kInFlight>(first, list.count,
-                           [&](int i, int slot) { loaded[i] = segment[position_of(list.indices[slot])]; });
-      for_slots<kInFlight>(first, list.count, [&](int i, int slot) { keys[slot] = loaded[i]; });
-    }
+    for_each_below(
+        list.count, [&](int slot) { return segment[position_of(list.indices[slot])]; },
+        [&](int slot, Key key) {
+          if (slot < list.count) keys[slot] = key;
+        });
     team.sync();
   }
 
@@ -66,12 +63,12 @@ class Candidates {
       slots = kMostKept <= kPolicy.few || count <= few() ? rank_few(count, [&](int i) { return histogram.counts[i]; })
                                                          : rank_many(count);
     }
-#pragma unroll 1
-    for (int first = team.warp * kWarpSize; first < kept; first += team.threads()) {
-      const u32 slot = slots[lesser(first + team.lane, kept - 1)];
-      write_selected_row<kKeysSurvive>(job, segment,
-                                       Selected<Key>{first + team.lane, position_of(list.indices[slot]), keys[slot]});
-    }
+    const auto find = [&](int place) {
+      return Selected<Key>{place, position_of(list.indices[slots[place]]), keys[slots[place]]};
+    };
+    for_each_below(kept, find, [&](int place, const Selected<Key>& item) {
+      write_selected_row<kKeysSurvive>(job, segment, Selected<Key>{place, item.position, item.key});
+    });
   }
 
  private:
@@ -85,13 +82,22 @@ class Candidates {
   static constexpr bool kKeysSurvive =
       kMostKept <= kPolicy.few || kRanks * sizeof(Word) <= (kKeys - kIndices) * sizeof(Key);
 
-  template <int kCount, class Visit>
-  SEGSORT_DEVICE void for_slots(int first, int end, Visit visit) const {
+  // Calls use(i, find(i)) for each i below `count`, with several finds in flight if there are many. Warps stay whole:
+  // past the end, use() gets the last that was found.
+  template <class Find, class Use>
+  SEGSORT_DEVICE void for_each_below(int count, Find find, Use use) const {
+    constexpr int kMany = kMostKept <= kPolicy.few ? 1 : kPolicy.gathers_in_flight;
+    int first = team.warp * kWarpSize;
+#pragma unroll 1
+    for (; kMany > 1 && first + (kMany - 1) * team.threads() < count; first += kMany * team.threads()) {
+      decltype(find(0)) found[kMany];
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) {
-      if (first + i * team.threads() >= end) break;
-      visit(i, first + i * team.threads());
+      for (int i = 0; i < kMany; ++i) found[i] = find(lesser(first + i * team.threads() + team.lane, count - 1));
+#pragma unroll
+      for (int i = 0; i < kMany; ++i) use(first + i * team.threads() + team.lane, found[i]);
     }
+#pragma unroll 1
+    for (; first < count; first += team.threads()) use(first + team.lane, find(lesser(first + team.lane, count - 1)));
   }
 
   // So many are ranked by pairs.

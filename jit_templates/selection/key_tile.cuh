@@ -13,7 +13,7 @@ class KeyTile {
   using Quick = typename Keys::Quick;
 
  public:
-  static constexpr int kTrades = lesser(lesser(kRows, kLanes) / 2, Job::kPolicy.pick.most_trades);
+  static constexpr int kTrades = lesser(kRows / Job::kPolicy.pick.rows_per_trade, kLanes / 2);
 
   // Where in the tile the key is that a lane has for a row.
   static SEGSORT_DEVICE int offset_of(int lane, int row) { return row * kLanes + (lane ^ (row & (kTrades - 1))); }

@@ -37,40 +37,54 @@ SEGSORT_DEVICE Key key_in_slot(const Row<Key, kCount>& keys, u32 slot) {
   return slot < kWarpSize ? early : late;
 }
 
-// The keys have kKeyBits bits. The slots from `count` on are empty, but must repeat some key. Returns the slot whose
-// rank is `lane`, with ties in the order of their slots. Only 32-bit words are sorted, so if keys that differ are too
-// close for their range, all lanes get -1.
+// The slots from `count` on are empty, but must repeat some key. These two return the slot whose rank is `lane`, with
+// ties in the order of their slots.
+
+template <class Key, int kCount>
+SEGSORT_DEVICE u32 slot_of_rank_slowly(const Row<Key, kCount>& keys, int count, int lane) {
+  simt::trace("least: whole keys");
+  using Word = Joined<Key, u32>;
+  Row<Word, kCount> words;
+#pragma unroll
+  for (int i = 0; i < kCount; ++i)
+    words[i] = Word::of(lane + i * kWarpSize < count ? keys[i] : ~Key{}, lane + i * kWarpSize);
+  bitonic_sort<Unrolled::kNo>(words, lane, kWarpSize, kWarpSize);
+  return word_of_rank(words, lane).low();
+}
+
+// Sorts prefixes of the keys, scaled to their range, and the whole keys only if that leaves some out of order.
 template <int kKeyBits, class Key, int kCount>
-SEGSORT_DEVICE int slot_of_rank(const Row<Key, kCount>& keys, int count, int lane) {
+SEGSORT_DEVICE u32 slot_of_rank(const Row<Key, kCount>& keys, int count, int lane) {
   constexpr int kSlotBits = 6;
   constexpr u32 kSlots = 1 << kSlotBits;
   constexpr int kPrefixBits = 32 - kSlotBits;
-  Key low = 0;
-  int shift = 0;
-  if constexpr (kKeyBits > kPrefixBits) {
-    low = warp_min(least_in(keys));
-    shift = greater(bit_width(Key(warp_max(greatest_in(keys)) - low)) - kPrefixBits, 0);
-  }
-  Row<u32, kCount> words;
-#pragma unroll
-  for (int i = 0; i < kCount; ++i) {
-    const int slot = lane + i * kWarpSize;
-    words[i] = slot < count ? u32((keys[i] - low) >> shift) << kSlotBits | slot : ~0U;
-  }
-  bitonic_sort<Unrolled::kYes>(words, lane, kWarpSize, kWarpSize);
-  if (shift > 0) {
-    bool is_unsettled = false;
+  if constexpr (kKeyBits > 128) {
+    return slot_of_rank_slowly(keys, count, lane);
+  } else {
+    Key low = 0;
+    int shift = 0;
+    if constexpr (kKeyBits > kPrefixBits) {
+      low = warp_min(least_in(keys));
+      shift = greater(bit_width(Key(warp_max(greatest_in(keys)) - low)) - kPrefixBits, 0);
+    }
+    Row<u32, kCount> words;
 #pragma unroll
     for (int i = 0; i < kCount; ++i) {
+      const int slot = lane + i * kWarpSize;
+      words[i] = slot < count ? u32((keys[i] - low) >> shift) << kSlotBits | slot : ~0U;
+    }
+    bitonic_sort<Unrolled::kYes>(words, lane, kWarpSize, kWarpSize);
+    bool is_unsettled = false;
+#pragma unroll
+    for (int i = 0; i < kCount && shift > 0; ++i) {
       const u32 next = i + 1 < kCount ? words[kCount - 1] : simt::shuffle(words[0], lane + 1);
       const bool ties = lane * kCount + i + 1 < count && (words[i] ^ next) < kSlots;
       if (simt::ballot(ties) == 0) continue;
       const Key key = key_in_slot(keys, words[i] % kSlots);
-      is_unsettled |= key_in_slot(keys, next % kSlots) < key && ties;
+      is_unsettled = is_unsettled || simt::ballot(key_in_slot(keys, next % kSlots) < key && ties) != 0;
     }
-    if (simt::ballot(is_unsettled) != 0) return -1;
+    return is_unsettled ? slot_of_rank_slowly(keys, count, lane) : word_of_rank(words, lane) % kSlots;
   }
-  return int(word_of_rank(words, lane) % kSlots);
 }
 
 }  // namespace segsort

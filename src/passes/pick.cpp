@@ -12,11 +12,12 @@ void launch_in_batches(const Work& work, int at_a_time, int& segments_per_warp, 
   const PickPolicy& policy = work.policy.pick;
   const i64 warps = policy.threads / kWarpSize;
   const i64 segments = work.problem.segments;
-  const i64 by_length = policy.batch_items * at_a_time / std::max<i64>(work.problem.items_in_segments() / segments, 1);
+  const i64 by_length = policy.batch_items * at_a_time / work.problem.mean_length();
   const i64 by_count = ceil_div(segments, launcher.resident_blocks() * warps);
   segments_per_warp =
       round_up(static_cast<int>(std::clamp<i64>(std::min(by_length, by_count), 1, kWarpSize)), at_a_time);
-  launcher.launch_in_waves(ceil_div(segments, segments_per_warp * warps), policy.waves);
+  launcher.launch_in_waves(ceil_div(segments, segments_per_warp * warps),
+                           segments_per_warp == kWarpSize ? policy.waves_of_batches : policy.waves);
 }
 
 int bunch_threads(const Traits& traits, const Policy& policy) {

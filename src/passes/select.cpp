@@ -79,8 +79,8 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
 // Small teams waste less, and large ones finish sooner. The planner must know the size, so it cannot depend on the GPU.
 int team_warps(const Work& work) {
   const SelectPolicy& policy = work.policy.select;
-  const i64 mean_length = work.problem.items_in_segments() / work.problem.segments;
-  const i64 length = std::max<i64>(mean_length, work.problem.has_offsets ? 2 * work.classes.picked : 0);
+  const i64 length =
+      work.problem.has_offsets && work.has_picks() ? policy.longest_unsurveyed : work.problem.mean_length();
   const i64 needed = std::max({ceil_div<i64>(work.problem.most_kept(), i64{policy.ranks_per_thread} * kWarpSize),
                                length / policy.most_per_warp, i64{1}});
   const i64 useful = std::min(policy.busy_warps / work.problem.segments, length / policy.fewest_per_warp);

@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace segsort {
+namespace {
+
+int longest_picked(const PickPolicy& pick, const Problem& problem) {
+  if (problem.segments < pick.many_segments) return pick.longest_of_few;
+  if (!problem.has_offsets) return pick.longest_row;
+  return static_cast<int>(
+      std::clamp<i64>(pick.longest_per_mean * problem.mean_length(), pick.longest_at_least, pick.longest));
+}
+
+}  // namespace
 
 LengthClasses length_classes(const Traits& traits, const Policy& policy, const Problem& problem) {
   const int in_bin = policy.plan.longest();
@@ -14,7 +24,7 @@ LengthClasses length_classes(const Traits& traits, const Policy& policy, const P
   const auto k = static_cast<int>(problem.most_kept());
   const PickPolicy& pick = policy.pick;
   if (k <= pick.most_k) {
-    const int picked = problem.segments >= pick.many_segments ? pick.longest : pick.longest_of_few;
+    const int picked = longest_picked(pick, problem);
     const int binned = traits.by_position ? -1 : pick.longest_binned(k);
     return {binned, k <= pick.most_bunched() ? pick.longest_bunched() : binned, picked, picked, true};
   }

@@ -22,6 +22,7 @@ struct Problem {
   [[nodiscard]] i64 items_in_segments() const {
     return segments > items / greater<i64>(longest, 1) ? items : segments * longest;
   }
+  [[nodiscard]] i64 mean_length() const { return greater<i64>(items_in_segments() / greater<i64>(segments, 1), 1); }
 };
 
 LengthClasses length_classes(const Traits& traits, const Policy& policy, const Problem& problem);

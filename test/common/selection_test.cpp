@@ -90,7 +90,7 @@ TEST_F(Selection, TeamsFindTheBestHoweverTheyLie) {
 // Empty segments make up the count from which warps take longer ones.
 TEST_F(Selection, WarpsFindTheBestHoweverTheyLie) {
   const Trace trace;
-  Lengths lengths{3, 33, 64, 100, 129, 200, 256, 257, 512, 1023, 1025, kPick.longest};
+  Lengths lengths{3, 33, 64, 100, 129, 200, 256, 257, 512, 1023, 1025, kPick.longest_at_least};
   lengths.resize(kPick.many_segments);
   for (const Config& config : {kLargestWithIndices, kNullsInInputOrder}) {
     for (const auto& [name, pattern] : kPatterns) {
@@ -102,8 +102,9 @@ TEST_F(Selection, WarpsFindTheBestHoweverTheyLie) {
     for (const std::int64_t k : {1, 8, 32})
       EXPECT_TRUE(sorts_right(kLogits, with_k(input_with(kLogits, {0, 7, 61, 256, 300, 999}, pattern), k))) << name;
   }
-  EXPECT_TRUE(trace.took({"bunch: another round", "bunch: many ties", "pick: ranked in registers", "pick: many pass",
-                          "pick: overflow", "pick: earlier candidates dropped", "candidates: ranked by pairs"}));
+  EXPECT_TRUE(trace.took({"bunch: another round", "bunch: many ties", "pick: ranked in registers", "least: whole keys",
+                          "pick: many pass", "pick: overflow", "pick: earlier candidates dropped",
+                          "candidates: ranked by pairs"}));
   EXPECT_TRUE(trace.avoided("select: read by its team"));
 }
 

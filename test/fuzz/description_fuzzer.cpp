@@ -51,11 +51,13 @@ segsort_handle* build(Draw& draw, segsort_build_desc& d) {
   draw.numbers(d.keys.type.kind, d.values.type.kind, d.offsets.type.kind, d.index, d.order, d.nan_order, d.flags);
   d.flags |= SEGSORT_BUILD_NO_CACHE;
   draw.numbers(d.algorithm, d.null_order, d.begin_bit, d.end_bit, d.projected.kind, d.k_per_segment.type.kind);
+  draw.numbers(d.lengths.type.kind);
   for (segsort_type* type : {&d.keys.type, &d.values.type, &d.projected}) draw.numbers(type->size, type->alignment);
 
-  std::array<std::string, 6> names;
+  std::array<std::string, 7> names;
   auto* name = names.begin();
-  for (segsort_op* op : {&d.less, &d.project, &d.keys.read, &d.values.read, &d.offsets.read, &d.k_per_segment.read}) {
+  for (segsort_op* op :
+       {&d.less, &d.project, &d.keys.read, &d.values.read, &d.offsets.read, &d.k_per_segment.read, &d.lengths.read}) {
     *name = draw.text();
     if (!name->empty()) {
       op->name = name->c_str();
@@ -117,6 +119,9 @@ void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* han
   a.faults = static_cast<std::uint32_t*>(pointer(false));
   a.scratch = pointer(true);
   a.k_per_segment = pointer(d.k_per_segment.type.kind != SEGSORT_NONE, d.k_per_segment.read);
+  a.lengths = pointer(d.lengths.type.kind != SEGSORT_NONE, d.lengths.read);
+  a.fill = draw.byte() % 2 == 0 ? nullptr : state.data();
+  draw.numbers(a.keys_stride, a.values_stride, a.flags);
   std::array<segsort_mask, SEGSORT_MAX_MASKS + 1> masks{};
   a.num_masks = draw.byte() % (masks.size() + 1);
   a.masks = a.num_masks > 0 ? masks.data() : nullptr;

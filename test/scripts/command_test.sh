@@ -25,8 +25,10 @@ expect 0 "entries: 0" "$segsort" cache info --cache-dir elsewhere
 expect 0 "removed 1 " "$segsort" cache clear
 [[ $(ls cache) == mine ]] || fail "clear left $(ls cache)"
 
-"$segsort" build --arch 90 --algorithm top_k --keys u8 --k-per-segment i64 --null-order first --no-cache -o top
-for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_order": "first"'; do
+"$segsort" build --arch 90 --algorithm top_k --keys u8 --k-per-segment i64 --null-order first --lengths u32 --by-position \
+  --no-cache -o top
+for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_order": "first"' \
+  '"lengths": {"type": "u32"' '"by_position": true'; do
   expect 0 "$words" "$segsort" inspect top
 done
 

@@ -50,6 +50,35 @@ impl Args {
         self
     }
 
+    /// The items from one row of the keys to the next. With 0, one row serves as all.
+    pub fn keys_stride(mut self, stride: isize) -> Self {
+        self.raw.keys_stride = stride as i64;
+        self.flag(sys::SEGSORT_BROADCAST_KEYS, stride == 0)
+    }
+
+    /// The same for the values.
+    pub fn values_stride(mut self, stride: isize) -> Self {
+        self.raw.values_stride = stride as i64;
+        self.flag(sys::SEGSORT_BROADCAST_VALUES, stride == 0)
+    }
+
+    /// How many items of each row count.
+    pub fn lengths<L>(mut self, lengths: *const L) -> Self {
+        self.raw.lengths = lengths.cast();
+        self
+    }
+
+    /// For top-k's unused outputs. This key is on the host, and is read at each dispatch.
+    pub fn fill<K>(mut self, key: *const K) -> Self {
+        self.raw.fill = key.cast();
+        self
+    }
+
+    /// Asks for more scratch where that is quicker.
+    pub fn spend_scratch(self) -> Self {
+        self.flag(sys::SEGSORT_SPEND_SCRATCH, true)
+    }
+
     pub fn k(mut self, k: usize) -> Self {
         self.raw.k = count(k);
         self
@@ -57,6 +86,11 @@ impl Args {
 
     pub fn scratch(mut self, scratch: *mut u8, size: usize) -> Self {
         (self.raw.scratch, self.raw.scratch_size) = (scratch.cast(), size);
+        self
+    }
+
+    fn flag(mut self, flag: u32, is_set: bool) -> Self {
+        self.raw.flags = if is_set { self.raw.flags | flag } else { self.raw.flags & !flag };
         self
     }
 }

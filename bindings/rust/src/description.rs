@@ -9,7 +9,7 @@ pub trait Key: Copy {
     const KIND: u32;
 }
 
-/// A type for offsets and positions.
+/// A type for offsets, lengths and positions.
 pub trait Integer: Key {}
 
 macro_rules! keys {
@@ -63,6 +63,12 @@ impl Description {
         self
     }
 
+    /// In place of offsets: a dispatch says how many items of each row count.
+    pub fn lengths<L: Integer>(mut self) -> Self {
+        self.raw.lengths.type_.kind = L::KIND;
+        self
+    }
+
     pub fn descending(mut self) -> Self {
         self.raw.order = sys::SEGSORT_DESCENDING;
         self
@@ -71,6 +77,11 @@ impl Description {
     pub fn top_k(mut self) -> Self {
         self.raw.algorithm = sys::SEGSORT_TOP_K;
         self
+    }
+
+    /// Top-k writes the same items, but in input order.
+    pub fn by_position(self) -> Self {
+        self.flags(sys::SEGSORT_BUILD_BY_POSITION)
     }
 
     /// One of `sys::SEGSORT_NAN_*`.

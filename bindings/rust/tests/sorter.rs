@@ -48,6 +48,16 @@ fn top_k_of_rows() {
 }
 
 #[test]
+fn top_k_of_padded_rows_in_input_order() {
+    let sorter = Description::new::<i32>().top_k().descending().by_position().lengths::<u32>().build().unwrap();
+    let (keys, lengths) = (DeviceArray::new(&[3, 1, 5, 99, 7, 8, 9, 99]), DeviceArray::new(&[3u32, 1]));
+    let (top, fill) = (DeviceArray::new(&[0; 4]), -1);
+    let args = Args::new(6, keys.pointer, top.pointer).rows(2, 3).k(2).lengths(lengths.pointer).fill(&fill);
+    assert_eq!(run(&sorter, args.keys_stride(0), &top), [3, 5, 3, -1]);
+    assert_eq!(run(&sorter, args.keys_stride(0).keys_stride(4).spend_scratch(), &top), [3, 5, 7, -1]);
+}
+
+#[test]
 fn errors_have_the_status_and_the_cause() {
     let error = Description::new::<u8>().archs(&[12]).build().unwrap_err();
     assert_eq!(error.status, sys::SEGSORT_ERROR_UNSUPPORTED);

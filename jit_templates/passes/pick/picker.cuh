@@ -39,9 +39,13 @@ class Picker {
       if (segment_.kept == 0) return team().sync();
     }
     if (best_.list.overflowed()) list_exactly();
-    if (Job::kTraits.by_position || best_.list.count > 2 * kWarpSize || !deliver_few()) {
+    if (Job::kTraits.by_position || best_.list.count > 2 * kWarpSize) {
       best_.load_keys(keys_, position_of);
       best_.deliver(job_, segment_, position_of);
+    } else if (best_.list.count > kWarpSize) {
+      deliver_from_registers<2>();
+    } else {
+      deliver_from_registers<1>();
     }
     team().sync();
   }
@@ -126,25 +130,18 @@ class Picker {
     team().sync();
   }
 
-  // For up to two candidates in each lane. Returns false if their keys are too close for the quick way to rank them.
-  SEGSORT_DEVICE bool deliver_few() const {
-    if constexpr (sizeof(Key) > sizeof(u128)) {
-      return false;
-    } else {
-      const IndexList& list = best_.list;
-      const int lane = lane_index();
-      const auto key_in = [&](int slot) { return keys_[list.indices[lesser(slot, list.count - 1)]]; };
-      const auto write = [&](const auto& keys) {
-        const int slot = slot_of_rank<FullKeys<typename Job::Order>::kBits>(keys, list.count, lane);
-        if (simt::uniform(slot) < 0) return false;
-        simt::trace("pick: ranked in registers");
-        write_selected_row<true>(
-            job_, segment_, Selected<Key>{lane, list.indices[lesser(slot, list.count - 1)], key_in_slot(keys, slot)});
-        return true;
-      };
-      return list.count <= kWarpSize ? write(Row<Key, 1>{key_in(lane)})
-                                     : write(Row<Key, 2>{key_in(lane), key_in(lane + kWarpSize)});
-    }
+  // For up to kCount candidates in each lane.
+  template <int kCount>
+  SEGSORT_DEVICE void deliver_from_registers() const {
+    simt::trace("pick: ranked in registers");
+    const IndexList& list = best_.list;
+    const int lane = lane_index();
+    const auto position_in = [&](int slot) { return list.indices[lesser(slot, list.count - 1)]; };
+    Row<Key, kCount> keys;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) keys[i] = keys_[position_in(lane + i * kWarpSize)];
+    const u32 slot = slot_of_rank<FullKeys<typename Job::Order>::kBits>(keys, list.count, lane);
+    write_selected_row<true>(job_, segment_, Selected<Key>{lane, position_in(slot), key_in_slot(keys, slot)});
   }
 
   const Job job_;

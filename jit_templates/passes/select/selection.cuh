@@ -64,6 +64,7 @@ class Selection {
     // If the groups were cut among ties, there may be any number of them among the keys too.
     if (cut.ties == kAllTies) list_roughly(shortlist, cut.key);
     if (cut.ties != kAllTies || best_.list.overflowed()) list_exactly(shortlist, {cut.key, wanted()});
+    if (keys_.tail() == 0) return;
     list_run(shortlist.tail_index(), keys_.tail());
     team().sync();
   }

@@ -37,8 +37,10 @@ struct Shortlist {
   // Where in the segment the item with this index is.
   SEGSORT_DEVICE i64 operator()(u32 index) const {
     const u32 in_groups = index - head;
-    if (in_groups < u32(packets * kItems)) return head + packet_of(in_groups / kItems) * kItems + in_groups % kItems;
-    return index < u32(head) ? index : segment.length() - segment.tail() + (index - tail_index());
+    const bool is_in_group = in_groups < u32(packets * kItems);
+    const i64 in_body = head + packet_of(is_in_group ? in_groups / kItems : 0) * kItems + in_groups % kItems;
+    const i64 skipped = index < u32(head) ? 0 : segment.length() - segment.tail() - tail_index();
+    return is_in_group ? in_body : index + skipped;
   }
 
  private:
