@@ -50,6 +50,16 @@ TEST_F(CppWrapper, SortsRows) {
   EXPECT_EQ(elements_of<int>(memory.download()), (std::vector{-1, 3, 0, 2}));
 }
 
+TEST_F(CppWrapper, SetsStridesLengthsAndTheFill) {
+  using Args = segsort::Args<float, int>;
+  const float fill = 0;
+  const int lengths = 0;
+  const Args args =
+      Args().key_rows_apart(0).key_rows_apart(9).value_rows_apart(0).row_lengths(&lengths).fill_with(&fill);
+  EXPECT_EQ(std::tuple(args.keys_stride, args.values_stride, args.flags), std::tuple(9, 0, SEGSORT_BROADCAST_VALUES));
+  EXPECT_TRUE(args.lengths == &lengths && args.fill == &fill);
+}
+
 TEST_F(CppWrapper, ThrowsTheStatusAndTheMessage) {
   EXPECT_EQ(failure_of([] { PairSorter({.order = 7}); }, SEGSORT_ERROR_INVALID_ARGUMENT)
                 .find("SEGSORT_ERROR_INVALID_ARGUMENT: order"),

@@ -43,6 +43,28 @@ TEST_F(DispatchErrors, TopK) {
   EXPECT_TRUE(top_k_refused(kInvalid, "overlaps k_per_segment", [](Args& a) { a.k_per_segment = a.values_out; }));
 }
 
+TEST_F(DispatchErrors, StridesLengthsAndTheFill) {
+  EXPECT_TRUE(refused(kInvalid, "keys_stride must not be set", [](Args& a) { a.keys_stride = 9; }));
+  EXPECT_TRUE(refused(kInvalid, "lengths must not be set", [](Args& a) { a.lengths = a.keys_in; }));
+  EXPECT_TRUE(refused(kInvalid, "fill must not be set", [](Args& a) { a.fill = &a; }));
+  EXPECT_TRUE(refused(kInvalid, "flags has the unknown bits 0x8", [](Args& a) { a.flags = 8; }));
+  EXPECT_TRUE(refused(kInvalid, "reserved", [](Args& a) { a.reserved = 1; }));
+  EXPECT_TRUE(refused(
+      kInvalid, "values_stride must not be set", [](Args& a) { a.values_stride = 9; }, kRows));
+  EXPECT_TRUE(refused(
+      SEGSORT_ERROR_UNSUPPORTED, "keys_stride", [](Args& a) { a.keys_stride = INT64_MIN; }, kRows));
+  const auto broadcast_with_stride = [](Args& a) {
+    a.flags = SEGSORT_BROADCAST_KEYS;
+    a.keys_stride = 9;
+  };
+  EXPECT_TRUE(refused(kInvalid, "keys_stride is 9", broadcast_with_stride, kRows));
+  const auto second_row_in_output = [](Args& a) {
+    a.keys_stride = -50000;
+    a.keys_in = moved(a.values_out, 100000);
+  };
+  EXPECT_TRUE(refused(kInvalid, "values_out overlaps keys_in", second_row_in_output, kRows));
+}
+
 TEST_F(DispatchErrors, Masks) {
   const auto mask_refused = [](segsort_status expected, std::string_view text,
                                const std::function<void(Args&, segsort_mask&)>& spoil) {

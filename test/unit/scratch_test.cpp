@@ -61,6 +61,36 @@ TEST(Scratch, OfTopKIsEnoughForFewerItemsAndSegments) {
   }
 }
 
+// Whatever the rest of the buffer holds, and enough for fewer segments and for shorter ones.
+TEST(Scratch, OfASelectionIsASixteenthOfTheKeysAndTwiceTheOutput) {
+  for (Spec spec : all_item_sizes()) {
+    if (spec.value.size > 4 || (!spec.writes_keys && spec.value.size < 4)) continue;
+    spec.top_k = true;
+    for (const int variant : {0, 1, 2, 3}) {
+      spec.by_position = variant % 2 == 1;
+      spec.offset = variant < 2 ? Type{} : parse_type({SEGSORT_I64}, "");
+      const Binary binary = empty_binary(spec, 90);
+      for (const i64 k : {1, 32, 33, 300, 1023, 1024, 2048}) {
+        const auto size_for = [&](i64 segments, i64 length) {
+          const Problem problem{variant < 2 ? segments * length : kMostItems, segments, length, k, variant >= 2};
+          return static_cast<i64>(Schedule(binary, problem).scratch_size());
+        };
+        const i64 output = k * (spec.value.size + (spec.writes_keys ? spec.key.size : 0));
+        for (i64 segments = 1; segments < 20000; segments *= 7) {
+          for (i64 length = 200; length < 1 << 24; length *= 3) {
+            const i64 size = size_for(segments, length);
+            ASSERT_TRUE(size <= segments * (length * spec.key.size / 16 + 2 * output) + 8 * kKiB &&
+                        size <= size_for(7 * segments, length) && size <= size_for(segments, 3 * length) &&
+                        (size == 0 || length > (variant < 2 ? 8704 : 256)))
+                << size << " for " << segments << " of " << length << " " << spec.key.name << ", k " << k
+                << ", variant " << variant << (spec.nullable() ? " with nulls" : "");
+          }
+        }
+      }
+    }
+  }
+}
+
 TEST(Scratch, HoldsNoItemsWhenEverySegmentFitsOnChip) {
   constexpr i64 kItems = 1 << 30;
   for (Spec spec : all_item_sizes()) {

@@ -16,6 +16,7 @@ struct Build {
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t null_order = SEGSORT_NOT_NULLABLE;
   bool top_k = false;
+  std::uint32_t offset = SEGSORT_I32;
 };
 
 using Kernels = testing::TestWithParam<Build>;
@@ -24,7 +25,7 @@ TEST_P(Kernels, DoNotSpill) {
   constexpr Arch kTuned = 90;
   const Spec spec{.key = parse_type({GetParam().key}, ""),
                   .value = parse_type({GetParam().value}, ""),
-                  .offset = parse_type({SEGSORT_I32}, ""),
+                  .offset = parse_type({GetParam().offset}, ""),
                   .top_k = GetParam().top_k,
                   .null_order = GetParam().null_order,
                   .index = GetParam().index};
@@ -48,7 +49,9 @@ INSTANTIATE_TEST_SUITE_P(, Kernels,
                                          Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_ARRAY},
                                          Build{.key = SEGSORT_U32, .null_order = SEGSORT_NULLS_LAST},
                                          Build{SEGSORT_F32, SEGSORT_U32, SEGSORT_NO_INDEX, SEGSORT_NULLS_LAST},
-                                         Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_SEGMENT, 0, true}));
+                                         Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_SEGMENT, 0, true},
+                                         Build{SEGSORT_BF16, SEGSORT_I32, SEGSORT_INDEX_IN_SEGMENT, 0, true,
+                                               SEGSORT_NONE}));
 
 }  // namespace
 }  // namespace segsort

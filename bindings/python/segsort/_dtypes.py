@@ -59,7 +59,6 @@ def bytes_of(number: Any, dtype: str, argument: str) -> bytes:
         bits = int(stored.view("uint32"))
         return (0x7FC0 if np.isnan(stored) else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16).to_bytes(2, "little")
     least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    whole = math.isfinite(number) and math.floor(number) == number
-    if not whole or not least <= math.floor(number) <= most:
+    if not least <= number <= most or math.floor(number) != number:
         raise ValueError(f"{argument} is {number}; keys of {dtype} need an integer from {least} to {most}")
     return np.array(math.floor(number), dtype).tobytes()
