@@ -5,7 +5,7 @@ target_include_directories(cuda_support PUBLIC .)
 target_link_libraries(cuda_support PUBLIC segsort_c CUDA::cudart fmt::fmt)
 
 # Workloads and CUB, compiled once for the benchmark and the large tests.
-add_library(workloads STATIC cub_sorts.cu device_data.cu measure.cpp shapes.cpp sorter.cpp top_k.cu)
+add_library(workloads STATIC cub_sorts.cu device_data.cu measure.cpp shapes.cpp sorter.cpp)
 target_link_libraries(workloads PUBLIC cuda_support)
 
 if(SEGSORT_BUILD_BENCHMARKS)
@@ -16,7 +16,6 @@ if(SEGSORT_BUILD_BENCHMARKS)
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise
   endfunction()
   segsort_add_benchmark(segsort_bench main.cpp)
-  segsort_add_benchmark(segsort_top_k top_k_main.cpp)
   segsort_add_benchmark(segsort_users users_main.cpp)
   add_executable(segsort_latency latency.cpp)
   target_link_libraries(segsort_latency PRIVATE workloads)

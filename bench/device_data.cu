@@ -100,16 +100,6 @@ void with_key_type(std::uint32_t kind, Visit visit) {
   if (kind == SEGSORT_F64) visit(double{});
 }
 
-__device__ uint32_t read_sink;
-
-__global__ void read_kernel(const uint4* data, uint64_t count) {
-  uint32_t sum = 0;
-#pragma unroll 4
-  for (uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
-    sum += data[i].x ^ data[i].y ^ data[i].z ^ data[i].w;
-  if (sum == 0x5eed5eed) read_sink = sum;
-}
-
 template <class Value>
 void fill_values_as(const Buffer& values) {
   thrust::sequence(thrust::device, values.data<Value>(), values.data<Value>() + values.size() / sizeof(Value));
@@ -127,12 +117,6 @@ void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types, 
     thrust::tabulate(thrust::device, mask.data<uint32_t>(), mask.data<uint32_t>() + mask.size() / sizeof(uint32_t),
                      MakeMaskWord<Key>{keys.data<Key>(), keys.size() / sizeof(Key), with_nans});
   });
-}
-
-void read_all(const Buffer& buffer) {
-  constexpr unsigned kThreads = 256;
-  const uint64_t count = buffer.size() / sizeof(uint4);
-  read_kernel<<<count / (4 * kThreads) + 1, kThreads>>>(buffer.data<uint4>(), count);
 }
 
 void fill_values(const Buffer& values, const ItemTypes& types) {

@@ -23,9 +23,6 @@ void fill_values(const Buffer& values, const ItemTypes& types);
 // hundredth of the items get a lesser one.
 void fill_nulls(const Buffer& mask, const Buffer& keys, const ItemTypes& types, bool with_nans);
 
-// Enqueues a kernel that only reads.
-void read_all(const Buffer& buffer);
-
 bool same_bytes(const Buffer& a, const Buffer& b);
 
 }  // namespace bench

@@ -47,7 +47,9 @@ KINDS: dict[str, Callable[[Shape], torch.Tensor]] = {
     "interleaved_by_4": lambda shape: normal(shape) + 100 * (positions(shape) % 4),
     "nearly_all_inf": lambda shape: normal(shape).masked_fill(~some_in_each_row(shape, 5), -torch.inf),
     "random_i64": integers,
-    "times_i64": lambda shape: (17 * 10**17 + integers(shape, 0, 10**14)).masked_fill(uniform(shape) < 0.02, LEAST_INT64),
+    "times_i64": lambda shape: (17 * 10**17 + integers(shape, 0, 10**14)).masked_fill(
+        uniform(shape) < 0.02, LEAST_INT64
+    ),
     "zipf_i64": lambda shape: ((1 - uniform(shape)) ** -5).clamp(max=2**62).long(),
     "pairs_i64": lambda shape: integers(shape, 0, 16) << 32 | integers(shape, 0, 1000),
 }

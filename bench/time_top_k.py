@@ -71,7 +71,11 @@ def microseconds(work: Callable[[], object]) -> float:
 def read(keys: torch.Tensor, never: torch.Tensor) -> None:
     packets = keys.nbytes // 16
     with cupy.cuda.ExternalStream(torch.cuda.current_stream().cuda_stream):
-        _READ((min(packets // 512 + 1, 4096),), (256,), (np.uint64(keys.data_ptr()), np.int64(packets), np.uint64(never.data_ptr())))
+        _READ(
+            (min(packets // 512 + 1, 4096),),
+            (256,),
+            (np.uint64(keys.data_ptr()), np.int64(packets), np.uint64(never.data_ptr())),
+        )
 
 
 def expected_positions(case: Case) -> torch.Tensor:
@@ -90,7 +94,9 @@ def measure(case: Case, with_rival: bool) -> bool:
     keys, k = case.keys, case.k
     shape = (len(keys) if case.offsets is None else len(case.offsets) - 1, k)
     out = keys.new_zeros(shape), torch.full(shape, -1, dtype=torch.int32, device="cuda")
-    out_of_sort = (torch.empty_like(keys), torch.empty_like(keys, dtype=torch.int32)) if case.rival == "segsort.sort" else None
+    out_of_sort = (
+        (torch.empty_like(keys), torch.empty_like(keys, dtype=torch.int32)) if case.rival == "segsort.sort" else None
+    )
     rivals: dict[str, Callable[[], object]] = {
         "torch.topk": lambda: torch.topk(keys, k, sorted=not case.by_position),
         "torch.argmax": lambda: keys.argmax(-1),
@@ -105,7 +111,10 @@ def measure(case: Case, with_rival: bool) -> bool:
     never = torch.zeros(1, device="cuda")
     reading = microseconds(lambda: read(keys, never))
     rival = f"{case.rival},{microseconds(rivals[case.rival]):.1f}" if case.rival and with_rival else ","
-    print(f"{case.name},{str(keys.dtype)[6:]},{shape[0]},{keys.numel() // shape[0]},{k},{time:.1f},{reading:.1f},{written / keys.nbytes:.3f},{rival},{'ok' if right else 'WRONG'}", flush=True)
+    print(
+        f"{case.name},{str(keys.dtype)[6:]},{shape[0]},{keys.numel() // shape[0]},{k},{time:.1f},{reading:.1f},{written / keys.nbytes:.3f},{rival},{'ok' if right else 'WRONG'}",
+        flush=True,
+    )
     return right
 
 
@@ -121,7 +130,14 @@ def serving() -> Iterator[Case]:
 
 
 def real_keys() -> Iterator[Case]:
-    shapes = [(16384, 256, 8), (16384, 1000, 32), (2048, 8000, 32), (2048, 8000, 256), (1, 131072, 50), (1, 131072, 2048)]
+    shapes = [
+        (16384, 256, 8),
+        (16384, 1000, 32),
+        (2048, 8000, 32),
+        (2048, 8000, 256),
+        (1, 131072, 50),
+        (1, 131072, 2048),
+    ]
     for rows, length, k in [*shapes, (256, 32768, 50), (256, 32768, 2048), (1, ITEMS // 4, 32), (1, ITEMS // 4, 2048)]:
         for name, make in KINDS.items():
             yield Case(name, make((rows, length)), k, rival=None)
@@ -129,13 +145,17 @@ def real_keys() -> Iterator[Case]:
 
 def ragged() -> Iterator[Case]:
     random = np.random.default_rng(1)
-    draws = {f"{low}-{high}": random.integers(low, high + 1, ITEMS // low) for low, high in ((100, 300), (257, 512), (513, 1024), (1000, 4000), (4000, 9000))}
+    draws = {
+        f"{low}-{high}": random.integers(low, high + 1, ITEMS // low)
+        for low, high in ((100, 300), (257, 512), (513, 1024), (1000, 4000), (4000, 9000))
+    }
     draws["power"] = np.minimum(4 / (1 - random.random(ITEMS // 4)), 2**20).astype(np.int64)
+    draws["32"], draws["one"] = np.full(ITEMS // 32, 32), np.array([ITEMS])
     keys = normal((1, ITEMS))[0]
     for name, lengths in draws.items():
         ends = np.cumsum(lengths)
         offsets = torch.from_numpy(np.concatenate([[0], ends[ends < ITEMS], [ITEMS]])).int().cuda()
-        for k in (1, 8, 32, 256):
+        for k in (1, 8, 32) if name == "32" else (1, 8, 32, 256):
             yield Case(name, keys, k, offsets=offsets, rival=None)
 
 
@@ -168,7 +188,9 @@ SUITES = {suite.__name__: suite for suite in (serving, real_keys, ragged, best_o
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suites", nargs="*", choices=list(SUITES), help="by default all, or with --logits none")
-    parser.add_argument("--logits", type=Path, metavar="FILE", help="a .npy file with a model's logits along its last axis")
+    parser.add_argument(
+        "--logits", type=Path, metavar="FILE", help="a .npy file with a model's logits along its last axis"
+    )
     parser.add_argument("--alone", action="store_true", help="do not time the rivals")
     arguments = parser.parse_args()
     names = arguments.suites or ([] if arguments.logits else SUITES)

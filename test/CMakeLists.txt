@@ -24,10 +24,12 @@ embed(operators_source ${operators})
 embed_ltoir(operators_ltoir 75)
 embed_ltoir(newer_ltoir 90)
 embed(format_1_blob ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/format_1.blob)
+embed(format_2_blob ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/format_2.blob)
 
 # Describing and building, which the tests on the fake need too; then all that dispatches.
 add_library(test_configs OBJECT
-  support/config.cpp support/operators.cpp format_1_blob.h newer_ltoir.h operators_ltoir.h operators_source.h)
+  support/config.cpp support/operators.cpp
+  format_1_blob.h format_2_blob.h newer_ltoir.h operators_ltoir.h operators_source.h)
 target_include_directories(test_configs PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/jit_templates)
 target_link_libraries(test_configs PUBLIC example_support fmt::fmt GTest::gtest_main)
 
@@ -121,7 +123,7 @@ target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest:
 add_executable(target_tests gpu/operator_targets_test.cpp gpu/targets_test.cpp)
 target_link_libraries(target_tests PRIVATE test_support test_configs on_gpu)
 
-add_executable(large_tests gpu/large_test.cpp)
+add_executable(large_tests gpu/large_test.cpp gpu/top_k.cu)
 target_compile_options(large_tests PRIVATE -O2)
 target_link_libraries(large_tests PRIVATE test_support test_configs on_gpu workloads)
 

@@ -82,6 +82,10 @@ HOLDS(SEGSORT_INDEX_IN_ARRAY == 2);
 HOLDS(SEGSORT_BUILD_NO_KEYS_OUT == 1);
 HOLDS(SEGSORT_BUILD_NO_CACHE == 2);
 HOLDS(SEGSORT_BUILD_BIT_RANGE == 4);
+HOLDS(SEGSORT_BUILD_BY_POSITION == 8);
+HOLDS(SEGSORT_BROADCAST_KEYS == 1);
+HOLDS(SEGSORT_BROADCAST_VALUES == 2);
+HOLDS(SEGSORT_SPEND_SCRATCH == 4);
 HOLDS(SEGSORT_MAX_MASKS == 8);
 HOLDS(SEGSORT_FAULT_OUT_OF_RANGE == 1);
 HOLDS(SEGSORT_FAULT_TOO_LONG == 2);
@@ -131,6 +135,7 @@ FIELD(segsort_build_desc, num_code, size_t, 272);
 FIELD(segsort_build_desc, archs, const uint32_t*, 280);
 FIELD(segsort_build_desc, num_archs, size_t, 288);
 FIELD(segsort_build_desc, cache_dir, const char*, 296);
+FIELD(segsort_build_desc, lengths, segsort_input, 304);
 
 HOLDS(sizeof(segsort_mask) == 16);
 FIELD(segsort_mask, bits, const void*, 0);
@@ -158,5 +163,11 @@ FIELD(segsort_dispatch_args, op_state, const void*, 136);
 FIELD(segsort_dispatch_args, scratch, void*, 144);
 FIELD(segsort_dispatch_args, scratch_size, size_t, 152);
 FIELD(segsort_dispatch_args, faults, uint32_t*, 160);
+FIELD(segsort_dispatch_args, keys_stride, int64_t, 168);
+FIELD(segsort_dispatch_args, values_stride, int64_t, 176);
+FIELD(segsort_dispatch_args, flags, uint32_t, 184);
+FIELD(segsort_dispatch_args, reserved, uint32_t, 188);
+FIELD(segsort_dispatch_args, lengths, const void*, 192);
+FIELD(segsort_dispatch_args, fill, const void*, 200);
 
 int main(void) { return segsort_version() == 0; }

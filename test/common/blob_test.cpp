@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "format_1_blob.h"
+#include "format_2_blob.h"
 #include "support/dispatch.h"
 
 namespace test {
@@ -56,6 +57,22 @@ TEST(BlobOfFormat1, OpensAndSorts) {
   check(dispatch.run());
   EXPECT_EQ(elements_of<int>(dispatch.output().keys), (std::vector{9, 15, 21, 31, 7, 4}));
   EXPECT_EQ(elements_of<int>(dispatch.output().values), (std::vector{1, 3, 0, 2, 5, 4}));
+}
+
+// Likewise: the largest i32 keys by position, with i32 positions, of rows whose lengths a reader gives as 4 - 3 * row.
+TEST(BlobOfFormat2, OpensAndSelects) {
+  const Handle handle = from_blob({reinterpret_cast<const char*>(format_2_blob), sizeof(format_2_blob)});
+  if (segsort_load(handle.get(), nullptr) != SEGSORT_OK) GTEST_SKIP() << segsort_last_error();
+
+  const Config config{
+      .algorithm = SEGSORT_TOP_K, .value = {SEGSORT_I32}, .offset = SEGSORT_NONE, .index = SEGSORT_INDEX_IN_SEGMENT};
+  Input input = input_of(config, bytes_of<int>({5, 1, 7, 3, 2, 9, 9, 9}), {{0, 4}, {4, 8}});
+  input.k = 2;
+  input.fill = bytes_of<int>({-7});
+  const Dispatch dispatch(config, input, handle.get());
+  check(dispatch.run());
+  EXPECT_EQ(elements_of<int>(dispatch.output().keys), (std::vector{5, 7, 2, -7}));
+  EXPECT_EQ(elements_of<int>(dispatch.output().values), (std::vector{0, 2, 0, -1}));
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 
 #include "cub_sorts.h"
 #include "gpu/stream.h"
+#include "gpu/top_k.h"
 #include "shapes.h"
 #include "sorter.h"
 #include "support/dispatch.h"
-#include "top_k.h"
 
 namespace test {
 namespace {
@@ -93,11 +93,16 @@ class Huge : public DeviceTest {
     args.keys_out = out.data();
     args.begin_offsets = device_offsets.data();
     args.end_offsets = device_offsets.data<Offset>() + 1;
+    run(config, args);
+    return out.download();
+  }
+
+  // Freeing the scratch waits for the dispatch.
+  static void run(const Config& config, segsort_dispatch_args args) {
     check(segsort_scratch_size(handle_for(config), &args, &args.scratch_size));
     const DeviceBytes scratch(args.scratch_size);
     args.scratch = scratch.data();
     check(segsort_dispatch(handle_for(config), &args, nullptr));
-    return out.download();
   }
 
   // Each key must form one run, as long as its count in the segment.
@@ -128,6 +133,32 @@ TEST_F(Huge, MoreThanTwoToThe32Items) {
   for (std::int64_t s = 0; s < kPeriod; ++s) EXPECT_TRUE(is_sorted_segment(output, s * kLength, (s + 1) * kLength));
   EXPECT_TRUE(std::equal(output.begin() + kPeriod * kLength, output.begin() + last, output.begin()));
   EXPECT_TRUE(is_sorted_segment(output, last, items));
+}
+
+TEST_F(Huge, TheLargestOfARowLiePastTwoToThe32) {
+  const Config config{.algorithm = SEGSORT_TOP_K,
+                      .key = {SEGSORT_U8},
+                      .value = {SEGSORT_I64},
+                      .offset = SEGSORT_NONE,
+                      .index = SEGSORT_INDEX_IN_SEGMENT,
+                      .order = SEGSORT_DESCENDING,
+                      .flags = SEGSORT_BUILD_NO_KEYS_OUT};
+  constexpr std::int64_t kFar = std::int64_t{1} << 32;
+  make_keys(kFar + 100000);
+  keys_[kFar + 5] = keys_[kFar + 99999] = 254;
+  keys_[kFar + 70000] = 255;
+  const DeviceBytes keys(keys_);
+  const DeviceBytes positions(4 * sizeof(std::int64_t));
+  segsort_dispatch_args args;
+  SEGSORT_INIT(args);
+  args.num_items = args.segment_length = std::ssize(keys_);
+  args.num_segments = 1;
+  args.k = 4;
+  args.keys_in = keys.data();
+  args.values_out = positions.data();
+  run(config, args);
+  EXPECT_EQ(elements_of<std::int64_t>(positions.download()),
+            (Lengths{kFar + 70000, kFar + 5, kFar + 99999, kPeriod - 1}));
 }
 
 TEST_F(Huge, MoreThanTwoToThe31Segments) {

@@ -1,8 +1,11 @@
 // The blob format. The fake's kernels are a few bytes each, so every byte can be tried.
+#include <cstring>
+
 #include "blob/blob.h"
 #include "blob/digest.h"
 #include "fake_cuda.h"
 #include "format_1_blob.h"
+#include "format_2_blob.h"
 #include "support/environment.h"
 #include "support/operator_configs.h"
 #include "support/status.h"
@@ -43,7 +46,7 @@ TEST_F(BlobFormat, EveryTruncationAndEveryChangedBitIsBad) {
 
 TEST_F(BlobFormat, ANewerFormatIsIncompatible) {
   ++blob_[8];
-  EXPECT_TRUE(fails_with(try_blob(resealed(blob_)), SEGSORT_ERROR_INCOMPATIBLE, "format 2"));
+  EXPECT_TRUE(fails_with(try_blob(resealed(blob_)), SEGSORT_ERROR_INCOMPATIBLE, "format 3"));
 }
 
 TEST_F(BlobFormat, HugeLengthsPastTheChecksumAreNotTrusted) {
@@ -86,8 +89,18 @@ TEST_F(BlobFormat, HoldsEveryDescriptionForSeveralArchitectures) {
 }
 
 TEST_F(BlobFormat, IsStillWrittenAsTheFixtureWas) {
-  const std::string fixture(reinterpret_cast<const char*>(format_1_blob), sizeof(format_1_blob));
+  const std::string fixture(reinterpret_cast<const char*>(format_2_blob), sizeof(format_2_blob));
   EXPECT_TRUE(segsort::write_blob(segsort::read_blob(fixture)) == fixture);
+}
+
+TEST_F(BlobFormat, Format1LosesNothingWhenWrittenAgain) {
+  const std::string fixture(reinterpret_cast<const char*>(format_1_blob), sizeof(format_1_blob));
+  // Format 2 has an empty type and an empty operator more.
+  std::string expected = std::string(fixture).insert(0xf4, 20, '\0').insert(0x70, 12, '\0');
+  expected[8] = 2;
+  const std::uint64_t size = expected.size();
+  std::memcpy(&expected[12], &size, sizeof(size));
+  EXPECT_TRUE(segsort::write_blob(segsort::read_blob(fixture)) == resealed(expected));
 }
 
 TEST_F(BlobFormat, ASmallBufferIsLeftAloneAndTheSizeGiven) {

@@ -28,8 +28,16 @@ def test_out_is_filled_only_on_request(each):
 
 @pytest.mark.parametrize(
     ("number", "dtype", "expected"),
-    [(-np.inf, "bfloat16", 0xFF80), (1.00390625, "bfloat16", 0x3F80), (1.01171875, "bfloat16", 0x3F82), (np.nan, "bfloat16", 0x7FC0),
-     (-1e9, "float16", 0xFC00), (np.uint64(2**64 - 1), "uint64", 2**64 - 1), (-2.0, "int8", 0xFE), (True, "bool", 1)],
+    [
+        (-np.inf, "bfloat16", 0xFF80),
+        (1.00390625, "bfloat16", 0x3F80),
+        (1.01171875, "bfloat16", 0x3F82),
+        (np.nan, "bfloat16", 0x7FC0),
+        (-1e9, "float16", 0xFC00),
+        (np.uint64(2**64 - 1), "uint64", 2**64 - 1),
+        (-2.0, "int8", 0xFE),
+        (True, "bool", 1),
+    ],
 )
 def test_the_bits_of_a_fill(number, dtype, expected):
     assert int.from_bytes(segsort._dtypes.bytes_of(number, dtype, "fill"), "little") == expected

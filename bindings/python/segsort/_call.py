@@ -79,13 +79,17 @@ class _Call:
         _dtypes.require(keys.dtype, "keys")
         if not keys.shape:
             raise ValueError("keys has shape (); it must have a dimension to sort")
-        self._args = args = c.DispatchArgs(ctypes.sizeof(c.DispatchArgs), keys.size, keys.pointer, flags=c.SPEND_SCRATCH)
+        self._args = args = c.DispatchArgs(
+            ctypes.sizeof(c.DispatchArgs), keys.size, keys.pointer, flags=c.SPEND_SCRATCH
+        )
         if not keys.contiguous:
             args.keys_stride = keys.row_stride(len(keys.shape) - 1)
             args.flags |= 0 if args.keys_stride else c.BROADCAST_KEYS
 
         segments = (
-            Offsets(place, keys, request.offsets, request.max_length) if has_offsets else Rows(place, keys, request.lengths, request.max_length)
+            Offsets(place, keys, request.offsets, request.max_length)
+            if has_offsets
+            else Rows(place, keys, request.lengths, request.max_length)
         )
         segments.describe(args)
         if request.check:
@@ -130,9 +134,7 @@ class _Call:
         if self._masks:
             self._masks.describe(args)
             if self._request.writes_keys:
-                self._masks.add_output(
-                    args, self._shape, not self._writes_all and not self._request.top_k
-                )
+                self._masks.add_output(args, self._shape, not self._writes_all and not self._request.top_k)
         if size.value:
             _, scratch = place.empty((size.value,), "uint8")
             args.scratch, args.scratch_size = scratch.pointer, size.value

@@ -110,13 +110,31 @@ def argsort(
 
 
 @overload
-def topk(keys: Array, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, **options: Unpack[TopKOptions]) -> Sorted[Array]: ...
+def topk(
+    keys: Array, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, **options: Unpack[TopKOptions]
+) -> Sorted[Array]: ...
 @overload
 def topk(
-    keys: Any, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, *, values: Any = None, mask: Any = None, **options: Unpack[TopKOptions]
+    keys: Any,
+    k: int,
+    axis: int = -1,
+    largest: bool = True,
+    sorted: bool = True,
+    *,
+    values: Any = None,
+    mask: Any = None,
+    **options: Unpack[TopKOptions],
 ) -> Any: ...
 def topk(
-    keys: Any, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, *, values: Any = None, mask: Any = None, **options: Unpack[TopKOptions]
+    keys: Any,
+    k: int,
+    axis: int = -1,
+    largest: bool = True,
+    sorted: bool = True,
+    *,
+    values: Any = None,
+    mask: Any = None,
+    **options: Unpack[TopKOptions],
 ) -> Any:
     """The k largest keys of each row or segment, or with `largest=False` the smallest, and their positions.
 
@@ -142,10 +160,26 @@ def _request(keys: Any, axis: int, options: Options, known: Any, **fields: Any) 
         if number != -1 and number != len(getattr(keys, "shape", ())) - 1:
             raise ValueError(f"{name} is {number}; only the last axis can be sorted")
     get: Any = options.get
-    return Request(keys, get("offsets"), out=get("out"), max_length=get("max_length"), check=get("check"), lengths=get("lengths"), **fields)
+    return Request(
+        keys,
+        get("offsets"),
+        out=get("out"),
+        max_length=get("max_length"),
+        check=get("check"),
+        lengths=get("lengths"),
+        **fields,
+    )
 
 
 def _run(request: Request, descending: bool, options: Options) -> Any:
     get: Any = options.get
-    order = Order(descending, get("nans", "greatest"), get("nulls", "last"), get("key"), get("less"), get("key_dtype"), bool(get("by_position")))
+    order = Order(
+        descending,
+        get("nans", "greatest"),
+        get("nulls", "last"),
+        get("key"),
+        get("less"),
+        get("key_dtype"),
+        bool(get("by_position")),
+    )
     return run(request, lambda signature, device: handle_for(signature, order, device))

@@ -108,7 +108,9 @@ def _describe(signature: Signature, order: Order) -> c.BuildDesc:
     desc.flags |= c.BUILD_BY_POSITION if order.by_position else 0
     desc.index = c.INDEX_IN_SEGMENT if signature.positions else 0
     dtypes = (signature.keys, signature.positions, signature.offsets, signature.k_per_segment, signature.lengths)
-    for field, dtype in zip((desc.keys, desc.values, desc.offsets, desc.k_per_segment, desc.lengths), dtypes, strict=True):
+    for field, dtype in zip(
+        (desc.keys, desc.values, desc.offsets, desc.k_per_segment, desc.lengths), dtypes, strict=True
+    ):
         field.type.kind = BUILTINS[dtype].kind if dtype else 0
     if signature.values:
         desc.values.type = c.Type(c.BYTES, min(signature.values.size, 2**31), signature.values.alignment)

@@ -69,7 +69,16 @@ class NumPy(Library):
         if array.dtype.hasobject:
             raise TypeError("it holds Python objects")
         dtype, flags = _dtype_name(array.dtype), array.flags
-        return View(array.ctypes.data, array.shape, dtype, array.itemsize, flags.c_contiguous, flags.writeable, array, array.strides)
+        return View(
+            array.ctypes.data,
+            array.shape,
+            dtype,
+            array.itemsize,
+            flags.c_contiguous,
+            flags.writeable,
+            array,
+            array.strides,
+        )
 
 
 class Torch(Library):
@@ -115,7 +124,9 @@ class CuPy(Library):
 
     def view(self, array: Any, stream: int) -> View:
         dtype = _dtype_name(array.dtype)
-        return View(array.data.ptr, array.shape, dtype, array.itemsize, array.flags.c_contiguous, True, array, array.strides)
+        return View(
+            array.data.ptr, array.shape, dtype, array.itemsize, array.flags.c_contiguous, True, array, array.strides
+        )
 
     def index_dtype(self) -> str:
         return "int64"

@@ -74,7 +74,13 @@ class Sorter:
             lengths=_integer(lengths_dtype, "lengths_dtype"),
         )
         order = Order(
-            signature.top_k if descending is None else descending, nans, nulls or "last", key, less, key_dtype, by_position
+            signature.top_k if descending is None else descending,
+            nans,
+            nulls or "last",
+            key,
+            less,
+            key_dtype,
+            by_position,
         )
         self._handle = build(signature, order, [count_from(arch, "an item of archs", 0, bits=31) for arch in archs])
 
@@ -117,7 +123,19 @@ class Sorter:
         built = self._handle.signature
         if not built.top_k and (k is not None or k_per_segment is not None or fill is not None):
             raise ValueError("fill, k and k_per_segment are for topk, and the sorter is not")
-        request = Request(keys, offsets, values, mask, out, max_length, check, k=k, k_per_segment=k_per_segment, lengths=lengths, fill=fill)
+        request = Request(
+            keys,
+            offsets,
+            values,
+            mask,
+            out,
+            max_length,
+            check,
+            k=k,
+            k_per_segment=k_per_segment,
+            lengths=lengths,
+            fill=fill,
+        )
         return run(
             request._replace(writes_keys=built.writes_keys, positions=built.positions, top_k=built.top_k),
             self._if_it_takes,

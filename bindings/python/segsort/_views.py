@@ -29,9 +29,15 @@ class View:
         if self.strides is None:
             return None
         item = self.itemsize * math.prod(self.shape[axis + 1 :])
-        stride = next((step for size, step in zip(self.shape[:axis][::-1], self.strides[:axis][::-1], strict=True) if size > 1), 0)
+        stride = next(
+            (step for size, step in zip(self.shape[:axis][::-1], self.strides[:axis][::-1], strict=True) if size > 1), 0
+        )
         in_row = _are_contiguous(self.shape[axis:], self.strides[axis:], self.itemsize)
-        return stride // item if in_row and _are_contiguous(self.shape[:axis], self.strides[:axis], stride) and stride % item == 0 else None
+        return (
+            stride // item
+            if in_row and _are_contiguous(self.shape[:axis], self.strides[:axis], stride) and stride % item == 0
+            else None
+        )
 
 
 class _Tensor(Structure):

@@ -2,7 +2,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/logical.h>
 
-#include "top_k.h"
+#include "gpu/top_k.h"
 
 namespace bench {
 namespace {
