@@ -111,10 +111,10 @@ def measure(case: Case, with_rival: bool) -> bool:
     never = torch.zeros(1, device="cuda")
     reading = microseconds(lambda: read(keys, never))
     rival = f"{case.rival},{microseconds(rivals[case.rival]):.1f}" if case.rival and with_rival else ","
-    print(
-        f"{case.name},{str(keys.dtype)[6:]},{shape[0]},{keys.numel() // shape[0]},{k},{time:.1f},{reading:.1f},{written / keys.nbytes:.3f},{rival},{'ok' if right else 'WRONG'}",
-        flush=True,
-    )
+    inputs = f"{case.name},{str(keys.dtype)[6:]},{shape[0]},{keys.numel() // shape[0]},{k}"
+    figures = f"{time:.1f},{reading:.1f},{written / keys.nbytes:.3f},{rival}"
+    print(f"{inputs},{figures},{'ok' if right else 'WRONG'}", flush=True)
+
     return right
 
 

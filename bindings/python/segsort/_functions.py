@@ -138,8 +138,8 @@ def topk(
 ) -> Any:
     """The k largest keys of each row or segment, or with `largest=False` the smallest, and their positions.
 
-    Of equal keys the earlier are taken. They are in order, whatever `sorted` says, or with `by_position` in the order of
-    the input. The results have a last axis of k. A segment may be shorter, or ask for fewer through the array
+    Of equal keys the earlier are taken. They are in order, whatever `sorted` says, or with `by_position` as in the
+    input. The results have a last axis of k. A segment may be shorter, or ask for fewer through the array
     `k_per_segment`; its other places get the key `fill` and the position -1. By default that key is 0, and `out` keeps
     what it has there. With `values`, those take the place of the positions. With `mask`, the results' mask comes third.
     The other arguments are those of `sort` and `argsort`.

@@ -25,7 +25,7 @@ class View:
         return math.prod(self.shape)
 
     def row_stride(self, axis: int) -> int | None:
-        """In items, if the rows along the axis are each contiguous, and all at one distance. Later axes are an item's."""
+        """In items, if the rows along the axis are contiguous and evenly spaced. Later axes are an item's."""
         if self.strides is None:
             return None
         item = self.itemsize * math.prod(self.shape[axis + 1 :])
