@@ -11,7 +11,6 @@
   template <int kSharedBytes>                                                        \
   __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBlocks)         \
       name(const __grid_constant__ Entry::Argument argument) {                       \
-    segsort::simt::prefetch_argument<Entry::kThreads>(argument);                     \
     segsort::simt::wait_for_previous_kernel();                                       \
     Entry::run(argument, *reinterpret_cast<Entry::Storage*>(segsort_shared_memory)); \
   }                                                                                  \
@@ -22,21 +21,6 @@ extern __shared__ __align__(16) char segsort_shared_memory[];
 namespace segsort::simt {
 
 inline constexpr u32 kAllLanes = ~0U;
-
-// Each line of a kernel's argument misses the cache when it is first used. Here the warps take those misses side by
-// side.
-template <int kThreads, class Argument>
-SEGSORT_DEVICE void prefetch_argument(const Argument& argument) {
-  constexpr int kLine = 64;
-  u32 sum = 0;
-#pragma unroll
-  for (int first = 0; first * kLine < sizeof(Argument); first += kThreads / kWarpSize) {
-    const int offset = lesser<int>((first + threadIdx.x / kWarpSize) * kLine, sizeof(Argument) - sizeof(u32));
-    sum += *reinterpret_cast<const u32*>(reinterpret_cast<const char*>(&argument) + offset);
-  }
-  // A use that the compiler keeps and that does no harm: an event for profilers.
-  asm volatile("{ .reg .pred p; setp.eq.u32 p, %0, 0x9e3779b9; @p pmevent 0; }" ::"r"(sum));
-}
 
 SEGSORT_DEVICE void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
