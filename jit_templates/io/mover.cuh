@@ -84,7 +84,7 @@ class Mover {
                             [&](Slot slot) { cells[slot.item] = holds(layout, slot) ? cells[slot.item] : otherwise; });
     } else {
       for_each_slot<kItems>(team, [&](Slot slot) {
-        cells[slot.item] = load_cell_if(holds(layout, slot), source_of(layout, slot), otherwise);
+        cells[slot.item] = load_cell_if(holds(as_stored(layout, column_), slot), source_of(layout, slot), otherwise);
       });
     }
     return cells;
@@ -113,8 +113,9 @@ class Mover {
       const Stripe<Cell<Item>, kItems> computed = compute(team, layout);
       for_each_slot<kItems>(team, [&](Slot slot) { cells[slot] = computed[slot.item]; });
     } else {
-      for_each_slot<kItems>(
-          team, [&](Slot slot) { fetch_cell_if(holds(layout, slot), cells + slot, source_of(layout, slot)); });
+      for_each_slot<kItems>(team, [&](Slot slot) {
+        fetch_cell_if(holds(as_stored(layout, column_), slot), cells + slot, source_of(layout, slot));
+      });
     }
   }
 

@@ -14,31 +14,31 @@ using BinIndex = Choose<Segments::kAreRows || (sizeof(Offset) == 4 && Offset(-1)
 template <class Index>
 struct alignas(2 * sizeof(Index)) Bin {
   Index slot_zero;  // where slot 0 of the tile would be in the arrays, if the bin reached that far
-  int slots;        // the end of its items, above the log of its lanes, above its first slot
+  int slots;  // from the top: the end of its items, the log of its lanes, its segment in the batch, its first slot
 
-  static constexpr int kLanesShift = 8;
-  static constexpr int kEndShift = 11;
+  static constexpr int kSegmentShift = 8;
+  static constexpr int kLanesShift = 16;
+  static constexpr int kEndShift = 19;
 
-  static SEGSORT_DEVICE Bin of(i64 begin, int first_slot, int length, int lane_bits) {
-    return {Index(begin - first_slot), (first_slot + length) << kEndShift | lane_bits << kLanesShift | first_slot};
+  static SEGSORT_DEVICE Bin of(int segment, i64 begin, int first_slot, int length, int lane_bits) {
+    return {Index(begin - first_slot),
+            (first_slot + length) << kEndShift | lane_bits << kLanesShift | segment << kSegmentShift | first_slot};
   }
 
+  // The same bin in an array that has so many more items between its rows.
+  SEGSORT_DEVICE Bin with_gap(i64 gap) const { return {Index(slot_zero + segment() * gap), slots}; }
+
   SEGSORT_DEVICE bool holds(int slot) const { return (slot + 1) << kEndShift <= slots; }
-  SEGSORT_DEVICE int first_slot() const { return slots & ((1 << kLanesShift) - 1); }
+  SEGSORT_DEVICE int first_slot() const { return u8(slots); }
+  SEGSORT_DEVICE u32 segment() const { return u8(slots >> kSegmentShift); }
   SEGSORT_DEVICE int lanes() const { return 1 << (slots >> kLanesShift & 7); }
   SEGSORT_DEVICE int end_slot() const { return slots >> kEndShift; }
-};
-
-// The same as Bin::slot_zero, for each column of an input with rows, which has a stride of its own.
-struct alignas(8) BinSources {
-  i32 slot_zero[kRoles];
 };
 
 // What a row knows of where its bin goes. Only top-k and nulls need this.
 struct alignas(16) BinOutput {
   i64 slot_zero;
   int end_slot;  // of the items that are kept
-  int segment;   // in the warp's batch
 };
 
 // io/layout.cuh says what a layout is.
@@ -47,24 +47,19 @@ struct BinLayout {
   static constexpr int kItems = kRowItems;
   using Index = BinIndex<Segments>;
 
-  const Bin<Index>* bins;  // by row
-  const BinSources* sources;
+  const Bin<Index>* bins;                 // by row
+  const Bin<Index> (*stored)[kWarpSize];  // the same for each column of an input with rows, which has its own stride
   const BinOutput* outputs;
   int lanes;  // of this lane's bin
   int most_lanes;
   i64 first_segment;
-  i64 origin;           // of the indices
-  Role reads = kRoles;  // set by as_stored()
+  i64 origin;  // of the indices
 
   static SEGSORT_DEVICE u32 row(int first, int step) {
     if constexpr (kWarpSize % kItems == 0) return u32(first) / kItems + step / kItems;
     return u32(first + step) * ceil_div(1 << 16, kItems) >> 16;
   }
   SEGSORT_DEVICE Bin<Index> bin(int first, int step) const { return bins[row(first, step)]; }
-
-  SEGSORT_DEVICE Index slot_zero(u32 of_row) const {
-    return Segments::kAreRows && reads != kRoles ? sources[of_row].slot_zero[reads] : bins[of_row].slot_zero;
-  }
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return bin(first, step).holds(first + step); }
 
@@ -74,12 +69,12 @@ struct BinLayout {
 
   // The first bin is never empty.
   SEGSORT_DEVICE i64 some_index(int first, int step) const {
-    return origin + (holds(first, step) ? slot_zero(row(first, step)) + first + step : slot_zero(0));
+    return origin + (holds(first, step) ? bin(first, step).slot_zero + first + step : bins[0].slot_zero);
   }
 
   template <class T>
   SEGSORT_DEVICE T* source(T* array, int first, int step) const {
-    return simt::global(array + origin + first) + slot_zero(row(first, step)) + step;
+    return simt::global(array + origin + first) + bin(first, step).slot_zero + step;
   }
   template <class T>
   SEGSORT_DEVICE T* target(T* array, int first, int step) const {
@@ -103,14 +98,14 @@ struct BinLayout {
   SEGSORT_DEVICE Destination destination(const Team& team) const {
     const BinOutput& output = outputs[team.lane];
     const int first_slot = bins[team.lane].first_slot();
-    return {first_segment + output.segment, output.slot_zero + first_slot, output.end_slot - first_slot};
+    return {first_segment + bins[team.lane].segment(), output.slot_zero + first_slot, output.end_slot - first_slot};
   }
 };
 
 template <int kItems, class Segments, class Window, class AnyColumn>
 SEGSORT_DEVICE auto as_stored(const BinLayout<kItems, Segments, Window>& layout, const AnyColumn& /*column*/) {
   auto stored = layout;
-  stored.reads = AnyColumn::kRole;
+  if (Segments::kAreRows) stored.bins = layout.stored[AnyColumn::kRole];
   return stored;
 }
 

@@ -14,6 +14,7 @@ class ShortSegments {
   static constexpr int kFullRow = kPolicy.tile.items_per_thread;
   static constexpr bool kNeedsOutputs = Job::Window::kMayDrop || Job::Order::Nulls::kExist;
   static constexpr bool kAreRows = Job::Segments::kAreRows;
+  static constexpr int kStridedColumns = !kAreRows ? 0 : Job::Source::kHasValues ? 2 : 1;
   static constexpr TileShape kShape = kPolicy.tile.of_one_warp();
 
   using Tile = TileFor<Job, kShape>;
@@ -23,8 +24,7 @@ class ShortSegments {
   // For one warp.
   struct Storage {
     typename Tile::Storage tile;
-    Bin<Index> bins[kWarpSize];
-    BinSources sources[kAreRows ? kWarpSize : 1];
+    Bin<Index> bins[1 + kStridedColumns][kWarpSize];  // in the output, and in each column of the input
     BinOutput outputs[kNeedsOutputs ? kWarpSize : 1];
   };
 
@@ -84,31 +84,27 @@ class ShortSegments {
     const u32 starts = simt::warp_sum(is_in_round() ? 1U << first_row_ : 0);
     if (is_in_round()) {
       const int first_slot = first_row_ * kItems;
-      storage.bins[first_row_] = Bin<Index>::of(segment_.begin - origin, first_slot, length_, lane_bits_);
-      if constexpr (kAreRows) {
-        const auto slot_zero = [&](Role role) {
-          return i32(segment_.begin - origin + team.lane * job_.args().rows.gaps[role]) - first_slot;
-        };
-        storage.sources[first_row_] = {slot_zero(kKeys), slot_zero(kValues)};
-      }
+      storage.bins[0][first_row_] = Bin<Index>::of(team.lane, segment_.begin - origin, first_slot, length_, lane_bits_);
       if constexpr (kNeedsOutputs) {
         storage.outputs[first_row_] = {job_.window().target(segment_.index, segment_.begin) - first_slot,
-                                       first_slot + int(segment_.kept), team.lane};
+                                       first_slot + int(segment_.kept)};
       }
     }
     team.sync();
     const int leader = bit_width(starts << (kWarpSize - 1 - team.lane)) - kWarpSize + team.lane;
-    const Bin<Index> bin = storage.bins[leader];
+    const Bin<Index> bin = storage.bins[0][leader];
     if (leader != team.lane) {
-      storage.bins[team.lane] = bin;
-      if constexpr (kAreRows) storage.sources[team.lane] = storage.sources[leader];
+      storage.bins[0][team.lane] = bin;
       if constexpr (kNeedsOutputs) storage.outputs[team.lane] = storage.outputs[leader];
     }
+#pragma unroll
+    for (int role = 0; role < kStridedColumns; ++role)
+      storage.bins[1 + role][team.lane] = bin.with_gap(job_.args().rows.gaps[role]);
     team.sync();
 
     using Layout = BinLayout<kItems, typename Job::Segments, typename Job::Window>;
-    const Layout layout{storage.bins,   storage.sources, storage.outputs, bin.lanes(), broadcast(bin.lanes(), 0),
-                        first_segment_, origin};
+    const Layout layout{storage.bins[0],           storage.bins + 1, storage.outputs, bin.lanes(),
+                        broadcast(bin.lanes(), 0), first_segment_,   origin};
     const Tile tile(team, storage.tile);
     sort_bins(job_, TileIo<Job, Tile, Layout>{tile, layout, job_.input_of({first_segment_}), job_.sink(kOutput)});
     team.sync();
