@@ -48,7 +48,7 @@ struct Traits {
   constexpr bool may_rank_runs() const { return may_skip_filter(); }
 
   // A partition may count keys with few values, and write them anew from the counts.
-  constexpr bool may_fill() const { return has_bare_narrow_keys() && !top_k; }
+  constexpr bool may_tally() const { return has_bare_narrow_keys() && !top_k; }
 };
 
 enum class Number { kUnsigned, kSigned, kFloat };

@@ -98,7 +98,7 @@ target_sources(sim_tests PRIVATE sim/processes_test.cpp)
 
 # In parts that need few of the same handles, so that they can run side by side.
 set(sizes "SizeClasses.*")
-set(types "Types.*:Fills.*:FixedLengths.*:BitRange*")
+set(types "Types.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
 set(sweeps "Combinations.*:OtherTunings.*")
 set(rest "-${sizes}:${types}:${operators}:${sweeps}")

@@ -74,6 +74,10 @@ constexpr segsort_type type_of() {
   return type;
 }
 
+// What depends on the sizes of the C structs. The name changes when they grow, so that code compiled with two versions
+// of this header can be linked together.
+inline namespace structs2 {
+
 // Any number of threads may use one. Its dispatches must have finished before it is destroyed.
 class Handle {
  public:
@@ -182,10 +186,11 @@ struct Args : segsort_dispatch_args {
   Args& key_rows_apart(std::int64_t stride) { return set_stride(keys_stride, stride, SEGSORT_BROADCAST_KEYS); }
   Args& value_rows_apart(std::int64_t stride) { return set_stride(values_stride, stride, SEGSORT_BROADCAST_VALUES); }
 
-  // For a sorter whose options have lengths.type.
+  // For a sorter whose options have type_of<Length>() as lengths.type.
   template <class Length>
   Args& row_lengths(const Length* of_rows) {
-    static_assert(std::is_void_v<Offset> && std::is_integral_v<Length>, "lengths are integers, and are for rows");
+    static_assert(std::is_void_v<Offset> && std::is_integral_v<Length> && sizeof(Length) >= 4,
+                  "lengths are for rows, and are integers of 32 or 64 bits");
     lengths = of_rows;
     return *this;
   }
@@ -259,6 +264,7 @@ class Sorter : private Handle {
   }
 };
 
+}  // namespace structs2
 }  // namespace v1
 }  // namespace segsort
 

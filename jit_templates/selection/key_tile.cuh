@@ -13,6 +13,7 @@ class KeyTile {
   using Quick = typename Keys::Quick;
 
  public:
+  // In each row a lane takes the column that differs from its own by a trade, the row's number modulo this.
   static constexpr int kTrades = lesser(kRows / Job::kPolicy.pick.rows_per_trade, kLanes / 2);
 
   // Where in the tile the key is that a lane has for a row.
@@ -29,7 +30,8 @@ class KeyTile {
     }
   }
 
-  // Of two halves of the lane's keys. Both have their share of the first rows, and of each trade.
+  // Of two halves of the lane's keys. The parity of a row's bits says which half it is in, so that both have their
+  // share of the first rows, and of rows at any regular step.
   SEGSORT_DEVICE Row<Key, 2> minima() const {
     Quick least[2] = {keys_[0], keys_[1]};
 #pragma unroll

@@ -85,18 +85,19 @@ void check_flags(const segsort_dispatch_args& args) {
 }
 
 void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
-  const auto check = [&](std::string_view field, i64 stride, std::uint32_t flag, bool is_array) {
+  const auto check = [&](std::string_view field, i64 stride, std::uint32_t flag, std::string_view flag_name,
+                         bool is_array) {
     const bool broadcasts = (args.flags & flag) != 0;
-    require(!broadcasts || stride == 0, "{} is {}, and flags says that it is 0", field, stride);
-    const std::string_view name = broadcasts ? "a flag that broadcasts" : field;
+    require(!broadcasts || stride == 0, "{} is {}, and {} says that it is 0", field, stride, flag_name);
+    const std::string_view name = broadcasts ? flag_name : field;
     refuse_unless(!spec.offset.exists(), broadcasts || stride != 0, name, "the handle was built with offsets");
     refuse_unless(is_array, broadcasts || stride != 0, name, "the handle reads no such array");
     const i64 most = kMostItems / std::max<i64>(args.num_segments - 1, 1);
     if (stride < -most || stride > most)
       fail(SEGSORT_ERROR_UNSUPPORTED, "{} is {}; the limit for {} rows is {}", field, stride, args.num_segments, most);
   };
-  check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, !spec.key_reader.exists());
-  check("values_stride", args.values_stride, SEGSORT_BROADCAST_VALUES,
+  check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, "SEGSORT_BROADCAST_KEYS", !spec.key_reader.exists());
+  check("values_stride", args.values_stride, SEGSORT_BROADCAST_VALUES, "SEGSORT_BROADCAST_VALUES",
         spec.reads_values() && !spec.value_reader.exists());
 }
 

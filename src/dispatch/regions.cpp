@@ -58,7 +58,9 @@ class Regions {
     region.begin += size(skipped, type);
     for (const Region& other : apart_from) {
       if (!region.overlaps(other)) continue;
-      require(region.in_place_with == other.field, "{} overlaps {}", region.field, other.field);
+      const bool looks_in_place = region.begin == other.begin && other.field.ends_with("_in");
+      require(region.in_place_with == other.field, "{} overlaps {}{}", region.field, other.field,
+              looks_in_place ? "; only a sort of an array with no stride may write to that array" : "");
       require(region.begin == other.begin, "{} overlaps {} without being equal to it", region.field, other.field);
     }
     regions_.at(count_++) = region;

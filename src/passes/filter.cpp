@@ -8,15 +8,14 @@ namespace {
 
 int threads(const Traits& traits, const Policy& policy) { return traits.filters() ? policy.filter.threads : 0; }
 
-i64 most_selections(const Work& work) { return std::min(work.problem.segments, work.most_long()); }
+i64 most_sieves(const Work& work) { return std::min(work.problem.segments, work.most_long()); }
 
 bool take(Work& work) {
   if (!work.traits.filters() || !work.has_long_left() || work.problem.skips_filter) return false;
   if (work.traits.may_select()) {
     const int per_candidate = work.policy.filter.items_per_candidate;
     const i64 for_k = filter::room_for_k(std::min(work.problem.k, work.longest_left), work.traits.nullable);
-    const i64 candidates =
-        most_selections(work) * std::max(work.longest_piece(), for_k) + work.long_items / per_candidate;
+    const i64 candidates = most_sieves(work) * std::max(work.longest_piece(), for_k) + work.long_items / per_candidate;
     work.long_items = std::min(work.long_items, candidates);
     work.longest_left = filter::room_for_candidates(work.longest_left, for_k, per_candidate, work.longest_piece());
   }
@@ -27,14 +26,14 @@ bool take(Work& work) {
 void carve_lists(const Work& work, Arena& arena, Params& params) {
   params.filter.active = true;
   params.filter.counters = arena.take_counters<filter::Counters>();
-  params.filter.selections = arena.take<filter::Selection<WidestRadixKey>>(most_selections(work));
+  params.filter.sieves = arena.take<filter::Sieve<WidestRadixKey>>(most_sieves(work));
 }
 
 void carve_workspace(const Work& work, Arena& arena, Params& params) {
-  const i64 chunks = work.whole_chunks() + most_selections(work);
-  params.filter.selection_of_chunk = arena.take<u32>(chunks);
+  const i64 chunks = work.whole_chunks() + most_sieves(work);
+  params.filter.sieve_of_chunk = arena.take<u32>(chunks);
   params.filter.counts = arena.take<u64>(chunks << filter::kCountRowBits);
-  params.filter.marks = arena.take<filter::MarkRow>(work.problem.items / kWarpSize + most_selections(work));
+  params.filter.marks = arena.take<filter::MarkRow>(work.problem.items / kWarpSize + most_sieves(work));
 }
 
 void launch(const Work& work, Params& /*params*/, Launcher& launcher) {

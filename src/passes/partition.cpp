@@ -39,11 +39,11 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
   for (void*& level : params.partition.ranges) level = arena.take<Range<WidestRadixKey>>(work.most_long());
 }
 
-// A range has counts for each whole chunk, or one for each radix key if it is filled, and a row for the rest.
+// A range has counts for each whole chunk, or one for each radix key if it is tallied, and a row for the rest.
 i64 most_counts(const Work& work, i64 in_last_rows) {
   const i64 in_whole_chunks =
       std::min(work.long_items >> work.policy.partition.items_per_count_bits, work.whole_chunks() << kMostBucketBits);
-  if (!work.traits.may_fill()) return in_whole_chunks + in_last_rows;
+  if (!work.traits.may_tally()) return in_whole_chunks + in_last_rows;
   const i64 fewest_items = std::min(work.policy.chunks.shortest(), work.longest_piece());
   return std::min(in_whole_chunks + work.most_long() * kMostBuckets, work.long_items * kMostBuckets / fewest_items) +
          in_last_rows;

@@ -29,6 +29,8 @@ LengthClasses length_classes(const Traits& traits, const Policy& policy, const P
     return {binned, k <= pick.most_bunched() ? pick.longest_bunched() : binned, picked, picked, true};
   }
   if (traits.by_position) return {0, 0, 0, 0, true};
+  // Pieces of several lengths need lists, and shorter rows must not need more scratch than longer ones.
+  if (problem.has_lengths) return {in_bin, in_bin, in_bin, in_bin, true};
   return {in_bin, in_bin, in_bin,
           std::clamp(k * policy.select.piece_items_per_k, policy.select.always_pieces, in_piece), true};
 }

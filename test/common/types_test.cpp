@@ -64,9 +64,9 @@ TEST_P(Types, SortEveryKindOfKeys) {
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
 
 // Bare keys with few radix keys are counted and made anew, but for zeros and NaNs, which share one and differ.
-using Fills = DeviceTest;
+using Tallies = DeviceTest;
 
-TEST_F(Fills, KeepEveryBitOfTheKeys) {
+TEST_F(Tallies, KeepEveryBitOfTheKeys) {
   Random random(10);
   for (const Config& config : {kConfigs.at(1), kConfigs.at(11), kKeysOnly}) {
     const Trace trace;
@@ -86,7 +86,7 @@ TEST_F(Fills, KeepEveryBitOfTheKeys) {
       std::memcpy(&input.keys[i * config.key_size()], &key, config.key_size());
     }
     EXPECT_TRUE(sorts_right(config, input));
-    EXPECT_TRUE(trace.took({"partition: fill"})) << config;
+    EXPECT_TRUE(trace.took({"partition: tally"})) << config;
   }
 }
 

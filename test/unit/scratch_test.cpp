@@ -61,6 +61,20 @@ TEST(Scratch, OfTopKIsEnoughForFewerItemsAndSegments) {
   }
 }
 
+TEST(Scratch, OfRowsWithLengthsIsEnoughForShorterOnes) {
+  Spec spec{.key = parse_type({SEGSORT_F32}, "")};
+  spec.length = parse_type({SEGSORT_I32}, "");
+  for (const i64 k : {0, 8, 64, 2048, 3000}) {
+    spec.top_k = k > 0;
+    i64 previous = 0;
+    for (i64 length = 1; length < 1 << 22; length += length / 5 + 1) {
+      const i64 size = scratch_size(spec, 90, {1000 * length, 1000, length, k, false, true});
+      ASSERT_GE(size, previous) << "rows of " << length << ", k = " << k;
+      previous = size;
+    }
+  }
+}
+
 // Whatever the rest of the buffer holds, and enough for fewer segments and for shorter ones.
 TEST(Scratch, OfASelectionIsASixteenthOfTheKeysAndTwiceTheOutput) {
   for (Spec spec : all_item_sizes()) {

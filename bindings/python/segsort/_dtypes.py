@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,8 @@ def bytes_of(number: Any, dtype: str, argument: str) -> bytes:
         raise TypeError(f"{argument} is a {type(number).__name__}, not a number")
     number = number.item() if isinstance(number, np.generic) else number
     if "float" in dtype:
+        if abs(number) > sys.float_info.max:  # too large for float()
+            number = math.inf if number > 0 else -math.inf
         with np.errstate(over="ignore"):
             stored = np.array(float(number), "float32" if dtype == "bfloat16" else dtype)
         if dtype != "bfloat16":

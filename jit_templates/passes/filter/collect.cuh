@@ -4,7 +4,7 @@
 
 #include "io/validity.cuh"
 #include "passes/filter/compact.cuh"
-#include "passes/filter/selection.cuh"
+#include "passes/filter/sieve.cuh"
 #include "passes/pieces/intake.cuh"
 
 namespace segsort::filter {
@@ -46,33 +46,33 @@ class Collect {
 
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, u64 number) {
     const ChunkOf<Job> chunk = chunk_numbered(job, number);
-    SelectionOf<Job>& selection = chunk.array;
-    if (!selection.in_round) return;
+    SieveOf<Job>& sieve = chunk.array;
+    if (!sieve.in_round) return;
     if (team.warp < 2 && team.lane < kMarks) {
       Sums<i64>& counts = storage.counts[team.lane];
-      (team.warp == 0 ? counts.before : counts.total) = i64(
-          count_tree(job, selection.chunks, team.lane).before(team.warp == 0 ? chunk.index : selection.chunks.count));
+      (team.warp == 0 ? counts.before : counts.total) =
+          i64(count_tree(job, sieve.chunks, team.lane).before(team.warp == 0 ? chunk.index : sieve.chunks.count));
     }
-    const Part segment = selection.part;
+    const Part segment = sieve.part;
     team.sync();
 
-    const Quota<Nulls> quota(segment, storage.counts, selection.spare_begin);
+    const Quota<Nulls> quota(segment, storage.counts, sieve.spare_begin);
     const bool too_few = quota.candidates() < quota.wanted;
     const bool too_many = quota.candidates() + quota.taken[kNull] > room_for<Job>(segment);
     const bool leads = chunk.index == 0 && team.thread() == 0;
     if (too_few || too_many) {
       simt::trace(too_few ? "filter: too few" : "filter: too many");
-      if (leads && too_few) selection.low = selection.threshold + 1;
-      if (leads && too_many) selection.high = selection.threshold - 1;
+      if (leads && too_few) sieve.low = sieve.threshold + 1;
+      if (leads && too_many) sieve.high = sieve.threshold - 1;
       return;
     }
 
-    if (leads) selection.settled = true;
+    if (leads) sieve.settled = true;
     if (chunk.index == 0 && team.warp == kThreads / kWarpSize - 1) list(job, team.lane, segment, quota);
     if constexpr (Nulls::kExist) {
-      job.sink(kOutput).validity().write(NullSummary<i64>{selection.segment, segment.target, segment.kept,
-                                                          segment.length, storage.counts[kNull].total},
-                                         chunk.index * kThreads + team.thread(), selection.chunks.count * kThreads);
+      job.sink(kOutput).validity().write(
+          NullSummary<i64>{sieve.segment, segment.target, segment.kept, segment.length, storage.counts[kNull].total},
+          chunk.index * kThreads + team.thread(), sieve.chunks.count * kThreads);
     }
 #pragma unroll
     for (int mark = 0; mark < kMarks; ++mark) {

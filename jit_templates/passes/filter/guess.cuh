@@ -2,7 +2,7 @@
 #pragma once
 
 #include "block/merge_sort.cuh"
-#include "passes/filter/selection.cuh"
+#include "passes/filter/sieve.cuh"
 #include "thread/sample.h"
 
 namespace segsort::filter {
@@ -26,21 +26,20 @@ class Guess {
 
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, int round, u32 index) {
     const Tables& tables = job.params.filter;
-    SelectionOf<Job>& selection = selections_of(job)[index];
+    SieveOf<Job>& sieve = sieves_of(job)[index];
     simt::trace(round == 0 ? "filter: first round" : "filter: later round");
     if (round == 0 && team.thread() == kPolicy.threads - 1) {
-      selection.spare_begin =
-          Job::Window::kMayDrop
-              ? i64(simt::atomic_add(&tables.counters->spare_items, u64(room_for<Job>(selection.part))))
-              : selection.part.begin;
+      sieve.spare_begin = Job::Window::kMayDrop
+                              ? i64(simt::atomic_add(&tables.counters->spare_items, u64(room_for<Job>(sieve.part))))
+                              : sieve.part.begin;
     }
-    list_chunks(team, tables.selection_of_chunk, selection.chunks, index);
-    zero_counts(team, counts_of(tables, selection.chunks), selection.chunks.count << kCountRowBits);
+    list_chunks(team, tables.sieve_of_chunk, sieve.chunks, index);
+    zero_counts(team, counts_of(tables, sieve.chunks), sieve.chunks.count << kCountRowBits);
     const Value threshold =
-        Job::Window::kMayDrop && round == 0 ? from_sample(job, team, storage, selection.part) : after_miss(selection);
+        Job::Window::kMayDrop && round == 0 ? from_sample(job, team, storage, sieve.part) : after_miss(sieve);
     if (team.thread() == 0) {
-      selection.threshold = threshold;
-      selection.in_round = !selection.settled;
+      sieve.threshold = threshold;
+      sieve.in_round = !sieve.settled;
     }
   }
 
@@ -65,8 +64,8 @@ class Guess {
   }
 
   // Radix keys are bisected, and a comparator lets all keys pass.
-  static SEGSORT_DEVICE Value after_miss(const SelectionOf<Job>& selection) {
-    return Threshold::kMayMissAgain ? selection.low + (selection.high - selection.low) / 2 : Threshold::kNone;
+  static SEGSORT_DEVICE Value after_miss(const SieveOf<Job>& sieve) {
+    return Threshold::kMayMissAgain ? sieve.low + (sieve.high - sieve.low) / 2 : Threshold::kNone;
   }
 };
 

@@ -29,15 +29,15 @@ struct Intake {
     Counters& counters = *job.params.filter.counters;
     const int chunk_bits = chunk_bits_for(job.args().num_items, kChunks.most_long, kChunks.shortest_bits);
     // Member by member, since a whole struct with padding would be stored a byte at a time.
-    SelectionOf<Job>& selection = selections_of(job)[simt::atomic_add(&counters.selections, u64{1})];
+    SieveOf<Job>& sieve = sieves_of(job)[simt::atomic_add(&counters.sieves, u64{1})];
     const u64 first_mark_row = simt::atomic_add(&counters.mark_rows, ceil_div<u64>(segment.length, kWarpSize));
-    selection.chunks = number_chunks(segment.length, chunk_bits, &counters.chunks);
-    selection.first_mark_row = first_mark_row;
-    selection.low = 0;
-    selection.high = ThresholdOf<Job>::kNone;
-    selection.part = part_of(job, segment);
-    selection.segment = segment.index;
-    selection.settled = false;
+    sieve.chunks = number_chunks(segment.length, chunk_bits, &counters.chunks);
+    sieve.first_mark_row = first_mark_row;
+    sieve.low = 0;
+    sieve.high = ThresholdOf<Job>::kNone;
+    sieve.part = part_of(job, segment);
+    sieve.segment = segment.index;
+    sieve.settled = false;
   }
 };
 

@@ -26,9 +26,9 @@ struct Kernel {
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     enum Step { kGuess, kMark, kCollect, kSteps };
     Counters& counters = *simt::global(job.params.filter.counters);
-    if (counters.selections == 0) return;
+    if (counters.sieves == 0) return;
     const auto open = [&](int /*round*/, int step) -> u64 {
-      return step != kGuess ? counters.chunks : counters.settled < counters.selections ? counters.selections : 0;
+      return step != kGuess ? counters.chunks : counters.settled < counters.sieves ? counters.sieves : 0;
     };
     const auto run_task = [&](const Team& team, int round, int step, u64 task) {
       if (step == kGuess) return Guess<Job>::run(job, team, storage.guess, round, u32(task));

@@ -1,7 +1,7 @@
 // The second step: mark each item of a chunk, with a bit for each Mark, and count the marks.
 #pragma once
 
-#include "passes/filter/selection.cuh"
+#include "passes/filter/sieve.cuh"
 
 namespace segsort::filter {
 

@@ -18,7 +18,7 @@ struct MarkRow {
 
 // A long segment, and the search for a threshold that lets enough of its keys pass.
 template <class Threshold>
-struct Selection {
+struct Sieve {
   Threshold threshold;
   Threshold low;  // the bounds that missed thresholds have left
   Threshold high;
@@ -43,17 +43,17 @@ constexpr i64 room_for_candidates(i64 length, i64 for_k, int items_per_candidate
 
 struct Counters {
   PhaseState phases;
-  u64 selections;
+  u64 sieves;
   u64 settled;
   u64 chunks;
   u64 mark_rows;
-  u64 spare_items;  // the room that selections have taken in the spare copy
+  u64 spare_items;  // the room that sieves have taken in the spare copy
 };
 
 struct Tables {
   Counters* counters;
-  void* selections;
-  u32* selection_of_chunk;
+  void* sieves;
+  u32* sieve_of_chunk;
   u64* counts;
   MarkRow* marks;
   bool active;

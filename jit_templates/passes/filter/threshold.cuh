@@ -61,11 +61,11 @@ template <class Job, class Order = typename Job::Order>
 using ThresholdOf = Choose<Order::kHasRadixKeys, RadixThreshold<Order>, IndexThreshold<Order>>;
 
 template <class Job>
-using SelectionOf = Selection<typename ThresholdOf<Job>::Value>;
+using SieveOf = Sieve<typename ThresholdOf<Job>::Value>;
 
 template <class Job>
-SEGSORT_DEVICE SelectionOf<Job>* selections_of(const Job& job) {
-  return simt::global(static_cast<SelectionOf<Job>*>(job.params.filter.selections));
+SEGSORT_DEVICE SieveOf<Job>* sieves_of(const Job& job) {
+  return simt::global(static_cast<SieveOf<Job>*>(job.params.filter.sieves));
 }
 
 }  // namespace segsort::filter

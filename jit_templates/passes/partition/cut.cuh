@@ -26,7 +26,7 @@ class Cut {
     const int bucket_bits = range.bucket_bits;
     const bool stalled = range.stalled;
     const int per_bucket = lesser(kPolicy.samples_per_bucket, kThreads * kSamplesPerThread >> bucket_bits);
-    const int count = stalled || range.fills ? 0 : per_bucket << bucket_bits;
+    const int count = stalled || range.tallies ? 0 : per_bucket << bucket_bits;
     RadixKey* samples = storage.elements;
     simt::trace(level.number == 0 ? "partition: first level" : "partition: later level");
     if (stalled) simt::trace("partition: even cut");
@@ -41,7 +41,7 @@ class Cut {
       }
     }
     list_chunks(team, level.tables().range_of_chunk, range.chunks, index);
-    if (level.fills(range)) return;
+    if (level.tallies(range)) return;
     team.sync();
     if (count <= kPolicy.few_samples_per_thread * kThreads) {
       SampleSort<kPolicy.few_samples_per_thread>(team, samples, nullptr, {0, count, count}).sort();

@@ -31,13 +31,13 @@ SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, Bounds<typen
                               bool stalled) {
   constexpr ChunkPolicy kChunks = Job::kPolicy.chunks;
   // Bare keys that have few radix keys are counted and then made anew.
-  const bool fills =
-      Job::kTraits.may_fill() && bounds.high - bounds.low < kMostBuckets && Job::Order::Encoding::is_unique(bounds);
-  const int bucket_bits = fills ? 0 : bucket_bits_for<Job>(part.length, stalled);
+  const bool tallies =
+      Job::kTraits.may_tally() && bounds.high - bounds.low < kMostBuckets && Job::Order::Encoding::is_unique(bounds);
+  const int bucket_bits = tallies ? 0 : bucket_bits_for<Job>(part.length, stalled);
   const int least_bits = greater(kChunks.shortest_bits, bucket_bits + Job::kPolicy.partition.items_per_count_bits);
   const i64 items = job.args().num_items;
   const int chunk_bits =
-      fills ? chunk_bits_for(items, kChunks.most_long, least_bits) : chunk_bits_for(items, kChunks.most, least_bits);
+      tallies ? chunk_bits_for(items, kChunks.most_long, least_bits) : chunk_bits_for(items, kChunks.most, least_bits);
 
   Level& totals = job.params.partition.counters->levels[level & 1];
   const u64 index = simt::atomic_add(&totals.ranges, u64{1});
@@ -47,11 +47,11 @@ SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, Bounds<typen
       .high = bounds.high,
       .part = part,
       .stalled = stalled,
-      .fills = fills,
+      .tallies = tallies,
       .bucket_bits = u8(bucket_bits),
       .chunks = chunks,
       .first_splitter = simt::atomic_add(&totals.splitters, u64{1} << bucket_bits),
-      .first_count = simt::atomic_add(&totals.counts, fills ? kMostBuckets : u64{chunks.count} << bucket_bits),
+      .first_count = simt::atomic_add(&totals.counts, tallies ? kMostBuckets : u64{chunks.count} << bucket_bits),
       .first_digit_row = simt::atomic_add(&totals.digit_rows, ceil_div<u64>(part.length, kDigitRowItems))};
 }
 

@@ -5,8 +5,8 @@
 #include "grid/phases.cuh"
 #include "passes/partition/count.cuh"
 #include "passes/partition/cut.cuh"
-#include "passes/partition/fill.cuh"
 #include "passes/partition/scatter.cuh"
+#include "passes/partition/tally.cuh"
 
 namespace segsort::partition {
 
@@ -21,7 +21,7 @@ struct Kernel {
       typename Cut<Job>::Storage cut;
       typename Count<Job>::Storage count;
       typename Scatter<Job>::Storage scatter;
-      typename Fill<Job>::Storage fill;
+      typename Tally<Job>::Storage tally;
     };
     PhaseStorage<kThreads> phases;
   };
@@ -39,7 +39,7 @@ struct Kernel {
     const auto run_task = [&](const Team& team, int level, int step, u64 task) {
       if (step == kCut) return cut_or_zero({job, level}, team, storage, task);
       if (step == kCount) return count_chunks({job, level}, storage, u32(task));
-      scatter_or_fill({job, level}, team, storage, task);
+      scatter_or_write({job, level}, team, storage, task);
     };
     run_phases<kSteps>(counters.phases, storage.phases, open, run_task);
   }
@@ -69,8 +69,8 @@ struct Kernel {
       const Team team = Team::of_block(&storage.phases.team);
       const auto chunk = level.chunk(number);
       const bool goes_on = simt::uniform(left > 1 && chunk.index + 1 < chunk.array.chunks.count ? 1 : 0) != 0;
-      if (level.fills(chunk.array)) {
-        Fill<Job>::count(level, team, storage.fill, chunk);
+      if (level.tallies(chunk.array)) {
+        Tally<Job>::count(level, team, storage.tally, chunk);
       } else {
         Count<Job>::run(level, team, storage.count, chunk, continues);
       }
@@ -79,10 +79,10 @@ struct Kernel {
     }
   }
 
-  static SEGSORT_DEVICE void scatter_or_fill(const LevelView<Job>& level, const Team& team, Storage& storage,
-                                             u64 task) {
+  static SEGSORT_DEVICE void scatter_or_write(const LevelView<Job>& level, const Team& team, Storage& storage,
+                                              u64 task) {
     const auto chunk = level.chunk(task);
-    if (level.fills(chunk.array)) return Fill<Job>::write(level, team, storage.fill, chunk);
+    if (level.tallies(chunk.array)) return Tally<Job>::write(level, team, storage.tally, chunk);
     Scatter<Job>::run(level, storage.phases.team, storage.scatter, chunk);
   }
 };

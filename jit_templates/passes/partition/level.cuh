@@ -36,8 +36,8 @@ struct LevelView {
   }
   SEGSORT_DEVICE auto sink() const { return job.sink(writes_second_spare() ? kSecondSpare : kSpare); }
 
-  static SEGSORT_DEVICE bool fills(const Range& range) {
-    return Job::kTraits.may_fill() && simt::uniform(range.fills) != 0;
+  static SEGSORT_DEVICE bool tallies(const Range& range) {
+    return Job::kTraits.may_tally() && simt::uniform(range.tallies) != 0;
   }
 
   // Bucket b of a range holds the radix keys above splitter b - 1, up to splitter b.

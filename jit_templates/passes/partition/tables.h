@@ -19,7 +19,7 @@ struct Range {
   RadixKey high;
   Part part;
   bool stalled;  // sampling has failed to halve it, or one of the ranges that it came from
-  bool fills;    // its keys are counted, and then written out from the counts
+  bool tallies;  // its keys are counted, and then written out from the counts
 
   // How it is cut, and its share of each table.
   u8 bucket_bits;

@@ -82,7 +82,7 @@ class Picker {
     const auto in_order = [&](u32 bits) {
 #pragma unroll
       for (int trade = 1; trade < ThisTile::kTrades; trade *= 2) {
-        const u32 untraded = ~0U / ((1U << trade) + 1);  // the rows without this bit
+        const u32 untraded = ~0U / ((1U << trade) + 1);  // 0x5555..., 0x3333...: rows without this bit
         bits = (bits & untraded) | (simt::shuffle_xor(bits, trade) & ~untraded);
       }
       return transpose_bits<1>(bits, lane) & low_bits(clamp(count - kWarpSize * lane, 0, kWarpSize));

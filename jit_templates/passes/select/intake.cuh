@@ -18,7 +18,7 @@ SEGSORT_DEVICE Division division_of(const Job& job, i64 length) {
 
 SEGSORT_DEVICE u64 parts_of(i64 length, int part_bits) { return (u64(length - 1) >> part_bits) + 1; }
 
-// Row `index`, as the planner would have listed it.
+// A row, as the planner would have listed it.
 template <class Job>
 SEGSORT_DEVICE BlockEntry entry_of_row(const Job& job, const Segment& row) {
   const Tables& tables = job.params.select;

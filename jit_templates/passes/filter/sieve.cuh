@@ -1,4 +1,4 @@
-// What the filter's steps share: a selection's room in the spare copy, and its share of each table.
+// What the filter's steps share: a sieve's room in the spare copy, and its share of each table.
 #pragma once
 
 #include "grid/count_tree.cuh"
@@ -7,11 +7,11 @@
 namespace segsort::filter {
 
 template <class Job>
-using ChunkOf = Chunk<SelectionOf<Job>>;
+using ChunkOf = Chunk<SieveOf<Job>>;
 
 template <class Job>
 SEGSORT_DEVICE ChunkOf<Job> chunk_numbered(const Job& job, u64 number) {
-  return {selections_of(job), job.params.filter.selection_of_chunk, number};
+  return {sieves_of(job), job.params.filter.sieve_of_chunk, number};
 }
 
 // The most items of a segment that may pass.
@@ -26,7 +26,7 @@ SEGSORT_DEVICE u64* counts_of(const Tables& tables, const Chunks& chunks) {
   return simt::global(tables.counts) + (u64{chunks.first} << kCountRowBits);
 }
 
-// The counts of a mark in a selection's chunks.
+// The counts of a mark in a sieve's chunks.
 template <class Job>
 SEGSORT_DEVICE auto count_tree(const Job& job, const Chunks& chunks, int mark) {
   return CountTree<Job::kPolicy.chunks.tree_reads_in_flight>(counts_of(job.params.filter, chunks), chunks.count,

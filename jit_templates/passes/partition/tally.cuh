@@ -8,7 +8,7 @@
 namespace segsort::partition {
 
 template <class Job>
-class Fill {
+class Tally {
   using Encoding = typename Job::Order::Encoding;
   using RadixKey = typename Job::Order::RadixKey;
   using Level = LevelView<Job>;
@@ -47,7 +47,7 @@ class Fill {
   // Writes the chunk's places in the output, a slice for each warp.
   static SEGSORT_DEVICE void write(const Level& level, const Team& team, Storage& storage,
                                    const typename Level::Chunk& chunk) {
-    simt::trace("partition: fill");
+    simt::trace("partition: tally");
     const auto& range = chunk.array;
     const u64 total = team.thread() < kMostBuckets ? level.counts(range)[team.thread()] : 0;
     const u64 before = team.exclusive_sum(total);
