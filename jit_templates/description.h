@@ -28,6 +28,7 @@ struct Traits {
   bool nullable;
   bool top_k;
   bool by_position;
+  bool has_offsets;
 
   constexpr bool has_comparator() const { return scalar_size == 0; }
   constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }

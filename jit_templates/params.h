@@ -5,6 +5,7 @@
 #include "passes/bunch/tables.h"
 #include "passes/clear/tables.h"
 #include "passes/filter/tables.h"
+#include "passes/gaps/tables.h"
 #include "passes/length_classes.h"
 #include "passes/merge/tables.h"
 #include "passes/partition/tables.h"
@@ -31,6 +32,7 @@ struct Params {
   pieces::Tables pieces;
   merge::Tables merge;
   reorder::Tables reorder;
+  gaps::Tables gaps;
 };
 
 }  // namespace segsort

@@ -169,6 +169,19 @@ struct SelectPolicy {
   }
 };
 
+struct GapsPolicy {
+  int threads = 256;
+  int resident_threads = 1024;
+  int chunk = 8192;
+  int most_hulls = 512;
+  int copies_all_up_to = 1 << 17;  // items, which is quicker than another launch
+
+  // A warp copies a gap where it finds it, if segments have so many items for each gap. Else one copy of all is
+  // quicker.
+  int longest_short_gap = 2048;
+  int items_per_short_gap = 256;
+};
+
 struct ReorderPolicy {
   int threads = 256;
   int resident_threads = 1024;
@@ -256,6 +269,7 @@ struct Policy {
   MergeSortTuning merge_sort{.longest_network = 9, .most_wide_origins = 8};
   int gathered_bytes_in_flight = 64;  // for each thread, in at most 8 loads
   ChunkPolicy chunks;
+  GapsPolicy gaps;
   PlanPolicy plan;
   PickPolicy pick;
   SelectPolicy select;

@@ -38,6 +38,7 @@ add_library(segsort_core OBJECT
   os/threads.cpp
   passes/clear.cpp
   passes/filter.cpp
+  passes/gaps.cpp
   passes/merge.cpp
   passes/partition.cpp
   passes/pick.cpp

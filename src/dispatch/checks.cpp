@@ -78,9 +78,12 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
   }
 }
 
-void check_flags(const segsort_dispatch_args& args) {
-  constexpr std::uint32_t kKnownFlags = SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES | SEGSORT_SPEND_SCRATCH;
+void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
+  constexpr std::uint32_t kKnownFlags =
+      SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES | SEGSORT_SPEND_SCRATCH | SEGSORT_COPY_GAPS;
   require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
+  refuse_unless(spec.offset.exists() && !spec.top_k, (args.flags & SEGSORT_COPY_GAPS) != 0, "SEGSORT_COPY_GAPS",
+                "it is for a sort with offsets");
   require(args.reserved == 0, "reserved is {}, and must be 0", args.reserved);
 }
 
@@ -124,7 +127,7 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
                 "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
   check_k(spec, args);
-  check_flags(args);
+  check_flags(spec, args);
 
   Problem problem{args.num_items, args.num_segments,    args.num_items,
                   args.k,         spec.offset.exists(), spec.length.exists()};
@@ -138,6 +141,7 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
     problem.longest = args.segment_length;
   }
   if (problem.segments == 0) problem = {};
+  if ((args.flags & SEGSORT_COPY_GAPS) != 0) problem.items_with_gaps = args.num_items;
   check_positions_fit(spec, problem);
   return problem;
 }
@@ -151,7 +155,8 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Pro
   const bool may_fault =
       args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists() || spec.length.exists());
   const bool writes_items = (problem.items > 0 || args.fill != nullptr) && (!spec.top_k || problem.k > 0);
-  if (problem.segments == 0 || !(writes_items || may_fault || args.null_counts != nullptr)) return false;
+  const bool sorts = problem.segments > 0 && (writes_items || may_fault || args.null_counts != nullptr);
+  if (!sorts && problem.items_with_gaps == 0) return false;
 
   check_states(spec, args);
   if (scratch_needed > args.scratch_size) {

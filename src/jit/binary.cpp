@@ -21,7 +21,8 @@ Traits traits_of(const Spec& spec) {
           .keys_are_recoverable = keys_are_scalars && encoding_is_unique,
           .nullable = spec.nullable(),
           .top_k = spec.top_k,
-          .by_position = spec.by_position};
+          .by_position = spec.by_position,
+          .has_offsets = spec.offset.exists()};
 }
 
 Binary empty_binary(const Spec& spec, Arch arch) {

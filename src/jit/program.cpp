@@ -67,10 +67,10 @@ void add_traits(Prelude& prelude, const Traits& traits, Arch arch) {
   prelude.constant(
       "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
                              ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
-                             ".by_position = {}}}",
+                             ".by_position = {}, .has_offsets = {}}}",
                              traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
                              traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
-                             traits.nullable, traits.top_k, traits.by_position));
+                             traits.nullable, traits.top_k, traits.by_position, traits.has_offsets));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {

@@ -7,11 +7,11 @@
 
 namespace segsort {
 
-extern const Pass kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass, kRankRunsPass,
-    kPartitionPass, kPiecesPass, kMergePass, kReorderPass;
+extern const Pass kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass,
+    kRankRunsPass, kPartitionPass, kPiecesPass, kMergePass, kReorderPass;
 
-inline constexpr std::array kPasses{&kClearPass,     &kPlanPass,   &kBunchPass,  &kPickPass,
-                                    &kSurveyPass,    &kSelectPass, &kFilterPass, &kRankRunsPass,
-                                    &kPartitionPass, &kPiecesPass, &kMergePass,  &kReorderPass};
+inline constexpr std::array kPasses{&kGapsPass,   &kClearPass,  &kPlanPass,   &kBunchPass,    &kPickPass,
+                                    &kSurveyPass, &kSelectPass, &kFilterPass, &kRankRunsPass, &kPartitionPass,
+                                    &kPiecesPass, &kMergePass,  &kReorderPass};
 
 }  // namespace segsort

@@ -27,7 +27,7 @@ int most_rows_in_batch(const Arguments& args) {
 
 int threads(const Traits& /*traits*/, const Policy& policy) { return policy.plan.tile.threads; }
 
-bool take(Work& work) { return work.has_lists() || work.has_bins(); }
+bool take(Work& work) { return work.problem.segments > 0 && (work.has_lists() || work.has_bins()); }
 
 void carve_lists(const Work& /*work*/, Arena& arena, Params& params) {
   params.plan.counters = arena.take_counters<plan::Counters>();

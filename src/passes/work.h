@@ -15,6 +15,7 @@ struct Problem {
   bool has_offsets = false;
   bool has_lengths = false;
   bool skips_filter = false;  // which may take more scratch
+  i64 items_with_gaps = 0;    // among which those outside every segment are to be copied
 
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
 
@@ -65,8 +66,11 @@ struct Work {
 
   [[nodiscard]] bool reorders() const { return traits.by_position && !classes.selects; }
 
+  [[nodiscard]] bool finds_gaps() const { return problem.items_with_gaps > policy.gaps.copies_all_up_to; }
+
   [[nodiscard]] bool needs_scratch() const {
-    return has_lists() || reorders() || (has_selections() && problem.longest > policy.select.longest_unsurveyed);
+    return has_lists() || finds_gaps() || reorders() ||
+           (has_selections() && problem.longest > policy.select.longest_unsurveyed);
   }
 
   // One block can list all segments, and zero the counters first. It reads offsets quickly enough, but each batch with

@@ -1,6 +1,7 @@
 // Gaps, faults, empty segments, overlaps and sorting in place.
 #include "support/dispatch.h"
 #include "support/operator_configs.h"
+#include "support/trace.h"
 
 namespace test {
 namespace {
@@ -23,6 +24,39 @@ TEST_F(Segments, GapsAreNotWritten) {
   expect_output(input, {3, 7, kGap, kGap, 1, 6}, 0);
   input.keys_in_place = true;
   expect_output(input, {3, 7, 99, 98, 1, 6}, 0);
+}
+
+TEST_F(Segments, GapsAreCopiedOnRequest) {
+  Input input = words({7, 3, 99, 98, 6, 1, 0}, {{4, 6}, {0, 2}, {5, 8}});
+  input.copies_gaps = true;
+  expect_output(input, {3, 7, 99, 98, 1, 6, 0}, SEGSORT_FAULT_OUT_OF_RANGE);
+  input.segments.clear();
+  expect_output(input, {7, 3, 99, 98, 6, 1, 0}, 0);
+}
+
+TEST_F(Segments, GapsOfALargeInputAreFoundFirst) {
+  std::vector<Segment> dense;
+  for (std::int64_t begin = 9000; begin < 12000; begin += 3) dense.push_back({begin, begin + 2});
+  const std::vector<Segment> sparse{{20000, 20300}, {20305, 21000}, {21000, 500000}, {90000, 90400}, {90400, 90000}};
+  const std::vector<Segment> shuffled{{100000, 100400}, {-3, 5}, {7, 400}, {139700, 140000}, {50000, 50001}};
+  for (const Config& config : {kPairs, kWideArgsort}) {
+    Input input = make_input(config, {140000}, Keys::kSmooth);
+    input.copies_gaps = true;
+    const Trace trace;
+    for (const std::vector<Segment>& segments : {dense, sparse, shuffled, {}}) {
+      input.segments = segments;
+      EXPECT_TRUE(matches_reference(config, input, sort(config, input))) << config << ", " << segments.size();
+    }
+    EXPECT_TRUE(trace.took({"gaps: short", "gaps: hulls"}));
+  }
+}
+
+TEST_F(Segments, GapsCostNoCopyWhereThereAreNone) {
+  Input input = make_input(kKeysOnly, Lengths(600, 220), Keys::kSmooth);
+  input.copies_gaps = true;
+  const Trace trace;
+  EXPECT_TRUE(matches_reference(kKeysOnly, input, sort(kKeysOnly, input)));
+  for (const char* path : {"gaps: all items", "gaps: short", "gaps: hulls"}) EXPECT_TRUE(trace.avoided(path));
 }
 
 TEST_F(Segments, NumItemsIsTheExtentAndNotTheSumOfLengths) {

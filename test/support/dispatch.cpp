@@ -177,6 +177,7 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
   }
   args.k = input.k;
   if (input.spends_scratch) args.flags |= SEGSORT_SPEND_SCRATCH;
+  if (input.copies_gaps) args.flags |= SEGSORT_COPY_GAPS;
   args.fill = fill_.empty() ? nullptr : fill_.data();
   if (!input.k_per_segment.empty())
     args.k_per_segment = argument(k_per_segment_, 0, size_of(config.k_per_segment), config.k_reader);

@@ -198,6 +198,7 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
   input.keys_in_place = chance() && !config.top_k() && config.key_reader == nullptr;
   input.values_in_place = chance() && !config.top_k() && config.value_reader == nullptr;
   input.spends_scratch = config.top_k() && chance();
+  input.copies_gaps = !config.top_k() && config.offset != SEGSORT_NONE && lengths[0] % 2 == 1;
   input.wants_mask_out = chance() || chance();
   input.wants_null_counts = chance() || chance();
   if (config.offset == SEGSORT_NONE) {

@@ -39,6 +39,7 @@ struct Input {
   bool values_in_place = false;
   bool wants_faults = true;
   bool spends_scratch = false;
+  bool copies_gaps = false;
 
   // How rows lie on the device; `keys` and `values` are always dense. Rows that overlap must agree.
   std::optional<std::int64_t> keys_stride;

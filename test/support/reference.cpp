@@ -131,6 +131,14 @@ void write_item(const Config& config, const Input& input, Segment segment, std::
 
 Output reference_sort(const Config& config, const Input& input) {
   Output output = unwritten_output(config, input);
+  if (input.copies_gaps) {
+    const auto copy = [&](const Bytes& from, Bytes& to, std::size_t size) {
+      std::copy_n(from.begin(), input.num_items * size, to.begin());
+    };
+    if (config.writes_keys()) copy(input.keys, output.keys, config.key_size());
+    copy(config.index != SEGSORT_NO_INDEX ? Bytes(output.values.size(), 0xff) : input.values, output.values,
+         config.value_size());
+  }
   if (!input.fill.empty()) {
     for (std::size_t at = 0; at < output.keys.size() && config.writes_keys(); ++at)
       output.keys[at] = input.fill[at % input.fill.size()];

@@ -79,6 +79,11 @@ impl Args {
         self.flag(sys::SEGSORT_SPEND_SCRATCH, true)
     }
 
+    /// Has a sort with offsets also copy the items outside every segment.
+    pub fn copy_gaps(self) -> Self {
+        self.flag(sys::SEGSORT_COPY_GAPS, true)
+    }
+
     pub fn k(mut self, k: usize) -> Self {
         self.raw.k = count(k);
         self

@@ -137,6 +137,7 @@ pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
 pub const SEGSORT_BUILD_NO_KEYS_OUT: _bindgen_ty_11 = 1;
 pub const SEGSORT_BUILD_NO_CACHE: _bindgen_ty_11 = 2;
 pub const SEGSORT_BUILD_BIT_RANGE: _bindgen_ty_11 = 4;
+pub const SEGSORT_BUILD_BY_POSITION: _bindgen_ty_11 = 8;
 pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -163,6 +164,7 @@ pub struct segsort_build_desc {
     pub archs: *const u32,
     pub num_archs: usize,
     pub cache_dir: *const ::std::os::raw::c_char,
+    pub lengths: segsort_input,
 }
 impl Default for segsort_build_desc {
     fn default() -> Self {
@@ -207,6 +209,11 @@ pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
 pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_13 = 1;
 pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_13 = 2;
 pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
+pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_14 = 1;
+pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_14 = 2;
+pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_14 = 4;
+pub const SEGSORT_COPY_GAPS: _bindgen_ty_14 = 8;
+pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 #[non_exhaustive]
@@ -232,6 +239,12 @@ pub struct segsort_dispatch_args {
     pub scratch: *mut ::std::os::raw::c_void,
     pub scratch_size: usize,
     pub faults: *mut u32,
+    pub keys_stride: i64,
+    pub values_stride: i64,
+    pub flags: u32,
+    pub reserved: u32,
+    pub lengths: *const ::std::os::raw::c_void,
+    pub fill: *const ::std::os::raw::c_void,
 }
 impl Default for segsort_dispatch_args {
     fn default() -> Self {
