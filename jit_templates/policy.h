@@ -143,7 +143,7 @@ struct SelectPolicy {
   int many_warps = 8;
 
   int least_k_bits = 5;       // a smaller k gets groups as for 2^this
-  int large_k_bits = 10;      // from 2^this, the output's size leaves room in scratch for the survey's lists
+  int large_k_bits = 10;      // from 2^this, or more for narrow keys, the output leaves room for the survey's lists
   int key_per_item_bits = 0;  // a full key has at most 2^this times the bytes of a key
 
   // Up to so many items for each one that is wanted, a segment is sorted as a piece.

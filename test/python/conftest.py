@@ -10,6 +10,7 @@ from support import HAS_DEVICE, Arrays
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 if segsort.SIMULATED:
     os.environ["JAX_PLATFORMS"] = "cpu"
+    os.environ["JAX_NUM_CPU_DEVICES"] = "4"
 
 MAIN = "numpy" if segsort.SIMULATED else "cupy"
 

@@ -12,10 +12,10 @@ BAD_CALLS = [
     (TypeError, "keys is a list", lambda a, x: segsort.sort([1, 2])),
     (TypeError, "keys has dtype complex64", lambda a, x: segsort.sort(a([1], "complex64"))),
     (ValueError, r"keys has shape \(\)", lambda a, x: segsort.sort(a(1, "float32"))),
-    (ValueError, "keys has strides", lambda a, x: segsort.sort(x[::2])),
-    (ValueError, "keys has strides", lambda a, x: segsort.sort(x.reshape(2, 2).T)),
-    (ValueError, "values has strides", lambda a, x: segsort.sort(x[:2], values=OnlyDLPack(x[::2]))),
-    (ValueError, "axis is 0", lambda a, x: segsort.sort(x.reshape(2, 2), axis=0)),
+    (ValueError, "axis is 2", lambda a, x: segsort.sort(x.reshape(2, 2), axis=2)),
+    (TypeError, "axis is a float", lambda a, x: segsort.sort(x, axis=-1.0)),
+    (ValueError, "axis is 0, and dim is 1", lambda a, x: segsort.sort(x.reshape(2, 2), 0, dim=1)),
+    (ValueError, "origin is 'up'", lambda a, x: segsort.argsort(x, origin="up")),
     (TypeError, "unexpected keyword argument 'reverse'", lambda a, x: segsort.sort(x, reverse=True)),
     (ValueError, "nans is 'up'", lambda a, x: segsort.sort(x, nans="up")),
     (ValueError, "nulls is 'up'", lambda a, x: segsort.sort(x, nulls="up")),
@@ -24,7 +24,10 @@ BAD_CALLS = [
     (ValueError, "offsets has shape", lambda a, x: segsort.sort(x, offsets=ints(a))),
     (ValueError, "offsets has shape", lambda a, x: segsort.sort(x, offsets=(ints(a, 0), ints(a, 1, 2)))),
     (TypeError, r"offsets\[1\] has dtype", lambda a, x: segsort.sort(x, offsets=(ints(a, 0), a([1], "int64")))),
-    (ValueError, "keys has shape .* with offsets", lambda a, x: segsort.sort(x.reshape(2, 2), offsets=ints(a, 0, 4))),
+    (ValueError, "offsets has shape", lambda a, x: segsort.sort(x, offsets=ints(a, [0, 4]))),
+    (ValueError, "offsets and sizes", lambda a, x: segsort.sort(x, offsets=ints(a, 0, 4), sizes=ints(a, 4))),
+    (ValueError, "segment_ids has shape", lambda a, x: segsort.sort(x, segment_ids=ints(a, 0, 1))),
+    (ValueError, "num_segments needs", lambda a, x: segsort.sort(x, sizes=ints(a, 4), num_segments=1)),
     (ValueError, "max_length needs offsets", lambda a, x: segsort.sort(x, max_length=4)),
     (ValueError, "max_length is -1", lambda a, x: segsort.sort(x, offsets=ints(a, 0, 4), max_length=-1)),
     (ValueError, "values has shape", lambda a, x: segsort.sort(x, values=x[:3])),
@@ -73,6 +76,33 @@ def test_bad_offsets_raise_before_anything_is_written(main, begins, ends, words)
     same(keys, [4, 3, 2, 1])
 
 
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"sizes": [3, -1, 2]}, r"sizes makes segment 1 \[3, 2\), which ends before"),
+        ({"sizes": [3, 2]}, "sizes makes segment 1 .* is outside the 4 keys"),
+        ({"sizes": [2**31 - 1, 2**31 - 1, 4]}, "sizes makes segment 0 .* is outside"),
+        ({"segment_ids": [0, 1, 0, 1]}, "segment_ids falls from 1 to 0 at 2"),
+        ({"segment_ids": [-1, 0, 0, 1]}, "segment_ids has -1 at 0"),
+        ({"segment_ids": [0, 0, 0, 0]}, "segment_ids makes segment 0 .* longer than max_length"),
+    ],
+)
+def test_bad_sizes_and_ids_raise(each, options, words):
+    arrays = {name: each(numbers, "int32") for name, numbers in options.items()}
+    with pytest.raises(ValueError, match=words):
+        segsort.sort(each([4, 3, 2, 1], "float32"), check=True, max_length=3, **arrays)
+
+
+def test_a_call_like_an_earlier_one_is_still_checked(main):
+    keys = main([4, 3, 2, 1], "float32")
+    same(segsort.sort(keys, offsets=ints(main, 0, 2), check=True), [3, 4, 2, 1])
+    with pytest.raises(ValueError, match="is outside"):
+        segsort.sort(keys, offsets=ints(main, 0, 5), check=True)
+    segsort.topk(keys, 1, dtype="int32")
+    with pytest.raises(TypeError, match="k is a float"):
+        segsort.topk(keys, 1.0, dtype="int32")
+
+
 @pytest.mark.skipif(not segsort.SIMULATED, reason="NumPy's arrays are for the simulator")
 def test_what_only_numpy_has():
     keys = np.float32([2, 1])
@@ -91,13 +121,12 @@ def test_what_each_library_forbids(each):
     if each.name == "jax":
         with pytest.raises(ValueError, match="out is read-only"):
             segsort.sort(keys, out=keys)
-        with pytest.raises(TypeError, match="positions would need a result of int64"), pytest.warns():
+        with pytest.raises(TypeError, match="positions would need a result of int64"):
             segsort.argsort(keys, dtype="int64")
-        with pytest.raises(TypeError, match="keys"):
-            each.module.jit(segsort.sort)(keys)
     elif each.name == "torch":
-        with pytest.raises(ValueError, match="keys cannot be used: it requires a gradient"):
-            segsort.sort(keys.requires_grad_())
+        with pytest.raises(ValueError, match="keys cannot be used: it is torch.sparse_coo"):
+            segsort.sort(keys.to_sparse())
+        keys.requires_grad_()
         same(segsort.argsort(keys), [1, 0])
         factors = each([2, 1], "float32")
         product = (keys * factors).sum()

@@ -133,7 +133,7 @@ def test_arrays_of_other_libraries(main, each):
 
 def test_handles_are_reused_by_all_threads(main, monkeypatch):
     segsort.sort(main([1], "float32"))
-    monkeypatch.setattr(segsort._handles, "build", None)
+    monkeypatch.setattr(segsort._handles, "_build", None)
     with ThreadPoolExecutor(4) as threads:
         results = threads.map(lambda n: segsort.sort(main(range(n, 0, -1), "float32")), range(290, 310))
     for n, result in enumerate(results, 290):

@@ -33,7 +33,7 @@ def test_out_is_filled_only_on_request(each):
         (1.00390625, "bfloat16", 0x3F80),
         (1.01171875, "bfloat16", 0x3F82),
         (np.nan, "bfloat16", 0x7FC0),
-        (-1e9, "float16", 0xFC00),
+        (-(10**400), "float16", 0xFC00),
         (np.uint64(2**64 - 1), "uint64", 2**64 - 1),
         (-2.0, "int8", 0xFE),
         (True, "bool", 1),

@@ -2,10 +2,9 @@
 
 from importlib.metadata import version
 
-from ._c_api import SIMULATED, Error
-from ._call import Sorted
+from ._binding import SIMULATED, Error
 from ._functions import argsort, sort, topk
-from ._masks import Bitmap
+from ._request import Bitmap, Sorted
 from ._sorter import Sorter
 
 __version__ = version("segsort")

@@ -1,223 +1,187 @@
-"""One call: checks its arrays, allocates the results and the scratch, and dispatches."""
+"""The way of a request: to its framework's operator, to a dispatch that served its like before, or step by step."""
 
-import ctypes
-import math
+import functools
 import sys
-from collections.abc import Callable
-from ctypes import byref, c_size_t, c_void_p
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Hashable, Sequence
+from typing import Any
 
-from . import _c_api as c
-from . import _dtypes
-from ._handles import Handle, Item, Signature
-from ._libraries import library_of
-from ._masks import Masks
-from ._segments import Offsets, Rows, count_from, number_of_each
-from ._views import View
-from ._workplace import Workplace
+from . import _checks, _dtypes, _out, _times
+from ._binding import SIMULATED
+from ._devices import HOST, device_numbered, name_of
+from ._dispatch import EagerDispatch, results_of, run_along_last_axis
+from ._libraries import Library, default_library, library_of
+from ._reorder import reorder, through_flags
+from ._request import DEFAULT_DTYPE, Request
+from ._validation import check_out, validated
 
-DEFAULT_DTYPE = object()  # of positions: the one that the array library indexes with
-
-
-Array = TypeVar("Array")
+_MOST_REMEMBERED = 4096
+_remembered: dict[Hashable, EagerDispatch] = {}
 
 
-class Sorted(NamedTuple, Generic[Array]):
-    """Keys in order and their positions, under PyTorch's names."""
-
-    values: Array
-    indices: Array
-
-
-class Request(NamedTuple):
-    keys: Any
-    offsets: Any = None
-    values: Any = None
-    mask: Any = None
-    out: Any = None
-    max_length: int | None = None
-    check: bool = False
-    writes_keys: bool = True
-    positions: Any = None  # their dtype
-    top_k: bool = False
-    k: Any = None
-    k_per_segment: Any = None
-    lengths: Any = None
-    fill: Any = None
-
-
-class _Result(NamedTuple):
-    field: str
-    shape: tuple[int, ...]
-    dtype: str
-    source: View | None  # the input that it reorders; none for positions
-    source_dtype: Any  # as the array library has it
-
-
-def run(request: Request, find_handle: Callable[[Signature, int], Handle]) -> Any:
-    """Returns those of the keys, the values or positions, and the mask that the request asks for."""
+def run(request: Request) -> list[Any]:
     torch = sys.modules.get("torch")
-    if torch is not None and torch.compiler.is_compiling():
-        return torch.compiler.disable(run)(request, find_handle)
-    place = Workplace(request.keys)
-    with place.device:
-        call = _Call(place, request)
-        results = call.dispatch(find_handle(call.signature, place.number))
-    if len(results) == 1:
-        return results[0]
-    return Sorted(*results) if request.values is None and request.mask is None else tuple(results)
+    if torch is None or not torch.compiler.is_compiling():
+        library = library_of(request.keys, "keys")
+        if (results := run_again(library, request)) is not None:
+            return results
+        if not library.needs_operator(request):
+            return run_anew(request)
+    from .torch import run_as_operator
+
+    return run_as_operator(request)
 
 
-class _Call:
-    def __init__(self, place: Workplace, request: Request) -> None:
-        self._place, self._request = place, request
-        has_offsets = request.offsets is not None
-        if has_offsets and request.lengths is not None:
-            raise ValueError("offsets and lengths cannot go together")
-        array = place.keys if request.writes_keys else place.library.without_gradient(place.keys)
-        keys = place.view(array, "keys", None if has_offsets else -1)
-        _dtypes.require(keys.dtype, "keys")
-        if not keys.shape:
-            raise ValueError("keys has shape (); it must have a dimension to sort")
-        self._args = args = c.DispatchArgs(
-            ctypes.sizeof(c.DispatchArgs), keys.size, keys.pointer, flags=c.SPEND_SCRATCH
-        )
-        if not keys.contiguous:
-            args.keys_stride = keys.row_stride(len(keys.shape) - 1)
-            args.flags |= 0 if args.keys_stride else c.BROADCAST_KEYS
+def run_again(library: Library, request: Request) -> list[Any] | None:
+    """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch."""
+    inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment)
+    dispatch = _remembered.get(_likeness(library, request, inputs))
+    if dispatch is None or not dispatch.device.is_current():
+        return None
+    if request.settings.check:
+        _checks.check(library, request)
+    results = dispatch.run(inputs, request.out)
+    for array in request.out:
+        library.note_written(array)
+    return results
 
-        segments = (
-            Offsets(place, keys, request.offsets, request.max_length)
-            if has_offsets
-            else Rows(place, keys, request.lengths, request.max_length)
-        )
-        segments.describe(args)
-        if request.check:
-            segments.check(place, keys.size)
-        self._segments = segments
-        self._k_per_segment = None if request.k_per_segment is None else self._take_k_per_segment()
-        self._writes_all = segments.cover_all and not self._k_per_segment
-        if request.fill is not None:
-            args.fill = _dtypes.bytes_of(request.fill, keys.dtype, "fill")
-        elif request.top_k and request.out is None and not self._writes_all:
-            args.fill = bytes(keys.itemsize)
-        self._shape = (*segments.shape, self._take_k()) if request.top_k else keys.shape
 
-        self._results = (
-            [_Result("keys_out", self._shape, keys.dtype, keys, place.keys.dtype)] if request.writes_keys else []
-        )
-        values = None if request.values is None else self._take_values(keys)
-        positions = None if request.positions is None else self._take_positions()
-        self._masks = None if request.mask is None else Masks(place, keys, request.mask)
-        k_dtype = self._k_per_segment.dtype if self._k_per_segment else None
-        self.signature = Signature(
-            request.top_k,
-            request.writes_keys,
-            keys.dtype,
-            values,
-            positions,
-            segments.dtype,
-            k_dtype,
-            bool(self._masks),
-            segments.lengths_dtype,
-        )
+_PLAIN = (int, type(None))
 
-    def dispatch(self, handle: Handle) -> list[Any]:
-        place, args, library = self._place, self._args, c.library()
-        size = c_size_t()
-        c.check(library.segsort_scratch_size(handle.pointer, byref(args), byref(size)))
-        outputs = (
-            [self._allocate(result) for result in self._results] if self._request.out is None else self._take_out()
-        )
-        for result, (_, view) in zip(self._results, outputs, strict=True):
-            setattr(args, result.field, view.pointer)
-        if self._masks:
-            self._masks.describe(args)
-            if self._request.writes_keys:
-                self._masks.add_output(args, self._shape, not self._writes_all and not self._request.top_k)
-        if size.value:
-            _, scratch = place.empty((size.value,), "uint8")
-            args.scratch, args.scratch_size = scratch.pointer, size.value
 
-        status = library.segsort_dispatch(handle.pointer, byref(args), c_void_p(place.stream))
-        if place.must_wait:
-            place.device.wait(place.stream)
-        c.check(status)
-        if self._request.out is not None:
-            for array, _ in outputs:
-                library_of(array, "out").note_written(array)
-        arrays = [array for array, _ in outputs]
-        return [*arrays, self._masks.result()] if self._masks and self._request.writes_keys else arrays
+def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hashable:
+    """It is taken before anything is checked, so a request that makes no sense simply has none."""
+    settings, fill = request.settings, request.fill
+    if request.masks is not None or not (type(settings.k) in _PLAIN and type(settings.max_length) in _PLAIN):
+        return None
+    if type(settings.axis) is not int or not (fill is None or type(fill) in (int, float)):
+        return None
+    try:
+        arrays = library.likeness((*inputs, *request.out))
+        likeness = settings, repr(fill), len(request.values), len(request.bounds), len(request.out), arrays
+        hash(likeness)
+    except (AttributeError, RuntimeError, TypeError):
+        return None
+    return arrays and likeness
 
-    def _take_k(self) -> int:
-        self._args.k = k = count_from(self._request.k, "k", 0)
-        if isinstance(self._segments, Rows) and k > self._segments.length:
-            raise ValueError(f"k is {k}, and the rows of keys have {self._segments.length} items")
-        return k
 
-    def _take_k_per_segment(self) -> View:
-        view = number_of_each(self._place, self._request.k_per_segment, "k_per_segment", self._segments.shape)
-        self._args.k_per_segment = view.pointer
-        return view
+def run_anew(request: Request) -> list[Any]:
+    if _times.has_times(request):
+        return _times.run_on_counts(request, run_anew)
+    library, given = library_of(request.keys, "keys"), request
+    number = _device_of(library, request)
+    inputs = [array for _, array in request.inputs()]
+    is_mixed = library.xp is None or any(library_of(array, "") is not library for array in (*inputs, *request.out))
+    library = default_library() if library.xp is None else library
+    with device_numbered(number):
+        if not is_mixed:
+            return _run_in(library, request._replace(likeness=_likeness(library, request, inputs)), number)
+        results = _run_mixed(library, request, number)
+    return [*given.out, *results[len(given.out) :]]
 
-    def _take_values(self, keys: View) -> Item:
-        place, values = self._place, self._request.values
-        axis = len(keys.shape) - 1
-        view = place.view(values, "values", axis if isinstance(self._segments, Rows) else None)
-        item_shape = view.shape[len(keys.shape) :]
-        if view.shape[: len(keys.shape)] != keys.shape or 0 in item_shape:
-            raise ValueError(f"values has shape {view.shape}; it must start with that of keys, {keys.shape}")
-        self._args.values_in = view.pointer
-        if not view.contiguous:
-            self._args.values_stride = view.row_stride(axis)
-            self._args.flags |= 0 if self._args.values_stride else c.BROADCAST_VALUES
-        dtype = values.dtype if library_of(values, "values") is place.library else view.dtype
-        self._results.append(_Result("values_out", self._shape + item_shape, view.dtype, view, dtype))
-        return Item.of(view.itemsize, math.prod(item_shape))
 
-    def _take_positions(self) -> str:
-        asked = self._request.positions
-        if asked is not DEFAULT_DTYPE:
-            dtype = _dtypes.name_of(asked)
-            if dtype not in _dtypes.INTEGERS:
-                raise TypeError(f"dtype is {dtype}; it must be one of {', '.join(_dtypes.INTEGERS)}")
-        elif self._request.out is not None:
-            dtype = _dtypes.require(self._place.view(self._out_arrays()[-1], "out").dtype, "out", _dtypes.INTEGERS)
-        else:
-            dtype = self._place.library.index_dtype()
-        self._results.append(_Result("values_out", self._shape, dtype, None, dtype))
-        return dtype
+def _run_mixed(library: Library, request: Request, number: int) -> list[Any]:
+    """The keys' library takes the others' arrays. The call waits, since only that library knows of its own stream."""
+    adopted = {id(array): _adopt(library, array, name) for name, array in request.inputs()}
+    out, request = request.out, request.map_inputs(lambda array: adopted[id(array)]).changed(out=())
+    writer = library
+    if out:
+        writer = library_of(out[0], "out")
+        writer = (library if library.is_mutable else default_library()) if writer.xp is None else writer
+        request = request.changed(out=tuple(_adopt(writer, array, "out") for array in out))
+    if writer is library:
+        results = _run_in(library, request, number)
+    else:
+        if request.settings.positions is DEFAULT_DTYPE and library.has_dtype(dtype := writer.dtype(request.out[-1])):
+            request = request.with_settings(positions=dtype)
+        run_there = functools.partial(_run_in, library, number=number)
+        results = _out.by_copying(writer, request, run_there, lambda array: _adopt(writer, array, "out"))
+    if not writer.traces:
+        device_numbered(number).wait(writer.stream(number))
+    elif writer.has_contents(results[0]):
+        results[0].block_until_ready()
+    return results
 
-    def _allocate(self, result: _Result) -> tuple[Any, View]:
-        array, view = self._place.empty(
-            result.shape, result.source_dtype, "values" if result.source else "the dtype of the positions"
-        )
-        if self._writes_all:
-            return array, view
-        if self._request.top_k:
-            if result.source and result.field == "values_out":  # the kernels fill the others
-                self._place.fill(view, 0)
-        elif not result.source:
-            self._place.fill(view, 0xFF)
-        elif result.source.contiguous:
-            self._place.copy(view, result.source)
-        else:
-            self._place.copy_strided(array, self._place.keys if result.field == "keys_out" else self._request.values)
-        return array, view
 
-    def _out_arrays(self) -> tuple[Any, ...]:
-        out = self._request.out
-        return tuple(out) if isinstance(out, tuple | list) and out else (out,)
+def _run_in(library: Library, request: Request, number: int) -> list[Any]:
+    request = validated(library, request)
+    if library.traces:
+        return through_flags(library, request, lambda plain: reorder(library, plain, library.dispatch))
 
-    def _take_out(self) -> list[tuple[Any, View]]:
-        arrays = self._out_arrays()
-        if len(arrays) != len(self._results):
-            raise ValueError(f"out has {len(arrays)} arrays; it must have {len(self._results)}, and none for a mask")
-        outputs = [(array, self._place.view(array, "out")) for array in arrays]
-        for result, (array, view) in zip(self._results, outputs, strict=True):
-            _dtypes.require(view.dtype, "out", (result.dtype,))
-            if view.shape != result.shape:
-                raise ValueError(f"out has shape {view.shape}; it must be {result.shape}")
-            if not view.writable or not library_of(array, "out").is_mutable():
-                raise ValueError("out is read-only")
-        return outputs
+    def launch(ready: Request, given: Sequence[Any]) -> list[Any]:
+        dispatch = EagerDispatch(library, ready, number)
+        results = dispatch.run([array for _, array in ready.inputs()], given)
+        if ready.likeness is not None and (ready.out or all(array is None for array in given)):
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            _remembered[ready.likeness] = dispatch
+        return results
+
+    def run_steps(request: Request) -> list[Any]:
+        return reorder(library, request, lambda last: run_along_last_axis(library, last, launch))
+
+    if not request.out:
+        return run_steps(request)
+    wanted = [(shape, _dtypes.name_of(dtype)) for shape, dtype in results_of(library, request)]
+    check_out(library, request.out, wanted)
+    if not _kernels_can_write(library, request):
+        return _out.by_copying(library, request, run_steps, lambda array: array)
+    results = run_steps(request)
+    for array in request.out:
+        library.note_written(array)
+    return [*request.out, *results[len(request.out) :]]
+
+
+def _kernels_can_write(library: Library, request: Request) -> bool:
+    settings = request.settings
+    is_one_dispatch = request.axis == len(request.keys.shape) - 1 and len(request.values) <= 1
+    is_mended = settings.origin == "row" and settings.divides_rows and bool(request.rows)
+    has_derivative = any(
+        map(library.has_derivative, [request.keys] * settings.writes_keys + [*request.values, *request.out])
+    )
+    return is_one_dispatch and not is_mended and not has_derivative and all(map(library.is_dense, request.out))
+
+
+def _device_of(library: Library, request: Request) -> int:
+    """Refuses arrays that cannot be read, or are not all on one device that this package can use."""
+    number: int | str | None = None
+    for name, array in *request.inputs(), *[("out", array) for array in request.out]:
+        its = library_of(array, name)
+        try:
+            its.refuse_unusable(array)
+            device = its.device(array)
+            # JAX moves its own arrays to where the work is.
+            if number is not None and device != number and not (its is library and library.traces):
+                raise ValueError(f"it is on {name_of(device)}, and keys is on {name_of(number)}")
+        except (BufferError, RuntimeError, TypeError, ValueError) as error:
+            raise _unusable(name, error) from error
+        if number is None and (isinstance(device, str) or (device == HOST) != SIMULATED):
+            raise ValueError(f"keys is on {name_of(device)}; {_WHERE_IT_MUST_BE}")
+        if name == "out" and not its.is_writable(array):
+            raise ValueError("out is read-only")
+        number = device if number is None else number
+    assert isinstance(number, int)
+    return number
+
+
+def _adopt(library: Library, array: Any, argument: str) -> Any:
+    its = library_of(array, argument)
+    if its is library:
+        return array
+    try:
+        adopted = library.adopt(its.exported(array))
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise _unusable(argument, error) from error
+    if argument == "values" and its.xp is not None and library.dtype(adopted) != its.dtype(array):
+        raise TypeError(f"values would need a result of {its.dtype(array)}, which {library.xp.__name__} does not make")
+    return adopted
+
+
+def _unusable(argument: str, error: Exception) -> Exception:
+    return (TypeError if isinstance(error, TypeError) else ValueError)(f"{argument} cannot be used: {error}")
+
+
+_WHERE_IT_MUST_BE = (
+    "with SEGSORT_SIMULATOR=1 it must be on the CPU"
+    if SIMULATED
+    else "it must be on an NVIDIA GPU, unless SEGSORT_SIMULATOR=1 is set before segsort is imported"
+)

@@ -1,10 +1,10 @@
-"""The little that the package does to memory itself: through the driver on a GPU, and directly on the simulator."""
+"""The little that the package asks of the driver itself."""
 
 import ctypes
 import functools
-from ctypes import byref, c_int, c_size_t, c_void_p
+from ctypes import byref, c_int, c_void_p
 
-from ._c_api import SIMULATED, Error
+from ._binding import SIMULATED, Error
 
 HOST = -1  # as the number of a device
 
@@ -12,43 +12,44 @@ HOST = -1  # as the number of a device
 class Host:
     """Work is done when a call returns, and streams mean nothing."""
 
+    def is_current(self) -> bool:
+        return True
+
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *exception: object) -> None:
         pass
-
-    def copy(self, target: int, source: int, size: int, stream: int) -> None:
-        ctypes.memmove(target, source, size)
-
-    def fill(self, target: int, byte: int, size: int, stream: int) -> None:
-        ctypes.memset(target, byte, size)
 
     def wait(self, stream: int) -> None:
         pass
 
 
 class Gpu:
-    """Inside `with`, its primary context is current, which says whose default stream is meant."""
+    """The current context says whose default stream is meant. Inside `with` it is one of this GPU: the caller's, such
+    as a green context, or else the primary one."""
 
     def __init__(self, number: int) -> None:
-        self._context = c_void_p()
-        _call("cuDevicePrimaryCtxRetain", byref(self._context), _device(number))
+        self._device = _ask("cuDeviceGet", number)
+        self._get_device = _driver().cuCtxGetDevice
+
+    def is_current(self) -> bool:
+        device = c_int(-1)
+        self._get_device(byref(device))
+        return device.value == self._device
 
     def __enter__(self) -> None:
-        _call("cuCtxPushCurrent_v2", self._context)
+        _call("cuCtxPushCurrent_v2", _context("cuCtxGetCurrent") if self.is_current() else self._primary)
 
     def __exit__(self, *exception: object) -> None:
-        _call("cuCtxPopCurrent_v2", byref(c_void_p()))
-
-    def copy(self, target: int, source: int, size: int, stream: int) -> None:
-        _call("cuMemcpyAsync", c_void_p(target), c_void_p(source), c_size_t(size), c_void_p(stream))
-
-    def fill(self, target: int, byte: int, size: int, stream: int) -> None:
-        _call("cuMemsetD8Async", c_void_p(target), byte, c_size_t(size), c_void_p(stream))
+        _context("cuCtxPopCurrent_v2")
 
     def wait(self, stream: int) -> None:
         _call("cuStreamSynchronize", c_void_p(stream))
+
+    @functools.cached_property
+    def _primary(self) -> c_void_p:
+        return _context("cuDevicePrimaryCtxRetain", self._device)
 
 
 @functools.cache
@@ -56,13 +57,20 @@ def device_numbered(number: int) -> Host | Gpu:
     return Host() if number == HOST else Gpu(number)
 
 
-def visible_archs() -> list[int]:
-    """Of this process's GPUs, as major * 10 + minor."""
-    if SIMULATED:
-        return []
+def name_of(device: int | str) -> str:
+    return device if isinstance(device, str) else "the CPU" if device == HOST else f"GPU {device}"
+
+
+@functools.cache
+def arch_of(number: int) -> int:
+    """Of a GPU, as major * 10 + minor."""
     major, minor = 75, 76  # CUdevice_attribute
-    devices = [_device(number) for number in range(_ask("cuDeviceGetCount"))]
-    return [10 * _ask("cuDeviceGetAttribute", major, at) + _ask("cuDeviceGetAttribute", minor, at) for at in devices]
+    device = _ask("cuDeviceGet", number)
+    return 10 * _ask("cuDeviceGetAttribute", major, device) + _ask("cuDeviceGetAttribute", minor, device)
+
+
+def visible_archs() -> list[int]:
+    return [] if SIMULATED else [arch_of(number) for number in range(_ask("cuDeviceGetCount"))]
 
 
 @functools.cache
@@ -88,5 +96,7 @@ def _ask(function: str, *arguments: object) -> int:
     return answer.value
 
 
-def _device(number: int) -> int:
-    return _ask("cuDeviceGet", number)
+def _context(function: str, *arguments: object) -> c_void_p:
+    answer = c_void_p()
+    _call(function, byref(answer), *arguments)
+    return answer

@@ -9,26 +9,25 @@ import numpy as np
 
 
 class Builtin(NamedTuple):
-    kind: int
     described_as: str
     size: int
     in_cpp: str  # of its bits
 
 
 BUILTINS = {
-    "bool": Builtin(1, "bool", 1, "bool"),
-    "int8": Builtin(2, "i8", 1, "int8_t"),
-    "int16": Builtin(3, "i16", 2, "int16_t"),
-    "int32": Builtin(4, "i32", 4, "int32_t"),
-    "int64": Builtin(5, "i64", 8, "int64_t"),
-    "uint8": Builtin(7, "u8", 1, "uint8_t"),
-    "uint16": Builtin(8, "u16", 2, "uint16_t"),
-    "uint32": Builtin(9, "u32", 4, "uint32_t"),
-    "uint64": Builtin(10, "u64", 8, "uint64_t"),
-    "float16": Builtin(12, "f16", 2, "uint16_t"),
-    "bfloat16": Builtin(13, "bf16", 2, "uint16_t"),
-    "float32": Builtin(14, "f32", 4, "float"),
-    "float64": Builtin(15, "f64", 8, "double"),
+    "bool": Builtin("bool", 1, "bool"),
+    "int8": Builtin("i8", 1, "int8_t"),
+    "int16": Builtin("i16", 2, "int16_t"),
+    "int32": Builtin("i32", 4, "int32_t"),
+    "int64": Builtin("i64", 8, "int64_t"),
+    "uint8": Builtin("u8", 1, "uint8_t"),
+    "uint16": Builtin("u16", 2, "uint16_t"),
+    "uint32": Builtin("u32", 4, "uint32_t"),
+    "uint64": Builtin("u64", 8, "uint64_t"),
+    "float16": Builtin("f16", 2, "uint16_t"),
+    "bfloat16": Builtin("bf16", 2, "uint16_t"),
+    "float32": Builtin("f32", 4, "float"),
+    "float64": Builtin("f64", 8, "double"),
 }
 INTEGERS = ("int32", "int64", "uint32", "uint64")  # that offsets and positions may be
 
@@ -47,7 +46,15 @@ def require(name: str, argument: str, among: tuple[str, ...] = tuple(BUILTINS)) 
     return name
 
 
-def bytes_of(number: Any, dtype: str, argument: str) -> bytes:
+class Stored(bytes):
+    """A number that has been converted."""
+
+
+def bytes_of(number: Any, dtype: str, argument: str) -> Stored:
+    return number if isinstance(number, Stored) else Stored(_converted(number, dtype, argument))
+
+
+def _converted(number: Any, dtype: str, argument: str) -> bytes:
     """A float is rounded to the nearest that the dtype has. An integer dtype must hold the number exactly."""
     if not isinstance(number, numbers.Real | np.bool_):
         raise TypeError(f"{argument} is a {type(number).__name__}, not a number")

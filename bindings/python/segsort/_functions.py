@@ -1,30 +1,40 @@
 """sort, argsort and topk."""
 
+import sys
+from collections.abc import Mapping
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from ._call import DEFAULT_DTYPE, Array, Request, Sorted, run
-from ._handles import Order, handle_for
+from ._call import run
 from ._operators import Function
+from ._orders import name_of_order
+from ._request import DEFAULT_DTYPE, Array, Request, Settings, Sorted
 
 Nans = Literal["greatest", "last", "first", "total_order"]
 Nulls = Literal["first", "last"]
 
 
-class Options(TypedDict, total=False):
-    """What all three take."""
+class SegmentOptions(TypedDict, total=False):
+    """What every call takes, a Sorter's too."""
 
     dim: int
-    stable: bool | None
     offsets: Any
+    sizes: Any
+    segment_ids: Any
+    num_segments: int | None
     lengths: Any
     max_length: int | None
     check: bool
+    out: Any
+
+
+class Options(SegmentOptions, total=False):
+    stable: bool | None
+    origin: Literal["segment", "row", "array"]
     nans: Nans
     nulls: Nulls
     key: Function | None
     less: Function | None
     key_dtype: Any
-    out: Any
 
 
 class SortOptions(Options, total=False):
@@ -36,6 +46,9 @@ class TopKOptions(Options, total=False):
     fill: Any
     k_per_segment: Any
     dtype: Any
+
+
+_SORT_OPTIONS, _TOP_K_OPTIONS = SortOptions.__optional_keys__, TopKOptions.__optional_keys__
 
 
 @overload
@@ -69,17 +82,22 @@ def sort(
     where they are.
 
     Args:
-        keys: An array of bool, integers or floats. Each row is contiguous; rows may be apart, or broadcast.
-        values: Items that go with the keys, of any dtype. Further dimensions belong to one item, up to 256 bytes.
+        keys: An array of bool, integers, floats, dates or time spans, with any strides.
+        values: Items that go with the keys, of any dtype, or a tuple of such arrays. Further dimensions belong to one
+            item, up to 256 bytes.
         mask: Which keys are valid: a bool array, a Bitmap, or a list of up to 8. A key is valid if all say so.
         return_indices: Return the positions in place of values, as torch.sort does.
         descending: Equal keys stay in input order all the same.
-        axis: Or `dim`. It must be the last.
+        axis: Or `dim`: the one that rows lie along.
         stable: Ignored, since every sort is.
-        offsets: For keys of one dimension: segments + 1 integers, or a pair of begins and ends.
+        offsets: Divide each row into segments: segments + 1 integers, or a pair of begins and ends.
+        sizes: Or the sizes of consecutive segments.
+        segment_ids: Or each item's segment, from 0 and never decreasing.
+        num_segments: With those ids. Without it, the call waits for the last of them.
         lengths: Or, for rows: how many items of each count, as an array with the other dimensions of the keys.
         max_length: A promise that no segment is longer, which saves scratch and launches.
-        check: Raise for bad offsets or lengths, at the cost of a wait. Otherwise a faulty segment is skipped.
+        check: Raise for bad segments or lengths, at the cost of a wait. Otherwise a faulty segment is skipped.
+        origin: Positions count from the start of the "segment", of its "row", or of the flattened "array".
         nans: "greatest", or "first" or "last" whatever the direction, or IEEE 754's "total_order".
         nulls: Whether invalid keys go "first" or "last" (the default), whatever the direction.
         key: Order by this function of a key: Python for Numba, or C++ source that defines `key`.
@@ -89,10 +107,8 @@ def sort(
     """
     if return_indices and values is not None:
         raise ValueError("return_indices and values cannot go together")
-    request = _request(
-        keys, axis, options, SortOptions, values=values, mask=mask, positions=DEFAULT_DTYPE if return_indices else None
-    )
-    return _run(request, options.get("descending", False), options)
+    order = _order(options, _SORT_OPTIONS, options.get("descending", False))
+    return call(keys, values, mask, options, order, axis, None, True, DEFAULT_DTYPE if return_indices else None)
 
 
 def argsort(
@@ -103,9 +119,8 @@ def argsort(
     `dtype` is a 32- or 64-bit integer: by default that of `out`, or the one that the library indexes with. The other
     arguments are those of `sort`.
     """
-    positions = DEFAULT_DTYPE if dtype is None else dtype
-    request = _request(keys, axis, options, SortOptions, mask=mask, writes_keys=False, positions=positions)
-    result: Array = _run(request, options.get("descending", False), options)
+    order = _order(options, _SORT_OPTIONS, options.get("descending", False))
+    result: Array = call(keys, None, mask, options, order, axis, None, False, DEFAULT_DTYPE if dtype is None else dtype)
     return result
 
 
@@ -139,7 +154,8 @@ def topk(
     """The k largest keys of each row or segment, or with `largest=False` the smallest, and their positions.
 
     Of equal keys the earlier are taken. They are in order, whatever `sorted` says, or with `by_position` as in the
-    input. The results have a last axis of k. A segment may be shorter, or ask for fewer through the array
+    input. In the results an axis of k takes the place of the rows', after one for segments if
+    rows have them. A segment may be shorter, or ask for fewer through the array
     `k_per_segment`; its other places get the key `fill` and the position -1. By default that key is 0, and `out` keeps
     what it has there. With `values`, those take the place of the positions. With `mask`, the results' mask comes third.
     The other arguments are those of `sort` and `argsort`.
@@ -148,38 +164,105 @@ def topk(
     if values is not None and dtype is not None:
         raise ValueError("dtype is that of the positions, and with values there are none")
     positions = None if values is not None else DEFAULT_DTYPE if dtype is None else dtype
-    top_k = {"top_k": True, "k": k, "k_per_segment": options.get("k_per_segment"), "fill": options.get("fill")}
-    request = _request(keys, axis, options, TopKOptions, values=values, mask=mask, positions=positions, **top_k)
-    return _run(request, largest, options)
+    if k is None:
+        raise TypeError("k is a NoneType, not an integer")
+    return call(keys, values, mask, options, _order(options, _TOP_K_OPTIONS, largest), axis, k, True, positions)
 
 
-def _request(keys: Any, axis: int, options: Options, known: Any, **fields: Any) -> Request:
-    if not options.keys() <= known.__optional_keys__:
-        raise TypeError(f"got an unexpected keyword argument {min(options.keys() - known.__optional_keys__)!r}")
-    for name, number in ("axis", axis), ("dim", options.get("dim", -1)):
-        if number != -1 and number != len(getattr(keys, "shape", ())) - 1:
-            raise ValueError(f"{name} is {number}; only the last axis can be sorted")
-    get: Any = options.get
-    return Request(
-        keys,
-        get("offsets"),
-        out=get("out"),
-        max_length=get("max_length"),
-        check=get("check"),
-        lengths=get("lengths"),
-        **fields,
-    )
+def refuse_unknown(options: Mapping[str, Any], known: frozenset[str]) -> None:
+    for name in options:
+        if name not in known:
+            raise TypeError(f"got an unexpected keyword argument {name!r}")
 
 
-def _run(request: Request, descending: bool, options: Options) -> Any:
-    get: Any = options.get
-    order = Order(
+def _order(options: Mapping[str, Any], known: frozenset[str], descending: bool) -> str:
+    refuse_unknown(options, known)
+    get = options.get
+    key, less = get("key"), get("less")
+    if (
+        (key is not None or less is not None)
+        and "torch" in sys.modules
+        and sys.modules["torch"].compiler.is_compiling()
+    ):
+        from . import torch  # noqa: F401  It tells Dynamo how to name an operator.
+    return name_of_order(
         descending,
         get("nans", "greatest"),
         get("nulls", "last"),
-        get("key"),
-        get("less"),
+        get("by_position", False),
+        key,
+        less,
         get("key_dtype"),
-        bool(get("by_position")),
     )
-    return run(request, lambda signature, device: handle_for(signature, order, device))
+
+
+def call(
+    keys: Any,
+    values: Any,
+    mask: Any,
+    options: Mapping[str, Any],
+    order: str,
+    axis: int,
+    k: int | None,
+    writes_keys: bool,
+    positions: Any,
+) -> Any:
+    """Turns the arguments into a request, and its results into the form that they ask for."""
+    get = options.get
+    segments, bounds = _segments_of(options) if options else ("rows", ())
+    if "dim" in options:
+        if axis not in (-1, options["dim"]) and options["dim"] != -1:
+            raise ValueError(f"axis is {axis}, and dim is {options['dim']}; give only one")
+        axis = options["dim"] if axis == -1 else axis
+    settings = Settings(
+        order,
+        axis,
+        k,
+        writes_keys,
+        positions,
+        get("origin", "segment"),
+        segments,
+        get("num_segments"),
+        get("max_length"),
+        bool(get("check")),
+    )
+    k_per_segment, out = get("k_per_segment"), get("out")
+    request = Request(
+        settings,
+        keys,
+        () if values is None else _several(values),
+        bounds,
+        () if k_per_segment is None else (k_per_segment,),
+        None if mask is None else _several(mask),
+        get("fill"),
+        () if out is None else _outputs(out),
+    )
+    results = run(request)
+    if type(values) in (tuple, list):
+        first, end = int(writes_keys), int(writes_keys) + len(values)
+        results = [*results[:first], tuple(results[first:end]), *results[end:]]
+    if len(results) == 1:
+        return results[0]
+    return Sorted(results[0], results[1]) if values is None and mask is None else tuple(results)
+
+
+def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
+    given = [name for name in ("offsets", "sizes", "segment_ids", "lengths") if options.get(name) is not None]
+    if not given:
+        return "rows", ()
+    if len(given) > 1:
+        raise ValueError(f"{given[0]} and {given[1]} cannot go together")
+    bounds = options[given[0]]
+    is_pair = given[0] == "offsets" and isinstance(bounds, tuple) and len(bounds) == 2
+    return given[0], tuple(bounds) if is_pair else (bounds,)
+
+
+def _several(arrays: Any) -> tuple[Any, ...]:
+    return tuple(arrays) if type(arrays) in (tuple, list) else (arrays,)
+
+
+def _outputs(out: Any) -> tuple[Any, ...]:
+    """Those for a tuple of values may be a tuple too."""
+    if not isinstance(out, tuple | list) or not out:
+        return (out,)
+    return tuple([array for part in out for array in _several(part)])

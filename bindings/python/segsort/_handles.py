@@ -1,15 +1,15 @@
 """Builds handles, and keeps them. None is ever freed, since a graph or a running kernel may still use it."""
 
-import ctypes
 import functools
+import hashlib
 import json
-from collections.abc import Hashable, Sequence
-from ctypes import byref, c_size_t, c_uint32, c_void_p
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from . import _c_api as c
+from ._binding import native
 from ._dtypes import BUILTINS
-from ._operators import SYMBOL, Function, compile_operator, fingerprint, result_dtype
+from ._operators import SYMBOL, TIMES_SYMBOL, compile_operator, times_projection
+from ._orders import Order, order_named
 
 
 class Item(NamedTuple):
@@ -29,28 +29,20 @@ class Signature(NamedTuple):
     keys: str
     values: Item | None
     positions: str | None
+    counts_in_array: bool
     offsets: str | None
     k_per_segment: str | None
     nullable: bool
     lengths: str | None
 
 
-class Order(NamedTuple):
-    descending: bool
-    nans: str
-    nulls: str
-    key: Function | None
-    less: Function | None
-    key_dtype: Any
-    by_position: bool
-
-
 class Handle:
     def __init__(self, blob: bytes) -> None:
         self.blob = blob
-        self.pointer = c_void_p()
-        c.check(c.library().segsort_deserialize(blob, c_size_t(len(blob)), byref(self.pointer)))
-        self.description: dict[str, Any] = json.loads(c.library().segsort_describe(self.pointer))
+        self.native = native.Handle.of_blob(blob)
+        self.description: dict[str, Any] = json.loads(self.native.describe())
+        self.digest = hashlib.sha256(blob).hexdigest()[:32]
+        _by_digest[self.digest] = self
 
     @functools.cached_property
     def signature(self) -> Signature:
@@ -68,78 +60,86 @@ class Handle:
             keys=keys,
             values=Item(inputs[1]["size"], inputs[1]["alignment"]) if inputs[1] and not has_positions else None,
             positions=values if has_positions else None,
+            counts_in_array=described["index"] == "in_array",
             offsets=offsets,
             k_per_segment=k_per_segment,
             nullable=described["null_order"] != "not_nullable",
             lengths=lengths,
         )
 
+    @property
+    def orders_times(self) -> bool:
+        return bool((self.description["project"] or {}).get("name") == TIMES_SYMBOL)
+
+    def serves(self, wanted: Signature) -> bool:
+        built = self.signature
+        same_size = (built.values and built.values.size) == (wanted.values and wanted.values.size)
+        return same_size and built == wanted._replace(values=built.values, nullable=wanted.nullable or built.nullable)
+
 
 handle_of_blob = functools.cache(Handle)
-_by_request: dict[Hashable, Handle] = {}
+_by_digest: dict[str, Handle] = {}
 
 
-def handle_for(signature: Signature, order: Order, device: int) -> Handle:
-    """The device's context must be current."""
-    has_function = order.key is not None or order.less is not None
-    known = order._replace(key=fingerprint(order.key), less=fingerprint(order.less)) if has_function else order
-    request = signature, known, device
-    return _by_request.get(request) or _by_request.setdefault(request, build(signature, order, ()))
+def handle_of_sorter(order: str) -> Handle | None:
+    """If the order is a Sorter's."""
+    kind, digest, *_ = order.split(" ", 2)
+    if kind not in ("sorter", "like"):
+        return None
+    if digest not in _by_digest:
+        raise ValueError("this call is of a Sorter that this process has not loaded")
+    return _by_digest[digest]
+
+
+@functools.cache
+def handle_for(signature: Signature, order: str, archs: tuple[int, ...]) -> Handle:
+    """A Sorter's own, unless the call needs more of it, such as positions for a gradient."""
+    sorter = handle_of_sorter(order)
+    if sorter is None:
+        return build(signature, order_named(order), archs)
+    return sorter if sorter.serves(signature) else _build(native.Description(sorter.native), signature, archs)
 
 
 def build(signature: Signature, order: Order, archs: Sequence[int]) -> Handle:
-    desc = _describe(signature, order)
-    if archs:
-        desc.archs, desc.num_archs = (c_uint32 * len(archs))(*archs), len(archs)
-    library, built, size = c.library(), c_void_p(), c_size_t()
-    c.check(library.segsort_build(byref(desc), byref(built)))
-    try:
-        c.check(library.segsort_serialize(built, None, c_size_t(0), byref(size)))
-        blob = ctypes.create_string_buffer(size.value)
-        c.check(library.segsort_serialize(built, blob, size, byref(size)))
-    finally:
-        library.segsort_cleanup(built)
-    return handle_of_blob(blob.raw)
-
-
-def _describe(signature: Signature, order: Order) -> c.BuildDesc:
-    desc = c.BuildDesc(ctypes.sizeof(c.BuildDesc), algorithm=int(signature.top_k), order=int(bool(order.descending)))
-    desc.flags = 0 if signature.writes_keys else c.BUILD_NO_KEYS_OUT
-    desc.flags |= c.BUILD_BY_POSITION if order.by_position else 0
-    desc.index = c.INDEX_IN_SEGMENT if signature.positions else 0
-    dtypes = (signature.keys, signature.positions, signature.offsets, signature.k_per_segment, signature.lengths)
-    for field, dtype in zip(
-        (desc.keys, desc.values, desc.offsets, desc.k_per_segment, desc.lengths), dtypes, strict=True
-    ):
-        field.type.kind = BUILTINS[dtype].kind if dtype else 0
-    if signature.values:
-        desc.values.type = c.Type(c.BYTES, min(signature.values.size, 2**31), signature.values.alignment)
-    desc.nan_order = _choice(order.nans, "nans", c.NAN_ORDERS)
-    desc.null_order = _choice(order.nulls, "nulls", c.NULL_ORDERS) * signature.nullable
-    _add_operator(desc, signature.keys, order)
-    return desc
-
-
-def _add_operator(desc: c.BuildDesc, keys: str, order: Order) -> None:
-    if order.key is None and order.key_dtype is not None:
-        raise ValueError("key_dtype needs key")
+    description = native.Description()
+    description.algorithm = native.TOP_K if signature.top_k else native.SORT
+    description.flags = native.BUILD_BY_POSITION if order.by_position else 0
+    description.order = native.DESCENDING if order.descending else native.ASCENDING
+    description.nan_order = _constant(f"nan_{order.nans}")
+    description.null_order = _constant(f"nulls_{order.nulls}") if signature.nullable else native.NOT_NULLABLE
     if order.less is not None:
-        if order.key is not None or order.nans != "greatest":
-            raise ValueError("less decides the whole order, so neither key nor nans may be given with it")
-        operator = compile_operator("less", order.less, keys, None)
-        desc.less.name = SYMBOL.encode()
+        description.set_operator(True, SYMBOL, compile_operator("less", order.less, signature.keys, None).code)
     elif order.key is not None:
-        result = None if order.key_dtype is None else result_dtype(order.key_dtype, "key_dtype")
-        operator = compile_operator("key", order.key, keys, result)
-        desc.project.name = SYMBOL.encode()
-        desc.projected.kind = BUILTINS[operator.result].kind
+        operator = compile_operator("key", order.key, signature.keys, order.key_dtype)
+        description.set_operator(False, SYMBOL, operator.code)
+        _set_type(description.projected, operator.result)
+    elif order.of_times:
+        is_least = order.nans == ("last" if order.descending else "first")
+        description.set_operator(False, TIMES_SYMBOL, times_projection(is_least))
+        _set_type(description.projected, "int64")
+    return _build(description, signature, archs)
+
+
+def _build(description: "native.Description", signature: Signature, archs: Sequence[int]) -> Handle:
+    description.flags &= ~native.BUILD_NO_KEYS_OUT
+    description.flags |= 0 if signature.writes_keys else native.BUILD_NO_KEYS_OUT
+    index = native.INDEX_IN_ARRAY if signature.counts_in_array else native.INDEX_IN_SEGMENT
+    description.index = index if signature.positions else native.NO_INDEX
+    _set_type(description.keys.type, signature.keys)
+    _set_type(description.values.type, signature.values or signature.positions)
+    _set_type(description.offsets.type, signature.offsets)
+    _set_type(description.lengths.type, signature.lengths)
+    _set_type(description.k_per_segment.type, signature.k_per_segment)
+    return handle_of_blob(description.build(archs))
+
+
+def _set_type(field: "native.Type", dtype: str | Item | None) -> None:
+    if isinstance(dtype, Item):
+        field.kind, field.size, field.alignment = native.BYTES, min(dtype.size, 2**31), dtype.alignment
     else:
-        return
-    desc.code = (c.Code * len(operator.code))(*(c.Code(data, len(data), kind) for kind, data in operator.code))
-    desc.num_code = len(operator.code)
+        field.kind, field.size, field.alignment = _constant(BUILTINS[dtype].described_as if dtype else "none"), 0, 0
 
 
-def _choice(word: str, argument: str, choices: dict[str, int]) -> int:
-    if word not in choices:
-        raise ValueError(f"{argument} is {word!r}; it must be one of {', '.join(map(repr, choices))}")
-    return choices[word]
+def _constant(name: str) -> int:
+    constant: int = getattr(native, name.upper())
+    return constant

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._c_api import CODE_CPP, CODE_LTOIR, SIMULATED, Error
+from ._binding import SIMULATED, Error, native
 from ._dtypes import BUILTINS, name_of, require
 
 Function = str | Callable[..., Any]
 
 SYMBOL = "segsort_operator"
+TIMES_SYMBOL = "segsort_times"
 
 
 class Operator(NamedTuple):
@@ -68,7 +69,7 @@ def compile_operator(role: str, function: Function, keys: str, key_dtype: str | 
         ltoir, result = _to_ltoir(role, function, callee, [seen] * len(names), result)
         arguments = ", ".join([BUILTINS[seen].in_cpp] * len(names))
         definition = f'extern "C" __device__ {BUILTINS[result].in_cpp} {callee}({arguments});'
-        linked = [(CODE_LTOIR, ltoir)]
+        linked = [(native.CODE_LTOIR, ltoir)]
     source = _OPERATOR.format(
         definition=definition,
         seen=BUILTINS[seen].in_cpp,
@@ -82,7 +83,13 @@ def compile_operator(role: str, function: Function, keys: str, key_dtype: str | 
         checks=_CHECKS,
         any_result=int(role == "less"),
     )
-    return Operator([(CODE_CPP, source.encode()), *linked], result)
+    return Operator([(native.CODE_CPP, source.encode()), *linked], result)
+
+
+def times_projection(nat_is_least: bool) -> list[tuple[int, bytes]]:
+    """NaT is the least int64. Less one, it wraps round to the greatest, and all other counts keep their order."""
+    signature = f'extern "C" __device__ void {TIMES_SYMBOL}(const uint64_t* count, uint64_t* result)'
+    return [(native.CODE_CPP, f"{signature} {{ *result = *count - {int(not nat_is_least)}; }}".encode())]
 
 
 def result_dtype(dtype: Any, argument: str) -> str:
@@ -117,9 +124,6 @@ def _identity_of(value: Any) -> Any:
 
 
 def _to_ltoir(role: str, function: Any, symbol: str, arguments: list[str], result: str | None) -> tuple[bytes, str]:
-    if not callable(function):
-        raise TypeError(f"{role} is a {type(function).__name__}; it must be a function or C++ source")
-    fingerprint(function)  # refuses what cannot be frozen
     if SIMULATED:
         raise ValueError(f"{role} is a Python function, which the simulator cannot run; pass C++ source")
     try:

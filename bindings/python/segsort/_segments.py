@@ -1,98 +1,63 @@
-"""The segments of a call: the rows of the keys, or what the offsets say."""
+"""The library takes the offsets of one flat array. These functions make them, on the device and with no wait."""
 
 import math
-import operator
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from . import _dtypes
-from ._c_api import DispatchArgs
-from ._views import View
-from ._workplace import Workplace
+from ._libraries import Library
+from ._request import Request
 
 
-def count_from(number: Any, argument: str, least: int, bits: int = 40) -> int:
-    try:
-        count = operator.index(number)
-    except TypeError:
-        raise TypeError(f"{argument} is a {type(number).__name__}, not an integer") from None
-    if not least <= count <= 2**bits:
-        raise ValueError(f"{argument} is {count}; it must be from {least} to 2**{bits}")
-    return count
+def begins_and_ends(offsets: Sequence[Any]) -> tuple[Any, Any]:
+    return (offsets[0][..., :-1], offsets[0][..., 1:]) if len(offsets) == 1 else (offsets[0], offsets[1])
 
 
-def number_of_each(place: Workplace, array: Any, argument: str, segments: tuple[int, ...]) -> View:
-    view = place.view(array, argument)
-    _dtypes.require(view.dtype, argument, _dtypes.INTEGERS)
-    if view.shape != segments:
-        raise ValueError(f"{argument} has shape {view.shape}; it must be {segments}")
-    return view
+def offsets_of(library: Library, request: Request) -> Any:
+    """From its sizes or ids."""
+    xp, given, items = library.xp, request.bounds[0], request.keys.shape[-1]
+    if request.settings.segments == "segment_ids":
+        offsets = _offsets_of_ids(library, library.signed(given), request.settings.num_segments or 0)
+    else:
+        sizes = library.cast(given, library.index_dtype())
+        first = library.zeros((*sizes.shape[:-1], 1), sizes.dtype, sizes)
+        offsets = xp.concat([first, library.running_sum(sizes)], axis=-1)
+        if library.itemsize(given) < library.itemsize(offsets):  # what is out of range must stay so
+            offsets = xp.clip(offsets, -1, items + 1)
+    return _narrowed(library, offsets, given, items)
 
 
-class Rows:
-    dtype = None
+def flattened(library: Library, request: Request) -> Request:
+    """The offsets along the last axis, as those of all rows end to end."""
+    xp, rows, items = library.xp, request.rows, request.keys.shape[-1]
+    all_items, segments = math.prod(rows) * items, request.segments_of_row[0]
 
-    def __init__(self, place: Workplace, keys: View, lengths: Any, max_length: int | None) -> None:
-        if max_length is not None:
-            raise ValueError("max_length needs offsets")
-        self.shape, self.length = keys.shape[:-1], keys.shape[-1]
-        self._lengths = None if lengths is None else number_of_each(place, lengths, "lengths", self.shape)
-        self.lengths_dtype = self._lengths.dtype if self._lengths else None
-        self.cover_all = lengths is None
+    def for_all_rows(array: Any) -> Any:
+        return xp.reshape(xp.broadcast_to(array, (*rows, segments)), (math.prod(rows) * segments,))
 
-    def describe(self, args: DispatchArgs) -> None:
-        args.num_segments = math.prod(self.shape)
-        args.segment_length = self.length
-        if self._lengths:
-            args.lengths = self._lengths.pointer
-
-    def check(self, place: Workplace, items: int) -> None:
-        if self._lengths:
-            lengths = place.download(self._lengths).ravel()
-            for row in np.flatnonzero((lengths < 0) | (lengths > self.length))[:1]:
-                raise ValueError(f"lengths has {lengths[row]} for row {row}; it must be from 0 to {self.length}")
+    begins, ends = begins_and_ends([library.cast(array, library.index_dtype()) for array in request.bounds])
+    is_in_row = (0 <= begins) & (begins <= ends) & (ends <= items)
+    starts = xp.reshape(library.arange(math.prod(rows), begins) * items, (*rows, 1))
+    bounds = [for_all_rows(starts + xp.where(is_in_row, one, 0)) for one in (begins, ends)]
+    return request.changed(
+        settings=request.settings._replace(axis=0, max_length=request.settings.max_length or items),
+        keys=xp.reshape(request.keys, (all_items,)),
+        values=tuple(xp.reshape(array, (all_items, *request.item_shape(array))) for array in request.values),
+        bounds=tuple(_narrowed(library, array, request.bounds[0], all_items) for array in bounds),
+        k_per_segment=tuple(map(for_all_rows, request.k_per_segment)),
+    )
 
 
-class Offsets:
-    lengths_dtype = None
-    cover_all = False  # as far as the host knows
+def _offsets_of_ids(library: Library, ids: Any, count: int) -> Any:
+    xp, rows, items = library.xp, tuple(ids.shape[:-1]), ids.shape[-1]
+    if not rows:
+        ids = ids if count < 2**31 else library.cast(ids, "int64")
+        return xp.searchsorted(library.dense(ids), library.arange(count + 1, ids, ids.dtype))
+    # One search serves all rows, once each has ids of its own.
+    row = xp.reshape(library.arange(math.prod(rows), ids), (*rows, 1))
+    apart = xp.clip(library.cast(ids, row.dtype), -1, count) + row * (count + 2)
+    return xp.searchsorted(xp.reshape(apart, (-1,)), library.arange(count + 1, ids) + row * (count + 2)) - row * items
 
-    def __init__(self, place: Workplace, keys: View, offsets: Any, max_length: int | None) -> None:
-        if len(keys.shape) != 1:
-            raise ValueError(f"keys has shape {keys.shape}; with offsets it must have one dimension")
-        self._max_length = 0 if max_length is None else count_from(max_length, "max_length", 0)
-        is_pair = isinstance(offsets, tuple) and len(offsets) == 2
-        self._views = [place.view(array, "offsets") for array in (offsets if is_pair else (offsets,))]
-        first, last = self._views[0], self._views[-1]
-        self.dtype = _dtypes.require(first.dtype, "offsets", _dtypes.INTEGERS)
-        _dtypes.require(last.dtype, "offsets[1]", (first.dtype,))
-        if len(first.shape) != 1 or last.shape != first.shape or (first.size == 0 and not is_pair):
-            shapes = " and ".join(str(view.shape) for view in self._views)
-            raise ValueError(f"offsets has shape {shapes}; it must be (segments + 1,), or a pair of (segments,)")
-        self._ends_skip = 0 if is_pair else 1
-        self.shape = (first.size - self._ends_skip,)
 
-    def describe(self, args: DispatchArgs) -> None:
-        args.num_segments = self.shape[0]
-        args.begin_offsets = self._views[0].pointer
-        args.end_offsets = self._views[-1].pointer + self._ends_skip * self._views[-1].itemsize
-        args.max_segment_length = self._max_length
-
-    def check(self, place: Workplace, items: int) -> None:
-        """On the host and before the sort, so that nothing is written and the message can name the segment."""
-        arrays = [place.download(view) for view in self._views]
-        begins, ends = arrays[0][: self.shape[0]], arrays[-1][self._ends_skip :]
-
-        def refuse(faulty: Any, complaint: str) -> None:
-            if faulty.size:
-                raise ValueError(
-                    f"offsets makes segment {faulty[0]} [{begins[faulty[0]]}, {ends[faulty[0]]}), which {complaint}"
-                )
-
-        refuse(np.flatnonzero(ends < begins), "ends before it begins")
-        refuse(np.flatnonzero((begins < 0) | (ends > items)), f"is outside the {items} keys")
-        refuse(np.flatnonzero(ends - begins > (self._max_length or items)), "is longer than max_length")
-        filled = np.flatnonzero(ends > begins)
-        in_order = filled[np.argsort(begins[filled], kind="stable")]
-        refuse(in_order[1:][begins[in_order[1:]] < ends[in_order[:-1]]], "overlaps another")
+def _narrowed(library: Library, offsets: Any, given: Any, items: int) -> Any:
+    """To the caller's dtype if that is wide enough, since a Sorter is built for it."""
+    return library.cast(offsets, given.dtype) if items < 2**31 - 1 else offsets

@@ -2,18 +2,26 @@
 
 import copy
 from collections.abc import Sequence
-from ctypes import c_size_t
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 
-from . import _c_api as c
 from . import _dtypes
-from ._call import Request, run
-from ._functions import Nans, Nulls
-from ._handles import Handle, Item, Order, Signature, build, handle_of_blob
+from ._binding import native
+from ._functions import Nans, Nulls, SegmentOptions, call, refuse_unknown
+from ._handles import Handle, Item, Signature, build, handle_of_blob
 from ._operators import Function
-from ._segments import count_from
+from ._orders import for_times, name_of_order, order_named
+from ._times import is_time
+from ._validation import count_from
+
+
+class CallOptions(SegmentOptions, total=False):
+    k_per_segment: Any
+    fill: Any
+
+
+_CALL_OPTIONS = CallOptions.__optional_keys__
 
 
 class Sorter:
@@ -23,9 +31,10 @@ class Sorter:
     Args:
         dtype: Of the keys.
         function: Which of the package's functions a call is like.
-        offsets_dtype: Of the offsets; with none, it sorts rows.
+        offsets_dtype: Of the offsets, sizes or ids; with none, it sorts rows.
         lengths_dtype: Of the rows' lengths, if calls are to take them.
-        values_dtype: Of the values, if any. NumPy's ("float32", 3) is an item of three floats.
+        values_dtype: Of the values, if any. NumPy's ("float32", 3) is an item of three floats. For a tuple of
+            values, give the bytes of all: ("uint8", 12).
         positions_dtype: Of the positions that argsort gives, and topk with no values.
         k_per_segment_dtype: Of that array, if topk is to take one.
         by_position: Whether topk gives its items in input order.
@@ -62,27 +71,24 @@ class Sorter:
         if not isinstance(archs, Sequence):
             raise TypeError("archs must be a list, such as [90]")
         has_positions = function != "sort" and values_dtype is None
+        name = _dtypes.name_of(dtype)
+        of_times = name.startswith(("datetime64", "timedelta64")) and is_time(np.dtype(name))
         signature = Signature(
             top_k=function == "topk",
             writes_keys=function != "argsort",
-            keys=_dtypes.require(_dtypes.name_of(dtype), "keys"),
+            keys="int64" if of_times else _dtypes.require(name, "keys"),
             values=None if values_dtype is None else _item_of(values_dtype),
             positions=_integer(positions_dtype or "int64", "positions_dtype") if has_positions else None,
+            counts_in_array=False,
             offsets=_integer(offsets_dtype, "offsets_dtype"),
             k_per_segment=_integer(k_per_segment_dtype, "k_per_segment_dtype"),
             nullable=nulls is not None,
             lengths=_integer(lengths_dtype, "lengths_dtype"),
         )
-        order = Order(
-            signature.top_k if descending is None else descending,
-            nans,
-            nulls or "last",
-            key,
-            less,
-            key_dtype,
-            by_position,
-        )
-        self._handle = build(signature, order, [count_from(arch, "an item of archs", 0, bits=31) for arch in archs])
+        descending = signature.top_k if descending is None else descending
+        order = name_of_order(descending, nans, nulls or "last", by_position, key, less, key_dtype)
+        archs = [count_from(arch, "an item of archs", 0, bits=31) for arch in archs]
+        self._take(build(signature, order_named(for_times(order) if of_times else order), archs))
 
     @classmethod
     def from_blob(cls, blob: bytes) -> Self:
@@ -94,8 +100,7 @@ class Sorter:
     @staticmethod
     def validate_blob(blob: bytes) -> None:
         """Raises unless the blob is whole and is for the current device. Nothing in it is compiled or loaded."""
-        data = bytes(memoryview(blob))
-        c.check(c.library().segsort_validate_blob(data, c_size_t(len(data)), None))
+        native.validate_blob(bytes(memoryview(blob)))
 
     @property
     def blob(self) -> bytes:
@@ -109,56 +114,30 @@ class Sorter:
         keys: Any,
         k: int | None = None,
         *,
-        offsets: Any = None,
-        lengths: Any = None,
+        axis: int = -1,
         values: Any = None,
         mask: Any = None,
-        k_per_segment: Any = None,
-        fill: Any = None,
-        max_length: int | None = None,
-        check: bool = False,
-        out: Any = None,
+        **options: Unpack[CallOptions],
     ) -> Any:
         """Takes and returns what its function does."""
-        built = self._handle.signature
-        if not built.top_k and (k is not None or k_per_segment is not None or fill is not None):
+        refuse_unknown(options, _CALL_OPTIONS)
+        top_k, writes_keys, positions, origin = self._results
+        if not top_k and (k is not None or options.get("k_per_segment") is not None or options.get("fill") is not None):
             raise ValueError("fill, k and k_per_segment are for topk, and the sorter is not")
-        request = Request(
-            keys,
-            offsets,
-            values,
-            mask,
-            out,
-            max_length,
-            check,
-            k=k,
-            k_per_segment=k_per_segment,
-            lengths=lengths,
-            fill=fill,
-        )
-        return run(
-            request._replace(writes_keys=built.writes_keys, positions=built.positions, top_k=built.top_k),
-            self._if_it_takes,
-        )
+        if top_k and k is None:
+            raise TypeError("k is a NoneType, not an integer")
+        return call(keys, values, mask, {**options, "origin": origin}, self._order, axis, k, writes_keys, positions)
 
     def __getstate__(self) -> bytes:
         return self.blob
 
     def __setstate__(self, blob: bytes) -> None:
-        self._handle = handle_of_blob(blob)
-        _ = self._handle.signature  # refuses what Python cannot call
+        self._take(handle_of_blob(blob))
 
-    def _if_it_takes(self, given: Signature, device: int) -> Handle:
-        built = self._handle.signature
-        for argument in ("keys", "offsets", "lengths", "k_per_segment"):
-            if (dtype := getattr(given, argument)) != (wanted := getattr(built, argument)):
-                raise TypeError(f"{argument} is {dtype or 'missing'}, and the sorter was built for {wanted or 'none'}")
-        size, wanted_size = (signature.values.size if signature.values else 0 for signature in (given, built))
-        if size != wanted_size:
-            raise TypeError(f"values has {size} bytes for each key, and the sorter was built for {wanted_size}")
-        if given.nullable and not built.nullable:
-            raise TypeError("mask is given, and the sorter was built with no nulls")
-        return self._handle
+    def _take(self, handle: Handle) -> None:
+        built = handle.signature  # refuses what Python cannot call
+        self._handle, self._order = handle, f"sorter {handle.digest}"
+        self._results = built.top_k, built.writes_keys, built.positions, "array" if built.counts_in_array else "segment"
 
 
 def _integer(dtype: Any, argument: str) -> str | None:

@@ -14,10 +14,10 @@ from dask.bag import Bag
 from dask.delayed import Delayed, delayed
 from distributed import get_client
 
-from ._call import Sorted
 from ._devices import visible_archs
-from ._segments import count_from
+from ._request import Sorted
 from ._sorter import Sorter
+from ._validation import count_from
 
 __all__ = ["argsort", "sort", "sort_ragged", "topk"]
 

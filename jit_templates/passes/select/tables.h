@@ -22,7 +22,7 @@ constexpr int balanced_group_bits(const SelectPolicy& policy, int length_bits, i
 
 // The minima may take a sixteenth of the keys' bytes. Unless k is large, half of that is left to the other tables.
 constexpr int least_surveyed_group_bits(const SelectPolicy& policy, int k_bits) {
-  return policy.key_per_item_bits + (k_bits >= policy.large_k_bits ? 4 : 5);
+  return policy.key_per_item_bits + (k_bits >= policy.large_k_bits + policy.key_per_item_bits ? 4 : 5);
 }
 
 constexpr Division divide(const SelectPolicy& policy, int length_bits, int k_bits, int least_task_bits) {

@@ -1,0 +1,54 @@
+#include "launcher.h"
+
+namespace segsort::python {
+namespace {
+
+std::size_t size_of_offsets(const Handle& handle) {
+  const std::uint32_t kind = handle.desc().offsets.type.kind;
+  return kind == SEGSORT_I32 || kind == SEGSORT_U32 ? 4 : 8;
+}
+
+}  // namespace
+
+Launcher::Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill,
+                   std::vector<std::int64_t> bit_offsets)
+    : handle_(handle.get()),
+      counts_(counts),
+      fill_(std::move(fill)),
+      bit_offsets_(std::move(bit_offsets)),
+      offset_size_(size_of_offsets(handle)) {
+  counts_.struct_size = sizeof(counts_);
+  counts_.scratch_size = handle.scratch_size(counts_);
+}
+
+void Launcher::launch(std::span<const Role> roles, std::span<const std::uintptr_t> addresses, void* stream) const {
+  if (roles.size() != addresses.size()) throw std::invalid_argument("each role needs an address");
+  segsort_dispatch_args args = counts_;
+  std::vector<segsort_mask> masks;
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    auto* const address = reinterpret_cast<char*>(addresses[i]);  // NOLINT(performance-no-int-to-ptr)
+    // clang-format off
+    switch (roles[i]) {
+      case Role::kKeys: args.keys_in = address; break;
+      case Role::kValues: args.values_in = address; break;
+      case Role::kOffsets: args.end_offsets = address + offset_size_; [[fallthrough]];
+      case Role::kBegins: args.begin_offsets = address; break;
+      case Role::kEnds: args.end_offsets = address; break;
+      case Role::kLengths: args.lengths = address; break;
+      case Role::kKPerSegment: args.k_per_segment = address; break;
+      case Role::kMask: masks.push_back({address, bit_offsets_.at(masks.size())}); break;
+      case Role::kKeysOut: args.keys_out = address; break;
+      case Role::kValuesOut: args.values_out = address; break;
+      case Role::kMaskOut: args.mask_out = reinterpret_cast<std::uint32_t*>(address); break;
+      case Role::kScratch: args.scratch = address; break;
+      case Role::kUnused: break;
+    }
+    // clang-format on
+  }
+  args.masks = masks.empty() ? nullptr : masks.data();
+  args.num_masks = masks.size();
+  args.fill = fill_.empty() ? nullptr : fill_.data();
+  check(segsort_dispatch(handle_, &args, stream));
+}
+
+}  // namespace segsort::python

@@ -1,0 +1,46 @@
+// A dispatch of which all is known but its addresses and its stream.
+#pragma once
+
+#include <segsort/segsort.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace segsort::python {
+
+// What an address is for. kOffsets serves as begins and as ends, and kMask may come several times.
+enum class Role {
+  kKeys,
+  kValues,
+  kOffsets,
+  kBegins,
+  kEnds,
+  kLengths,
+  kKPerSegment,
+  kMask,
+  kKeysOut,
+  kValuesOut,
+  kMaskOut,
+  kScratch,
+  kUnused
+};
+
+class Launcher {
+ public:
+  // The handle is never freed. `counts` has no pointers, and an empty `fill` is none.
+  Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill,
+           std::vector<std::int64_t> bit_offsets);
+
+  [[nodiscard]] std::size_t scratch_size() const { return counts_.scratch_size; }
+
+  void launch(std::span<const Role> roles, std::span<const std::uintptr_t> addresses, void* stream) const;
+
+ private:
+  const segsort_handle* handle_;
+  segsort_dispatch_args counts_;
+  std::string fill_;
+  std::vector<std::int64_t> bit_offsets_;
+  std::size_t offset_size_;
+};
+
+}  // namespace segsort::python

@@ -1,0 +1,207 @@
+// The library, for the package's own use. segsort/_native.pyi describes it. SEGSORT_MODULE names the module, of which
+// there is one for the GPU and one for the simulator.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "launcher.h"
+#include "xla.h"
+
+namespace segsort::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+nb::bytes blob_of(const Handle& handle) {
+  const std::vector<unsigned char> blob = handle.serialize();
+  return nb::bytes(blob.data(), blob.size());
+}
+
+// The package words the library's messages for its own callers.
+void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) try {
+  std::rethrow_exception(thrown);
+} catch (const Error& error) {
+  const nb::object raised = nb::module_::import_("segsort._binding").attr("error_for")(nb::bytes(error.what()));
+  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
+void bind_constants(nb::module_& module) {
+#define CONSTANT(name) module.attr(#name) = static_cast<int>(SEGSORT_##name);
+  // clang-format off
+  CONSTANT(NONE) CONSTANT(BOOL) CONSTANT(I8) CONSTANT(I16) CONSTANT(I32) CONSTANT(I64) CONSTANT(U8) CONSTANT(U16)
+  CONSTANT(U32) CONSTANT(U64) CONSTANT(F16) CONSTANT(BF16) CONSTANT(F32) CONSTANT(F64) CONSTANT(BYTES)
+  CONSTANT(SORT) CONSTANT(TOP_K) CONSTANT(ASCENDING) CONSTANT(DESCENDING)
+  CONSTANT(NAN_GREATEST) CONSTANT(NAN_LAST) CONSTANT(NAN_FIRST) CONSTANT(NAN_TOTAL_ORDER)
+  CONSTANT(NOT_NULLABLE) CONSTANT(NULLS_FIRST) CONSTANT(NULLS_LAST)
+  CONSTANT(NO_INDEX) CONSTANT(INDEX_IN_SEGMENT) CONSTANT(INDEX_IN_ARRAY) CONSTANT(CODE_LTOIR) CONSTANT(CODE_CPP)
+  CONSTANT(BUILD_NO_KEYS_OUT) CONSTANT(BUILD_BY_POSITION)
+  CONSTANT(BROADCAST_KEYS) CONSTANT(BROADCAST_VALUES) CONSTANT(SPEND_SCRATCH) CONSTANT(COPY_GAPS)
+  // clang-format on
+#undef CONSTANT
+}
+
+// A description with what it points to, unless that is a handle's.
+struct Description : segsort_build_desc {
+  Description() : segsort_build_desc() {}
+  explicit Description(const Handle& handle) : segsort_build_desc(handle.desc()) {}
+
+  void set_operator(bool compares, const std::string& its_name, const std::vector<std::pair<int, nb::bytes>>& parts) {
+    name = its_name;
+    (compares ? less : project).name = name.c_str();
+    texts = parts;
+    entries.clear();
+    for (const auto& [kind, text] : texts)
+      entries.push_back({text.c_str(), text.size(), static_cast<std::uint32_t>(kind), 0});
+    code = entries.data();
+    num_code = entries.size();
+  }
+
+  [[nodiscard]] nb::bytes build(const std::vector<std::uint32_t>& for_archs) const {
+    segsort_build_desc desc = *this;
+    desc.archs = for_archs.empty() ? nullptr : for_archs.data();
+    desc.num_archs = for_archs.size();
+    return blob_of([&] {
+      const nb::gil_scoped_release unlocked;
+      return Handle(desc);
+    }());
+  }
+
+  std::string name;
+  std::vector<std::pair<int, nb::bytes>> texts;
+  std::vector<segsort_code> entries;
+};
+
+void bind_building(nb::module_& module) {
+  nb::class_<segsort_type>(module, "Type")
+      .def_rw("kind", &segsort_type::kind)
+      .def_rw("size", &segsort_type::size)
+      .def_rw("alignment", &segsort_type::alignment);
+  nb::class_<segsort_input>(module, "Input").def_rw("type", &segsort_input::type);
+
+  // A graph or a running kernel may use a handle until the process ends.
+  nb::class_<Handle>(module, "Handle")
+      .def_static(
+          "of_blob",
+          [](const nb::bytes& blob) {
+            const std::string_view bytes(blob.c_str(), blob.size());
+            const nb::gil_scoped_release unlocked;
+            return new Handle(Handle::deserialize(bytes.data(), bytes.size()));
+          },
+          nb::rv_policy::reference)
+      .def("describe", &Handle::describe);
+  module.def("validate_blob", [](const nb::bytes& blob) { Handle::validate(blob.data(), blob.size()); });
+
+#define FIELD(name) def_rw(#name, &Description::name)
+  nb::class_<Description>(module, "Description")
+      .def(nb::init<>())
+      .def(nb::init<const Handle&>(), nb::keep_alive<1, 2>())
+      .FIELD(algorithm)
+      .FIELD(flags)
+      .FIELD(index)
+      .FIELD(order)
+      .FIELD(nan_order)
+      .FIELD(null_order)
+      .FIELD(keys)
+      .FIELD(values)
+      .FIELD(offsets)
+      .FIELD(lengths)
+      .FIELD(k_per_segment)
+      .FIELD(projected)
+      .def("set_operator", &Description::set_operator)
+      .def("build", &Description::build);
+#undef FIELD
+}
+
+// The roles of a launcher's addresses, converted once.
+struct Roles {
+  std::vector<Role> all;
+};
+
+void bind_dispatching(nb::module_& module) {
+  nb::enum_<Role>(module, "Role")
+      .value("keys", Role::kKeys)
+      .value("values", Role::kValues)
+      .value("offsets", Role::kOffsets)
+      .value("begins", Role::kBegins)
+      .value("ends", Role::kEnds)
+      .value("lengths", Role::kLengths)
+      .value("k_per_segment", Role::kKPerSegment)
+      .value("mask", Role::kMask)
+      .value("keys_out", Role::kKeysOut)
+      .value("values_out", Role::kValuesOut)
+      .value("mask_out", Role::kMaskOut)
+      .value("scratch", Role::kScratch)
+      .value("unused", Role::kUnused);
+  nb::class_<Roles>(module, "Roles").def(nb::init<std::vector<Role>>());
+
+#define FIELD(name) def_rw(#name, &segsort_dispatch_args::name)
+  nb::class_<segsort_dispatch_args>(module, "Counts")
+      .def("__init__", [](segsort_dispatch_args* self) { *self = {}; })
+      .FIELD(num_items)
+      .FIELD(num_segments)
+      .FIELD(max_segment_length)
+      .FIELD(segment_length)
+      .FIELD(k)
+      .FIELD(keys_stride)
+      .FIELD(values_stride)
+      .FIELD(flags);
+#undef FIELD
+
+  nb::class_<Launcher>(module, "Launcher")
+      .def("__init__",
+           [](Launcher* self, const Handle& handle, const segsort_dispatch_args& counts, const nb::bytes& fill,
+              std::vector<std::int64_t> bit_offsets) {
+             new (self) Launcher(handle, counts, string_of(fill), std::move(bit_offsets));
+           })
+      .def_prop_ro("scratch_size", &Launcher::scratch_size)
+      .def(
+          "launch",
+          [](const Launcher& self, const Roles& roles, const std::vector<std::uintptr_t>& addresses,
+             std::uintptr_t stream) {
+            self.launch(roles.all, addresses, reinterpret_cast<void*>(stream));  // NOLINT(performance-no-int-to-ptr)
+          },
+          nb::call_guard<nb::gil_scoped_release>())
+      .def("offer_to_xla", [](const Launcher& self, const Roles& roles, const std::string& name) {
+        offer_to_xla(name, self, roles.all);
+      });
+  module.def("xla_handler", [](bool on_gpu) { return nb::capsule(xla_handler(on_gpu)); });
+}
+
+// Takes over a DLPack capsule.
+struct View {
+  nb::ndarray<nb::ro> array;
+};
+
+void bind_dlpack(nb::module_& module) {
+  nb::class_<View>(module, "View")
+      .def(nb::init<nb::ndarray<nb::ro>>(), "capsule"_a.noconvert())
+      .def_prop_ro("address", [](const View& self) { return reinterpret_cast<std::uintptr_t>(self.array.data()); })
+      .def_prop_ro("itemsize", [](const View& self) { return self.array.itemsize(); })
+      .def_prop_ro("strides", [](const View& self) {
+        return std::vector<std::int64_t>(self.array.stride_ptr(), self.array.stride_ptr() + self.array.ndim());
+      });
+  module.def("is_writable", [](nb::handle capsule) {
+    nb::ndarray<> array;
+    return nb::try_cast(capsule, array, false);
+  });
+}
+
+}  // namespace
+}  // namespace segsort::python
+
+#define SEGSORT_DEFINE_MODULE(name) NB_MODULE(name, module)
+
+SEGSORT_DEFINE_MODULE(SEGSORT_MODULE) {
+  nanobind::set_leak_warnings(false);  // frameworks' caches outlive the interpreter
+  nanobind::register_exception_translator(segsort::python::raise_in_python);
+  segsort::python::bind_constants(module);
+  segsort::python::bind_building(module);
+  segsort::python::bind_dispatching(module);
+  segsort::python::bind_dlpack(module);
+}

@@ -1,0 +1,199 @@
+"""From a request along the last axis to one dispatch of the library."""
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from . import _checks, _dtypes, _masks, _segments
+from ._binding import native
+from ._devices import HOST, arch_of, device_numbered
+from ._handles import Item, Signature, handle_for
+from ._libraries import Library
+from ._request import Bitmap, Request, Shape
+
+# Takes a request that needs nothing more, and for each result the array to write to, or None for a new one.
+Launch = Callable[[Request, Sequence[Any]], list[Any]]
+
+
+def run_along_last_axis(library: Library, request: Request, launch: Launch) -> list[Any]:
+    """The request has at most one array of values, and `out` only if it can be written as it is."""
+    settings, shape = request.settings, request.result_shape
+    if settings.check:
+        _checks.check(library, request)
+    if settings.segments in ("sizes", "segment_ids"):
+        offsets = _segments.offsets_of(library, request)
+        request = request.with_settings(segments="offsets", num_segments=None).changed(bounds=(offsets,))
+    initial = _initial_results(library, request)
+    gives_flags = request.gives_mask and not _masks.gives_bitmap(request)
+    if request.masks:
+        request = request.changed(masks=tuple(_masks.as_bitmap(library, mask) for mask in request.masks))
+
+    if settings.divides_rows and request.rows:
+        results = _run_flattened(library, request, initial, launch)
+    else:
+        results = launch(_readable(library, request), initial)
+    if request.gives_mask:
+        bitmap = Bitmap(results.pop())
+        results.append(_masks.as_flags(library, bitmap, shape) if gives_flags else bitmap)
+    return results
+
+
+def _run_flattened(library: Library, request: Request, initial: Sequence[Any], launch: Launch) -> list[Any]:
+    xp, settings = library.xp, request.settings
+    flat = _segments.flattened(library, request)
+    counts_in_rows = settings.positions is not None and settings.origin == "row"
+    if counts_in_rows:
+        flat = flat.with_settings(positions=library.index_dtype())
+    results = launch(_readable(library, flat), initial)
+    for i, (shape, _) in enumerate(results_of(library, request)):
+        results[i] = xp.reshape(results[i], shape)
+    if counts_in_rows:
+        found = results[settings.writes_keys]
+        in_rows = xp.where(found < 0, found, found % max(request.keys.shape[-1], 1))
+        results[settings.writes_keys] = library.cast(in_rows, settings.positions)
+    return results
+
+
+def results_of(library: Library, request: Request) -> list[tuple[Shape, Any]]:
+    """The shape and the library's dtype of each, but for a mask."""
+    settings, shape = request.settings, request.result_shape
+    results = [(shape, request.keys.dtype)] if settings.writes_keys else []
+    results += [(shape + request.item_shape(array), array.dtype) for array in request.values]
+    return results + ([(shape, library.own_dtype(settings.positions))] if settings.positions else [])
+
+
+def _initial_results(library: Library, request: Request) -> list[Any]:
+    """The kernels see to the places that no item goes to, but for rows' ends, top-k's values and masks."""
+    settings, shape = request.settings, request.result_shape
+    top_k, sources = settings.k is not None, [request.keys] * settings.writes_keys + list(request.values)
+    initial: list[Any] = list(request.out) or [None] * (len(sources) + (settings.positions is not None))
+    if not request.out and not request.writes_all:
+        if top_k and request.values:
+            values = request.values[0]
+            initial[-1] = library.zeros(shape + request.item_shape(values), values.dtype, values)
+        elif not top_k and settings.segments == "lengths":
+            initial = [library.copy(source) for source in sources]
+            if settings.positions:
+                initial.append(library.cast(library.zeros(shape, "int32", request.keys) - 1, settings.positions))
+    if request.gives_mask and (top_k or request.writes_all):
+        initial.append(library.zeros((-(-math.prod(shape) // 32) * 4,), "uint8", request.keys))
+    elif request.gives_mask:
+        initial.append(library.pack_bits(_masks.all_flags(library, request)))
+    return initial
+
+
+def _readable(library: Library, request: Request) -> Request:
+    """Keys and values may have rows that lie apart. Whatever else is not dense is copied."""
+    strided = 0 if request.settings.divides_rows else 1 + len(request.values)
+    copies = {
+        id(array): library.copy(array)
+        for i, (_, array) in enumerate(request.inputs())
+        if not library.is_dense(array) and (i >= strided or library.row_stride(array, request.axis) is None)
+    }
+    return request.map_inputs(lambda array: copies.get(id(array), array)) if copies else request
+
+
+class Dispatch:
+    """All of a dispatch that does not depend on addresses. Its last output is the scratch, if it needs any."""
+
+    def __init__(self, library: Library, request: Request, archs: tuple[int, ...]) -> None:
+        settings = request.settings
+        self._handle = handle_for(_signature_of(library, request), settings.order, archs)
+        self._counts = _counts_of(library, request)
+        self._fill = _fill_of(library, request)
+        self._bit_offsets = [int(mask.offset) for mask in request.masks or ()]
+        self.launcher = native.Launcher(self._handle.native, self._counts, self._fill, self._bit_offsets)
+
+        self.input_roles = [name for name, _ in request.inputs()]
+        if len(request.bounds) == 2:
+            first = self.input_roles.index("offsets")
+            self.input_roles[first : first + 2] = "begins", "ends"
+        self.outputs = results_of(library, request)
+        self.output_roles = ["keys_out"] * settings.writes_keys + ["values_out"] * (
+            len(self.outputs) - settings.writes_keys
+        )
+        mask_bytes = -(-math.prod(request.result_shape) // 32) * 4
+        for role, size, exists in (
+            ("mask_out", mask_bytes, request.gives_mask),
+            ("scratch", self.launcher.scratch_size, self.launcher.scratch_size > 0),
+        ):
+            if exists:
+                self.outputs.append(((size,), library.own_dtype("uint8")))
+                self.output_roles.append(role)
+
+    def identity(self) -> Hashable:
+        counts = tuple(getattr(self._counts, field) for field in dir(self._counts) if not field.startswith("_"))
+        return self._handle.digest, counts, self._fill, tuple(self._bit_offsets)
+
+
+class EagerDispatch:
+    """For a library whose arrays have memory. It serves every request that is like the first."""
+
+    def __init__(self, library: Library, request: Request, number: int) -> None:
+        dispatch = Dispatch(library, request, () if number == HOST else (arch_of(number),))
+        roles = native.Roles([native.Role[role] for role in dispatch.input_roles + dispatch.output_roles])
+        self.device = device_numbered(number)
+        self._library, self._number = library, number
+        self._launch = functools.partial(dispatch.launcher.launch, roles)
+        self._allocators = [library.allocator(shape, dtype, request.keys) for shape, dtype in dispatch.outputs]
+        self._scratch = [self._allocators.pop()] if dispatch.launcher.scratch_size else []
+
+    def run(self, inputs: Sequence[Any], given: Sequence[Any]) -> list[Any]:
+        library = self._library
+        if given:
+            results = [new() if array is None else array for array, new in zip(given, self._allocators, strict=True)]
+        else:
+            results = [new() for new in self._allocators]
+        arrays = [*inputs, *results, self._scratch[0]()] if self._scratch else [*inputs, *results]
+        addresses, stream = list(map(library.address, arrays)), library.stream(self._number)
+        self._launch(addresses, stream)
+        if not library.has_stream:
+            self.device.wait(stream)
+        return results
+
+
+def _signature_of(library: Library, request: Request) -> Signature:
+    settings = request.settings
+    bounds = library.dtype(request.bounds[0]) if request.bounds else None
+    items = [Item.of(library.itemsize(array), math.prod(request.item_shape(array))) for array in request.values]
+    leaves_segments = settings.origin == "array" or (settings.origin == "row" and settings.divides_rows)
+    return Signature(
+        top_k=settings.k is not None,
+        writes_keys=settings.writes_keys,
+        keys=library.dtype(request.keys),
+        values=items[0] if items else None,
+        positions=settings.positions,
+        counts_in_array=settings.positions is not None and leaves_segments,
+        offsets=bounds if settings.divides_rows else None,
+        k_per_segment=library.dtype(request.k_per_segment[0]) if request.k_per_segment else None,
+        nullable=request.masks is not None,
+        lengths=None if settings.divides_rows else bounds,
+    )
+
+
+def _counts_of(library: Library, request: Request) -> "native.Counts":
+    settings, counts = request.settings, native.Counts()
+    counts.num_items = math.prod(request.keys.shape)
+    counts.num_segments = math.prod(request.rows + request.segments_of_row)
+    counts.k = settings.k or 0
+    counts.flags = native.SPEND_SCRATCH
+    if settings.divides_rows:
+        counts.max_segment_length = settings.max_length or 0
+        counts.flags |= native.COPY_GAPS if settings.k is None and not request.out else 0
+        return counts
+    counts.segment_length = request.keys.shape[-1]
+    if not library.is_dense(request.keys):
+        counts.keys_stride = library.row_stride(request.keys, request.axis) or 0
+        counts.flags |= 0 if counts.keys_stride else native.BROADCAST_KEYS
+    if request.values and not library.is_dense(request.values[0]):
+        counts.values_stride = library.row_stride(request.values[0], request.axis) or 0
+        counts.flags |= 0 if counts.values_stride else native.BROADCAST_VALUES
+    return counts
+
+
+def _fill_of(library: Library, request: Request) -> bytes:
+    if request.fill is not None:
+        return _dtypes.bytes_of(request.fill, library.dtype(request.keys), "fill")
+    has_unused = request.settings.k is not None and not request.out and not request.writes_all
+    return bytes(library.itemsize(request.keys) if has_unused else 0)

@@ -1,0 +1,210 @@
+"""JAX. Each dispatch is a call in a program of XLA's, with rules for vmap, derivatives and sharding."""
+
+import functools
+import hashlib
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.experimental.custom_partitioning import custom_partitioning
+from jax.sharding import NamedSharding, PartitionSpec
+
+from .. import _checks, _dtypes
+from .._binding import SIMULATED, native
+from .._devices import HOST, arch_of
+from .._dispatch import Dispatch, run_along_last_axis
+from .._reorder import batched, by_positions
+from .._request import Request
+from .standard import Library
+
+_TARGET = "segsort"
+jax.ffi.register_ffi_target(_TARGET, native.xla_handler(not SIMULATED), platform="cpu" if SIMULATED else "CUDA")
+
+
+def _is_tracer(array: Any) -> bool:
+    return isinstance(array, jax.core.Tracer)
+
+
+class Jax(Library):
+    has_stream = True
+    is_mutable = False
+    traces = True
+
+    def device(self, array: Any) -> int | str:
+        """XLA places the work, so one GPU stands for all. A traced array has no device yet."""
+        device = _devices()[0] if _is_tracer(array) else min(array.devices(), key=lambda one: one.id)
+        return {"cpu": HOST, "gpu": device.local_hardware_id or 0}.get(device.platform, str(device))
+
+    def strides(self, array: Any) -> Sequence[int] | None:
+        return None
+
+    def itemsize(self, array: Any) -> int:
+        return int(array.dtype.itemsize)
+
+    def is_writable(self, array: Any) -> bool:
+        return False
+
+    def is_dense(self, array: Any) -> bool:
+        return True
+
+    def index_dtype(self) -> str:
+        return "int64" if jax.config.jax_enable_x64 else "int32"
+
+    def has_dtype(self, name: str) -> bool:
+        return hasattr(jnp, name) and jax.dtypes.canonicalize_dtype(getattr(jnp, name)).name == name
+
+    def beside(self, like: Any) -> dict[str, Any]:
+        return {}
+
+    def copy(self, array: Any) -> Any:
+        return array
+
+    def adopt(self, array: Any) -> Any:
+        return jnp.asarray(array) if isinstance(array, np.ndarray) else jnp.from_dlpack(array)
+
+    def to_host(self, array: Any) -> Any:
+        return np.asarray(array)
+
+    def has_contents(self, array: Any) -> bool:
+        return not _is_tracer(array)
+
+    def dispatch(self, request: Request) -> list[Any]:
+        if request.settings.check and request.bounds:
+            if any(map(_is_tracer, request.bounds)):
+                explain = functools.partial(_checks.explain, request.settings, request.keys.shape[-1])
+                jax.debug.callback(lambda *bounds: explain(*map(np.asarray, bounds)), *request.bounds)
+            else:
+                _checks.check(self, request)
+        fill = None if request.fill is None else _dtypes.bytes_of(request.fill, self.dtype(request.keys), "fill")
+        results: list[Any] = _jitted((request.settings._replace(check=False), fill), _arrays_of(request))
+        return results
+
+
+LIBRARY = Jax(jnp)
+
+# A request goes through JAX as what is static, and a tree of its arrays. Each layer below adds one rule.
+_Static = Any
+_Arrays = Any
+
+
+def _arrays_of(request: Request) -> _Arrays:
+    return request.keys, request.values, request.bounds, request.k_per_segment, request.masks
+
+
+def _request_of(static: _Static, arrays: _Arrays) -> Request:
+    settings, fill = static
+    return Request(settings, *arrays, fill=fill)
+
+
+@functools.cache
+def _devices() -> list[Any]:
+    return list(jax.local_devices(backend="cpu" if SIMULATED else "gpu"))
+
+
+def _differentiable(static: _Static, arrays: _Arrays) -> list[Any]:
+    @jax.custom_jvp
+    def run(arrays: _Arrays) -> list[Any]:
+        return _batchable(static, arrays)
+
+    def dispatch(request: Request) -> list[Any]:
+        return _batchable((request.settings, request.fill), jax.lax.stop_gradient(_arrays_of(request)))
+
+    def gathered(arrays: _Arrays) -> list[Any]:
+        request = _request_of(static, arrays)
+        return by_positions(LIBRARY, request, dispatch, True) if request.settings.writes_keys else dispatch(request)
+
+    run.defjvp(lambda primals, tangents: jax.jvp(gathered, primals, tangents))
+    return list(run(arrays))
+
+
+_jitted = jax.jit(_differentiable, static_argnums=0)
+
+
+def _batchable(static: _Static, arrays: _Arrays) -> list[Any]:
+    def rule(size: int, are_batched: Any, arrays: _Arrays) -> tuple[list[Any], list[bool]]:
+        flags = _request_of(static, are_batched[0])
+        results = _batchable(static, _arrays_of(batched(LIBRARY, _request_of(static, arrays), flags, size)))
+        return results, [True] * len(results)
+
+    run = jax.custom_batching.custom_vmap(functools.partial(_shardable, static))
+    run.def_vmap(rule)
+    return list(run(arrays))
+
+
+def _shardable(static: _Static, arrays: _Arrays) -> list[Any]:
+    """Rows may be sharded, and each device then runs its own. All else is replicated."""
+    request = _request_of(static, arrays)
+    leaves, tree = jax.tree.flatten(arrays)
+    row_axes = request.keys.ndim - 1
+
+    def local(*leaves: Any) -> list[Any]:
+        return run_along_last_axis(LIBRARY, _request_of(static, jax.tree.unflatten(tree, leaves)), _call)
+
+    # Bounds and k for segments that all rows share have one axis, which is not that of the rows.
+    shared = [*request.bounds, *request.k_per_segment] if request.settings.divides_rows else []
+    by_row = [leaf.ndim > 1 or not any(leaf is one for one in shared) for leaf in leaves]
+
+    def specs(keys: Any) -> tuple[list[PartitionSpec], PartitionSpec]:
+        rows = PartitionSpec(*(*keys.spec, *[None] * row_axes)[:row_axes])
+        return [rows if has_rows else PartitionSpec() for has_rows in by_row], rows
+
+    sharding = jax.typeof(request.keys).sharding
+    if sharding.mesh.explicit_axes:
+        of_inputs, rows = specs(sharding)
+        leaves = [
+            jax.sharding.reshard(leaf, NamedSharding(sharding.mesh, spec))
+            for leaf, spec in zip(leaves, of_inputs, strict=True)
+        ]
+        mapped = jax.shard_map(local, mesh=sharding.mesh, in_specs=tuple(of_inputs), out_specs=rows, check_vma=False)
+        return list(mapped(*leaves))
+    if row_axes == 0 or jax.device_count() == 1 or sharding.mesh.manual_axes:
+        return local(*leaves)
+
+    results = jax.eval_shape(local, *leaves)
+
+    def partition(mesh: Any, inputs: Any, _results: Any) -> Any:
+        of_inputs, rows = specs(inputs[0].sharding)
+        placed = tuple(NamedSharding(mesh, spec) for spec in of_inputs)
+        return mesh, local, [NamedSharding(mesh, rows)] * len(results), placed
+
+    run = custom_partitioning(local)
+    run.def_partition(partition, sharding_rule=_rule(row_axes, leaves, by_row, results))
+    return list(run(*leaves))
+
+
+def _rule(row_axes: int, inputs: Sequence[Any], by_row: Sequence[bool], results: Sequence[Any]) -> str:
+    """In einsum's notation: the axes of the rows are the same everywhere, and each other axis is alone."""
+    arrays = [*zip(inputs, by_row, strict=True), *[(result, True) for result in results]]
+    names = [
+        " ".join(f"row{axis}" if has_rows and axis < row_axes else f"own{i}_{axis}" for axis in range(array.ndim))
+        for i, (array, has_rows) in enumerate(arrays)
+    ]
+    return f"{', '.join(names[: len(inputs)])} -> {', '.join(names[len(inputs) :])}"
+
+
+def _call(request: Request, initial: Sequence[Any]) -> list[Any]:
+    """An output that must start with some contents takes over the buffer of an operand. Scratch is one more output."""
+    archs = () if SIMULATED else tuple(sorted({arch_of(device.local_hardware_id) for device in _devices()}))
+    dispatch = Dispatch(LIBRARY, request, archs)
+    operands = [array for _, array in request.inputs()]
+    aliases = {}
+    for output, array in enumerate(initial):
+        if array is not None:
+            aliases[len(operands)] = output
+            operands.append(array)
+    roles = [*dispatch.input_roles, *["unused"] * len(aliases), *dispatch.output_roles]
+    name = _name_for(dispatch.identity(), roles)
+    dispatch.launcher.offer_to_xla(native.Roles([native.Role[role] for role in roles]), name)
+    outputs = [jax.ShapeDtypeStruct(shape, dtype, **_varying_like(request.keys)) for shape, dtype in dispatch.outputs]
+    results = jax.ffi.ffi_call(_TARGET, outputs, input_output_aliases=aliases)(*operands, launcher=name)
+    return list(results[: len(initial)])
+
+
+def _varying_like(keys: Any) -> dict[str, Any]:
+    return {}
+
+
+def _name_for(*parts: Hashable | list[str]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,146 @@
+"""PyTorch, for tensors that have memory. segsort/torch.py has the operator that serves the others."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+
+from .._devices import HOST
+from .._request import Request
+from .standard import Library
+
+# The dispatcher's keys say what lies between a call and a tensor's memory: a tracer, a transform, a subclass.
+_Key = torch._C.DispatchKey
+_keys_of_tensor = torch._C._dispatch_keys
+_keys_of_thread = torch._C._dispatch_tls_local_include_set
+_ALWAYS_THERE = torch._C.DispatchKeySet(_Key.BackendSelect).add(_Key.ADInplaceOrView).raw_repr()
+_WRAPPERS = (_Key.Python, _Key.Functionalize, _Key.FuncTorchBatched, _Key.FuncTorchGradWrapper)
+
+# PyTorch can only store some dtypes. Their bits are moved as integers.
+_SIGNED = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+
+
+def _is_only_stored(array: Any) -> bool:
+    return bool(array.itemsize == 1 or array.dtype in (torch.uint16, torch.uint32, torch.uint64))
+
+
+def _is_watched() -> bool:
+    return bool(_keys_of_thread().raw_repr() & ~_ALWAYS_THERE)
+
+
+def _is_wrapped(array: Any) -> bool:
+    if not isinstance(array, torch.Tensor):
+        return isinstance(array, torch.fx.Proxy)
+    keys = _keys_of_tensor(array)
+    return not array.is_nested and (array.is_meta or any(map(keys.has, _WRAPPERS)))
+
+
+class Torch(Library):
+    has_stream = True
+    address = staticmethod(torch.Tensor.data_ptr)
+
+    def refuse_unusable(self, array: Any) -> None:
+        if array.is_nested:
+            raise TypeError("it is a nested tensor; pass its values() and offsets()")
+        if array.layout != torch.strided or array.is_quantized:
+            raise ValueError(f"it is {'quantized' if array.is_quantized else array.layout}; pass a plain tensor")
+        if self.traces:
+            return
+        if _is_wrapped(array):
+            raise TypeError(f"it is a {type(array).__name__} that only PyTorch can read, and keys is not a tensor")
+        last = array.storage_offset() + sum((n - 1) * step for n, step in zip(array.shape, array.stride(), strict=True))
+        if array.numel() > 0 and not array._is_zerotensor():
+            if (last + 1) * array.itemsize > array.untyped_storage().nbytes():
+                raise ValueError("its storage has been freed or shrunk")
+
+    def device(self, array: Any) -> int | str:
+        return int(array.get_device()) if array.is_cuda or array.is_cpu else str(array.device)
+
+    def stream(self, device: int) -> int:
+        return 0 if device == HOST else int(torch._C._cuda_getCurrentRawStream(device))
+
+    def strides(self, array: Any) -> Sequence[int] | None:
+        return [array.itemsize * step for step in array.stride()] if self._is_as_stored(array) else None
+
+    def itemsize(self, array: Any) -> int:
+        return int(array.itemsize)
+
+    def is_writable(self, array: Any) -> bool:
+        return True
+
+    def is_dense(self, array: Any) -> bool:
+        return bool(array.is_contiguous()) and self._is_as_stored(array)
+
+    def _is_as_stored(self, array: Any) -> bool:
+        return not (array.is_neg() or array.is_conj() or array._is_zerotensor())
+
+    def likeness(self, arrays: Sequence[Any]) -> Hashable:
+        if _is_watched() or forward_ad._current_level >= 0:
+            return None
+        records = torch.is_grad_enabled()
+        return tuple(
+            [
+                (
+                    _keys_of_tensor(one).raw_repr(),
+                    one.dtype,
+                    one.shape,
+                    one.stride(),
+                    one.get_device(),
+                    records and one.requires_grad,
+                )
+                for one in arrays
+            ]
+        )
+
+    def index_dtype(self) -> str:
+        return "int64"
+
+    def copy(self, array: Any) -> Any:
+        return array.clone(memory_format=torch.contiguous_format)
+
+    def cast(self, array: Any, dtype: Any) -> Any:
+        return array.to(self.own_dtype(dtype))
+
+    def running_sum(self, array: Any) -> Any:
+        return array.cumsum(-1)
+
+    def gather(self, array: Any, indices: Any, axis: int) -> Any:
+        if _is_only_stored(array) and not self.has_derivative(array):
+            return array.view(_SIGNED[array.itemsize]).gather(axis, indices).view(array.dtype)
+        return array.gather(axis, indices)
+
+    def where(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
+        if _is_only_stored(chosen) and not self.has_derivative(chosen):
+            signed = _SIGNED[chosen.itemsize]
+            return torch.where(condition, chosen.view(signed), otherwise.view(signed)).view(chosen.dtype)
+        return torch.where(condition, chosen, otherwise)
+
+    def assign(self, target: Any, source: Any) -> None:
+        target.copy_(source)
+
+    def note_written(self, array: Any) -> None:
+        """So that autograd refuses to use what the tensor held before."""
+        torch.autograd.graph.increment_version(array)
+
+    def exported(self, array: Any) -> Any:
+        if self.has_derivative(array):
+            raise ValueError("it requires a gradient, and keys is not a tensor")
+        return array.detach().resolve_conj().resolve_neg()
+
+    def to_host(self, array: Any) -> Any:
+        return array.cpu().numpy()
+
+    def needs_operator(self, request: Request) -> bool:
+        return _is_watched() or any(map(_is_wrapped, [*[array for _, array in request.inputs()], *request.out]))
+
+    def has_derivative(self, array: Any) -> bool:
+        if array.requires_grad and torch.is_grad_enabled():
+            return True
+        return forward_ad._current_level >= 0 and forward_ad.unpack_dual(array).tangent is not None
+
+    def without_derivative(self, array: Any) -> Any:
+        return array.detach()
+
+
+LIBRARY = Torch(torch)

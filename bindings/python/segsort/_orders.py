@@ -1,0 +1,79 @@
+"""Orders have names, since frameworks keep only text and numbers in their graphs.
+
+A name is the direction, the NaNs' place, the nulls' place and whether results go by position; then, in JSON, any
+operator. C++ source stands there itself, so it means the same in every process. A Python function has a number. The
+order of a Sorter is "sorter" and its blob's digest, or "like" and that once the call has been checked against it.
+"""
+
+import itertools
+import json
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from ._operators import Function, fingerprint, result_dtype
+
+NANS = ("greatest", "last", "first", "total_order")
+NULLS = ("first", "last")
+
+
+class Order(NamedTuple):
+    descending: bool
+    nans: str
+    nulls: str
+    by_position: bool
+    key: Function | None = None
+    less: Function | None = None
+    key_dtype: str | None = None
+    of_times: bool = False  # the keys are int64, and the least is their NaN
+
+
+def name_of_order(
+    descending: bool, nans: str, nulls: str, by_position: bool, key: Any, less: Any, key_dtype: Any
+) -> str:
+    if nans not in NANS or nulls not in NULLS:
+        argument, word, choices = ("nans", nans, NANS) if nans not in NANS else ("nulls", nulls, NULLS)
+        raise ValueError(f"{argument} is {word!r}; it must be one of {', '.join(map(repr, choices))}")
+    name = f"{'descending' if descending else 'ascending'} {nans} {nulls} {'by_position' if by_position else 'sorted'}"
+    if key is None and less is None and key_dtype is None:
+        return name
+    return f"{name} {name_of_operator(nans, key, less, key_dtype)}"
+
+
+_numbers: dict[Hashable, int] = {}
+_functions: dict[int, Function] = {}
+_counter = itertools.count()
+
+
+def name_of_operator(nans: str, key: Any, less: Any, key_dtype: Any) -> str:
+    if key is None and key_dtype is not None:
+        raise ValueError("key_dtype needs key")
+    if less is not None and (key is not None or nans != "greatest"):
+        raise ValueError("less decides the whole order, so neither key nor nans may be given with it")
+    role, function = ("key", key) if less is None else ("less", less)
+    if not isinstance(function, str):
+        if not callable(function):
+            raise TypeError(f"{role} is a {type(function).__name__}; it must be a function or C++ source")
+        number = _numbers.setdefault(fingerprint(function), next(_counter))
+        _functions[number], function = function, number
+    return json.dumps(
+        {role: function, "key_dtype": None if key_dtype is None else result_dtype(key_dtype, "key_dtype")}
+    )
+
+
+def for_times(name: str) -> str:
+    """An operator sees times as their counts."""
+    words = name.split(" ")
+    if words[0] == "sorter":
+        return f"{name} times"
+    return f"{name} {json.dumps({'of_times': True})}" if len(words) == 4 else name
+
+
+def order_named(name: str) -> Order:
+    direction, nans, nulls, placing, *rest = name.split(" ", 4)
+    operator = json.loads(rest[0]) if rest else {}
+    for role in "key", "less":
+        if isinstance(operator.get(role), int):
+            if operator[role] not in _functions:
+                raise ValueError(f"{role} is a Python function of another process; only C++ source can be exported")
+            operator[role] = _functions[operator[role]]
+    return Order(direction == "descending", nans, nulls, placing == "by_position", **operator)

@@ -1,0 +1,124 @@
+"""A call of sort, argsort or topk in the one form that the package works on, and the shapes of its results."""
+
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+Array = TypeVar("Array")
+Shape = tuple[int, ...]
+
+DEFAULT_DTYPE = "default"  # of positions: that of `out`, or the one that the array library indexes with
+
+
+class Sorted(NamedTuple, Generic[Array]):
+    """Keys in order and their positions, under PyTorch's names."""
+
+    values: Array
+    indices: Array
+
+
+class Bitmap(NamedTuple):
+    """Apache Arrow's validity bitmap, in an array of uint8: key i is valid if bit `offset + i` is set."""
+
+    bits: Any
+    offset: int = 0
+
+
+class Settings(NamedTuple):
+    order: str  # see _orders.py
+    axis: int
+    k: int | None  # none in a sort
+    writes_keys: bool
+    positions: Any  # their dtype, if they are wanted
+    origin: str  # of the positions: "segment", "row" or "array"
+    segments: str  # what the bounds are: "offsets", "sizes", "segment_ids", "lengths", or "rows" if there are none
+    num_segments: int | None
+    max_length: int | None
+    check: bool
+
+    @property
+    def divides_rows(self) -> bool:
+        return self.segments not in ("rows", "lengths")
+
+
+class Request(NamedTuple):
+    """Its results are a list: those of the keys, the values, the positions and the mask that it asks for."""
+
+    settings: Settings
+    keys: Any
+    values: tuple[Any, ...] = ()
+    bounds: tuple[Any, ...] = ()  # one array, or begins and ends
+    k_per_segment: tuple[Any, ...] = ()  # at most one
+    masks: tuple[Any, ...] | None = None
+    fill: Any = None
+    out: tuple[Any, ...] = ()
+    likeness: Any = None  # the same for all calls that its dispatch can serve, until it is changed
+
+    def changed(self, **fields: Any) -> "Request":
+        return self._replace(likeness=None, **fields)
+
+    def with_settings(self, **settings: Any) -> "Request":
+        return self.changed(settings=self.settings._replace(**settings))
+
+    def inputs(self) -> list[tuple[str, Any]]:
+        """Each array that it reads, after the name of its argument."""
+        masks = [mask.bits if isinstance(mask, Bitmap) else mask for mask in self.masks or ()]
+        return [
+            ("keys", self.keys),
+            *[("values", array) for array in self.values],
+            *[(self.settings.segments, array) for array in self.bounds],
+            *[("k_per_segment", array) for array in self.k_per_segment],
+            *[("mask", array) for array in masks],
+        ]
+
+    def map_inputs(self, convert: Callable[[Any], Any]) -> "Request":
+        """In the order of `inputs`."""
+
+        def convert_mask(mask: Any) -> Any:
+            return Bitmap(convert(mask.bits), mask.offset) if isinstance(mask, Bitmap) else convert(mask)
+
+        return self.changed(
+            keys=convert(self.keys),
+            values=tuple([convert(array) for array in self.values]),
+            bounds=tuple([convert(array) for array in self.bounds]),
+            k_per_segment=tuple([convert(array) for array in self.k_per_segment]),
+            masks=self.masks and tuple([convert_mask(mask) for mask in self.masks]),
+        )
+
+    @property
+    def gives_mask(self) -> bool:
+        return self.masks is not None and self.settings.writes_keys
+
+    @property
+    def writes_all(self) -> bool:
+        """Whether an item goes to every place of the results, as far as the host knows."""
+        return not self.bounds and not self.k_per_segment
+
+    # These need a request that is valid.
+
+    @property
+    def axis(self) -> int:
+        return self.settings.axis % len(self.keys.shape)
+
+    @property
+    def rows(self) -> Shape:
+        """The keys' other axes."""
+        shape = tuple(self.keys.shape)
+        return shape[: self.axis] + shape[self.axis + 1 :]
+
+    @property
+    def segments_of_row(self) -> Shape:
+        """Their count, if rows are divided, as an axis of top-k's results."""
+        settings = self.settings
+        if not settings.divides_rows:
+            return ()
+        if settings.segments == "segment_ids":
+            return (settings.num_segments or 0,)
+        return (self.bounds[0].shape[-1] - (settings.segments == "offsets" and len(self.bounds) == 1),)
+
+    @property
+    def result_shape(self) -> Shape:
+        shape, k = tuple(self.keys.shape), self.settings.k
+        return shape if k is None else (*shape[: self.axis], *self.segments_of_row, k, *shape[self.axis + 1 :])
+
+    def item_shape(self, values: Any) -> Shape:
+        return tuple(values.shape)[len(self.keys.shape) :]

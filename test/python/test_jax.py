@@ -1,0 +1,89 @@
+"""Under JAX's transformations."""
+
+import numpy as np
+import pytest
+import segsort
+from support import HAS_DEVICE, same
+
+jax = pytest.importorskip("jax")
+if not HAS_DEVICE:
+    pytest.skip("there is no GPU", allow_module_level=True)
+jnp = jax.numpy
+
+
+def normal(*shape):
+    return jnp.asarray(np.random.default_rng(sum(shape)).normal(size=shape), "float32")
+
+
+def test_inside_jit_as_outside():
+    sorter = segsort.Sorter("float32")
+
+    def step(keys, offsets):
+        return (
+            sorter(keys + 1),
+            segsort.argsort(keys, 0),
+            segsort.topk(2 * keys, 3),
+            segsort.sort(keys, offsets=offsets, mask=keys > 0),
+            segsort.topk(keys, 2, segment_ids=jnp.arange(9000) // 5000, num_segments=3, fill=np.nan),
+        )
+
+    compiled = jax.jit(step)
+    for shift in range(3):
+        arguments = normal(2, 9000) + shift, jnp.asarray([1, 9, 8990 + shift])
+        jax.tree.map(same, compiled(*arguments), step(*arguments))
+    same(compiled(*arguments)[2].indices, jax.lax.top_k(arguments[0], 3)[1])
+
+
+def test_what_needs_the_contents():
+    keys = normal(4)
+    with pytest.raises(ValueError, match="segment_ids needs num_segments"):
+        jax.jit(lambda ids: segsort.sort(keys, segment_ids=ids))(jnp.zeros(4, "int32"))
+    checked = jax.jit(lambda offsets: segsort.sort(keys, offsets=offsets, check=True))
+    same(checked(jnp.asarray([0, 4])), np.sort(keys))
+    with pytest.raises(Exception, match="is outside the 4 keys"):
+        checked(jnp.asarray([0, 5])).block_until_ready()
+
+
+def test_vmap():
+    keys = normal(3, 4, 5)
+    same(jax.vmap(jax.vmap(segsort.argsort), in_axes=2)(keys), np.argsort(np.moveaxis(keys, 2, 0)))
+    by_sizes = jax.jit(jax.vmap(lambda sizes: segsort.sort(jnp.float32([3, 2, 1]), sizes=sizes)))
+    same(by_sizes(jnp.int32([[1, 2], [2, 1]])), [[3, 1, 2], [2, 3, 1]])
+
+
+def test_derivatives():
+    def loss(top_k):
+        return lambda keys: (top_k(keys, 2)[0] ** 3).cumsum(-1).sum()
+
+    keys, ours, theirs = normal(3, 4), loss(segsort.topk), loss(jax.lax.top_k)
+    transforms = jax.grad, jax.jacfwd, jax.hessian, lambda f: jax.grad(jax.jit(f)), lambda f: jax.vmap(jax.grad(f))
+    for transform in transforms:
+        np.testing.assert_allclose(transform(ours)(keys), transform(theirs)(keys), rtol=1e-5)
+
+    def carried(keys, values):
+        return segsort.sort(keys, values=values, offsets=jnp.int32([0, 3]))[1] @ jnp.float32([1, 2, 3, 4])
+
+    same(jax.grad(carried, 1)(jnp.float32([3, 1, 2, 0]), jnp.ones(4)), [3, 1, 2, 4])
+    same(jax.grad(lambda x: x[segsort.argsort(x)[0]])(jnp.float32([3, 1, 2])), [0, 1, 0])
+
+
+@pytest.mark.skipif(jax.device_count() < 4, reason="this needs four devices")
+@pytest.mark.parametrize("kind", ["Auto", "Explicit"])
+def test_sharding(kind):
+    mesh = jax.make_mesh((2, 2), ("a", "b"), (getattr(jax.sharding.AxisType, kind),) * 2)
+    host, offsets = np.asarray(normal(4, 6, 8)), np.int32([0, 3, 8])
+
+    def step(keys):
+        return segsort.topk(keys, 2).indices, segsort.sort(keys, offsets=jnp.asarray(offsets))
+
+    expected = step(jnp.asarray(host))
+    with jax.set_mesh(mesh):
+        for spec in jax.P("a", "b"), jax.P("a", None, "b"):
+            keys = jax.device_put(host, spec)
+            jax.tree.map(same, jax.jit(step)(keys), expected)
+            jax.tree.map(same, step(keys), expected)
+            same(jax.grad(lambda x: (segsort.sort(x) ** 2).sum())(keys), 2 * host)
+        by_rows = jax.device_put(host, jax.P("a", "b"))
+        assert "all-gather" not in jax.jit(step).lower(by_rows).compile().as_text()
+        mapped = jax.shard_map(step, in_specs=jax.P("a", "b"), out_specs=jax.P("a", "b"))
+        jax.tree.map(same, jax.jit(mapped)(by_rows), expected)

@@ -1,0 +1,222 @@
+"""Under PyTorch's compilers, tracers and transforms."""
+
+import io
+
+import pytest
+import segsort
+from support import HAS_DEVICE, run_python, same
+
+torch = pytest.importorskip("torch")
+if not HAS_DEVICE:
+    pytest.skip("there is no GPU", allow_module_level=True)
+DEVICE = "cpu" if segsort.SIMULATED else "cuda"
+
+
+def floats(numbers, **options):
+    return torch.tensor(numbers, dtype=torch.float32, device=DEVICE, **options)
+
+
+def ints(numbers):
+    return torch.tensor(numbers, dtype=torch.int32, device=DEVICE)
+
+
+def normal(*shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape))).to(DEVICE)
+
+
+def top_two(keys):
+    return segsort.topk(keys, 2).values
+
+
+@pytest.fixture(autouse=True)
+def fresh_compiler():
+    torch.compiler.reset()
+
+
+def test_backward():
+    keys = floats([1, 3, 2], requires_grad=True)
+    (top_two(keys) * floats([10, 1])).sum().backward()
+    same(keys.grad, [0, 10, 1])
+
+
+def test_gradients_of_values_and_of_gaps():
+    keys, values = floats([3, 1, 2, 0], requires_grad=True), floats([1, 1, 1, 1], requires_grad=True)
+    ordered, carried = segsort.sort(keys, values=values, offsets=ints([0, 3]))
+    ((ordered + 2 * carried) * floats([1, 2, 3, 4])).sum().backward()
+    same(keys.grad, [3, 1, 2, 4])
+    same(values.grad, [6, 2, 4, 8])
+
+    keys.grad = None
+    best = segsort.topk(keys, 2, offsets=ints([0, 1, 4]), fill=-9)
+    same(best.values.detach(), [[3, -9], [2, 1]])
+    same(best.indices, [[0, -1], [1, 0]])
+    best.values.sum().backward()
+    same(keys.grad, [1, 1, 1, 0])
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_every_kind_of_derivative(axis):
+    def loss(topk):
+        return lambda keys: (topk(keys, 2, axis).values ** 3).cumsum(axis).sum()
+
+    keys, ours, theirs = normal(3, 4), loss(segsort.topk), loss(torch.topk)
+    for transform in torch.func.grad, torch.func.jacfwd, torch.func.hessian:
+        torch.testing.assert_close(transform(ours)(keys), transform(theirs)(keys))
+    hessian = torch.autograd.functional.hessian
+    torch.testing.assert_close(hessian(ours, keys), hessian(theirs, keys))
+    with torch.autograd.forward_ad.dual_level():
+        dual = torch.autograd.forward_ad.make_dual(keys, keys.cos())
+        torch.testing.assert_close(*(torch.autograd.forward_ad.unpack_dual(f(dual)).tangent for f in (ours, theirs)))
+    batch = normal(2, 3, 4)
+    torch.testing.assert_close(*(torch.vmap(torch.func.grad(f))(batch) for f in (ours, theirs)))
+    torch.testing.assert_close(*(torch.func.grad(lambda x, f=f: torch.vmap(f)(x).sum())(batch) for f in (ours, theirs)))
+
+
+def test_vmap():
+    def argsort(keys, **options):
+        return segsort.argsort(keys, dtype=torch.int32, **options)
+
+    keys = floats([[2, 1], [3, 4]])
+    same(torch.vmap(argsort)(keys), [[1, 0], [0, 1]])
+    same(torch.vmap(argsort, in_dims=1)(keys), [[0, 1], [0, 1]])
+    same(torch.vmap(lambda row: argsort(row, origin="array"))(keys), [[1, 0], [0, 1]])
+    by_sizes = torch.vmap(lambda sizes: segsort.sort(floats([3, 2, 1]), sizes=sizes))
+    same(by_sizes(ints([[1, 2], [2, 1]])), [[3, 1, 2], [2, 3, 1]])
+    same(torch.vmap(lambda row: segsort.sort(row, mask=row < 4)[1])(keys), [[1, 1], [1, 0]])
+
+
+def test_opcheck():
+    import segsort.torch  # noqa: F401
+
+    descending = "descending greatest last sorted"
+    for keys in normal(3, 7), normal(3, 7).requires_grad_():
+        for bounds, axis, k, segments in ([], -1, 2, "rows"), ([], 0, 2, "rows"), ([ints([0, 1, 7])], -1, 2, "offsets"):
+            arguments = keys, [], bounds, [], [], None, descending, axis, k, True, "int64", "segment", segments
+            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False))
+
+
+def test_one_graph_for_every_shape():
+    def step(keys, offsets):
+        best = segsort.topk(keys.softmax(-1), keys.shape[-1] // 2)
+        return best.values.sum(-1), best.indices, segsort.sort(keys, offsets=offsets, check=True)
+
+    graphs = []
+    compiled = torch.compile(step, fullgraph=True, dynamic=True, backend=lambda graph, _: graphs.append(graph) or graph)
+    for shape in (3, 8), (5, 12), (4, 300):
+        arguments = normal(*shape), ints([0, 2, 7])
+        torch.testing.assert_close(compiled(*arguments), step(*arguments))
+    assert len(graphs) == 1
+
+
+@pytest.mark.parametrize("mode", ["default"] if segsort.SIMULATED else ["default", "reduce-overhead"])
+def test_inductor_forward_and_backward(mode):
+    def route(topk):
+        return lambda scores: (topk(scores.sigmoid(), 2).values.softmax(-1) * scores[:, :2]).sum()
+
+    compiled = torch.compile(route(segsort.topk), fullgraph=True, mode=mode)
+    for seed in range(4):
+        scores = (normal(6, 8) * (seed + 1)).roll(seed).requires_grad_()
+        torch.testing.assert_close(*(torch.autograd.grad(f(scores), scores) for f in (compiled, route(torch.topk))))
+
+
+def test_every_argument_compiles():
+    sorter = segsort.Sorter("float32")
+    source = "float key(float x) { return -x; }"
+
+    def step(keys, ids, bits, out):
+        segsort.sort(keys, offsets=ids[1:3] * 2, out=out)
+        return (
+            sorter(keys),
+            segsort.sort(keys, key=source),
+            segsort.sort(keys, mask=segsort.Bitmap(bits, 1))[1].bits,
+            segsort.topk(keys, 3, segment_ids=ids, num_segments=2, fill=-torch.inf, dtype=torch.int32),
+            segsort.sort(keys, values=(ids, keys), sizes=ids),
+            out + 0,
+        )
+
+    def arguments():
+        return floats([4, 3, 1, 2]), ints([0, 0, 1, 1]), ints([0b11010]).to(torch.uint8), floats([7] * 4)
+
+    torch.testing.assert_close(
+        torch.compile(step, fullgraph=True, backend="aot_eager")(*arguments()), step(*arguments())
+    )
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.*deprecated")
+def test_tracers():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def sort(keys):
+        return segsort.sort(keys)
+
+    example = floats([1, 3, 2])
+    sort(example)
+    tracers = [torch.jit.trace(sort, example), torch.fx.symbolic_trace(sort)]
+    tracers += [make_fx(sort, tracing_mode=mode)(example) for mode in ("real", "fake", "symbolic")]
+    for traced in *tracers, make_fx(sort, pre_dispatch=True)(example), torch.func.functionalize(sort):
+        same(traced(floats([9, 8, 7])), [7, 8, 9])
+
+
+class TopTwo(torch.nn.Module):
+    def forward(self, keys):
+        return top_two(keys)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_export(strict):
+    shapes = {"keys": {1: torch.export.Dim("length", min=3, max=10**6)}}
+    file = io.BytesIO()
+    torch.export.save(torch.export.export(TopTwo(), (normal(1, 5),), dynamic_shapes=shapes, strict=strict), file)
+    file.seek(0)
+    keys = floats([[7, 9, 8]], requires_grad=True)
+    best = torch.export.load(file).module()(keys)
+    same(best.detach(), [[9, 8]])
+    same(torch.autograd.grad(best.sum(), keys)[0], [[0, 1, 1]])
+
+
+def test_tensors_with_no_memory():
+    assert segsort.topk(torch.empty(3, 9, device="meta"), 2).indices.shape == (3, 2)
+    with torch._subclasses.FakeTensorMode():
+        assert segsort.sort(torch.empty(3, 9, device=DEVICE), 0).shape == (3, 9)
+    same(segsort.sort(torch._efficientzerotensor(3, device=DEVICE)), [0, 0, 0])
+    same(segsort.sort(torch.complex(floats([0, 0]), floats([1, 2])).conj().imag), [-2, -1])
+    freed = floats([2, 1])
+    segsort.sort(freed)
+    freed.untyped_storage().resize_(0)
+    with pytest.raises(ValueError, match="keys"):
+        segsort.sort(freed)
+
+
+def test_subclasses():
+    class Tagged(torch.Tensor):
+        pass
+
+    class Opaque(torch.Tensor):
+        __torch_dispatch__ = classmethod(lambda *_, **__: NotImplemented)
+
+    keys = floats([2, 1])
+    same(segsort.sort(keys.as_subclass(Tagged)), [1, 2])
+    same(segsort.sort(torch.nn.Parameter(keys)).detach(), [1, 2])
+    with pytest.raises(TypeError, match="Opaque"):
+        segsort.sort(torch.Tensor._make_wrapper_subclass(Opaque, (2,), dtype=keys.dtype, device=DEVICE))
+
+
+def test_dtensors(tmp_path):
+    code = f"""
+import segsort, torch
+from torch.distributed.tensor import Replicate, Shard, distribute_tensor, init_device_mesh
+backend, store = {"gloo" if segsort.SIMULATED else "nccl"!r}, torch.distributed.FileStore({str(tmp_path / "store")!r}, 1)
+torch.distributed.init_process_group(backend, store=store, rank=0, world_size=1)
+mesh, offsets = init_device_mesh({DEVICE!r}, (1,)), torch.tensor([0, 2, 4], dtype=torch.int32, device={DEVICE!r})
+for placement in Replicate(), Shard(0):
+    keys = distribute_tensor(torch.tensor([4.0, 3, 2, 1]), mesh, [placement])
+    print(segsort.sort(keys, offsets=offsets).full_tensor().tolist())
+torch.distributed.destroy_process_group()
+"""
+    ran = run_python(code)
+    assert ran.stdout.count("[3.0, 4.0, 1.0, 2.0]") == 2, ran.stderr
+
+
+def test_a_sorter_has_gradients():
+    keys = floats([1, 3, 2], requires_grad=True)
+    same(torch.autograd.grad((segsort.Sorter("float32")(keys) * floats([1, 2, 3])).sum(), keys)[0], [1, 3, 2])
