@@ -1,19 +1,28 @@
-"""Times how long a call of the Python package holds the host, beside PyTorch's and CuPy's own, and prints CSV."""
+"""Times the Python package inside PyTorch, CuPy and JAX, beside what a user would do without it, and prints CSV."""
 
+import argparse
+import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import cupy
+import jax
 import segsort
 import torch
+from time_top_k import SERVING, microseconds
 
-ROWS, LENGTH = 1000, 64
+Call = Callable[[], object]
+Row = tuple[str, float, str, float]  # a case and its microseconds, then its rival's
 
 
-def median_microseconds(call: Callable[[], object]) -> float:
+def on_the_host(call: Call, runs: int = 1001) -> float:
+    """How long the call holds the host, with the GPU idle before it."""
     times: list[float] = []
-    for _ in range(2001):
+    for _ in range(runs):
         torch.cuda.synchronize()
         start = time.perf_counter()
         call()
@@ -21,24 +30,104 @@ def median_microseconds(call: Callable[[], object]) -> float:
     return 1e6 * statistics.median(times)
 
 
+def to_the_end(call: Call, runs: int = 201) -> float:
+    return on_the_host(lambda: (call(), torch.cuda.synchronize()), runs)
+
+
+def eager() -> Iterator[Row]:
+    rows = torch.randn(32, 256, device="cuda")
+    flat, offsets = rows.view(-1), torch.arange(0, rows.numel() + 1, 256, device="cuda")
+    topk, sort = on_the_host(lambda: torch.topk(rows, 8)), on_the_host(lambda: torch.sort(rows))
+    yield "topk", on_the_host(lambda: segsort.topk(rows, 8)), "torch.topk", topk
+    yield "topk with offsets", on_the_host(lambda: segsort.topk(flat, 8, offsets=offsets)), "torch.topk", topk
+    yield "sort", on_the_host(lambda: segsort.sort(rows, return_indices=True)), "torch.sort", sort
+    with_offsets = on_the_host(lambda: segsort.sort(flat, offsets=offsets, return_indices=True))
+    yield "sort with offsets", with_offsets, "torch.sort", sort
+    in_cupy = cupy.from_dlpack(rows)
+    yield (
+        "sort in CuPy",
+        on_the_host(lambda: segsort.sort(in_cupy)),
+        "cupy.sort",
+        on_the_host(lambda: cupy.sort(in_cupy)),
+    )
+
+
+def sample(topk: Any, logits: torch.Tensor) -> torch.Tensor:
+    best, tokens = topk(logits, 50)
+    return tokens.gather(-1, torch.multinomial(best.softmax(-1), 1))
+
+
+def route(topk: Any, scores: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    weights, experts = topk(scores.softmax(-1), 8)
+    return weights / weights.sum(-1, keepdim=True), experts
+
+
+def compiled() -> Iterator[Row]:
+    def beside_torch(name: str, step: Any, mode: str, run: Callable[[Any], object]) -> Row:
+        torch.compiler.reset()
+        step = step if mode == "eager" else torch.compile(step, fullgraph=True, dynamic=False, mode=mode)
+        ours, theirs = (partial(run, partial(step, topk)) for topk in (segsort.topk, torch.topk))
+        return f"{name} ({mode})", to_the_end(ours), "torch.topk", to_the_end(theirs)
+
+    scores, upstream = torch.randn(16384, 256, device="cuda", requires_grad=True), torch.randn(16384, 8, device="cuda")
+    for mode in "eager", "default", "reduce-overhead":
+        for rows in 1, 64:
+            logits = torch.randn(rows, 128256, device="cuda")
+            yield beside_torch(f"sampling {rows} rows", sample, mode, partial(lambda x, step: step(x), logits))
+        yield beside_torch("routing", route, mode, lambda step: torch.autograd.grad(step(scores)[0], scores, upstream))
+
+
+def in_jax() -> Iterator[Row]:
+    """A program has several calls, so that its own start counts little."""
+    calls = 8
+
+    def program(topk: Any, shape: tuple[int, int], k: int, dtype: str) -> Any:
+        inputs = [jax.ShapeDtypeStruct(shape, dtype)] * calls
+        return jax.jit(lambda all_keys: [tuple(topk(keys, k)) for keys in all_keys]).lower(inputs).compile()
+
+    def each_call(program: Any, inputs: list[Any]) -> float:
+        return on_the_host(lambda: jax.block_until_ready(program(inputs)), 5) / calls
+
+    cases = [((rows, length), k, dtype) for dtype in ("float32", "bfloat16") for rows, length, k in SERVING]
+    with ThreadPoolExecutor() as threads:
+        programs = list(threads.map(lambda case: [program(f, *case) for f in (segsort.topk, jax.lax.top_k)], cases))
+    for (shape, k, dtype), (ours, theirs) in zip(cases, programs, strict=True):
+        keys = torch.randn(shape, device="cuda").to(getattr(torch, dtype))
+        inputs = [jax.numpy.from_dlpack(keys)] * calls
+        assert (ours(inputs)[0][0] == theirs(inputs)[0][0]).all()
+        name = f"{dtype} {shape[0]} x {shape[1]} top {k}"
+        yield name, each_call(ours, inputs), "jax.lax.top_k", each_call(theirs, inputs)
+
+
+def layouts() -> Iterator[Row]:
+    for rows, length in (64, 50257), (256, 128256), (65536, 1000), (262144, 200):
+        strided = torch.randn(rows, length + 47, device="cuda")[:, :length]
+        for name, call in ("topk", partial(segsort.topk, k=32)), ("sort", partial(segsort.sort, return_indices=True)):
+            times = [microseconds(partial(call, keys)) for keys in (strided, strided.contiguous())]
+            yield f"{name} of {rows} x {length} strided", times[0], "dense", times[1]
+
+    table = torch.randn(3000, 5000, device="cuda")
+    ours = microseconds(lambda: segsort.sort(table, 0, return_indices=True))
+    yield "3000 x 5000 along axis 0", ours, "torch.sort", microseconds(lambda: torch.sort(table, 0))
+
+    keys = torch.randn(32_000_000, device="cuda")
+    offsets, out = torch.arange(0, len(keys) + 1, 32, device="cuda"), torch.empty_like(keys)
+    sort = partial(segsort.sort, keys, offsets=offsets)
+    yield "a million segments", microseconds(sort), "with out", microseconds(partial(sort, out=out))
+    yield "a million segments checked", to_the_end(partial(sort, check=True)), "unchecked", to_the_end(sort)
+
+
+SUITES = {suite.__name__: suite for suite in (eager, layouts, compiled, in_jax)}
+
+
 def main() -> None:
-    rows = torch.randn(ROWS, LENGTH, device="cuda")
-    flat, out = rows.view(-1), torch.empty(ROWS * LENGTH, device="cuda")
-    offsets = torch.arange(0, ROWS * LENGTH + 1, LENGTH, device="cuda")
-    cupy_rows = cupy.from_dlpack(rows)
-    calls: dict[str, Callable[[], object]] = {
-        "segsort.sort": lambda: segsort.sort(rows),
-        "segsort.sort with offsets": lambda: segsort.sort(flat, offsets=offsets),
-        "segsort.sort with offsets and out": lambda: segsort.sort(flat, offsets=offsets, out=out),
-        "segsort.topk": lambda: segsort.topk(rows, 8),
-        "torch.sort": lambda: torch.sort(rows, stable=True),
-        "torch.topk": lambda: torch.topk(rows, 8),
-        "segsort.sort of CuPy": lambda: segsort.sort(cupy_rows),
-        "cupy.sort": lambda: cupy.sort(cupy_rows),
-    }
-    print("call,host_us")
-    for name, call in calls.items():
-        print(f"{name},{median_microseconds(call):.1f}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suites", nargs="*", choices=list(SUITES), default=list(SUITES))
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    print("case,segsort_us,rival,rival_us")
+    for name in parser.parse_args().suites:
+        for case, ours, rival, theirs in SUITES[name]():
+            print(f"{case},{ours:.1f},{rival},{theirs:.1f}", flush=True)
 
 
 if __name__ == "__main__":

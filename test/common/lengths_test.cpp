@@ -91,8 +91,8 @@ TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
 }
 
 TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
-  const int runs =
-      segsort::policy_for(90, {.scalar_size = static_cast<int>(GetParam().key_size())}).rank_runs.most_runs;
+  const int size = static_cast<int>(GetParam().key_size());
+  const int runs = segsort::policy_for(90, {.key = {size, size}, .scalar_size = size}).rank_runs.most_runs;
   // The first leaves the last run's last tile empty.
   for (const auto& [length, kind] :
        {std::pair{std::int64_t{16 * 8192 + 1}, Keys::kSmooth}, {runs * kLongestPiece, Keys::kFew}}) {

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import OnlyDLPack, run_python, same
+from support import run_python, same
 
 
 def ints(make, *values):

@@ -94,3 +94,47 @@ def test_scratch_is_from_torchs_allocator():
     segsort.sort(keys, out=keys)
     assert torch.cuda.max_memory_allocated() > before + keys.nbytes
     assert torch.cuda.memory_allocated() == before
+
+
+def test_the_callers_context_is_kept():
+    driver = pytest.importorskip("cuda.bindings.driver")
+
+    def call(function, *arguments):
+        status, *results = function(*arguments)
+        assert status == driver.CUresult.CUDA_SUCCESS
+        return results[0] if results else None
+
+    keys = normal((4, 100000))
+    out, expected = torch.empty_like(keys), keys.sort().values
+    torch.cuda.synchronize()
+    kind = driver.CUdevResourceType.CU_DEV_RESOURCE_TYPE_SM
+    quarter = call(driver.cuDevSmResourceSplitByCount, 1, call(driver.cuDeviceGetDevResource, 0, kind), 0, 32)
+    flags = driver.CUgreenCtxCreate_flags.CU_GREEN_CTX_DEFAULT_STREAM
+    green = call(driver.cuGreenCtxCreate, call(driver.cuDevResourceGenerateDesc, quarter, 1), 0, flags)
+    context = call(driver.cuCtxFromGreenCtx, green)
+    call(driver.cuCtxPushCurrent, context)
+    try:
+        with segsort._devices.device_numbered(0):
+            assert int(call(driver.cuCtxGetCurrent)) == int(context)
+        for _ in range(2):
+            segsort.sort(keys, out=out)
+        call(driver.cuCtxSynchronize)
+    finally:
+        call(driver.cuCtxPopCurrent)
+    assert torch.equal(out, expected)
+
+
+def test_sizes_and_ids_are_not_awaited():
+    keys, sizes = normal(300000), torch.tensor([100000, 50, 150000], device="cuda")
+    ids = torch.repeat_interleave(torch.tensor([100000, 50, 150000, 49950], device="cuda"))
+
+    def both():
+        return segsort.sort(keys, sizes=sizes), segsort.sort(keys, segment_ids=ids, num_segments=3)
+
+    both()
+    torch.cuda._sleep(10**9)
+    by_sizes, by_ids = both()
+    assert not torch.cuda.current_stream().query()
+    parts = keys.split([100000, 50, 150000, 49950])
+    assert torch.equal(by_sizes, torch.cat([part.sort().values for part in parts[:3]] + [parts[3]]))
+    assert torch.equal(by_ids, by_sizes)

@@ -1,6 +1,8 @@
 """Under PyTorch's compilers, tracers and transforms."""
 
 import io
+import runpy
+from pathlib import Path
 
 import pytest
 import segsort
@@ -34,9 +36,11 @@ def fresh_compiler():
 
 
 def test_backward():
-    keys = floats([1, 3, 2], requires_grad=True)
-    (top_two(keys) * floats([10, 1])).sum().backward()
-    same(keys.grad, [0, 10, 1])
+    for numbers, gradient in ([1, 3, 2], [0, 10, 1]), ([5, 3, 9], [1, 0, 10]):
+        assert not top_two(floats(numbers)).requires_grad
+        keys = floats(numbers, requires_grad=True)
+        (top_two(keys) * floats([10, 1])).sum().backward()
+        same(keys.grad, gradient)
 
 
 def test_gradients_of_values_and_of_gaps():
@@ -102,7 +106,7 @@ def test_one_graph_for_every_shape():
 
     graphs = []
     compiled = torch.compile(step, fullgraph=True, dynamic=True, backend=lambda graph, _: graphs.append(graph) or graph)
-    for shape in (3, 8), (5, 12), (4, 300):
+    for shape in (6, 8), (5, 12), (3, 300):
         arguments = normal(*shape), ints([0, 2, 7])
         torch.testing.assert_close(compiled(*arguments), step(*arguments))
     assert len(graphs) == 1
@@ -180,11 +184,11 @@ def test_tensors_with_no_memory():
         assert segsort.sort(torch.empty(3, 9, device=DEVICE), 0).shape == (3, 9)
     same(segsort.sort(torch._efficientzerotensor(3, device=DEVICE)), [0, 0, 0])
     same(segsort.sort(torch.complex(floats([0, 0]), floats([1, 2])).conj().imag), [-2, -1])
-    freed = floats([2, 1])
-    segsort.sort(freed)
-    freed.untyped_storage().resize_(0)
-    with pytest.raises(ValueError, match="keys"):
+    for freed in floats([2, 1]), floats([3, 2, 1])[1:]:
         segsort.sort(freed)
+        freed.untyped_storage().resize_(0)
+        with pytest.raises(ValueError, match="keys"):
+            segsort.sort(freed)
 
 
 def test_subclasses():
@@ -205,7 +209,8 @@ def test_dtensors(tmp_path):
     code = f"""
 import segsort, torch
 from torch.distributed.tensor import Replicate, Shard, distribute_tensor, init_device_mesh
-backend, store = {"gloo" if segsort.SIMULATED else "nccl"!r}, torch.distributed.FileStore({str(tmp_path / "store")!r}, 1)
+backend = {"gloo" if segsort.SIMULATED else "nccl"!r}
+store = torch.distributed.FileStore({str(tmp_path / "store")!r}, 1)
 torch.distributed.init_process_group(backend, store=store, rank=0, world_size=1)
 mesh, offsets = init_device_mesh({DEVICE!r}, (1,)), torch.tensor([0, 2, 4], dtype=torch.int32, device={DEVICE!r})
 for placement in Replicate(), Shard(0):
@@ -220,3 +225,12 @@ torch.distributed.destroy_process_group()
 def test_a_sorter_has_gradients():
     keys = floats([1, 3, 2], requires_grad=True)
     same(torch.autograd.grad((segsort.Sorter("float32")(keys) * floats([1, 2, 3])).sum(), keys)[0], [1, 3, 2])
+
+
+def test_the_example_draws_the_same_tokens():
+    transformers = pytest.importorskip("transformers")
+    generate = runpy.run_path(str(Path(__file__).parents[2] / "examples/generate_text.py"))["generate"]
+    torch.manual_seed(1)
+    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2)).eval().to(DEVICE)
+    prompts = ints([[1, 2, 3], [7, 8, 9]]).long()
+    assert torch.equal(*(generate(model, prompts, topk, 40, 4) for topk in (segsort.topk, torch.topk)))

@@ -15,7 +15,8 @@ from ._request import DEFAULT_DTYPE, Request
 from ._validation import check_out, validated
 
 _MOST_REMEMBERED = 4096
-_remembered: dict[Hashable, EagerDispatch] = {}
+# With each dispatch, whether the keys are then gathered for their derivative.
+_remembered: dict[Hashable, tuple[EagerDispatch, bool]] = {}
 
 
 def run(request: Request) -> list[Any]:
@@ -34,7 +35,7 @@ def run(request: Request) -> list[Any]:
 def run_again(library: Library, request: Request) -> list[Any] | None:
     """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch."""
     inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment)
-    dispatch = _remembered.get(_likeness(library, request, inputs))
+    dispatch, gathers = _remembered.get(_likeness(library, request, inputs), (None, False))
     if dispatch is None or not dispatch.device.is_current():
         return None
     if request.settings.check:
@@ -42,7 +43,7 @@ def run_again(library: Library, request: Request) -> list[Any] | None:
     results = dispatch.run(inputs, request.out)
     for array in request.out:
         library.note_written(array)
-    return results
+    return _with_keys_gathered(library, request, results) if gathers else results
 
 
 _PLAIN = (int, type(None))
@@ -107,18 +108,23 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
     if library.traces:
         return through_flags(library, request, lambda plain: reorder(library, plain, library.dispatch))
 
+    gathers = _needs_only_keys_gathered(library, request)
+
     def launch(ready: Request, given: Sequence[Any]) -> list[Any]:
         dispatch = EagerDispatch(library, ready, number)
         results = dispatch.run([array for _, array in ready.inputs()], given)
         if ready.likeness is not None and (ready.out or all(array is None for array in given)):
             if len(_remembered) >= _MOST_REMEMBERED:
                 _remembered.clear()
-            _remembered[ready.likeness] = dispatch
+            _remembered[ready.likeness] = dispatch, gathers
         return results
 
     def run_steps(request: Request) -> list[Any]:
         return reorder(library, request, lambda last: run_along_last_axis(library, last, launch))
 
+    if gathers:
+        plain = request._replace(keys=library.without_derivative(request.keys))
+        return _with_keys_gathered(library, request, run_steps(plain))
     if not request.out:
         return run_steps(request)
     wanted = [(shape, _dtypes.name_of(dtype)) for shape, dtype in results_of(library, request)]
@@ -129,6 +135,18 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
     for array in request.out:
         library.note_written(array)
     return [*request.out, *results[len(request.out) :]]
+
+
+def _needs_only_keys_gathered(library: Library, request: Request) -> bool:
+    """As top-k does in training. That is the plainest case of by_positions, and one that can be remembered."""
+    settings = request.settings
+    gives_pairs = settings.writes_keys and settings.positions == "int64" and settings.origin != "array"
+    is_plain = request.writes_all and not request.out and request.axis == len(request.keys.shape) - 1
+    return gives_pairs and is_plain and library.has_derivative(request.keys)
+
+
+def _with_keys_gathered(library: Library, request: Request, results: list[Any]) -> list[Any]:
+    return [library.gather(request.keys, results[1], -1), *results[1:]]
 
 
 def _kernels_can_write(library: Library, request: Request) -> bool:

@@ -61,16 +61,13 @@ def name_of(device: int | str) -> str:
     return device if isinstance(device, str) else "the CPU" if device == HOST else f"GPU {device}"
 
 
-@functools.cache
-def arch_of(number: int) -> int:
-    """Of a GPU, as major * 10 + minor."""
-    major, minor = 75, 76  # CUdevice_attribute
-    device = _ask("cuDeviceGet", number)
-    return 10 * _ask("cuDeviceGetAttribute", major, device) + _ask("cuDeviceGetAttribute", minor, device)
-
-
 def visible_archs() -> list[int]:
-    return [] if SIMULATED else [arch_of(number) for number in range(_ask("cuDeviceGetCount"))]
+    """Of this process's GPUs, as major * 10 + minor."""
+    if SIMULATED:
+        return []
+    major, minor = 75, 76  # CUdevice_attribute
+    devices = [_ask("cuDeviceGet", number) for number in range(_ask("cuDeviceGetCount"))]
+    return [10 * _ask("cuDeviceGetAttribute", major, at) + _ask("cuDeviceGetAttribute", minor, at) for at in devices]
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _checks, _dtypes, _masks, _segments
 from ._binding import native
-from ._devices import HOST, arch_of, device_numbered
+from ._devices import device_numbered
 from ._handles import Item, Signature, handle_for
 from ._libraries import Library
 from ._request import Bitmap, Request, Shape
@@ -97,9 +97,9 @@ def _readable(library: Library, request: Request) -> Request:
 class Dispatch:
     """All of a dispatch that does not depend on addresses. Its last output is the scratch, if it needs any."""
 
-    def __init__(self, library: Library, request: Request, archs: tuple[int, ...]) -> None:
+    def __init__(self, library: Library, request: Request, device: int) -> None:
         settings = request.settings
-        self._handle = handle_for(_signature_of(library, request), settings.order, archs)
+        self._handle = handle_for(_signature_of(library, request), settings.order, device)
         self._counts = _counts_of(library, request)
         self._fill = _fill_of(library, request)
         self._bit_offsets = [int(mask.offset) for mask in request.masks or ()]
@@ -131,7 +131,7 @@ class EagerDispatch:
     """For a library whose arrays have memory. It serves every request that is like the first."""
 
     def __init__(self, library: Library, request: Request, number: int) -> None:
-        dispatch = Dispatch(library, request, () if number == HOST else (arch_of(number),))
+        dispatch = Dispatch(library, request, number)
         roles = native.Roles([native.Role[role] for role in dispatch.input_roles + dispatch.output_roles])
         self.device = device_numbered(number)
         self._library, self._number = library, number

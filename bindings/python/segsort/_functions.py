@@ -263,6 +263,6 @@ def _several(arrays: Any) -> tuple[Any, ...]:
 
 def _outputs(out: Any) -> tuple[Any, ...]:
     """Those for a tuple of values may be a tuple too."""
-    if not isinstance(out, tuple | list) or not out:
+    if not isinstance(out, tuple | list) or len(out) == 0:
         return (out,)
     return tuple([array for part in out for array in _several(part)])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._binding import native
+from ._devices import device_numbered
 from ._dtypes import BUILTINS
 from ._operators import SYMBOL, TIMES_SYMBOL, compile_operator, times_projection
 from ._orders import Order, order_named
@@ -92,12 +93,13 @@ def handle_of_sorter(order: str) -> Handle | None:
 
 
 @functools.cache
-def handle_for(signature: Signature, order: str, archs: tuple[int, ...]) -> Handle:
+def handle_for(signature: Signature, order: str, device: int) -> Handle:
     """A Sorter's own, unless the call needs more of it, such as positions for a gradient."""
     sorter = handle_of_sorter(order)
-    if sorter is None:
-        return build(signature, order_named(order), archs)
-    return sorter if sorter.serves(signature) else _build(native.Description(sorter.native), signature, archs)
+    with device_numbered(device):
+        if sorter is None:
+            return build(signature, order_named(order), ())
+        return sorter if sorter.serves(signature) else _build(native.Description(sorter.native), signature, ())
 
 
 def build(signature: Signature, order: Order, archs: Sequence[int]) -> Handle:

@@ -31,7 +31,9 @@ def reorder(library: Library, request: Request, dispatch: Run) -> list[Any]:
 
 def through_flags(library: Library, request: Request, run: Run) -> list[Any]:
     """For a `run` that takes and gives no bitmaps."""
-    if request.masks is None or (request.masks and not any([isinstance(mask, Bitmap) for mask in request.masks])):
+    if request.masks is None or (
+        len(request.masks) > 0 and not any([isinstance(mask, Bitmap) for mask in request.masks])
+    ):
         return run(request)
     results = run(request.changed(masks=(_masks.all_flags(library, request),)))
     return [*results[:-1], Bitmap(library.pack_bits(results[-1]))] if _masks.gives_bitmap(request) else results

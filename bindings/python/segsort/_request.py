@@ -91,7 +91,7 @@ class Request(NamedTuple):
     @property
     def writes_all(self) -> bool:
         """Whether an item goes to every place of the results, as far as the host knows."""
-        return not self.bounds and not self.k_per_segment
+        return len(self.bounds) + len(self.k_per_segment) == 0
 
     # These need a request that is valid.
 

@@ -1,6 +1,6 @@
 """CuPy. It allocates on the device whose context is current."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import cupy
@@ -23,7 +23,7 @@ class CuPy(NumPy):
     def is_writable(self, array: Any) -> bool:
         return True
 
-    def likeness(self, arrays: Sequence[Any]) -> Hashable:
+    def likeness(self, arrays: Sequence[Any]) -> tuple[Any, ...] | None:
         return tuple([(type(one), one.dtype, one.shape, one.strides, one.data.device_id) for one in arrays])
 
     def pack_bits(self, flags: Any) -> Any:

@@ -13,7 +13,7 @@ from jax.sharding import NamedSharding, PartitionSpec
 
 from .. import _checks, _dtypes
 from .._binding import SIMULATED, native
-from .._devices import HOST, arch_of
+from .._devices import HOST
 from .._dispatch import Dispatch, run_along_last_axis
 from .._reorder import batched, by_positions
 from .._request import Request
@@ -61,6 +61,13 @@ class Jax(Library):
     def copy(self, array: Any) -> Any:
         return array
 
+    def gather(self, array: Any, indices: Any, axis: int) -> Any:
+        sharding = jax.typeof(array).sharding
+        if sharding.mesh.explicit_axes:  # JAX will not guess that the axis must be whole
+            rows = NamedSharding(sharding.mesh, PartitionSpec(*tuple(sharding.spec)[:axis]))
+            array, indices = jax.sharding.reshard((array, indices), rows)
+        return jnp.take_along_axis(array, indices, axis)
+
     def adopt(self, array: Any) -> Any:
         return jnp.asarray(array) if isinstance(array, np.ndarray) else jnp.from_dlpack(array)
 
@@ -95,7 +102,7 @@ def _arrays_of(request: Request) -> _Arrays:
 
 def _request_of(static: _Static, arrays: _Arrays) -> Request:
     settings, fill = static
-    return Request(settings, *arrays, fill=fill)
+    return Request(settings, *arrays)._replace(fill=fill)
 
 
 @functools.cache
@@ -104,10 +111,6 @@ def _devices() -> list[Any]:
 
 
 def _differentiable(static: _Static, arrays: _Arrays) -> list[Any]:
-    @jax.custom_jvp
-    def run(arrays: _Arrays) -> list[Any]:
-        return _batchable(static, arrays)
-
     def dispatch(request: Request) -> list[Any]:
         return _batchable((request.settings, request.fill), jax.lax.stop_gradient(_arrays_of(request)))
 
@@ -115,6 +118,7 @@ def _differentiable(static: _Static, arrays: _Arrays) -> list[Any]:
         request = _request_of(static, arrays)
         return by_positions(LIBRARY, request, dispatch, True) if request.settings.writes_keys else dispatch(request)
 
+    run = jax.custom_jvp(lambda arrays: _batchable(static, arrays))
     run.defjvp(lambda primals, tangents: jax.jvp(gathered, primals, tangents))
     return list(run(arrays))
 
@@ -186,8 +190,7 @@ def _rule(row_axes: int, inputs: Sequence[Any], by_row: Sequence[bool], results:
 
 def _call(request: Request, initial: Sequence[Any]) -> list[Any]:
     """An output that must start with some contents takes over the buffer of an operand. Scratch is one more output."""
-    archs = () if SIMULATED else tuple(sorted({arch_of(device.local_hardware_id) for device in _devices()}))
-    dispatch = Dispatch(LIBRARY, request, archs)
+    dispatch = Dispatch(LIBRARY, request, HOST if SIMULATED else _devices()[0].local_hardware_id)
     operands = [array for _, array in request.inputs()]
     aliases = {}
     for output, array in enumerate(initial):
@@ -197,13 +200,9 @@ def _call(request: Request, initial: Sequence[Any]) -> list[Any]:
     roles = [*dispatch.input_roles, *["unused"] * len(aliases), *dispatch.output_roles]
     name = _name_for(dispatch.identity(), roles)
     dispatch.launcher.offer_to_xla(native.Roles([native.Role[role] for role in roles]), name)
-    outputs = [jax.ShapeDtypeStruct(shape, dtype, **_varying_like(request.keys)) for shape, dtype in dispatch.outputs]
+    outputs = [jax.ShapeDtypeStruct(shape, dtype) for shape, dtype in dispatch.outputs]
     results = jax.ffi.ffi_call(_TARGET, outputs, input_output_aliases=aliases)(*operands, launcher=name)
     return list(results[: len(initial)])
-
-
-def _varying_like(keys: Any) -> dict[str, Any]:
-    return {}
 
 
 def _name_for(*parts: Hashable | list[str]) -> str:

@@ -1,6 +1,6 @@
 """NumPy, for the simulator. CuPy is much like it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ class NumPy(Library):
     def is_dense(self, array: Any) -> bool:
         return bool(array.flags.c_contiguous)
 
-    def likeness(self, arrays: Sequence[Any]) -> Hashable:
+    def likeness(self, arrays: Sequence[Any]) -> tuple[Any, ...] | None:
         return tuple([(type(one), one.dtype, one.shape, one.strides, one.flags.writeable) for one in arrays])
 
     def index_dtype(self) -> str:

@@ -3,7 +3,7 @@
 import functools
 import importlib
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from .._request import Request, Shape
 _CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13  # DLPack's devices
 _LEGACY_STREAM = 1
 
-_name_of_dtype = functools.cache(_dtypes.name_of)
+_name_of_dtype = functools.lru_cache(maxsize=None, typed=True)(_dtypes.name_of)
 
 
 class _Address(int):
@@ -85,7 +85,7 @@ class Library:
             steps[-1] // item if steps[-1] % item == 0 and _are_dense(shape[:axis], strides[:axis], steps[-1]) else None
         )
 
-    def likeness(self, arrays: Sequence[Any]) -> Hashable:
+    def likeness(self, arrays: Sequence[Any]) -> tuple[Any, ...] | None:
         """Equal for arrays that differ only in their addresses; none if the library cannot tell quickly."""
         return None
 

@@ -1,6 +1,6 @@
 """PyTorch, for tensors that have memory. segsort/torch.py has the operator that serves the others."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -45,8 +45,6 @@ class Torch(Library):
             raise TypeError("it is a nested tensor; pass its values() and offsets()")
         if array.layout != torch.strided or array.is_quantized:
             raise ValueError(f"it is {'quantized' if array.is_quantized else array.layout}; pass a plain tensor")
-        if self.traces:
-            return
         if _is_wrapped(array):
             raise TypeError(f"it is a {type(array).__name__} that only PyTorch can read, and keys is not a tensor")
         last = array.storage_offset() + sum((n - 1) * step for n, step in zip(array.shape, array.stride(), strict=True))
@@ -75,7 +73,7 @@ class Torch(Library):
     def _is_as_stored(self, array: Any) -> bool:
         return not (array.is_neg() or array.is_conj() or array._is_zerotensor())
 
-    def likeness(self, arrays: Sequence[Any]) -> Hashable:
+    def likeness(self, arrays: Sequence[Any]) -> tuple[Any, ...] | None:
         if _is_watched() or forward_ad._current_level >= 0:
             return None
         records = torch.is_grad_enabled()
@@ -88,6 +86,8 @@ class Torch(Library):
                     one.stride(),
                     one.get_device(),
                     records and one.requires_grad,
+                    # A view of freed storage has an address that is not null.
+                    one.storage_offset() == 0 or one.untyped_storage().nbytes() > 0,
                 )
                 for one in arrays
             ]
