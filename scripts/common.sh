@@ -3,7 +3,7 @@ set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
 library_packages=(g++ cmake ninja-build libfmt-dev libxxhash-dev libboost-context-dev)
-development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev ccache python3 python3-venv git pkg-config bindgen)
+development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev ccache python3 python3-dev python3-venv git pkg-config bindgen)
 
 # Installs those of the Debian packages that are missing. Elsewhere CMake will name what it lacks.
 install_packages() {
@@ -30,4 +30,14 @@ build() {
 build_for_development() {
   install_packages "${development_packages[@]}"
   build dev "$@"
+}
+
+# from_conda FOLDER PACKAGE...
+# Makes an environment of conda-forge's packages, unless it is there. Fails if micromamba is not installed.
+from_conda() {
+  local folder=$1
+  shift
+  [[ ! -d $folder/conda-meta ]] || return 0
+  command -v micromamba > /dev/null || return 1
+  micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
 }

@@ -1,13 +1,20 @@
 #!/usr/bin/env bash
 # A wheel that pip builds from a git URL passes the Python tests. The environment is kept, to save the downloads.
 source "$(dirname "$0")/common.sh"
+source "$source_dir/scripts/common.sh"
 
 publish
+quietly python3 -m venv builder
+quietly builder/bin/pip wheel --no-deps "git+$SEGSORT_URL"
+
+# Only conda-forge has PyTorch without CUDA. Its Python may be another than the one that built the wheel.
 python=$build/python/bin/python
-quietly python3 -m venv "$build/python"
-quietly "$python" -m pip wheel --no-deps "git+$SEGSORT_URL"
+if has_gpu || ! from_conda "$build/python" python=3.12 pip pytorch-cpu; then
+  echo "PyTorch's tests are skipped, unless you have installed it into $build/python"
+  quietly python3 -m venv "$build/python"
+fi
 quietly "$python" -m pip uninstall --yes segsort
-quietly "$python" -m pip install "$(echo segsort-*.whl)[dask,numba]" jax mypy pytest
+quietly "$python" -m pip install "$(echo segsort-*.whl)[dask,numba]" array-api-strict jax mypy pytest transformers
 
 SEGSORT_SIMULATOR=1 "$python" -m pytest --quiet "$source_dir/test/python"
 SEGSORT_SIMULATOR=0 "$python" -m pytest --quiet "$source_dir/test/python"

@@ -143,3 +143,8 @@ def test_the_simulator_is_never_chosen_silently():
     code = "import numpy, segsort; segsort.sort(numpy.zeros(2))"
     assert "keys is on the CPU; it must be on an NVIDIA GPU, unless" in run_python(code, SEGSORT_SIMULATOR="").stderr
     assert "SEGSORT_SIMULATOR is 'yes'" in run_python(code, SEGSORT_SIMULATOR="yes").stderr
+
+
+def test_no_framework_is_imported():
+    code = "import sys, segsort; print({'torch', 'jax', 'cupy', 'numba'} & set(sys.modules))"
+    assert run_python(code).stdout == "set()\n"

@@ -141,7 +141,7 @@ def _needs_only_keys_gathered(library: Library, request: Request) -> bool:
     """As top-k does in training. That is the plainest case of by_positions, and one that can be remembered."""
     settings = request.settings
     gives_pairs = settings.writes_keys and settings.positions == "int64" and settings.origin != "array"
-    is_plain = request.writes_all and not request.out and request.axis == len(request.keys.shape) - 1
+    is_plain = request.writes_all() and not request.out and request.axis == len(request.keys.shape) - 1
     return gives_pairs and is_plain and library.has_derivative(request.keys)
 
 

@@ -25,7 +25,7 @@ def run_along_last_axis(library: Library, request: Request, launch: Launch) -> l
         offsets = _segments.offsets_of(library, request)
         request = request.with_settings(segments="offsets", num_segments=None).changed(bounds=(offsets,))
     initial = _initial_results(library, request)
-    gives_flags = request.gives_mask and not _masks.gives_bitmap(request)
+    gives_flags = request.gives_mask() and not _masks.gives_bitmap(request)
     if request.masks:
         request = request.changed(masks=tuple(_masks.as_bitmap(library, mask) for mask in request.masks))
 
@@ -33,7 +33,7 @@ def run_along_last_axis(library: Library, request: Request, launch: Launch) -> l
         results = _run_flattened(library, request, initial, launch)
     else:
         results = launch(_readable(library, request), initial)
-    if request.gives_mask:
+    if request.gives_mask():
         bitmap = Bitmap(results.pop())
         results.append(_masks.as_flags(library, bitmap, shape) if gives_flags else bitmap)
     return results
@@ -68,7 +68,7 @@ def _initial_results(library: Library, request: Request) -> list[Any]:
     settings, shape = request.settings, request.result_shape
     top_k, sources = settings.k is not None, [request.keys] * settings.writes_keys + list(request.values)
     initial: list[Any] = list(request.out) or [None] * (len(sources) + (settings.positions is not None))
-    if not request.out and not request.writes_all:
+    if not request.out and not request.writes_all():
         if top_k and request.values:
             values = request.values[0]
             initial[-1] = library.zeros(shape + request.item_shape(values), values.dtype, values)
@@ -76,9 +76,9 @@ def _initial_results(library: Library, request: Request) -> list[Any]:
             initial = [library.copy(source) for source in sources]
             if settings.positions:
                 initial.append(library.cast(library.zeros(shape, "int32", request.keys) - 1, settings.positions))
-    if request.gives_mask and (top_k or request.writes_all):
+    if request.gives_mask() and (top_k or request.writes_all()):
         initial.append(library.zeros((-(-math.prod(shape) // 32) * 4,), "uint8", request.keys))
-    elif request.gives_mask:
+    elif request.gives_mask():
         initial.append(library.pack_bits(_masks.all_flags(library, request)))
     return initial
 
@@ -115,7 +115,7 @@ class Dispatch:
         )
         mask_bytes = -(-math.prod(request.result_shape) // 32) * 4
         for role, size, exists in (
-            ("mask_out", mask_bytes, request.gives_mask),
+            ("mask_out", mask_bytes, request.gives_mask()),
             ("scratch", self.launcher.scratch_size, self.launcher.scratch_size > 0),
         ):
             if exists:
@@ -195,5 +195,5 @@ def _counts_of(library: Library, request: Request) -> "native.Counts":
 def _fill_of(library: Library, request: Request) -> bytes:
     if request.fill is not None:
         return _dtypes.bytes_of(request.fill, library.dtype(request.keys), "fill")
-    has_unused = request.settings.k is not None and not request.out and not request.writes_all
+    has_unused = request.settings.k is not None and not request.out and not request.writes_all()
     return bytes(library.itemsize(request.keys) if has_unused else 0)

@@ -10,7 +10,7 @@ from ._request import Bitmap, Request, Shape
 
 
 def gives_bitmap(request: Request) -> bool:
-    return request.gives_mask and all([isinstance(mask, Bitmap) for mask in request.masks or ()])
+    return request.gives_mask() and all([isinstance(mask, Bitmap) for mask in request.masks or ()])
 
 
 def as_bitmap(library: Library, mask: Any) -> Bitmap:

@@ -14,13 +14,13 @@ def by_copying(library: Library, request: Request, run: Run, adopt: Callable[[An
     settings, out = request.settings, request.out
     plain = request.changed(out=())
     results = run(plain)
-    count = len(results) - int(request.gives_mask)
+    count = len(results) - int(request.gives_mask())
     new = [adopt(result) for result in results[:count]]
     if settings.positions is not None and len(out) == count:
         new[-1] = library.cast(new[-1], out[-1].dtype) if _is_narrower(library, new[-1], out[-1]) else new[-1]
     check_out(library, out, [(tuple(array.shape), library.dtype(array)) for array in new])
 
-    if not request.writes_all:
+    if not request.writes_all():
         only_positions = plain.changed(values=()).with_settings(writes_keys=False, positions="int32", origin="segment")
         written = adopt(run(only_positions)[0] >= 0)
         for i in range(count):

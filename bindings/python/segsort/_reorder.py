@@ -90,7 +90,7 @@ def _gathered(library: Library, request: Request, source: Any, indices: Any, unu
     """Where no item goes, a sort leaves the source's own, and top-k has `unused` or zeros."""
     xp, rows, item = library.xp, request.rows, request.item_shape(source)
     shape, items = tuple(indices.shape), request.keys.shape[-1]
-    is_unused = None if request.writes_all else indices < 0
+    is_unused = None if request.writes_all() else indices < 0
     if is_unused is not None and request.settings.k is None:
         indices, is_unused = xp.where(is_unused, library.arange(items, indices), indices), None
     if is_unused is not None:

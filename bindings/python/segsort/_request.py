@@ -84,11 +84,11 @@ class Request(NamedTuple):
             masks=self.masks and tuple([convert_mask(mask) for mask in self.masks]),
         )
 
-    @property
+    # Dynamo traces these, and it cannot always trace a named tuple's properties.
+
     def gives_mask(self) -> bool:
         return self.masks is not None and self.settings.writes_keys
 
-    @property
     def writes_all(self) -> bool:
         """Whether an item goes to every place of the results, as far as the host knows."""
         return len(self.bounds) + len(self.k_per_segment) == 0
@@ -113,7 +113,7 @@ class Request(NamedTuple):
             return ()
         if settings.segments == "segment_ids":
             return (settings.num_segments or 0,)
-        return (self.bounds[0].shape[-1] - (settings.segments == "offsets" and len(self.bounds) == 1),)
+        return (self.bounds[0].shape[-1] - int(settings.segments == "offsets" and len(self.bounds) == 1),)
 
     @property
     def result_shape(self) -> Shape:

@@ -54,7 +54,7 @@ class _Traced(Torch):
         results = _operator(request.keys, *arrays, request.fill, *request.settings)
         settings = request.settings
         count = int(settings.writes_keys) + len(request.values) + int(settings.positions is not None)
-        return [results[i] for i in range(count + int(request.gives_mask))]  # a proxy has no length
+        return [results[i] for i in range(count + int(request.gives_mask()))]  # a proxy has no length
 
 
 _TRACED = _Traced(torch)
@@ -112,7 +112,7 @@ def _with_derivatives(*arguments: Any) -> list[Any]:
 
 def _with_shapes(*arguments: Any) -> list[Any]:
     request = validated(_TRACED, _request_of(*arguments))
-    results = results_of(_TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask
+    results = results_of(_TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask()
     return [request.keys.new_empty(shape, dtype=dtype) for shape, dtype in results]
 
 
