@@ -16,40 +16,47 @@ import torch
 from time_top_k import SERVING, microseconds
 
 Call = Callable[[], object]
-Row = tuple[str, float, str, float]  # a case and its microseconds, then its rival's
+Row = tuple[str, str, list[float]]  # a case, its rival, and the microseconds of both
 
 
-def on_the_host(call: Call, runs: int = 1001) -> float:
-    """How long the call holds the host, with the GPU idle before it."""
-    times: list[float] = []
+def on_the_host(*calls: Call, runs: int = 1001) -> list[float]:
+    """How long each call holds the host, with the GPU idle before it. They take turns, since the host's speed drifts."""
+    times: list[list[float]] = [[] for _ in calls]
     for _ in range(runs):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
+        for call, its_times in zip(calls, times, strict=True):
+            torch.cuda.synchronize()
+            start = time.perf_counter()
+            call()
+            its_times.append(time.perf_counter() - start)
+    return [1e6 * statistics.median(its_times) for its_times in times]
+
+
+def to_the_end(*calls: Call) -> list[float]:
+    def awaited(call: Call) -> None:
         call()
-        times.append(time.perf_counter() - start)
-    return 1e6 * statistics.median(times)
+        torch.cuda.synchronize()
 
-
-def to_the_end(call: Call, runs: int = 201) -> float:
-    return on_the_host(lambda: (call(), torch.cuda.synchronize()), runs)
+    return on_the_host(*(partial(awaited, call) for call in calls), runs=501)
 
 
 def eager() -> Iterator[Row]:
     rows = torch.randn(32, 256, device="cuda")
     flat, offsets = rows.view(-1), torch.arange(0, rows.numel() + 1, 256, device="cuda")
-    topk, sort = on_the_host(lambda: torch.topk(rows, 8)), on_the_host(lambda: torch.sort(rows))
-    yield "topk", on_the_host(lambda: segsort.topk(rows, 8)), "torch.topk", topk
-    yield "topk with offsets", on_the_host(lambda: segsort.topk(flat, 8, offsets=offsets)), "torch.topk", topk
-    yield "sort", on_the_host(lambda: segsort.sort(rows, return_indices=True)), "torch.sort", sort
-    with_offsets = on_the_host(lambda: segsort.sort(flat, offsets=offsets, return_indices=True))
-    yield "sort with offsets", with_offsets, "torch.sort", sort
     in_cupy = cupy.from_dlpack(rows)
-    yield (
-        "sort in CuPy",
-        on_the_host(lambda: segsort.sort(in_cupy)),
-        "cupy.sort",
-        on_the_host(lambda: cupy.sort(in_cupy)),
-    )
+    rivals: dict[str, Call] = {
+        "torch.topk": lambda: torch.topk(rows, 8),
+        "torch.sort": lambda: torch.sort(rows),
+        "cupy.sort": lambda: cupy.sort(in_cupy),
+    }
+    cases: list[tuple[str, Call, str]] = [
+        ("topk", lambda: segsort.topk(rows, 8), "torch.topk"),
+        ("topk with offsets", lambda: segsort.topk(flat, 8, offsets=offsets), "torch.topk"),
+        ("sort", lambda: segsort.sort(rows, return_indices=True), "torch.sort"),
+        ("sort with offsets", lambda: segsort.sort(flat, offsets=offsets, return_indices=True), "torch.sort"),
+        ("sort in CuPy", lambda: segsort.sort(in_cupy), "cupy.sort"),
+    ]
+    for name, call, rival in cases:
+        yield name, rival, on_the_host(call, rivals[rival])
 
 
 def sample(topk: Any, logits: torch.Tensor) -> torch.Tensor:
@@ -66,8 +73,8 @@ def compiled() -> Iterator[Row]:
     def beside_torch(name: str, step: Any, mode: str, run: Callable[[Any], object]) -> Row:
         torch.compiler.reset()
         step = step if mode == "eager" else torch.compile(step, fullgraph=True, dynamic=False, mode=mode)
-        ours, theirs = (partial(run, partial(step, topk)) for topk in (segsort.topk, torch.topk))
-        return f"{name} ({mode})", to_the_end(ours), "torch.topk", to_the_end(theirs)
+        calls = [partial(run, partial(step, topk)) for topk in (segsort.topk, torch.topk)]
+        return f"{name} ({mode})", "torch.topk", to_the_end(*calls)
 
     scores, upstream = torch.randn(16384, 256, device="cuda", requires_grad=True), torch.randn(16384, 8, device="cuda")
     for mode in "eager", "default", "reduce-overhead":
@@ -85,8 +92,8 @@ def in_jax() -> Iterator[Row]:
         inputs = [jax.ShapeDtypeStruct(shape, dtype)] * calls
         return jax.jit(lambda all_keys: [tuple(topk(keys, k)) for keys in all_keys]).lower(inputs).compile()
 
-    def each_call(program: Any, inputs: list[Any]) -> float:
-        return on_the_host(lambda: jax.block_until_ready(program(inputs)), 5) / calls
+    def finish(program: Any, inputs: list[Any]) -> None:
+        jax.block_until_ready(program(inputs))
 
     cases = [((rows, length), k, dtype) for dtype in ("float32", "bfloat16") for rows, length, k in SERVING]
     with ThreadPoolExecutor() as threads:
@@ -96,7 +103,8 @@ def in_jax() -> Iterator[Row]:
         inputs = [jax.numpy.from_dlpack(keys)] * calls
         assert (ours(inputs)[0][0] == theirs(inputs)[0][0]).all()
         name = f"{dtype} {shape[0]} x {shape[1]} top {k}"
-        yield name, each_call(ours, inputs), "jax.lax.top_k", each_call(theirs, inputs)
+        times = on_the_host(partial(finish, ours, inputs), partial(finish, theirs, inputs), runs=3)
+        yield name, "jax.lax.top_k", [one / calls for one in times]
 
 
 def layouts() -> Iterator[Row]:
@@ -104,17 +112,17 @@ def layouts() -> Iterator[Row]:
         strided = torch.randn(rows, length + 47, device="cuda")[:, :length]
         for name, call in ("topk", partial(segsort.topk, k=32)), ("sort", partial(segsort.sort, return_indices=True)):
             times = [microseconds(partial(call, keys)) for keys in (strided, strided.contiguous())]
-            yield f"{name} of {rows} x {length} strided", times[0], "dense", times[1]
+            yield f"{name} of {rows} x {length} strided", "dense", times
 
     table = torch.randn(3000, 5000, device="cuda")
     ours = microseconds(lambda: segsort.sort(table, 0, return_indices=True))
-    yield "3000 x 5000 along axis 0", ours, "torch.sort", microseconds(lambda: torch.sort(table, 0))
+    yield "3000 x 5000 along axis 0", "torch.sort", [ours, microseconds(lambda: torch.sort(table, 0))]
 
     keys = torch.randn(32_000_000, device="cuda")
     offsets, out = torch.arange(0, len(keys) + 1, 32, device="cuda"), torch.empty_like(keys)
     sort = partial(segsort.sort, keys, offsets=offsets)
-    yield "a million segments", microseconds(sort), "with out", microseconds(partial(sort, out=out))
-    yield "a million segments checked", to_the_end(partial(sort, check=True)), "unchecked", to_the_end(sort)
+    yield "a million segments", "with out", [microseconds(sort), microseconds(partial(sort, out=out))]
+    yield "a million segments checked", "unchecked", to_the_end(partial(sort, check=True), sort)
 
 
 SUITES = {suite.__name__: suite for suite in (eager, layouts, compiled, in_jax)}
@@ -126,7 +134,7 @@ def main() -> None:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     print("case,segsort_us,rival,rival_us")
     for name in parser.parse_args().suites:
-        for case, ours, rival, theirs in SUITES[name]():
+        for case, rival, (ours, theirs) in SUITES[name]():
             print(f"{case},{ours:.1f},{rival},{theirs:.1f}", flush=True)
 
 

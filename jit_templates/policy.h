@@ -153,7 +153,8 @@ struct SelectPolicy {
   // The items that a warp of a team should have.
   int fewest_per_warp = 128;
   int most_per_warp = 8192;
-  int busy_warps = 4224;  // that fill a large GPU
+  int busy_warps = 4224;   // that fill a large GPU
+  int few_segments = 128;  // can each have a team at once
 
   // Longer segments are surveyed. Rows may be longer where there are enough of them to keep the device busy.
   int longest_unsurveyed = 1 << 15;

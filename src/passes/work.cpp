@@ -24,6 +24,8 @@ LengthClasses length_classes(const Traits& traits, const Policy& policy, const P
   const auto k = static_cast<int>(problem.most_kept());
   const PickPolicy& pick = policy.pick;
   if (k <= pick.most_k) {
+    // One launch serves a small input sooner than one for each class would.
+    if (problem.is_small(policy.select) && problem.longest > in_bin) return {0, 0, 0, 0, true};
     const int picked = longest_picked(pick, problem);
     const int binned = traits.by_position ? -1 : pick.longest_binned(k);
     return {binned, k <= pick.most_bunched() ? pick.longest_bunched() : binned, picked, picked, true};

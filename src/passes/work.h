@@ -19,6 +19,10 @@ struct Problem {
 
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
 
+  [[nodiscard]] bool is_small(const SelectPolicy& policy) const {
+    return has_offsets && segments <= policy.few_segments && items <= policy.most_per_warp;
+  }
+
   // The items of all segments together.
   [[nodiscard]] i64 items_in_segments() const {
     return segments > items / greater<i64>(longest, 1) ? items : segments * longest;

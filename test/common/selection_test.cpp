@@ -108,6 +108,14 @@ TEST_F(Selection, WarpsFindTheBestHoweverTheyLie) {
   EXPECT_TRUE(trace.avoided("select: read by its team"));
 }
 
+TEST_F(Selection, ASmallInputTakesOneLaunch) {
+  const Input input = with_k(make_input(kLargestWithIndices, {5, 0, 100, 256, 700, 5000}, Keys::kFew), 8);
+  const Trace trace;
+  EXPECT_TRUE(matches_reference(kLargestWithIndices, input, sort(kLargestWithIndices, input)));
+  EXPECT_TRUE(trace.took({"select: all are candidates", "select: read by its team"}));
+  EXPECT_TRUE(trace.avoided("plan: lone lister"));
+}
+
 TEST_F(Selection, SmallTeamsShareABlock) {
   Lengths lengths{1900, 700, 5000, kSelect.most_per_warp + 1, 2600, 3333, 900, 4100};
   lengths.resize(kSelect.busy_warps);

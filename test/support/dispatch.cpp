@@ -97,8 +97,17 @@ bool ranks_runs(const Config& config, const Input& input) {
          (!config.top_k() || input.k > kMostSelected) && std::ranges::any_of(input.segments, is_long);
 }
 
-Input in_a_large_dispatch(const Config& config, Input input) {
-  input.num_items = kMostRankedItems + 1;
+constexpr std::int64_t kSmallSelection = segsort::SelectPolicy{}.most_per_warp;
+
+// Whether one launch would select from all segments.
+bool is_small_selection(const Config& config, const Input& input) {
+  return config.top_k() && config.offset != SEGSORT_NONE && input.num_items <= kSmallSelection &&
+         input.keys.size() == input.num_items * config.key_size() && input.k <= segsort::PickPolicy{}.most_k;
+}
+
+Input among_more_items(const Config& config, Input input, std::int64_t items) {
+  input.num_items = items;
+  for (Mask& mask : input.masks) mask.bits.resize((mask.bit_offset + items + 7) / 8);
   input.keys.resize(input.num_items * config.key_size());
   if (!input.values.empty()) input.values.resize(input.num_items * config.value_size());
   return input;
@@ -235,8 +244,10 @@ testing::AssertionResult matches_reference(const Config& config, const Input& in
 
 testing::AssertionResult sorts_right(const Config& config, const Input& input) {
   auto result = matches_reference(config, input, sort(config, input)) << " for " << config;
+  if (result && is_small_selection(config, input))
+    return sorts_right(config, among_more_items(config, input, kSmallSelection + 1)) << ", by classes of lengths";
   return result && ranks_runs(config, input)
-             ? sorts_right(config, in_a_large_dispatch(config, input)) << ", partitioned"
+             ? sorts_right(config, among_more_items(config, input, kMostRankedItems + 1)) << ", partitioned"
              : result;
 }
 

@@ -69,7 +69,7 @@ Output sort(const Config& config, const Input& input);
 
 // Bit for bit, and with what must stay unwritten.
 testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output);
-// Long segments of a small input are also sorted as they would be in a large one.
+// A small input that has a path of its own is also sorted as it would be in a large one.
 testing::AssertionResult sorts_right(const Config& config, const Input& input);
 
 // For tests that dispatch: they are skipped where there is no GPU.

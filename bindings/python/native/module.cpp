@@ -170,6 +170,11 @@ void bind_dispatching(nb::module_& module) {
       .def("offer_to_xla", [](const Launcher& self, const Roles& roles, const std::string& name) {
         offer_to_xla(name, self, roles.all);
       });
+  module.def("is_current", [](std::uintptr_t cu_ctx_get_device, int device) {
+    int current = -1;
+    reinterpret_cast<int (*)(int*)>(cu_ctx_get_device)(&current);  // NOLINT(performance-no-int-to-ptr)
+    return current == device;
+  });
   module.def("xla_handler", [](bool on_gpu) { return nb::capsule(xla_handler(on_gpu)); });
 }
 

@@ -35,8 +35,11 @@ def run(request: Request) -> list[Any]:
 def run_again(library: Library, request: Request) -> list[Any] | None:
     """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch."""
     inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment)
-    dispatch, gathers = _remembered.get(_likeness(library, request, inputs), (None, False))
-    if dispatch is None or not dispatch.device.is_current():
+    try:
+        dispatch, gathers = _remembered[_likeness(library, request, inputs)]
+    except (KeyError, TypeError):  # an argument may not even have a hash
+        return None
+    if not dispatch.device.is_current():
         return None
     if request.settings.check:
         _checks.check(library, request)
@@ -58,11 +61,9 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
         return None
     try:
         arrays = library.likeness((*inputs, *request.out))
-        likeness = settings, repr(fill), len(request.values), len(request.bounds), len(request.out), arrays
-        hash(likeness)
     except (AttributeError, RuntimeError, TypeError):
         return None
-    return arrays and likeness
+    return arrays and (settings, repr(fill), len(request.values), len(request.bounds), len(request.out), arrays)
 
 
 def run_anew(request: Request) -> list[Any]:

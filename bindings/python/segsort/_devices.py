@@ -4,7 +4,7 @@ import ctypes
 import functools
 from ctypes import byref, c_int, c_void_p
 
-from ._binding import SIMULATED, Error
+from ._binding import SIMULATED, Error, native
 
 HOST = -1  # as the number of a device
 
@@ -31,12 +31,10 @@ class Gpu:
 
     def __init__(self, number: int) -> None:
         self._device = _ask("cuDeviceGet", number)
-        self._get_device = _driver().cuCtxGetDevice
-
-    def is_current(self) -> bool:
-        device = c_int(-1)
-        self._get_device(byref(device))
-        return device.value == self._device
+        # Every call asks, so the compiled module does.
+        self.is_current = functools.partial(
+            native.is_current, ctypes.cast(_driver().cuCtxGetDevice, c_void_p).value or 0, self._device
+        )
 
     def __enter__(self) -> None:
         _call("cuCtxPushCurrent_v2", _context("cuCtxGetCurrent") if self.is_current() else self._primary)

@@ -49,6 +49,8 @@ class TopKOptions(Options, total=False):
 
 
 _SORT_OPTIONS, _TOP_K_OPTIONS = SortOptions.__optional_keys__, TopKOptions.__optional_keys__
+_KINDS_OF_BOUNDS = frozenset(("offsets", "sizes", "segment_ids", "lengths"))
+_ASCENDING, _DESCENDING = (name_of_order(down, "greatest", "last", False, None, None, None) for down in (False, True))
 
 
 @overload
@@ -176,6 +178,8 @@ def refuse_unknown(options: Mapping[str, Any], known: frozenset[str]) -> None:
 
 
 def _order(options: Mapping[str, Any], known: frozenset[str], descending: bool) -> str:
+    if not options:
+        return _DESCENDING if descending else _ASCENDING
     refuse_unknown(options, known)
     get = options.get
     key, less = get("key"), get("less")
@@ -247,7 +251,7 @@ def call(
 
 
 def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
-    given = [name for name in ("offsets", "sizes", "segment_ids", "lengths") if options.get(name) is not None]
+    given = [name for name in options if name in _KINDS_OF_BOUNDS and options[name] is not None]
     if not given:
         return "rows", ()
     if len(given) > 1:

@@ -1,13 +1,14 @@
 """PyTorch, for tensors that have memory. segsort/torch.py has the operator that serves the others."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch.autograd import forward_ad
 
 from .._devices import HOST
-from .._request import Request
+from .._request import Request, Shape
 from .standard import Library
 
 # The dispatcher's keys say what lies between a call and a tensor's memory: a tracer, a transform, a subclass.
@@ -23,10 +24,6 @@ _SIGNED = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 def _is_only_stored(array: Any) -> bool:
     return bool(array.itemsize == 1 or array.dtype in (torch.uint16, torch.uint32, torch.uint64))
-
-
-def _is_watched() -> bool:
-    return bool(_keys_of_thread().raw_repr() & ~_ALWAYS_THERE)
 
 
 def _is_wrapped(array: Any) -> bool:
@@ -74,7 +71,7 @@ class Torch(Library):
         return not (array.is_neg() or array.is_conj() or array._is_zerotensor())
 
     def likeness(self, arrays: Sequence[Any]) -> tuple[Any, ...] | None:
-        if _is_watched() or forward_ad._current_level >= 0:
+        if _keys_of_thread().raw_repr() & ~_ALWAYS_THERE or forward_ad._current_level >= 0:
             return None
         records = torch.is_grad_enabled()
         return tuple(
@@ -95,6 +92,9 @@ class Torch(Library):
 
     def index_dtype(self) -> str:
         return "int64"
+
+    def allocator(self, shape: Shape, dtype: Any, like: Any) -> Callable[[], Any]:
+        return functools.partial(torch.empty, *shape, dtype=dtype, device=like.device)  # quicker than with a tuple
 
     def copy(self, array: Any) -> Any:
         return array.clone(memory_format=torch.contiguous_format)
@@ -132,7 +132,8 @@ class Torch(Library):
         return array.cpu().numpy()
 
     def needs_operator(self, request: Request) -> bool:
-        return _is_watched() or any(map(_is_wrapped, [*[array for _, array in request.inputs()], *request.out]))
+        is_watched = _keys_of_thread().raw_repr() & ~_ALWAYS_THERE != 0
+        return is_watched or any(map(_is_wrapped, [*[array for _, array in request.inputs()], *request.out]))
 
     def has_derivative(self, array: Any) -> bool:
         if array.requires_grad and torch.is_grad_enabled():
