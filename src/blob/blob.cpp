@@ -83,6 +83,7 @@ Recipe recipe_of(Description description) try {
     ++name;
   }
   std::vector<segsort_code> code;
+  code.reserve(description.code.size());
   for (const auto& entry : description.code) code.push_back({entry.bytes.data(), entry.bytes.size(), entry.kind, 0});
   description.desc.code = code.empty() ? nullptr : code.data();
   description.desc.num_code = code.size();

@@ -118,7 +118,7 @@ TEST_F(OnDevice, OnlyKernelsForSm90AndLaterAreDependents) {
     fake.launches = fake.dependent_launches = 0;
     check(dispatch(handle.get()));
     EXPECT_GT(fake.launches, 1);
-    EXPECT_EQ(fake.dependent_launches, arch == 90 ? fake.launches : 0);
+    EXPECT_EQ(fake.dependent_launches, arch == 90 ? fake.launches.load() : 0);
   }
 }
 
