@@ -49,13 +49,13 @@ def link(text, source, standard):
 
 def check_python(text):
     compile(text, "snippet", "exec")
-    needs_gpu = re.search(r"import (torch|cupy)", text)
-    if needs_gpu:
-        if not os.path.exists("/dev/nvidiactl"):
-            return
-        pytest.importorskip(needs_gpu[1])
+    needs_gpu = re.search(r'import cupy|"cuda"', text)
+    if needs_gpu and not os.path.exists("/dev/nvidiactl"):
+        return
+    for library in re.findall(r"import (torch|cupy|jax)", text):
+        pytest.importorskip(library)
     Path("snippet.py").write_text(text)
-    run(sys.executable, "snippet.py", SEGSORT_SIMULATOR="0" if needs_gpu else "1")
+    run(sys.executable, "snippet.py", SEGSORT_SIMULATOR="0" if needs_gpu else "1", JAX_PLATFORMS="cpu")
 
 
 def check_rust(text):
