@@ -20,7 +20,7 @@ Row = tuple[str, str, list[float]]  # a case, its rival, and the microseconds of
 
 
 def on_the_host(*calls: Call, runs: int = 1001) -> list[float]:
-    """How long each call holds the host, with the GPU idle before it. They take turns, since the host's speed drifts."""
+    """How long each call holds the host, with the GPU idle before it. They take turns, since its speed drifts."""
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(runs):
         for call, its_times in zip(calls, times, strict=True):

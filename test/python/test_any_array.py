@@ -78,6 +78,10 @@ def test_out_of_another_library(main, each):
     out = main([7, 7, 7], "float32")
     assert segsort.sort(each([3, 1, 0], "float32"), offsets=main([0, 2], "int32"), out=out) is out
     same(out, [1, 3, 7])
+    if each.name != "jax":
+        pair = each([0, 0, 0], "float32"), main([0, 0, 0], "int32")[::-1]
+        segsort.sort(each([3, 1, 2], "float32"), return_indices=True, out=pair)
+        same(pair[1], [1, 2, 0])
 
 
 @pytest.mark.parametrize("dtype", ["int32", "uint32"])
@@ -86,6 +90,10 @@ def test_sizes_and_ids(each, dtype):
     same(segsort.sort(keys, sizes=each([2, 0, 3], dtype), check=True), [1, 3, 7, 8, 9])
     same(segsort.sort(keys, segment_ids=each([0, 0, 2, 2, 2], dtype), check=True), [1, 3, 7, 8, 9])
     same(segsort.sort(keys, sizes=each([2, 2, 9], dtype)), [1, 3, 8, 9, 7])
+
+
+def test_a_negative_size_is_none(each):
+    same(segsort.sort(each([5, 4, 3, 2], "float32"), sizes=each([2, -1, 2], "int32")), [4, 5, 2, 3])
 
 
 def test_the_count_of_segments_for_ids(each):

@@ -47,6 +47,7 @@ def test_what_needs_the_contents():
 def test_vmap():
     keys = normal(3, 4, 5)
     same(jax.vmap(jax.vmap(segsort.argsort), in_axes=2)(keys), np.argsort(np.moveaxis(keys, 2, 0)))
+    same(jax.vmap(lambda row: segsort.argsort(row, origin="array"))(keys[0]), np.argsort(keys[0]))
     by_sizes = jax.jit(jax.vmap(lambda sizes: segsort.sort(jnp.float32([3, 2, 1]), sizes=sizes)))
     same(by_sizes(jnp.int32([[1, 2], [2, 1]])), [[3, 1, 2], [2, 3, 1]])
 
@@ -87,3 +88,36 @@ def test_sharding(kind):
         assert "all-gather" not in jax.jit(step).lower(by_rows).compile().as_text()
         mapped = jax.shard_map(step, in_specs=jax.P("a", "b"), out_specs=jax.P("a", "b"))
         jax.tree.map(same, jax.jit(mapped)(by_rows), expected)
+
+
+@pytest.mark.skipif(jax.device_count() < 4, reason="this needs four devices")
+def test_gradients_inside_shard_map():
+    mesh, keys = jax.make_mesh((4,), ("a",), (jax.sharding.AxisType.Auto,)), normal(8, 6)
+
+    def gradients(top_k):
+        def shard(keys, weights):
+            best, places = top_k(keys, 1)
+            return best[:, 0] * weights[places[:, 0]]
+
+        mapped = jax.shard_map(shard, mesh=mesh, in_specs=(jax.P("a"), jax.P()), out_specs=jax.P("a"))
+        return jax.grad(lambda *arguments: mapped(*arguments).sum(), (0, 1))(keys, normal(6))
+
+    jax.tree.map(np.testing.assert_allclose, gradients(segsort.topk), gradients(jax.lax.top_k))
+
+
+def test_constants_inside_jit():
+    keys, ids = jnp.float32([3, 1, 2]), jnp.int32([0, 0, 1])
+    same(jax.jit(lambda x: segsort.sort(x, segment_ids=ids, check=True))(keys), [1, 3, 2])
+    same(jax.jit(lambda x: segsort.sort(x, offsets=np.array([0, 2, 2**32 + 3])))(keys), [1, 3, 2])
+
+
+def test_wide_arrays_of_another_library(main):
+    keys = jnp.float32([3, 1, 2])
+    with pytest.raises(ValueError, match="is outside"):
+        segsort.sort(keys, offsets=main([0, 2**32 + 3], "int64"), check=True)
+    same(segsort.argsort(keys, out=main([0, 0, 0], "int64")), [1, 2, 0])
+    assert segsort.argsort(keys, offsets=main([0, 3], "int32")).dtype == "int32"
+
+
+def test_values_of_less_than_a_byte():
+    same(segsort.sort(jnp.float32([3, 1, 2]), values=jnp.array([1, 2, 3], jnp.int4))[1].astype("int32"), [2, 3, 1])

@@ -4,6 +4,7 @@ import io
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 import segsort
 from support import HAS_DEVICE, run_python, same
@@ -163,7 +164,7 @@ def test_tracers():
 
 class TopTwo(torch.nn.Module):
     def forward(self, keys):
-        return top_two(keys)
+        return segsort.topk(keys, 2)
 
 
 @pytest.mark.parametrize("strict", [False, True])
@@ -173,7 +174,7 @@ def test_export(strict):
     torch.export.save(torch.export.export(TopTwo(), (normal(1, 5),), dynamic_shapes=shapes, strict=strict), file)
     file.seek(0)
     keys = floats([[7, 9, 8]], requires_grad=True)
-    best = torch.export.load(file).module()(keys)
+    best = torch.export.load(file).module()(keys).values
     same(best.detach(), [[9, 8]])
     same(torch.autograd.grad(best.sum(), keys)[0], [[0, 1, 1]])
 
@@ -234,3 +235,48 @@ def test_the_example_draws_the_same_tokens():
     model = transformers.GPT2LMHeadModel(transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2)).eval().to(DEVICE)
     prompts = ints([[1, 2, 3], [7, 8, 9]]).long()
     assert torch.equal(*(generate(model, prompts, topk, 40, 4) for topk in (segsort.topk, torch.topk)))
+
+
+def test_vmap_checks_each_of_the_batch():
+    for keys, axis in (floats([[2, 1]]), -2), (floats([2, 1]), -1):
+        with pytest.raises(ValueError, match="keys has shape"):
+            torch.vmap(lambda one, axis=axis: segsort.sort(one, axis))(keys)
+    gaps = torch.vmap(lambda row: segsort.argsort(row, offsets=ints([0, 2]), origin="array", dtype=torch.uint32))
+    same(gaps(floats([[2, 1, 0], [3, 4, 0]])), [[1, 0, 2**32 - 1], [0, 1, 2**32 - 1]])
+
+
+def test_an_argument_with_no_memory_is_refused():
+    with pytest.raises(ValueError, match="offsets cannot be used: it is on meta"):
+        segsort.sort(floats([2, 1]), offsets=ints([0, 2]).to("meta"))
+
+
+def test_what_needs_contents_breaks_the_graph():
+    def step(keys, k, ids):
+        return segsort.topk(keys, k, fill=np.float32(-1)).values, segsort.sort(keys, segment_ids=ids)
+
+    compiled = torch.compile(step, backend="aot_eager")
+    for k in torch.tensor(1), np.int64(2):
+        arguments = floats([3, 1, 2]), k, ints([0, 0, 1])
+        torch.testing.assert_close(compiled(*arguments), step(*arguments))
+
+
+def test_a_python_key_is_looked_at_in_every_call():
+    def order(key):
+        return segsort._functions._order({"key": key}, {"key"}, False)
+
+    compiled = torch.compile(lambda x, key: (x + 1, order(key)), backend="eager")
+    for factor in 1, -1:
+        key = (lambda c: lambda x: c * x)(factor)
+        assert compiled(floats([1]), key)[1] == order(key)
+
+
+def test_sizes_that_depend_on_the_data():
+    compiled = torch.compile(lambda keys: segsort.topk(keys[keys < 3], 1).values, fullgraph=True, backend="aot_eager")
+    same(compiled(floats([1, 3, 2])), [2])
+
+
+@pytest.mark.skipif(segsort.SIMULATED, reason="this needs a GPU")
+def test_a_check_stays_out_of_cuda_graphs():
+    compiled = torch.compile(lambda x, at: segsort.sort(-x, offsets=at, check=True) + 1, mode="reduce-overhead")
+    for _ in range(4):
+        same(compiled(floats([1, 3]), ints([0, 2])), [-2, 0])

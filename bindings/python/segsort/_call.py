@@ -1,9 +1,13 @@
 """The way of a request: to its framework's operator, to a dispatch that served its like before, or step by step."""
 
+import contextlib
 import functools
+import struct
 import sys
 from collections.abc import Hashable, Sequence
 from typing import Any
+
+import numpy as np
 
 from . import _checks, _dtypes, _out, _times
 from ._binding import SIMULATED
@@ -63,7 +67,14 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
         arrays = library.likeness((*inputs, *request.out))
     except (AttributeError, RuntimeError, TypeError):
         return None
-    return arrays and (settings, repr(fill), len(request.values), len(request.bounds), len(request.out), arrays)
+    return arrays and (
+        settings,
+        struct.pack("d", fill) if type(fill) is float else fill,
+        len(request.values),
+        len(request.bounds),
+        len(request.out),
+        arrays,
+    )
 
 
 def run_anew(request: Request) -> list[Any]:
@@ -83,24 +94,29 @@ def run_anew(request: Request) -> list[Any]:
 
 def _run_mixed(library: Library, request: Request, number: int) -> list[Any]:
     """The keys' library takes the others' arrays. The call waits, since only that library knows of its own stream."""
-    adopted = {id(array): _adopt(library, array, name) for name, array in request.inputs()}
-    out, request = request.out, request.map_inputs(lambda array: adopted[id(array)]).changed(out=())
-    writer = library
-    if out:
-        writer = library_of(out[0], "out")
-        writer = (library if library.is_mutable else default_library()) if writer.xp is None else writer
-        request = request.changed(out=tuple(_adopt(writer, array, "out") for array in out))
-    if writer is library:
-        results = _run_in(library, request, number)
-    else:
-        if request.settings.positions is DEFAULT_DTYPE and library.has_dtype(dtype := writer.dtype(request.out[-1])):
-            request = request.with_settings(positions=dtype)
-        run_there = functools.partial(_run_in, library, number=number)
-        results = _out.by_copying(writer, request, run_there, lambda array: _adopt(writer, array, "out"))
-    if not writer.traces:
-        device_numbered(number).wait(writer.stream(number))
-    elif writer.has_contents(results[0]):
-        results[0].block_until_ready()
+    # An array of `out` is written by its own library, if that has functions.
+    for_bare = library if library.is_mutable or not request.out else None
+    writers = [library_of(array, "out") for array in request.out]
+    writers = [its if its.xp is not None else for_bare or default_library() for its in writers]
+    out = tuple(_adopt(writer, array, "out") for writer, array in zip(writers, request.out, strict=True))
+    if request.settings.positions is DEFAULT_DTYPE:
+        dtype = _dtypes.require(writers[-1].dtype(out[-1]), "out", _dtypes.INTEGERS) if out else library.index_dtype()
+        request = request.with_settings(positions=dtype)
+
+    has_contents = all(library_of(array, name).has_contents(array) for name, array in request.inputs())
+    with library.with_every_dtype() if has_contents else contextlib.nullcontext():
+        adopted = {id(array): _adopt(library, array, name) for name, array in request.inputs()}
+        request = request.map_inputs(lambda array: adopted[id(array)]).changed(out=out)
+        if all(writer is library for writer in writers):
+            results = _run_in(library, request, number)
+        else:
+            run_there = functools.partial(_run_in, library, number=number)
+            results = _out.by_copying(request, run_there, writers, functools.partial(_adopt, argument="out"))
+    for its in {library, *writers}:
+        if not its.traces:
+            device_numbered(number).wait(its.stream(number))
+        elif not out and its.has_contents(results[0]):
+            results[0].block_until_ready()
     return results
 
 
@@ -129,9 +145,9 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
     if not request.out:
         return run_steps(request)
     wanted = [(shape, _dtypes.name_of(dtype)) for shape, dtype in results_of(library, request)]
-    check_out(library, request.out, wanted)
+    check_out([library] * len(request.out), request.out, wanted)
     if not _kernels_can_write(library, request):
-        return _out.by_copying(library, request, run_steps, lambda array: array)
+        return _out.by_copying(request, run_steps, [library] * len(request.out), _out.as_it_is)
     results = run_steps(request)
     for array in request.out:
         library.note_written(array)
@@ -168,8 +184,9 @@ def _device_of(library: Library, request: Request) -> int:
         try:
             its.refuse_unusable(array)
             device = its.device(array)
-            # JAX moves its own arrays to where the work is.
-            if number is not None and device != number and not (its is library and library.traces):
+            # JAX moves its own arrays and NumPy's to where the work is.
+            is_moved = library.traces and name != "out" and (its is library or isinstance(array, np.ndarray))
+            if number is not None and device != number and not is_moved:
                 raise ValueError(f"it is on {name_of(device)}, and keys is on {name_of(number)}")
         except (BufferError, RuntimeError, TypeError, ValueError) as error:
             raise _unusable(name, error) from error

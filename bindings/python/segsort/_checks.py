@@ -29,6 +29,8 @@ def _are_suspect(library: Library, request: Request) -> bool:
             (ids < 0) | (ids > min((settings.num_segments or 0) - 1, most))
         ):
             return True
+    if settings.segments == "sizes" and xp.any(bounds[0] < 0):
+        return True
     if settings.segments != "offsets":
         bounds = [library.signed(offsets_of(library, request))]
 
@@ -58,12 +60,18 @@ def explain(settings: Settings, items: int, *bounds: Any) -> None:
             raise ValueError(f"lengths has {lengths[row]} for row {row}; it must be from 0 to {items}")
         return
     for row in np.ndindex(bounds[0].shape[:-1]):
-        of_row = [array[row] for array in bounds]
-        if settings.segments == "sizes":
-            of_row = [np.concatenate([[0], np.cumsum(of_row[0].astype(object))])]
-        elif settings.segments == "segment_ids":
-            of_row = [_offsets_of_ids(of_row[0], settings.num_segments or 0)]
-        _explain_segments(settings, items, *begins_and_ends(of_row))
+        try:
+            _explain_row(settings, items, [array[row] for array in bounds])
+        except ValueError as error:
+            raise ValueError(f"{error}, in row {', '.join(map(str, row))}" if row else str(error)) from None
+
+
+def _explain_row(settings: Settings, items: int, bounds: list[Any]) -> None:
+    if settings.segments == "sizes":
+        bounds = [np.concatenate([[0], np.cumsum(bounds[0].astype(object))])]
+    elif settings.segments == "segment_ids":
+        bounds = [_offsets_of_ids(bounds[0], settings.num_segments or 0)]
+    _explain_segments(settings, items, *begins_and_ends(bounds))
 
 
 def _offsets_of_ids(ids: Any, count: int) -> Any:

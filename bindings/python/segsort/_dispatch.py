@@ -77,10 +77,14 @@ def _initial_results(library: Library, request: Request) -> list[Any]:
             if settings.positions:
                 initial.append(library.cast(library.zeros(shape, "int32", request.keys) - 1, settings.positions))
     if request.gives_mask() and (top_k or request.writes_all()):
-        initial.append(library.zeros((-(-math.prod(shape) // 32) * 4,), "uint8", request.keys))
+        initial.append(library.zeros((_mask_bytes(request),), "uint8", request.keys))
     elif request.gives_mask():
         initial.append(library.pack_bits(_masks.all_flags(library, request)))
     return initial
+
+
+def _mask_bytes(request: Request) -> int:
+    return -(-math.prod(request.result_shape) // 32) * 4
 
 
 def _readable(library: Library, request: Request) -> Request:
@@ -113,9 +117,8 @@ class Dispatch:
         self.output_roles = ["keys_out"] * settings.writes_keys + ["values_out"] * (
             len(self.outputs) - settings.writes_keys
         )
-        mask_bytes = -(-math.prod(request.result_shape) // 32) * 4
         for role, size, exists in (
-            ("mask_out", mask_bytes, request.gives_mask()),
+            ("mask_out", _mask_bytes(request), request.gives_mask()),
             ("scratch", self.launcher.scratch_size, self.launcher.scratch_size > 0),
         ):
             if exists:

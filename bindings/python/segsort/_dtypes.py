@@ -3,7 +3,7 @@
 import math
 import numbers
 import sys
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -56,9 +56,10 @@ def bytes_of(number: Any, dtype: str, argument: str) -> Stored:
 
 def _converted(number: Any, dtype: str, argument: str) -> bytes:
     """A float is rounded to the nearest that the dtype has. An integer dtype must hold the number exactly."""
-    if not isinstance(number, numbers.Real | np.bool_):
+    number = number.item() if isinstance(number, np.generic | np.ndarray) and number.ndim == 0 else number
+    if not isinstance(number, numbers.Real):
         raise TypeError(f"{argument} is a {type(number).__name__}, not a number")
-    number = number.item() if isinstance(number, np.generic) else number
+    number = cast(float, number)
     if "float" in dtype:
         if abs(number) > sys.float_info.max:  # too large for float()
             number = math.inf if number > 0 else -math.inf

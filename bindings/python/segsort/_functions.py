@@ -1,13 +1,13 @@
 """sort, argsort and topk."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypedDict, Unpack, overload
 
 from ._call import run
 from ._operators import Function
 from ._orders import name_of_order
-from ._request import DEFAULT_DTYPE, Array, Request, Settings, Sorted
+from ._request import DEFAULT_DTYPE, Array, Bitmap, Request, Settings, Sorted
 
 Nans = Literal["greatest", "last", "first", "total_order"]
 Nulls = Literal["first", "last"]
@@ -98,7 +98,8 @@ def sort(
         num_segments: With those ids. Without it, the call waits for the last of them.
         lengths: Or, for rows: how many items of each count, as an array with the other dimensions of the keys.
         max_length: A promise that no segment is longer, which saves scratch and launches.
-        check: Raise for bad segments or lengths, at the cost of a wait. Otherwise a faulty segment is skipped.
+        check: Raise for bad segments or lengths, at the cost of a wait. Otherwise a segment out of range is
+            skipped, and segments that overlap lose items.
         origin: Positions count from the start of the "segment", of its "row", or of the flattened "array".
         nans: "greatest", or "first" or "last" whatever the direction, or IEEE 754's "total_order".
         nulls: Whether invalid keys go "first" or "last" (the default), whatever the direction.
@@ -183,13 +184,16 @@ def _order(options: Mapping[str, Any], known: frozenset[str], descending: bool) 
     refuse_unknown(options, known)
     get = options.get
     key, less = get("key"), get("less")
+    name: Callable[..., str] = name_of_order
     if (
         (key is not None or less is not None)
         and "torch" in sys.modules
         and sys.modules["torch"].compiler.is_compiling()
     ):
-        from . import torch  # noqa: F401  It tells Dynamo how to name an operator.
-    return name_of_order(
+        from .torch import namer_for
+
+        name = namer_for(less if key is None else key)
+    return name(
         descending,
         get("nans", "greatest"),
         get("nulls", "last"),
@@ -215,9 +219,9 @@ def call(
     get = options.get
     segments, bounds = _segments_of(options) if options else ("rows", ())
     if "dim" in options:
-        if axis not in (-1, options["dim"]) and options["dim"] != -1:
+        if axis not in (-1, options["dim"], options["dim"] + len(keys.shape), options["dim"] - len(keys.shape)):
             raise ValueError(f"axis is {axis}, and dim is {options['dim']}; give only one")
-        axis = options["dim"] if axis == -1 else axis
+        axis = options["dim"]
     settings = Settings(
         order,
         axis,
@@ -242,7 +246,7 @@ def call(
         () if out is None else _outputs(out),
     )
     results = run(request)
-    if type(values) in (tuple, list):
+    if isinstance(values, tuple | list):
         first, end = int(writes_keys), int(writes_keys) + len(values)
         results = [*results[:first], tuple(results[first:end]), *results[end:]]
     if len(results) == 1:
@@ -262,7 +266,7 @@ def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
 
 
 def _several(arrays: Any) -> tuple[Any, ...]:
-    return tuple(arrays) if type(arrays) in (tuple, list) else (arrays,)
+    return tuple(arrays) if isinstance(arrays, tuple | list) and not isinstance(arrays, Bitmap) else (arrays,)
 
 
 def _outputs(out: Any) -> tuple[Any, ...]:

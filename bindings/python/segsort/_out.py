@@ -9,30 +9,29 @@ from ._request import Request
 from ._validation import check_out
 
 
-def by_copying(library: Library, request: Request, run: Run, adopt: Callable[[Any], Any]) -> list[Any]:
-    """Runs the request without it, and copies. `library` is that of `out`, and `adopt` gives it the results."""
+def by_copying(request: Request, run: Run, libraries: list[Library], adopt: Callable[[Library, Any], Any]) -> list[Any]:
+    """Runs the request without it, and copies. Each array of `out` has its library, to which `adopt` gives a result."""
     settings, out = request.settings, request.out
     plain = request.changed(out=())
     results = run(plain)
     count = len(results) - int(request.gives_mask())
-    new = [adopt(result) for result in results[:count]]
-    if settings.positions is not None and len(out) == count:
-        new[-1] = library.cast(new[-1], out[-1].dtype) if _is_narrower(library, new[-1], out[-1]) else new[-1]
-    check_out(library, out, [(tuple(array.shape), library.dtype(array)) for array in new])
+    new = [adopt(libraries[min(i, len(out) - 1)], results[i]) for i in range(count)]
+    check_out(
+        libraries, out, [(tuple(new[i].shape), libraries[min(i, len(out) - 1)].dtype(new[i])) for i in range(count)]
+    )
 
     if not request.writes_all():
         only_positions = plain.changed(values=()).with_settings(writes_keys=False, positions="int32", origin="segment")
-        written = adopt(run(only_positions)[0] >= 0)
-        for i in range(count):
+        written = run(only_positions)[0] >= 0
+        for i, library in enumerate(libraries):
             is_values = int(settings.writes_keys) <= i < int(settings.writes_keys) + len(request.values)
             if request.fill is None or is_values:
-                ones = (1,) * (len(new[i].shape) - len(written.shape))
-                new[i] = library.where(library.xp.reshape(written, (*written.shape, *ones)), new[i], out[i])
-    for i in range(count):
+                shape = (*written.shape, *[1] * (len(new[i].shape) - len(written.shape)))
+                new[i] = library.where(library.xp.reshape(adopt(library, written), shape), new[i], out[i])
+    for i, library in enumerate(libraries):
         library.assign(out[i], new[i])
     return [*out, *results[count:]]
 
 
-def _is_narrower(library: Library, positions: Any, out: Any) -> bool:
-    """JAX may have no 64-bit positions to give."""
-    return library.dtype(positions) == "int32" and library.dtype(out) == "int64"
+def as_it_is(library: Library, array: Any) -> Any:
+    return array

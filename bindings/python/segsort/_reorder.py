@@ -17,7 +17,7 @@ Run = Callable[[Request], list[Any]]
 def reorder(library: Library, request: Request, dispatch: Run) -> list[Any]:
     """Runs a valid request. `dispatch` takes those along the last axis, with at most one array of values."""
     settings, is_last = request.settings, request.axis == len(request.keys.shape) - 1
-    if settings.positions and settings.origin == "array" and request.rows and (library.traces or not is_last):
+    if settings.positions and settings.origin == "array" and (library.traces or not is_last):
         return _counting_in_array(library, request, dispatch)
     if not is_last:
         return _along_another_axis(library, request, dispatch)

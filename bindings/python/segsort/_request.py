@@ -54,6 +54,7 @@ class Request(NamedTuple):
     likeness: Any = None  # the same for all calls that its dispatch can serve, until it is changed
 
     def changed(self, **fields: Any) -> "Request":
+        """Use `_replace` only where the one dispatch of the new request would still serve the caller's."""
         return self._replace(likeness=None, **fields)
 
     def with_settings(self, **settings: Any) -> "Request":

@@ -13,16 +13,19 @@ def begins_and_ends(offsets: Sequence[Any]) -> tuple[Any, Any]:
 
 
 def offsets_of(library: Library, request: Request) -> Any:
-    """From its sizes or ids."""
+    """From its sizes or ids. A negative size counts as 0."""
     xp, given, items = library.xp, request.bounds[0], request.keys.shape[-1]
     if request.settings.segments == "segment_ids":
         offsets = _offsets_of_ids(library, library.signed(given), request.settings.num_segments or 0)
     else:
         sizes = library.cast(given, library.index_dtype())
+        sizes = xp.clip(
+            xp.where(sizes < 0, items + 1, sizes) if library.dtype(given).startswith("u") else sizes, 0, items + 1
+        )
         first = library.zeros((*sizes.shape[:-1], 1), sizes.dtype, sizes)
         offsets = xp.concat([first, library.running_sum(sizes)], axis=-1)
         if library.itemsize(given) < library.itemsize(offsets):  # what is out of range must stay so
-            offsets = xp.clip(offsets, -1, items + 1)
+            offsets = xp.clip(offsets, 0, items + 1)
     return _narrowed(library, offsets, given, items)
 
 

@@ -3,7 +3,7 @@
 import math
 import numbers
 import operator
-from typing import Any
+from typing import Any, cast
 
 from . import _dtypes
 from ._handles import Handle, handle_of_sorter
@@ -12,8 +12,9 @@ from ._request import DEFAULT_DTYPE, Bitmap, Request, Shape
 
 
 def count_from(number: Any, argument: str, least: int, bits: int = 40) -> int:
-    # A symbolic size is left as it is, or a compiled graph would serve only its present value.
-    count: int = number if type(number).__name__ == "SymInt" else _integer(number, argument)
+    if _is_symbolic(number):
+        return cast(int, number)
+    count = _integer(number, argument)
     if not least <= count <= 2**bits:
         raise ValueError(f"{argument} is {count}; it must be from {least} to 2**{bits}")
     return count
@@ -34,7 +35,8 @@ def validated(library: Library, request: Request) -> Request:
     _check_bounds(library, request)
 
     k = None if settings.k is None else count_from(settings.k, "k", 0)
-    if k is not None and not settings.divides_rows and k > shape[axis]:
+    are_known = not _is_symbolic(k) and not _is_symbolic(shape[axis])
+    if k is not None and not settings.divides_rows and are_known and k > shape[axis]:
         raise ValueError(f"k is {k}, and the rows of keys have {shape[axis]} items")
     if settings.max_length is not None and not settings.divides_rows:
         raise ValueError("max_length needs offsets, sizes or segment_ids")
@@ -82,12 +84,17 @@ def check_mask(library: Library, mask: Any, shape: Shape) -> None:
         raise ValueError(f"mask has shape {tuple(mask.shape)}, and keys has {shape}")
 
 
-def check_out(library: Library, out: tuple[Any, ...], wanted: list[tuple[Shape, str]]) -> None:
+def check_out(libraries: list[Library], out: tuple[Any, ...], wanted: list[tuple[Shape, str]]) -> None:
     if len(out) != len(wanted):
         raise ValueError(f"out has {len(out)} arrays; it must have {len(wanted)}, and none for a mask")
-    for array, (shape, dtype) in zip(out, wanted, strict=True):
+    for library, array, (shape, dtype) in zip(libraries, out, wanted, strict=True):
         _dtypes.require(library.dtype(array), "out", (dtype,))
         _require_shape(array, "out", shape)
+
+
+def _is_symbolic(number: Any) -> bool:
+    """Such a size is checked when the graph runs. To look at it now would tie the graph to its value, if it has one."""
+    return type(number).__name__ == "SymInt"
 
 
 def _integer(number: Any, argument: str) -> int:
@@ -121,7 +128,8 @@ def _check_bounds(library: Library, request: Request) -> None:
         wanted = "(segments,)"
     if not fits:
         shapes = " and ".join(str(tuple(array.shape)) for array in bounds)
-        raise ValueError(f"{kind} has shape {shapes}; it must be {wanted}")
+        by_row = f", with or without {request.rows} in front" if request.rows else ""
+        raise ValueError(f"{kind} has shape {shapes}; it must be {wanted}{by_row}")
 
 
 def _num_segments(library: Library, request: Request) -> int | None:
@@ -134,7 +142,8 @@ def _num_segments(library: Library, request: Request) -> int | None:
         return None
     if not library.has_contents(request.bounds[0]):
         raise ValueError("segment_ids needs num_segments in a function that is compiled or transformed")
-    last = library.to_host(request.bounds[0][..., -1:])
+    with library.at_once():
+        last = library.to_host(request.bounds[0][..., -1:])
     return count_from(max(int(last.max()), -1) + 1 if last.size else 0, "the last of segment_ids, plus 1,", 0)
 
 

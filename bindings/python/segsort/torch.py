@@ -13,22 +13,31 @@ from ._dispatch import results_of
 from ._libraries.torch import LIBRARY as _EAGER
 from ._libraries.torch import Torch
 from ._reorder import batched, reorder, through_flags
-from ._request import DEFAULT_DTYPE, Request, Settings
+from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Sorted
 from ._validation import check_mask, validated
 
 # Its arguments and results are a Request's.
 _library = torch.library.Library("segsort", "DEF")
-_library.define(
-    "sort(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks, Scalar? fill,"
+_SCHEMA = (
+    "(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks, Scalar? fill,"
     " str order, int axis, SymInt? k, bool writes_keys, str? positions, str origin, str segments,"
-    " SymInt? num_segments, SymInt? max_length, bool check) -> Tensor[]",
-    tags=torch.Tag.pt2_compliant_tag,
+    " SymInt? num_segments, SymInt? max_length, bool check) -> Tensor[]"
 )
-_operator = torch.ops.segsort.sort.default
+_library.define(f"sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag,))
+_library.define(f"checked_sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe))  # it waits
+_sort, _checked_sort = torch.ops.segsort.sort.default, torch.ops.segsort.checked_sort.default
+
+for _tuple in Sorted, Bitmap:
+    torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
 
 # Dynamo calls these as it traces, and keeps their results.
 torch.compiler.assume_constant_result(_orders.name_of_operator)
 torch.compiler.assume_constant_result(_dtypes.name_of)
+
+
+def namer_for(function: Any) -> Any:
+    """A Python function may refer to anything, which no guard would watch, so the graph breaks to look at it."""
+    return _orders.name_of_order if isinstance(function, str) else torch.compiler.disable(_orders.name_of_order)
 
 
 def _request_of(keys: Any, values: Any, bounds: Any, k_per_segment: Any, masks: Any, fill: Any, *rest: Any) -> Request:
@@ -51,7 +60,8 @@ class _Traced(Torch):
 
     def dispatch(self, request: Request) -> list[Any]:
         arrays = [list(part or ()) for part in (request.values, request.bounds, request.k_per_segment, request.masks)]
-        results = _operator(request.keys, *arrays, request.fill, *request.settings)
+        operator = _checked_sort if request.settings.check else _sort
+        results = operator(request.keys, *arrays, request.fill, *request.settings)
         settings = request.settings
         count = int(settings.writes_keys) + len(request.values) + int(settings.positions is not None)
         return [results[i] for i in range(count + int(request.gives_mask()))]  # a proxy has no length
@@ -63,7 +73,8 @@ _TRACED = _Traced(torch)
 def run_as_operator(request: Request) -> list[Any]:
     """Dynamo traces this function, and none of those that the operator runs."""
     arrays = [*[array for _, array in request.inputs()], *request.out]
-    if not all([isinstance(array, torch.Tensor | torch.fx.Proxy) for array in arrays]):
+    are_tensors = all([isinstance(array, torch.Tensor | torch.fx.Proxy) for array in arrays])
+    if not are_tensors or (torch.compiler.is_dynamo_compiling() and _needs_contents(request)):
         results: list[Any] = torch.compiler.disable(_call.run_anew)(request)
         return results
     distributed = sys.modules.get("torch.distributed.tensor")
@@ -75,11 +86,21 @@ def run_as_operator(request: Request) -> list[Any]:
         default = request.out[-1].dtype if request.out else "int64"
         request = request.with_settings(positions=_dtypes.name_of(default if positions is DEFAULT_DTYPE else positions))
     if request.out:
-        return _out.by_copying(_TRACED, request, run_as_operator, lambda array: array)
+        return _out.by_copying(request, run_as_operator, [_TRACED] * len(request.out), _out.as_it_is)
     if not isinstance(request.keys, torch.fx.Proxy):
         for mask in request.masks or ():
             check_mask(_TRACED, mask, tuple(request.keys.shape))
     return through_flags(_TRACED, request, _TRACED.dispatch)
+
+
+def _needs_contents(request: Request) -> bool:
+    """Whether some number is in an array, as NumPy's scalars are to Dynamo."""
+    settings = request.settings
+    numbers = [settings.axis, settings.k, settings.num_segments, settings.max_length, request.fill]
+    are_plain = all(
+        [number is None or isinstance(number, int | float | torch.SymInt | torch.SymFloat) for number in numbers]
+    )
+    return not are_plain or (settings.segments == "segment_ids" and settings.num_segments is None)
 
 
 def _run_replicated(distributed: Any, request: Request) -> list[Any]:
@@ -112,6 +133,9 @@ def _with_derivatives(*arguments: Any) -> list[Any]:
 
 def _with_shapes(*arguments: Any) -> list[Any]:
     request = validated(_TRACED, _request_of(*arguments))
+    for name, array in request.inputs():
+        if array.device != request.keys.device:
+            raise ValueError(f"{name} cannot be used: it is on {array.device}, and keys is on {request.keys.device}")
     results = results_of(_TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask()
     return [request.keys.new_empty(shape, dtype=dtype) for shape, dtype in results]
 
@@ -124,17 +148,24 @@ def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[
     )
     in_turn = iter([axis for part in parts for axis in part])
     request = request.map_inputs(lambda array: array if (axis := next(in_turn)) is None else array.movedim(axis, 0))
-    request = batched(_TRACED, request, flags, info.batch_size)
-    settings = request.settings
-    results = _TRACED.dispatch(request)
+    in_turn = iter([axis for part in parts for axis in part])
+    one = request.map_inputs(
+        lambda array: torch.empty(array.shape[next(in_turn) is not None :], dtype=array.dtype, device="meta")
+    )
+    settings = validated(_TRACED, one).settings
+    request = batched(_TRACED, request._replace(settings=settings), flags, info.batch_size)
     if settings.positions and settings.origin == "array":  # each of the batch counts from its own start
-        found = _TRACED.signed(results[settings.writes_keys])
-        in_own = torch.where(found < 0, found, found % max(request.keys[0].numel(), 1))
+        results = _TRACED.dispatch(request.with_settings(positions="int64"))
+        found = results[settings.writes_keys]
+        in_own = torch.where(found < 0, found, found % max(one.keys.numel(), 1))
         results[settings.writes_keys] = _TRACED.cast(in_own, settings.positions)
+    else:
+        results = _TRACED.dispatch(request)
     return results, [0] * len(results)
 
 
-_library.impl("sort", _with_memory, "CompositeExplicitAutograd")
-_library.impl("sort", _with_derivatives, "Autograd")
-torch.library.register_fake("segsort::sort", _with_shapes, lib=_library)
-torch.library.register_vmap("segsort::sort", _with_batch, lib=_library)
+for _name in "sort", "checked_sort":
+    _library.impl(_name, _with_memory, "CompositeExplicitAutograd")
+    _library.impl(_name, _with_derivatives, "Autograd")
+    torch.library.register_fake(f"segsort::{_name}", _with_shapes, lib=_library)
+    torch.library.register_vmap(f"segsort::{_name}", _with_batch, lib=_library)

@@ -1,8 +1,10 @@
 """JAX. Each dispatch is a call in a program of XLA's, with rules for vmap, derivatives and sharding."""
 
+import contextlib
 import functools
 import hashlib
-from collections.abc import Hashable, Sequence
+import operator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import jax
@@ -25,6 +27,10 @@ jax.ffi.register_ffi_target(_TARGET, native.xla_handler(not SIMULATED), platform
 
 def _is_tracer(array: Any) -> bool:
     return isinstance(array, jax.core.Tracer)
+
+
+def _has_whole_bytes(array: Any) -> bool:
+    return not jnp.issubdtype(array.dtype, jax.dtypes.extended) and jax.dtypes.itemsize_bits(array.dtype) >= 8
 
 
 class Jax(Library):
@@ -69,7 +75,11 @@ class Jax(Library):
         return jnp.take_along_axis(array, indices, axis)
 
     def adopt(self, array: Any) -> Any:
-        return jnp.asarray(array) if isinstance(array, np.ndarray) else jnp.from_dlpack(array)
+        if not isinstance(array, np.ndarray):
+            return jnp.from_dlpack(array)
+        if array.dtype.kind in "iu" and not self.has_dtype(array.dtype.name):  # what is out of range must stay so
+            array = np.where(array > 2**31 - 1, 2**31 - 1, np.maximum(array.astype("int64"), -1))
+        return jnp.asarray(array)
 
     def to_host(self, array: Any) -> Any:
         return np.asarray(array)
@@ -77,13 +87,24 @@ class Jax(Library):
     def has_contents(self, array: Any) -> bool:
         return not _is_tracer(array)
 
+    @contextlib.contextmanager
+    def at_once(self) -> Iterator[None]:
+        with jax.ensure_compile_time_eval(), jax.transfer_guard("allow"):
+            yield
+
+    def with_every_dtype(self) -> Any:
+        return jax.enable_x64(True)
+
     def dispatch(self, request: Request) -> list[Any]:
+        if not all(map(_has_whole_bytes, request.values)):
+            return by_positions(self, request, self.dispatch, False)
         if request.settings.check and request.bounds:
             if any(map(_is_tracer, request.bounds)):
                 explain = functools.partial(_checks.explain, request.settings, request.keys.shape[-1])
                 jax.debug.callback(lambda *bounds: explain(*map(np.asarray, bounds)), *request.bounds)
             else:
-                _checks.check(self, request)
+                with self.at_once():
+                    _checks.check(self, request)
         fill = None if request.fill is None else _dtypes.bytes_of(request.fill, self.dtype(request.keys), "fill")
         results: list[Any] = _jitted((request.settings._replace(check=False), fill), _arrays_of(request))
         return results
@@ -155,6 +176,10 @@ def _shardable(static: _Static, arrays: _Arrays) -> list[Any]:
         return [rows if has_rows else PartitionSpec() for has_rows in by_row], rows
 
     sharding = jax.typeof(request.keys).sharding
+    if sharding.mesh.manual_axes:
+        # shard_map must learn that the results vary between devices as the inputs do. This computes nothing.
+        varying = functools.reduce(operator.or_, [jnp.zeros_like(leaf, bool, shape=()) for leaf in leaves])
+        return [jnp.where(varying, result, result) for result in local(*leaves)]
     if sharding.mesh.explicit_axes:
         of_inputs, rows = specs(sharding)
         leaves = [
@@ -163,7 +188,7 @@ def _shardable(static: _Static, arrays: _Arrays) -> list[Any]:
         ]
         mapped = jax.shard_map(local, mesh=sharding.mesh, in_specs=tuple(of_inputs), out_specs=rows, check_vma=False)
         return list(mapped(*leaves))
-    if row_axes == 0 or jax.device_count() == 1 or sharding.mesh.manual_axes:
+    if row_axes == 0 or jax.device_count() == 1:
         return local(*leaves)
 
     results = jax.eval_shape(local, *leaves)

@@ -4,6 +4,7 @@ import functools
 import importlib
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -134,7 +135,7 @@ class Library:
         return self.xp.astype(array, self.own_dtype(dtype), copy=False)
 
     def signed(self, integers: Any) -> Any:
-        """Some libraries cannot compute with wide unsigned integers. One that is too large becomes negative."""
+        """Some libraries cannot compute with wide unsigned integers. One too large for that becomes negative."""
         return self.cast(integers, self.index_dtype()) if self.dtype(integers).startswith("u") else integers
 
     def running_sum(self, array: Any) -> Any:
@@ -182,6 +183,14 @@ class Library:
 
     def has_contents(self, array: Any) -> bool:
         return True
+
+    def at_once(self) -> AbstractContextManager[Any]:
+        """Inside, arrays that have contents give results that have, even while a function is traced."""
+        return nullcontext()
+
+    def with_every_dtype(self) -> AbstractContextManager[Any]:
+        """Inside, the library takes other libraries' arrays as they are."""
+        return nullcontext()
 
     def needs_operator(self, request: Request) -> bool:
         """Whether the framework must see the call."""

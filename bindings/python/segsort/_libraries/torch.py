@@ -43,7 +43,9 @@ class Torch(Library):
         if array.layout != torch.strided or array.is_quantized:
             raise ValueError(f"it is {'quantized' if array.is_quantized else array.layout}; pass a plain tensor")
         if _is_wrapped(array):
-            raise TypeError(f"it is a {type(array).__name__} that only PyTorch can read, and keys is not a tensor")
+            raise TypeError(
+                f"it is a {type(array).__name__} that only PyTorch can read, so every array must be a tensor"
+            )
         last = array.storage_offset() + sum((n - 1) * step for n, step in zip(array.shape, array.stride(), strict=True))
         if array.numel() > 0 and not array._is_zerotensor():
             if (last + 1) * array.itemsize > array.untyped_storage().nbytes():
