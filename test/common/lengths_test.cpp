@@ -14,7 +14,7 @@ constexpr int kMostPieceWarps = kPolicy.pieces.warps();
 
 class SizeClasses : public ConfigTest {
  protected:
-  // With top-k, all items are kept, so that long segments reach the passes after the filter.
+  // With top-k, all items are kept, so that segments reach the sort's passes.
   static Input keeping_all(const Lengths& lengths, Keys kind) {
     Input input = make_input(GetParam(), lengths, kind);
     input.k = GetParam().top_k() ? std::ranges::max(lengths) : 0;
@@ -58,7 +58,7 @@ TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
     lengths.insert(lengths.end(), {edge, edge + 1});
   for (std::int64_t power = 512; power <= kLongestPiece; power *= 2)
     lengths.insert(lengths.end(), {power - 1, power, power + 1});
-  const Input input = make_input(GetParam(), lengths, Keys::kSmooth);
+  const Input input = keeping_all(lengths, Keys::kSmooth);
   EXPECT_TRUE(sorts_right(GetParam(), input));
   EXPECT_TRUE(!GetParam().nullable() || sorts_right(GetParam(), with_few_nulls(input)));
   EXPECT_TRUE(has_radix_keys_ ? trace_.took({"bucket sort"}) : trace_.avoided("bucket sort"));
@@ -96,7 +96,8 @@ TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
   // The first leaves the last run's last tile empty.
   for (const auto& [length, kind] :
        {std::pair{std::int64_t{16 * 8192 + 1}, Keys::kSmooth}, {runs * kLongestPiece, Keys::kFew}}) {
-    Input input = make_input(GetParam(), {length}, kind);
+    Input input = keeping_all({length}, kind);
+    input.spends_scratch = true;
     input.keys_in_place = input.values_in_place = !GetParam().top_k();
     EXPECT_TRUE(matches_reference(GetParam(), input, sort(GetParam(), input)));
   }
@@ -118,7 +119,7 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
   Lengths lengths;
   for (int warps = 1; warps < kMostPieceWarps; ++warps)
     lengths.insert(lengths.end(), warps % 3 + (warps < 8 ? warps % 2 * 3 : 1), warps * kPieceItemsPerWarp - 5);
-  EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
+  EXPECT_TRUE(sorts_right(GetParam(), keeping_all(lengths, Keys::kSmooth)));
   EXPECT_TRUE(trace_.took({"pieces: paired classes"}));
 }
 

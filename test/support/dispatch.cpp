@@ -109,7 +109,7 @@ Input among_more_items(const Config& config, Input input, std::int64_t items) {
   input.num_items = items;
   for (Mask& mask : input.masks) mask.bits.resize((mask.bit_offset + items + 7) / 8);
   input.keys.resize(input.num_items * config.key_size());
-  if (!input.values.empty()) input.values.resize(input.num_items * config.value_size());
+  input.values.resize(input.num_items * config.value_size());
   return input;
 }
 
