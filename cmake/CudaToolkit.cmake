@@ -1,10 +1,6 @@
 # The parts of the CUDA Toolkit that the project uses.
 find_package(CUDAToolkit 13.0 REQUIRED)
 
-# CMake 3.25 has no target for nvJitLink, and its target for NVRTC links the driver.
-find_library(SEGSORT_NVRTC nvrtc HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
-find_library(SEGSORT_NVJITLINK nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
-
 # Only the benchmark and the tests use nvcc.
 macro(segsort_enable_nvcc)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")

@@ -6,9 +6,7 @@ function(segsort_add_library name exports)
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
   set_target_properties(${name} PROPERTIES LINK_DEPENDS ${exports} INSTALL_RPATH_USE_LINK_PATH ON)
   if(SKBUILD)
-    # A wheel holds no links. NVIDIA's wheels, if they are there, have the compilers that go with Numba's.
-    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/../nvidia/cu13/lib)
-    install(TARGETS ${name} DESTINATION segsort)
+    install(TARGETS ${name} DESTINATION segsort)  # a wheel holds no links
   else()
     set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
     install(TARGETS ${name} EXPORT segsort)

@@ -68,12 +68,14 @@ function(segsort_add_c_library name)
 endfunction()
 
 add_library(segsort_cuda_backend OBJECT
-  backend/cuda/compiler.cpp backend/cuda/device.cpp backend/cuda/driver.cpp backend/cuda/toolkit.cpp)
+  backend/cuda/choice.cpp backend/cuda/compiler.cpp backend/cuda/compiler_libraries.cpp backend/cuda/device.cpp
+  backend/cuda/driver.cpp backend/cuda/toolkit.cpp)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
-target_compile_definitions(segsort_cuda_backend PRIVATE SEGSORT_BUILD_TOOLKIT_INCLUDE="${toolkit_include}")
+target_compile_definitions(segsort_cuda_backend PRIVATE
+  SEGSORT_BUILD_TOOLKIT_INCLUDE="${toolkit_include}" SEGSORT_BUILD_TOOLKIT_LIBRARY="${CUDAToolkit_LIBRARY_DIR}")
 target_link_libraries(segsort_cuda_backend PUBLIC segsort_core)
 target_include_directories(segsort_cuda_backend SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-segsort_add_c_library(segsort_c segsort_cuda_backend ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK})
+segsort_add_c_library(segsort_c segsort_cuda_backend)
 
 if(SEGSORT_BUILD_SIMULATOR)
   set(Boost_USE_STATIC_LIBS ON)

@@ -129,7 +129,7 @@ target_link_libraries(large_tests PRIVATE test_support test_configs on_gpu workl
 
 add_executable(spill_tests unit/spill_test.cpp)
 target_link_libraries(spill_tests
-  PRIVATE segsort_core segsort_cuda_backend ${SEGSORT_NVRTC} ${SEGSORT_NVJITLINK} GTest::gtest_main)
+  PRIVATE segsort_core segsort_cuda_backend GTest::gtest_main)
 
 reuse_headers(gpu_tests spill_tests target_tests unit_tests)
 
@@ -179,5 +179,9 @@ foreach(script IN ITEMS docs package python rust subproject)
   segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/adoption/${script}_test.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(${script} PROPERTIES LABELS "adoption;slow")
 endforeach()
+if(SEGSORT_BUILD_COMMAND)
+  segsort_add_test(cuda12 ${CMAKE_CURRENT_SOURCE_DIR}/adoption/cuda12_test.sh ${PROJECT_BINARY_DIR} ${CUDAToolkit_LIBRARY_DIR})
+  set_tests_properties(cuda12 PROPERTIES LABELS "adoption;slow")
+endif()
 set_tests_properties(python PROPERTIES FIXTURES_SETUP python_package)
 set_tests_properties(docs PROPERTIES FIXTURES_REQUIRED python_package)

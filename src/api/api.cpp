@@ -37,9 +37,8 @@ segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** ha
     Recipe recipe{parse_spec(given), parse_archs(given.archs, given.num_archs)};
     require(given.cache_dir == nullptr || *given.cache_dir != '\0',
             "cache_dir is empty; leave it null for the default");
-    if (recipe.archs.empty()) recipe.archs.push_back(arch_for_device(backend::device_arch()));
     const bool cached = (given.flags & SEGSORT_BUILD_NO_CACHE) == 0;
-    *handle = new segsort_handle(build(recipe, cached ? Cache::open(given.cache_dir) : std::nullopt));
+    *handle = new segsort_handle(build(std::move(recipe), cached ? Cache::open(given.cache_dir) : std::nullopt));
   });
 }
 

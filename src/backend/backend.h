@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "params.h"
 #include "spec/arch.h"
@@ -22,9 +23,6 @@ struct SourceFile {
   const char* name;
   const char* text;
 };
-
-// Text that changes whenever the compilers or their options do.
-std::string compiler_identity();
 
 // Of a file that holds a kernel's binary.
 std::string_view binary_extension();
@@ -43,19 +41,37 @@ struct Object {
   bool has_lines = false;
 };
 
-Object compile_kernel(const Program& program, Arch arch);
-Object compile_operators(const Code& code, const std::filesystem::path& file, Arch arch);
-
-// Returns the binary of the one kernel among the objects.
-std::string link(std::span<const Object> objects, Arch arch);
-
 struct Compiled {
   std::string binary;
   std::string report;  // the compiler's, of registers and spills
 };
 
-// For a kernel that calls no operator, which is quicker to make without a link.
-Compiled compile_alone(const Program& program, Arch arch);
+class Compilers {
+ public:
+  virtual ~Compilers() = default;
+
+  // Text that changes whenever the compilers or their options do.
+  [[nodiscard]] virtual std::string identity() const = 0;
+
+  // What they compile for, ascending.
+  [[nodiscard]] virtual std::vector<Arch> targets() const = 0;
+
+  [[nodiscard]] virtual Object compile_kernel(const Program& program, Arch arch) const = 0;
+  [[nodiscard]] virtual Object compile_operators(const Code& code, const std::filesystem::path& file,
+                                                 Arch arch) const = 0;
+
+  // Returns the binary of the one kernel among the objects.
+  [[nodiscard]] virtual std::string link(std::span<const Object> objects, Arch arch) const = 0;
+
+  // For a kernel that calls no operator, which is quicker to make without a link.
+  [[nodiscard]] virtual Compiled compile_alone(const Program& program, Arch arch) const = 0;
+};
+
+// Kernels for other machines may be newer than this one's driver.
+enum class RunsOn { kThisMachine, kAnyMachine };
+
+// The best that are installed, with a target for each of the architectures.
+std::unique_ptr<Compilers> choose_compilers(std::span<const Code> code, std::span<const Arch> archs, RunsOn machine);
 
 // ---- Running ----
 

@@ -1,6 +1,9 @@
 #include "builder/build.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "blob/digest.h"
 #include "blob/fields.h"
@@ -29,8 +32,8 @@ Build unpack(Blob blob) {
 }
 
 // If it can change a binary, it belongs here.
-std::string cache_key(const Recipe& recipe, const Maker& maker) {
-  return digest_of(write_blob({recipe, maker, {backend::compiler_identity()}}));
+std::string cache_key(const Recipe& recipe, const Maker& maker, const backend::Compilers& compilers) {
+  return digest_of(write_blob({recipe, maker, {compilers.identity()}}));
 }
 
 std::string digest_of_templates() {
@@ -53,9 +56,20 @@ std::optional<Build> find_cached(const Cache& cache, std::string_view key, const
   return std::nullopt;
 }
 
-Build compile(const Recipe& recipe, const Dump& dump = {}) {
+std::vector<Arch> targets_for(std::span<const Arch> devices, const std::vector<Arch>& targets) {
+  std::set<Arch> chosen;
+  for (const Arch device : devices) {
+    const std::optional<Arch> target = target_for(device, targets);
+    if (!target)
+      fail(SEGSORT_ERROR_UNSUPPORTED, "no kernels run on sm_{}; archs may be {}", device, fmt::join(targets, ", "));
+    chosen.insert(*target);
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+Build compile(const Recipe& recipe, const backend::Compilers& compilers, const Dump& dump = {}) {
   Build result{recipe, {}};
-  for (const Arch arch : recipe.archs) result.binaries.push_back(compile_binary(recipe.spec, arch, dump));
+  for (const Arch arch : recipe.archs) result.binaries.push_back(compile_binary(recipe.spec, arch, compilers, dump));
   return result;
 }
 
@@ -76,18 +90,23 @@ Maker maker_of(const Recipe& recipe) {
   return {std::string(backend::name()), segsort_version(), digest_of(source.bytes())};
 }
 
-Build build(const Recipe& recipe, const std::optional<Cache>& cache) {
+Build build(Recipe recipe, const std::optional<Cache>& cache) {
+  const auto machine = recipe.archs.empty() ? backend::RunsOn::kThisMachine : backend::RunsOn::kAnyMachine;
+  if (recipe.archs.empty()) recipe.archs.push_back(backend::device_arch());
+  const auto compilers = backend::choose_compilers(recipe.spec.code, recipe.archs, machine);
+  recipe.archs = targets_for(recipe.archs, compilers->targets());
+
   const Maker maker = maker_of(recipe);
-  const std::string key = cache_key(recipe, maker);
+  const std::string key = cache_key(recipe, maker, *compilers);
   if (const Dump dump = Dump::from_environment(recipe, key); dump.is_on())
-    return builds.run(dump.folder().string(), [&] { return compile(recipe, dump); });
+    return builds.run(dump.folder().string(), [&] { return compile(recipe, *compilers, dump); });
   // The key does not cover other files.
   if (!cache || std::ranges::any_of(recipe.spec.code, &Code::may_include_files))
-    return builds.run(key, [&] { return compile(recipe); });
+    return builds.run(key, [&] { return compile(recipe, *compilers); });
 
   return builds.run(key + cache->folder().string(), [&] {
     if (std::optional<Build> cached = find_cached(*cache, key, recipe, maker)) return std::move(*cached);
-    Build compiled = compile(recipe);
+    Build compiled = compile(recipe, *compilers);
     cache->store(key, serialize(compiled));
     return compiled;
   });

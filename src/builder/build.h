@@ -14,8 +14,9 @@ struct Build {
   std::vector<Binary> binaries;  // one for each architecture
 };
 
-// From the cache if it has it. Threads that ask for the same at once share one compile.
-Build build(const Recipe& recipe, const std::optional<Cache>& cache);
+// Each architecture becomes the nearest target that the compilers have. From the cache if it has it.
+// Threads that ask for the same at once share one compile.
+Build build(Recipe recipe, const std::optional<Cache>& cache);
 
 // Compiles nothing if the blob's kernels are this library's.
 Build deserialize(std::string_view bytes);

@@ -41,28 +41,28 @@ class Job {
 
 using Objects = std::vector<backend::Object>;
 
-Objects compile_operators(const Spec& spec, Arch arch, const Dump& dump) {
+Objects compile_operators(const Spec& spec, Arch arch, const backend::Compilers& compilers, const Dump& dump) {
   Objects objects;
   for (const Code& code : spec.code) {
     const std::string_view extension = code.kind == SEGSORT_CODE_CPP ? "cu" : "ltoir";
     const auto file = dump.write(fmt::format("code{}.{}", objects.size(), extension), code.bytes);
-    objects.push_back(backend::compile_operators(code, file, arch));
+    objects.push_back(compilers.compile_operators(code, file, arch));
   }
   return objects;
 }
 
 std::string compile_kernel(const Spec& spec, const Binary& binary, std::string_view pass, const Job<Objects>& operators,
-                           const Dump& dump) {
+                           const backend::Compilers& compilers, const Dump& dump) {
   const std::string name = fmt::format("{}.sm_{}", pass, binary.arch);
   backend::Program program{program_text(spec, binary, pass), templates()};
   program.file = dump.write(name + ".cu", program.text);
   std::string bytes;
   if (spec.has_operators()) {
-    Objects objects{backend::compile_kernel(program, binary.arch)};
+    Objects objects{compilers.compile_kernel(program, binary.arch)};
     objects.insert(objects.end(), operators.result().begin(), operators.result().end());
-    bytes = backend::link(objects, binary.arch);
+    bytes = compilers.link(objects, binary.arch);
   } else {
-    bytes = backend::compile_alone(program, binary.arch).binary;
+    bytes = compilers.compile_alone(program, binary.arch).binary;
   }
   dump.write(name + std::string(backend::binary_extension()), bytes);
   return bytes;
@@ -70,13 +70,13 @@ std::string compile_kernel(const Spec& spec, const Binary& binary, std::string_v
 
 }  // namespace
 
-Binary compile_binary(const Spec& spec, Arch arch, const Dump& dump) {
+Binary compile_binary(const Spec& spec, Arch arch, const backend::Compilers& compilers, const Dump& dump) {
   Binary binary = empty_binary(spec, arch);
-  const Job<Objects> operators(stack_bytes_for(spec), [&] { return compile_operators(spec, arch, dump); });
+  const Job<Objects> operators(stack_bytes_for(spec), [&] { return compile_operators(spec, arch, compilers, dump); });
   std::list<Job<std::string>> jobs;
   for (const backend::KernelBinary& kernel : binary.kernels)
     jobs.emplace_back(stack_bytes_for(spec),
-                      [&] { return compile_kernel(spec, binary, kernel.pass, operators, dump); });
+                      [&] { return compile_kernel(spec, binary, kernel.pass, operators, compilers, dump); });
   operators.result();  // the user's errors come first
   auto job = jobs.begin();
   for (backend::KernelBinary& kernel : binary.kernels) kernel.bytes = (job++)->result();

@@ -7,6 +7,6 @@
 namespace segsort {
 
 // Compiles the kernels in parallel.
-Binary compile_binary(const Spec& spec, Arch arch, const Dump& dump);
+Binary compile_binary(const Spec& spec, Arch arch, const backend::Compilers& compilers, const Dump& dump);
 
 }  // namespace segsort

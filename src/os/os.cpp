@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <sstream>
 #include <system_error>
 #include <vector>
 
@@ -27,6 +28,15 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+std::vector<std::filesystem::path> split_folders(std::string_view list) {
+  std::vector<std::filesystem::path> folders;
+  std::istringstream stream{std::string(list)};
+  for (std::string folder; std::getline(stream, folder, ':');) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
 char* map_stack(std::size_t bytes) {
   const auto page = static_cast<std::size_t>(getpagesize());
   void* guard = mmap(nullptr, page + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -40,6 +50,12 @@ SharedLibrary::SharedLibrary(const std::string& name, bool permanent)
 }
 
 SharedLibrary::~SharedLibrary() { dlclose(handle_); }
+
+bool SharedLibrary::is_loaded(const std::string& name) {
+  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle != nullptr) dlclose(handle);
+  return handle != nullptr;
+}
 
 void* SharedLibrary::symbol(const std::string& name) const {
   void* address = dlsym(handle_, name.c_str());

@@ -7,12 +7,16 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace segsort::os {
 
 // Failures throw std::runtime_error.
 
 std::optional<std::string> environment(const char* name);
+
+// A list of folders, written as PATH is.
+std::vector<std::filesystem::path> split_folders(std::string_view list);
 
 // Whole pages, for good, above one that faults. Throws std::bad_alloc.
 char* map_stack(std::size_t bytes);
@@ -24,6 +28,9 @@ class SharedLibrary {
   ~SharedLibrary();
   SharedLibrary(const SharedLibrary&) = delete;
   SharedLibrary& operator=(const SharedLibrary&) = delete;
+
+  // Whether the process has a library of this name already.
+  static bool is_loaded(const std::string& name);
 
   [[nodiscard]] void* symbol(const std::string& name) const;
 

@@ -1,7 +1,5 @@
 #include "spec/arch.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -28,24 +26,14 @@ constexpr std::array<ArchTraits, 12> kArchs{{
     {121, 99 * kKiB},
 }};
 
-std::string known_arch_names() {
-  std::vector<Arch> archs(kArchs.size());
-  std::ranges::transform(kArchs, archs.begin(), &ArchTraits::arch);
-  return fmt::to_string(fmt::join(archs, ", "));
-}
-
 }  // namespace
 
 std::span<const ArchTraits> known_archs() { return kArchs; }
 
-Arch arch_for_device(Arch device) {
-  const auto newest = std::find_if(kArchs.rbegin(), kArchs.rend(),
-                                   [&](const ArchTraits& known) { return runs_on(known.arch, device); });
-  if (newest == kArchs.rend()) {
-    fail(SEGSORT_ERROR_UNSUPPORTED, "the device is sm_{}; the supported architectures are {}", device,
-         known_arch_names());
-  }
-  return newest->arch;
+std::optional<Arch> target_for(Arch device, std::span<const Arch> targets) {
+  const auto newest =
+      std::find_if(targets.rbegin(), targets.rend(), [&](Arch target) { return runs_on(target, device); });
+  return newest != targets.rend() ? std::optional(*newest) : std::nullopt;
 }
 
 std::vector<Arch> parse_archs(const std::uint32_t* archs, std::size_t count) {
@@ -53,9 +41,9 @@ std::vector<Arch> parse_archs(const std::uint32_t* archs, std::size_t count) {
   require(archs == nullptr || count > 0, "archs is set, but num_archs is 0");
   std::set<Arch> distinct;
   for (std::size_t i = 0; i < count; ++i) {
-    if (std::ranges::find(kArchs, archs[i], &ArchTraits::arch) == kArchs.end()) {
-      fail(SEGSORT_ERROR_UNSUPPORTED, "archs[{}] is {}; the supported architectures are {}", i, archs[i],
-           known_arch_names());
+    if (archs[i] < kOldestArch || archs[i] > 999) {
+      fail(SEGSORT_ERROR_UNSUPPORTED, "archs[{}] is {}; it must be major * 10 + minor, from {}", i, archs[i],
+           kOldestArch);
     }
     distinct.insert(archs[i]);
   }

@@ -9,7 +9,7 @@ namespace segsort {
 
 struct Recipe {
   Spec spec;
-  std::vector<Arch> archs;  // ascending, and at least one
+  std::vector<Arch> archs;  // ascending. Before a build they are devices, and none means the current one
 };
 
 }  // namespace segsort

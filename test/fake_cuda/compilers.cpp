@@ -1,6 +1,9 @@
+#define NVJITLINK_NO_INLINE
 #include <nvJitLink.h>
 #include <nvrtc.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <string_view>
 
@@ -16,6 +19,7 @@ State& fake_cuda::state() {
 namespace {
 
 constexpr std::string_view kOutput = "output";
+constexpr std::array kTargets{75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
 
 template <class Result, class Action>
 Result attempt(Result failure, Action action) {
@@ -41,10 +45,12 @@ void compile() {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name): NVIDIA's names
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): NVIDIA's names
 extern "C" {
 
-nvrtcResult nvrtcVersion(int*, int*) { return NVRTC_SUCCESS; }
+nvrtcResult nvrtcVersion(int* major, int*) { return *major = 13, NVRTC_SUCCESS; }
+nvrtcResult nvrtcGetNumSupportedArchs(int* count) { return *count = kTargets.size(), NVRTC_SUCCESS; }
+nvrtcResult nvrtcGetSupportedArchs(int* archs) { return std::ranges::copy(kTargets, archs), NVRTC_SUCCESS; }
 const char* nvrtcGetErrorString(nvrtcResult) { return "a fake error"; }
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char*, const char*, int, const char* const*,
                                const char* const*) {
@@ -70,36 +76,31 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   return NVRTC_SUCCESS;
 }
 
-// The header's functions forward to these, whose names end in the toolkit's version.
-#define FAKE_LINKER_WITH(name, major, minor) __nvJitLink##name##_##major##_##minor
-#define FAKE_LINKER_FOR(name, major, minor) FAKE_LINKER_WITH(name, major, minor)
-#define FAKE_LINKER(name) nvJitLinkResult FAKE_LINKER_FOR(name, TOOLKIT_MAJOR, TOOLKIT_MINOR)
-
-nvJitLinkResult nvJitLinkVersion(unsigned*, unsigned*) { return NVJITLINK_SUCCESS; }
-FAKE_LINKER(Create)(nvJitLinkHandle* link, uint32_t, const char* const*) {
+nvJitLinkResult nvJitLinkVersion(unsigned* major, unsigned*) { return *major = 13, NVJITLINK_SUCCESS; }
+nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle* link, uint32_t, const char**) {
   return linker([&] { create(link); });
 }
-FAKE_LINKER(AddData)(nvJitLinkHandle, nvJitLinkInputType, const void*, size_t, const char*) {
+nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle, nvJitLinkInputType, const void*, size_t, const char*) {
   return linker([] {});
 }
-FAKE_LINKER(Complete)(nvJitLinkHandle) {
+nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle) {
   return linker([] {});
 }
-FAKE_LINKER(GetErrorLogSize)(nvJitLinkHandle, size_t* size) {
+nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle, size_t* size) {
   return linker([&] { *size = 0; });
 }
-FAKE_LINKER(GetErrorLog)(nvJitLinkHandle, char*) {
+nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle, char*) {
   return linker([] {});
 }
-FAKE_LINKER(GetLinkedCubinSize)(nvJitLinkHandle, size_t* size) {
+nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle, size_t* size) {
   return linker([&] { *size = kOutput.size(); });
 }
-FAKE_LINKER(GetLinkedCubin)(nvJitLinkHandle, void* cubin) {
+nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle, void* cubin) {
   return linker([&] { std::memcpy(cubin, kOutput.data(), kOutput.size()); });
 }
-FAKE_LINKER(Destroy)(nvJitLinkHandle* link) {
+nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle* link) {
   destroy(*link);
   return NVJITLINK_SUCCESS;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

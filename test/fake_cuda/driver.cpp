@@ -77,3 +77,5 @@ void* find(std::string_view name) {
 CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t, CUdriverProcAddressQueryResult*) {
   return give(function, find(name));
 }
+
+CUresult cuDriverGetVersion(int* driverVersion) { return *driverVersion = state().driver_version, CUDA_SUCCESS; }

@@ -14,6 +14,7 @@ struct State {
   std::atomic<int> launches = 0;
   std::atomic<int> dependent_launches = 0;
   std::atomic<int> device_arch = 90;
+  std::atomic<int> driver_version = 13000;
   std::atomic<std::uint64_t> context_id = 1;
   std::atomic<void (*)()> during_compile = nullptr;
 };

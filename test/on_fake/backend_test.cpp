@@ -8,6 +8,7 @@
 
 #include "fake_cuda.h"
 #include "format_1_blob.h"
+#include "os/os.h"
 #include "support/status.h"
 
 namespace test {
@@ -108,6 +109,40 @@ TEST_F(OnDevice, WithNoKernelsForItBothArchitecturesAreNamed) {
   EXPECT_TRUE(fails_with(segsort_load(build_for({75, 89, 90}).get(), nullptr), SEGSORT_ERROR_INCOMPATIBLE,
                          "sm_75, sm_89, sm_90, and the device is sm_86"));
   EXPECT_EQ(segsort_load(build_for({80, 90}).get(), nullptr), SEGSORT_OK);
+}
+
+TEST_F(OnDevice, AnUnknownArchitectureGetsTheNearestTarget) {
+  EXPECT_STREQ(segsort_describe(build_for({107, 103, 129}).get()), segsort_describe(build_for({103, 121}).get()));
+}
+
+TEST_F(OnDevice, ATegraRunsOnlyItsOwnKernels) {
+  for (const auto& [compiled, device] : {std::pair{80U, 87}, {87U, 89}}) {
+    fake.device_arch = device;
+    ++fake.context_id;
+    EXPECT_TRUE(fails_with(dispatch(build_for({compiled}).get()), SEGSORT_ERROR_INCOMPATIBLE, "add it to archs"));
+  }
+}
+
+TEST_F(OnDevice, CompilersThatAreTooNewForTheDriverServeOnlyOtherMachines) {
+  const std::filesystem::path folder =
+      segsort::os::library_holding(reinterpret_cast<const void*>(&fake_cuda::state)).parent_path();
+  const ScopedVariable only_the_fake("SEGSORT_CUDA_PATH", folder.c_str());
+  fake.driver_version = 12040;
+  const segsort_build_desc desc = kKeysOnly.desc();
+  segsort_handle* handle = nullptr;
+  EXPECT_TRUE(fails_with(segsort_build(&desc, &handle), SEGSORT_ERROR_COMPILE, "the driver, which is for CUDA 12.4"));
+  EXPECT_NO_THROW(build_for({90}));
+  fake.driver_version = 13000;
+}
+
+TEST_F(OnDevice, OurBlobsNeedNoCompilers) {
+  const std::string blob = blob_of(build_for({90}).get());
+  const ScopedFolder empty;
+  const ScopedVariable nowhere("SEGSORT_CUDA_PATH", std::string(empty / "cuda").c_str());
+  EXPECT_EQ(dispatch(from_blob(blob).get()), SEGSORT_OK);
+  const segsort_build_desc desc = kKeysOnly.desc();
+  segsort_handle* handle = nullptr;
+  EXPECT_TRUE(fails_with(segsort_build(&desc, &handle), SEGSORT_ERROR_COMPILE, "found no NVRTC of CUDA 12.4 to 13"));
 }
 
 TEST_F(OnDevice, OnlyKernelsForSm90AndLaterAreDependents) {

@@ -30,11 +30,12 @@ TEST_P(Kernels, DoNotSpill) {
                   .null_order = GetParam().null_order,
                   .index = GetParam().index};
   const Binary binary = empty_binary(spec, kTuned);
+  const auto compilers = backend::choose_compilers({}, {&kTuned, 1}, backend::RunsOn::kAnyMachine);
   std::vector<std::future<backend::Compiled>> jobs;
   jobs.reserve(binary.kernels.size());
   for (const backend::KernelBinary& kernel : binary.kernels) {
     const backend::Program program{program_text(spec, binary, kernel.pass), templates()};
-    jobs.push_back(std::async(backend::compile_alone, program, kTuned));
+    jobs.push_back(std::async(&backend::Compilers::compile_alone, compilers.get(), program, kTuned));
   }
   for (auto& job : jobs) {
     const std::string report = job.get().report;

@@ -21,8 +21,7 @@ def _module() -> object:
     try:
         return importlib.import_module("._on_simulator" if SIMULATED else "._on_gpu", __package__)
     except ImportError as error:
-        hint = "; install segsort[cu13] or the CUDA Toolkit 13" if "libnv" in str(error) else ""
-        raise Error(f"{error}{hint}") from error
+        raise Error(str(error)) from error
 
 
 class _OnFirstUse:

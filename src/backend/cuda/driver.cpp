@@ -1,6 +1,7 @@
 #include "backend/cuda/driver.h"
 
 #include "os/os.h"
+#include "os/threads.h"
 #include "spec/error.h"
 
 namespace segsort::backend {
@@ -22,9 +23,15 @@ void resolve(PFN_cuGetProcAddress_v12000 get_address, DriverFunction<Pointer>& f
   function = {name, reinterpret_cast<Pointer>(address)};
 }
 
+// The driver does not survive being unloaded, and handles may be freed as late as the process's exit.
+os::SharedLibrary open_library() { return os::SharedLibrary("libcuda.so.1", /*permanent=*/true); }
+
 Driver open_driver() try {
-  // The driver does not survive being unloaded, and handles may be freed as late as the process's exit.
-  const os::SharedLibrary library("libcuda.so.1", /*permanent=*/true);
+  const os::SharedLibrary library = open_library();
+  if (const std::optional<Version> version = driver_version(); version && *version < kOldestCuda) {
+    throw std::runtime_error(fmt::format("it is for CUDA {}; update it to one for {}, which is 550 or later",
+                                         version->text(), kOldestCuda.text()));
+  }
   const auto get_address = reinterpret_cast<PFN_cuGetProcAddress_v12000>(library.symbol("cuGetProcAddress_v2"));
 
   Driver functions;
@@ -46,7 +53,23 @@ const Driver& driver() {
   return functions;
 }
 
+std::optional<Version> driver_version() try {
+  const os::NoFork no_fork;
+  int number = 0;
+  reinterpret_cast<PFN_cuDriverGetVersion_v2020>(open_library().symbol("cuDriverGetVersion"))(&number);
+  return number > 0 ? std::optional(Version::of_number(number)) : std::nullopt;
+} catch (const std::runtime_error&) {
+  return std::nullopt;
+}
+
 void throw_driver_error(const char* function, CUresult result) {
+  if (result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+      result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+    fail(SEGSORT_ERROR_CUDA,
+         "{} gave {}. The driver is for CUDA {}: if the kernels are a later CUDA's, update it, or build them here with "
+         "no archs",
+         function, name_of(driver(), result), driver_version().value_or(Version{}).text());
+  }
   fail(result == CUDA_ERROR_OUT_OF_MEMORY ? SEGSORT_ERROR_OUT_OF_MEMORY : SEGSORT_ERROR_CUDA, "{} gave {}", function,
        name_of(driver(), result));
 }

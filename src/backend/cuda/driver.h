@@ -4,6 +4,10 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <optional>
+
+#include "backend/cuda/version.h"
+
 // Each entry point, at the version whose signature we call.
 #define SEGSORT_DRIVER_FUNCTIONS(X)                    \
   X(cuInit, 2000)                                      \
@@ -52,5 +56,8 @@ struct Driver {
 
 // Fails with SEGSORT_ERROR_NO_DEVICE if there is no driver or no GPU.
 const Driver& driver();
+
+// The newest CUDA that the driver is for, if there is one. This does not start it.
+std::optional<Version> driver_version();
 
 }  // namespace segsort::backend

@@ -1,23 +1,47 @@
 #include "backend/cuda/toolkit.h"
 
-#include <nvrtc.h>
+#include <algorithm>
+#include <fstream>
 
 #include "os/os.h"
 
 namespace segsort::backend {
+namespace {
 
-std::vector<std::filesystem::path> toolkit_include_folders() {
-  // Those beside the NVRTC that is loaded match it, whether it came from a toolkit, a wheel or conda.
-  std::error_code ignored;
-  const std::filesystem::path nvrtc = os::library_holding(reinterpret_cast<const void*>(&nvrtcVersion));
-  std::vector candidates{std::filesystem::weakly_canonical(nvrtc, ignored).parent_path().parent_path() / "include"};
-  if (const auto home = os::environment("CUDA_HOME")) candidates.push_back(std::filesystem::path(*home) / "include");
-  candidates.emplace_back(SEGSORT_BUILD_TOOLKIT_INCLUDE);
+namespace fs = std::filesystem;
+using Folders = std::vector<fs::path>;
 
-  for (const std::filesystem::path& folder : candidates) {
-    if (exists(folder / "cuda_fp16.h", ignored)) return {folder / "cccl", folder};
+Version version_of_headers(const fs::path& folder) {
+  constexpr std::string_view kDefinition = "#define CUDA_VERSION ";
+  std::ifstream header(folder / "cuda.h");
+  for (std::string line; std::getline(header, line);) {
+    if (line.starts_with(kDefinition)) return Version::of_number(std::atoi(&line[kDefinition.size()]));
   }
   return {};
+}
+
+bool has(const Folders& folders, const char* header) {
+  std::error_code ignored;
+  return std::ranges::any_of(folders, [&](const fs::path& folder) { return exists(folder / header, ignored); });
+}
+
+}  // namespace
+
+Folders toolkit_include_folders(const Nvrtc& nvrtc) {
+  const auto of_toolkit = [](const fs::path& include) { return Folders{include / "cccl", include}; };
+  std::error_code ignored;
+  const fs::path root = weakly_canonical(nvrtc.file, ignored).parent_path().parent_path();
+  const fs::path wheels = root.parent_path();  // for CUDA 12, each has a folder of its own
+  std::vector sets{of_toolkit(root / "include"), Folders{wheels / "cuda_cccl/include", wheels / "cuda_nvcc/include",
+                                                         wheels / "cuda_runtime/include"}};
+  if (const auto home = os::environment("CUDA_HOME")) sets.push_back(of_toolkit(fs::path(*home) / "include"));
+  sets.push_back(of_toolkit(SEGSORT_BUILD_TOOLKIT_INCLUDE));
+
+  std::erase_if(sets, [&](const Folders& set) {
+    return !has(set, "cuda_fp16.h") || version_of_headers(set.back()).major != nvrtc.version.major;
+  });
+  const auto complete = std::ranges::find_if(sets, [](const Folders& set) { return has(set, "cuda/std/version"); });
+  return complete != sets.end() ? *complete : sets.empty() ? Folders{} : sets.front();
 }
 
 }  // namespace segsort::backend

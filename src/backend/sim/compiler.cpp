@@ -1,6 +1,7 @@
 // Compiles programs and links them to shared libraries with the host's C++ compiler.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "backend/backend.h"
@@ -76,42 +77,57 @@ class Invocation {
   os::TemporaryFolder folder_;
 };
 
-}  // namespace
+class HostCompiler final : public Compilers {
+ public:
+  [[nodiscard]] std::string identity() const override {
+    Invocation compiler;
+    const std::string probe = compiler.add_file("probe.cpp", "__VERSION__ __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__");
+    return fmt::format("{}\n{}{}", fmt::join(compiler_command(), " "),
+                       compiler.run({"-E", "-P"}, {probe}, SEGSORT_ERROR_COMPILE), kOperatorPreamble);
+  }
 
-std::string compiler_identity() {
-  Invocation compiler;
-  const std::string probe = compiler.add_file("probe.cpp", "__VERSION__ __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__");
-  return fmt::format("{}\n{}{}", fmt::join(compiler_command(), " "),
-                     compiler.run({"-E", "-P"}, {probe}, SEGSORT_ERROR_COMPILE), kOperatorPreamble);
-}
+  [[nodiscard]] std::vector<Arch> targets() const override {
+    std::vector<Arch> archs(known_archs().size());
+    std::ranges::transform(known_archs(), archs.begin(), &ArchTraits::arch);
+    return archs;
+  }
+
+  [[nodiscard]] Object compile_kernel(const Program& program, Arch /*arch*/) const override {
+    Invocation compiler;
+    return {"segsort", compiler.run({"-c"}, compiler.add_program(program), SEGSORT_ERROR_COMPILE)};
+  }
+
+  [[nodiscard]] Object compile_operators(const Code& code, const std::filesystem::path& file,
+                                         Arch /*arch*/) const override {
+    if (code.kind == SEGSORT_CODE_LTOIR)
+      fail(SEGSORT_ERROR_UNSUPPORTED, "{} is LTO-IR, and the simulator takes only C++ source", code.name());
+    Invocation compiler;
+    const std::string name = file.empty() ? code.name() : file.string();
+    const std::string text = fmt::format("{}#line 1 {:?}\n{}", kOperatorPreamble, name, code.bytes);
+    return {code.name(), compiler.run({"-c", file.empty() ? "-g0" : "-g"}, {compiler.add_file("operators.cpp", text)},
+                                      SEGSORT_ERROR_COMPILE)};
+  }
+
+  [[nodiscard]] std::string link(std::span<const Object> objects, Arch /*arch*/) const override {
+    Invocation linker;
+    std::vector<std::string> files;
+    for (const Object& object : objects) files.push_back(linker.add_file(object.name + ".o", object.bytes));
+    return linker.run({"-shared", "-Wl,--no-undefined"}, files, SEGSORT_ERROR_LINK);
+  }
+
+  [[nodiscard]] Compiled compile_alone(const Program& program, Arch arch) const override {
+    const Object kernel = compile_kernel(program, arch);
+    return {link({&kernel, 1}, arch), {}};
+  }
+};
+
+}  // namespace
 
 std::string_view binary_extension() { return ".so"; }
 
-Object compile_kernel(const Program& program, Arch /*arch*/) {
-  Invocation compiler;
-  return {"segsort", compiler.run({"-c"}, compiler.add_program(program), SEGSORT_ERROR_COMPILE)};
-}
-
-Object compile_operators(const Code& code, const std::filesystem::path& file, Arch /*arch*/) {
-  if (code.kind == SEGSORT_CODE_LTOIR)
-    fail(SEGSORT_ERROR_UNSUPPORTED, "{} is LTO-IR, and the simulator takes only C++ source", code.name());
-  Invocation compiler;
-  const std::string name = file.empty() ? code.name() : file.string();
-  const std::string text = fmt::format("{}#line 1 {:?}\n{}", kOperatorPreamble, name, code.bytes);
-  return {code.name(), compiler.run({"-c", file.empty() ? "-g0" : "-g"}, {compiler.add_file("operators.cpp", text)},
-                                    SEGSORT_ERROR_COMPILE)};
-}
-
-std::string link(std::span<const Object> objects, Arch /*arch*/) {
-  Invocation linker;
-  std::vector<std::string> files;
-  for (const Object& object : objects) files.push_back(linker.add_file(object.name + ".o", object.bytes));
-  return linker.run({"-shared", "-Wl,--no-undefined"}, files, SEGSORT_ERROR_LINK);
-}
-
-Compiled compile_alone(const Program& program, Arch arch) {
-  const Object kernel = compile_kernel(program, arch);
-  return {link({&kernel, 1}, arch), {}};
+std::unique_ptr<Compilers> choose_compilers(std::span<const Code> /*code*/, std::span<const Arch> /*archs*/,
+                                            RunsOn /*machine*/) {
+  return std::make_unique<HostCompiler>();
 }
 
 }  // namespace segsort::backend

@@ -1,0 +1,54 @@
+// NVRTC and nvJitLink, opened when they are first needed. A process may hold several versions of each.
+#pragma once
+
+#include <nvrtc.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "backend/cuda/version.h"
+#include "spec/arch.h"
+
+// Or the header would name its functions after its own version.
+#define NVJITLINK_NO_INLINE
+#include <nvJitLink.h>
+
+#define SEGSORT_NVRTC_FUNCTIONS(X)                                                                    \
+  X(nvrtcVersion)                                                                                     \
+  X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram) \
+      X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)   \
+          X(nvrtcGetLTOIRSize) X(nvrtcGetLTOIR) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+
+#define SEGSORT_NVJITLINK_FUNCTIONS(X)                                                                        \
+  X(nvJitLinkVersion)                                                                                         \
+  X(nvJitLinkCreate) X(nvJitLinkDestroy) X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetErrorLogSize) \
+      X(nvJitLinkGetErrorLog) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)
+
+namespace segsort::backend {
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name
+#define SEGSORT_DECLARE(name) decltype(&::name) name = nullptr;
+
+struct Nvrtc {
+  std::filesystem::path file;
+  Version version;
+  std::vector<Arch> targets;
+  SEGSORT_NVRTC_FUNCTIONS(SEGSORT_DECLARE)
+};
+
+struct NvJitLink {
+  std::filesystem::path file;
+  Version version;
+  SEGSORT_NVJITLINK_FUNCTIONS(SEGSORT_DECLARE)
+};
+
+#undef SEGSORT_DECLARE
+
+// The paths and bare names under which a library such as "nvrtc" may be found, the most preferred first.
+std::vector<std::filesystem::path> places_of(std::string_view library);
+
+// Null if it is not there. A library is never closed.
+const Nvrtc* open_nvrtc(const std::filesystem::path& place);
+const NvJitLink* open_nvjitlink(const std::filesystem::path& place);
+
+}  // namespace segsort::backend
