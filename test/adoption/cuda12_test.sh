@@ -12,7 +12,7 @@ cuda12=$wheels/cuda_nvrtc:$wheels/nvjitlink
 export SEGSORT_CUDA_PATH=$cuda12 SEGSORT_CACHE_MAX_BYTES=0
 segsort=$build/bin/segsort
 
-quietly "$segsort" build --arch 90 --top-k --keys bf16 --values i32 --index in_segment --offsets i32 -o blob
+quietly "$segsort" build --arch 90 --algorithm top_k --keys bf16 --values i32 --index in_segment --offsets i32 -o blob
 quietly "$segsort" build --arch 75 --keys f64 --offsets i64 -o blob
 cat > halves.cu << 'END'
 #include <cuda_fp16.h>

@@ -9,6 +9,7 @@
 #include "fake_cuda.h"
 #include "format_1_blob.h"
 #include "os/os.h"
+#include "support/environment.h"
 #include "support/status.h"
 
 namespace test {

@@ -1,6 +1,7 @@
 // NVRTC and nvJitLink, opened when they are first needed. A process may hold several versions of each.
 #pragma once
 
+#include <nvJitLink.h>
 #include <nvrtc.h>
 
 #include <filesystem>
@@ -9,20 +10,19 @@
 #include "backend/cuda/version.h"
 #include "spec/arch.h"
 
-// Or the header would name its functions after its own version.
-#define NVJITLINK_NO_INLINE
-#include <nvJitLink.h>
+#define SEGSORT_NVRTC_FUNCTIONS(X)                                                                                     \
+  X(nvrtcVersion)                                                                                                      \
+  X(nvrtcGetNumSupportedArchs)                                                                                         \
+  X(nvrtcGetSupportedArchs)                                                                                            \
+  X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) \
+      X(nvrtcGetProgramLog) X(nvrtcGetLTOIRSize) X(nvrtcGetLTOIR) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 
-#define SEGSORT_NVRTC_FUNCTIONS(X)                                                                    \
-  X(nvrtcVersion)                                                                                     \
-  X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram) \
-      X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)   \
-          X(nvrtcGetLTOIRSize) X(nvrtcGetLTOIR) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
-
-#define SEGSORT_NVJITLINK_FUNCTIONS(X)                                                                        \
-  X(nvJitLinkVersion)                                                                                         \
-  X(nvJitLinkCreate) X(nvJitLinkDestroy) X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetErrorLogSize) \
-      X(nvJitLinkGetErrorLog) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)
+#define SEGSORT_NVJITLINK_FUNCTIONS(X)                                                         \
+  X(nvJitLinkVersion)                                                                          \
+  X(nvJitLinkCreate)                                                                           \
+  X(nvJitLinkDestroy)                                                                          \
+  X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog) \
+      X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)
 
 namespace segsort::backend {
 
