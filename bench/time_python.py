@@ -76,12 +76,17 @@ def compiled() -> Iterator[Row]:
         calls = [partial(run, partial(step, topk)) for topk in (segsort.topk, torch.topk)]
         return f"{name} ({mode})", "torch.topk", to_the_end(*calls)
 
-    scores, upstream = torch.randn(16384, 256, device="cuda", requires_grad=True), torch.randn(16384, 8, device="cuda")
+    def backward(scores: torch.Tensor, upstream: torch.Tensor, step: Any) -> object:
+        return torch.autograd.grad(step(scores)[0], scores, upstream)
+
     for mode in "eager", "default", "reduce-overhead":
         for rows in 1, 64:
             logits = torch.randn(rows, 128256, device="cuda")
             yield beside_torch(f"sampling {rows} rows", sample, mode, partial(lambda x, step: step(x), logits))
-        yield beside_torch("routing", route, mode, lambda step: torch.autograd.grad(step(scores)[0], scores, upstream))
+        for rows in 16384, 65536:
+            scores = torch.randn(rows, 256, device="cuda", requires_grad=True)
+            run = partial(backward, scores, torch.randn(rows, 8, device="cuda"))
+            yield beside_torch(f"routing {rows} rows", route, mode, run)
 
 
 def in_jax() -> Iterator[Row]:

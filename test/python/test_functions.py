@@ -138,3 +138,15 @@ def test_handles_are_reused_by_all_threads(main, monkeypatch):
         results = threads.map(lambda n: segsort.sort(main(range(n, 0, -1), "float32")), range(290, 310))
     for n, result in enumerate(results, 290):
         same(result, range(1, n + 1))
+
+
+def test_a_call_like_an_earlier_one_goes_straight_to_its_dispatch(main, monkeypatch):
+    def calls(numbers):
+        keys = main(numbers, "float32")
+        return segsort.sort(keys), segsort.sort(keys, offsets=main([0, 2], "int32"))
+
+    calls([1, 2, 3])
+    monkeypatch.setattr(segsort._call, "run_anew", None)
+    same([to_host(result) for result in calls([3, 2, 1])], [[1, 2, 3], [2, 3, 1]])
+    monkeypatch.setattr(segsort._call, "run", None)
+    same(segsort.sort(main([6, 5, 4], "float32")), [4, 5, 6])

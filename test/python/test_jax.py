@@ -39,9 +39,9 @@ def test_what_needs_the_contents():
     with pytest.raises(ValueError, match="segment_ids needs num_segments"):
         jax.jit(lambda ids: segsort.sort(keys, segment_ids=ids))(jnp.zeros(4, "int32"))
     checked = jax.jit(lambda offsets: segsort.sort(keys, offsets=offsets, check=True))
-    same(checked(jnp.asarray([0, 4])), np.sort(keys))
     with pytest.raises(Exception, match="is outside the 4 keys"):
         checked(jnp.asarray([0, 5])).block_until_ready()
+    same(checked(jnp.asarray([0, 4])), np.sort(keys))
 
 
 def test_vmap():

@@ -15,7 +15,7 @@ from ._devices import HOST, device_numbered, name_of
 from ._dispatch import EagerDispatch, results_of, run_along_last_axis
 from ._libraries import Library, default_library, library_of
 from ._reorder import reorder, through_flags
-from ._request import DEFAULT_DTYPE, Request
+from ._request import DEFAULT_DTYPE, Request, Settings
 from ._validation import check_out, validated
 
 _MOST_REMEMBERED = 4096
@@ -23,9 +23,13 @@ _MOST_REMEMBERED = 4096
 _remembered: dict[Hashable, tuple[EagerDispatch, bool]] = {}
 
 
-def run(request: Request) -> list[Any]:
+def is_compiling() -> bool:
     torch = sys.modules.get("torch")
-    if torch is None or not torch.compiler.is_compiling():
+    return torch is not None and bool(torch.compiler.is_compiling())
+
+
+def run(request: Request) -> list[Any]:
+    if not is_compiling():
         library = library_of(request.keys, "keys")
         if (results := run_again(library, request)) is not None:
             return results
@@ -34,6 +38,19 @@ def run(request: Request) -> list[Any]:
     from .torch import run_as_operator
 
     return run_as_operator(request)
+
+
+def run_on_keys(keys: Any, settings: Settings) -> list[Any]:
+    """The same as `run`, for the commonest calls, whose microseconds count. Their settings are known to be plain."""
+    library = library_of(keys, "keys")
+    try:
+        dispatch, gathers = _remembered[settings, None, 0, 0, 0, library.likeness((keys,))]
+    except (AttributeError, KeyError, RuntimeError, TypeError):
+        dispatch = None
+    if dispatch is None or not dispatch.device.is_current():
+        return run(Request(settings, keys))
+    results = dispatch.run((keys,), ())
+    return _with_keys_gathered(library, keys, results) if gathers else results
 
 
 def run_again(library: Library, request: Request) -> list[Any] | None:
@@ -50,7 +67,7 @@ def run_again(library: Library, request: Request) -> list[Any] | None:
     results = dispatch.run(inputs, request.out)
     for array in request.out:
         library.note_written(array)
-    return _with_keys_gathered(library, request, results) if gathers else results
+    return _with_keys_gathered(library, request.keys, results) if gathers else results
 
 
 _PLAIN = (int, type(None))
@@ -141,7 +158,7 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
 
     if gathers:
         plain = request._replace(keys=library.without_derivative(request.keys))
-        return _with_keys_gathered(library, request, run_steps(plain))
+        return _with_keys_gathered(library, request.keys, run_steps(plain))
     if not request.out:
         return run_steps(request)
     wanted = [(shape, _dtypes.name_of(dtype)) for shape, dtype in results_of(library, request)]
@@ -162,8 +179,8 @@ def _needs_only_keys_gathered(library: Library, request: Request) -> bool:
     return gives_pairs and is_plain and library.has_derivative(request.keys)
 
 
-def _with_keys_gathered(library: Library, request: Request, results: list[Any]) -> list[Any]:
-    return [library.gather(request.keys, results[1], -1), *results[1:]]
+def _with_keys_gathered(library: Library, keys: Any, results: list[Any]) -> list[Any]:
+    return [library.gather(keys, results[1], -1), *results[1:]]
 
 
 def _kernels_can_write(library: Library, request: Request) -> bool:

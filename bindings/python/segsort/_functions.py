@@ -1,10 +1,9 @@
 """sort, argsort and topk."""
 
-import sys
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from ._call import run
+from ._call import is_compiling, run, run_on_keys
 from ._operators import Function
 from ._orders import name_of_order
 from ._request import DEFAULT_DTYPE, Array, Bitmap, Request, Settings, Sorted
@@ -185,11 +184,7 @@ def _order(options: Mapping[str, Any], known: frozenset[str], descending: bool) 
     get = options.get
     key, less = get("key"), get("less")
     name: Callable[..., str] = name_of_order
-    if (
-        (key is not None or less is not None)
-        and "torch" in sys.modules
-        and sys.modules["torch"].compiler.is_compiling()
-    ):
+    if (key is not None or less is not None) and is_compiling():
         from .torch import namer_for
 
         name = namer_for(less if key is None else key)
@@ -216,8 +211,13 @@ def call(
     positions: Any,
 ) -> Any:
     """Turns the arguments into a request, and its results into the form that they ask for."""
+    only_keys = values is None and mask is None and len(options) == 0
+    if only_keys and type(axis) is int and (k is None or type(k) is int) and not is_compiling():
+        found = run_on_keys(keys, _of_rows(order, axis, k, writes_keys, positions))
+        return found[0] if len(found) == 1 else Sorted(found[0], found[1])
+
     get = options.get
-    segments, bounds = _segments_of(options) if options else ("rows", ())
+    segments, bounds = _segments_of(options)
     if "dim" in options:
         if axis not in (-1, options["dim"], options["dim"] + len(keys.shape), options["dim"] - len(keys.shape)):
             raise ValueError(f"axis is {axis}, and dim is {options['dim']}; give only one")
@@ -252,6 +252,10 @@ def call(
     if len(results) == 1:
         return results[0]
     return Sorted(results[0], results[1]) if values is None and mask is None else tuple(results)
+
+
+def _of_rows(order: str, axis: int, k: int | None, writes_keys: bool, positions: Any) -> Settings:
+    return tuple.__new__(Settings, (order, axis, k, writes_keys, positions, "segment", "rows", None, None, False))
 
 
 def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:

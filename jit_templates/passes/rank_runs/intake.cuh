@@ -39,7 +39,7 @@ struct Intake {
     RunTile* listed = tables.tiles + broadcast(first_tile, 0) + lane;
 #pragma unroll 1
     for (u32 i = 0; i < tiles_per_run && u32(lane) < runs.count(); ++i)
-      listed[i * runs.count()] = {begin, segment.target, length, u32(segment.kept), u16(lane), u16(i)};
+      listed[i * runs.count()] = {begin, segment.target, length, u32(segment.kept), u32(lane), i};
   }
 };
 

@@ -5,14 +5,14 @@
 
 namespace segsort::rank_runs {
 
-// A block takes one at a time, with an item for each thread.
+// A block takes one at a time, with an item for each thread. It has no padding, which would be read and never written.
 struct alignas(16) RunTile {
   i64 segment_begin;
   i64 target;
   u32 segment_length;
   u32 kept;
-  u16 run;
-  u16 index;  // in the run
+  u32 run;
+  u32 index;  // in the run
 };
 
 struct Counters {
