@@ -41,7 +41,7 @@ def run(request: Request) -> list[Any]:
 
 
 def run_on_keys(keys: Any, settings: Settings) -> list[Any]:
-    """The same as `run`, for the commonest calls, whose microseconds count. Their settings are known to be plain."""
+    """The same as `run`, for the commonest calls, whose microseconds count. It spells out their `_likeness`."""
     library = library_of(keys, "keys")
     try:
         dispatch, gathers = _remembered[settings, None, 0, 0, 0, library.likeness((keys,))]
