@@ -3,6 +3,8 @@ file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.h ${FOLDER}/*.cuh)
 set(entries "")
 foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} text)
+  # MSVC limits the length of one literal.
+  string(REPLACE "\n\n" "\n)template\" R\"template(\n" text "${text}")
   string(APPEND entries "    {\"${name}\", R\"template(${text})template\"},\n")
 endforeach()
 

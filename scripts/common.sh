@@ -41,3 +41,13 @@ from_conda() {
   command -v micromamba > /dev/null || return 1
   micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
 }
+
+# configure_for NAME COMPILER_PREFIX CMAKE_OPTION...
+# Configures build/NAME for another system, unoptimised, as test/cross/ describes.
+configure_for() {
+  local name=$1 prefix=$2 nvcc
+  shift 2
+  nvcc=$(command -v nvcc || echo "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc")
+  cmake -S "$root/test/cross" -B "$root/build/$name" -G Ninja --log-level=WARNING -DHOST_TOOLKIT="${nvcc%/bin/nvcc}" \
+    -DCMAKE_C_COMPILER="$prefix-gcc" -DCMAKE_CXX_COMPILER="$prefix-g++" "$@" > /dev/null
+}

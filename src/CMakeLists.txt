@@ -15,6 +15,11 @@ add_custom_command(
   DEPENDS ${templates} ${PROJECT_SOURCE_DIR}/cmake/EmbedTemplates.cmake
   VERBATIM)
 
+set(system posix)
+if(WIN32)
+  set(system windows)
+endif()
+
 # All but the back end, compiled once for both libraries.
 add_library(segsort_core OBJECT
   api/api.cpp
@@ -33,9 +38,9 @@ add_library(segsort_core OBJECT
   jit/compile.cpp
   jit/dump.cpp
   jit/program.cpp
-  os/files.cpp
-  os/os.cpp
-  os/threads.cpp
+  os/${system}/files.cpp
+  os/${system}/os.cpp
+  os/${system}/threads.cpp
   passes/clear.cpp
   passes/filter.cpp
   passes/gaps.cpp
@@ -57,6 +62,9 @@ add_library(segsort_core OBJECT
 target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(segsort_core SYSTEM PRIVATE ${SEGSORT_XXHASH_INCLUDE})
 target_link_libraries(segsort_core PUBLIC ${fmt} Threads::Threads ${CMAKE_DL_LIBS})
+if(WIN32)
+  target_compile_definitions(segsort_core PRIVATE "SEGSORT_API=__declspec(dllexport)")
+endif()
 target_precompile_headers(segsort_core PRIVATE
   <algorithm> <filesystem> <functional> <future> <map> <memory> <optional> <span> <vector> <fmt/format.h>)
 

@@ -1,6 +1,3 @@
-if(NOT SEGSORT_BUILD_SIMULATOR)
-  message(FATAL_ERROR "The tests need SEGSORT_BUILD_SIMULATOR")
-endif()
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 
@@ -43,6 +40,35 @@ function(reuse_headers)
   endforeach()
 endfunction()
 
+# A process runs many tests, so that they share handles, and all share one cache, which is not the user's.
+# LeakSanitizer would guess at the thread-local blocks of simulated kernels, and crash on some addresses.
+set(test_environment SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ASAN_OPTIONS=intercept_tls_get_addr=0)
+function(segsort_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
+endfunction()
+
+# Only `scripts/test --all` runs the tests with this label.
+function(segsort_add_slow_test name)
+  segsort_add_test(${ARGV})
+  set_tests_properties(${name} PROPERTIES LABELS slow)
+endfunction()
+
+if(WIN32)
+  add_subdirectory(windows)
+  return()
+endif()
+
+add_executable(fake_cuda_tests
+  on_fake/backend_test.cpp on_fake/blob_format_test.cpp on_fake/cache_test.cpp on_fake/device.cpp)
+target_link_libraries(fake_cuda_tests PRIVATE test_configs ${SEGSORT_ON_FAKE_CUDA})
+reuse_headers(fake_cuda_tests)
+segsort_add_test(fake_cuda_tests fake_cuda_tests --gtest_brief=1)
+
+if(NOT SEGSORT_BUILD_SIMULATOR)
+  return()
+endif()
+
 add_library(test_support OBJECT
   support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp
   support/trace.cpp)
@@ -63,27 +89,8 @@ target_include_directories(common_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings/c
 
 add_executable(sim_tests)
 target_link_libraries(sim_tests PRIVATE common_tests test_support test_configs on_sim segsort_cccl_sim)
+reuse_headers(common_tests sim_tests)
 
-add_executable(fake_cuda_tests
-  on_fake/backend_test.cpp on_fake/blob_format_test.cpp on_fake/cache_test.cpp on_fake/device.cpp)
-target_link_libraries(fake_cuda_tests PRIVATE test_configs ${SEGSORT_ON_FAKE_CUDA})
-reuse_headers(common_tests fake_cuda_tests sim_tests)
-
-# A process runs many tests, so that they share handles, and all share one cache, which is not the user's.
-# LeakSanitizer would guess at the thread-local blocks of simulated kernels, and crash on some addresses.
-set(test_environment SEGSORT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ASAN_OPTIONS=intercept_tls_get_addr=0)
-function(segsort_add_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
-endfunction()
-
-# Only `scripts/test --all` runs the tests with this label.
-function(segsort_add_slow_test name)
-  segsort_add_test(${ARGV})
-  set_tests_properties(${name} PROPERTIES LABELS slow)
-endfunction()
-
-segsort_add_test(fake_cuda_tests fake_cuda_tests --gtest_brief=1)
 
 if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles.

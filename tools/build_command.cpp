@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "os/files.h"
+#include "os/paths.h"
 #include "spec/error.h"
 #include "spec/spec.h"
 
@@ -70,12 +71,13 @@ void check(segsort_status status, const std::vector<std::string>& code_files) {
 // The output is replaced whole, so it must be a file that holds nothing else of the user's.
 void check_output(const BuildOptions& options) {
   std::error_code missing;
-  const std::filesystem::file_status status = std::filesystem::status(options.output, missing);
+  const std::filesystem::path output = os::path_of(options.output);
+  const std::filesystem::file_status status = std::filesystem::status(output, missing);
   require(!exists(status) || is_regular_file(status), "--output: {} is not a regular file", options.output);
-  const std::filesystem::path folder = std::filesystem::absolute(options.output).parent_path();
-  require(is_directory(folder), "--output: there is no folder {}", folder.string());
+  const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
+  require(is_directory(folder), "--output: there is no folder {}", os::text_of(folder));
   for (const std::string& input : options.code) {
-    require(!std::filesystem::equivalent(input, options.output, missing), "--output: {} is also an input",
+    require(!std::filesystem::equivalent(os::path_of(input), output, missing), "--output: {} is also an input",
             options.output);
   }
 }
@@ -95,7 +97,7 @@ void build(const BuildOptions& options) {
   std::vector<std::string> files(options.code.size());
   std::vector<segsort_code> code(files.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
-    files[i] = os::read_file(options.code[i]);
+    files[i] = os::read_file(os::path_of(options.code[i]));
     code[i] = {files[i].data(), files[i].size(),
                is_ltoir(files[i]) || options.code[i].ends_with(".ltoir") ? SEGSORT_CODE_LTOIR : SEGSORT_CODE_CPP, 0};
   }
@@ -136,7 +138,7 @@ void build(const BuildOptions& options) {
   check(segsort_serialize(handle.get(), nullptr, 0, &size), {});
   std::string blob(size, '\0');
   check(segsort_serialize(handle.get(), blob.data(), blob.size(), &size), {});
-  os::replace_file(std::filesystem::weakly_canonical(options.output), blob, os::Access::kUsual);
+  os::replace_file(std::filesystem::weakly_canonical(os::path_of(options.output)), blob, os::Access::kUsual);
 }
 
 }  // namespace segsort::command

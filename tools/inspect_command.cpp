@@ -2,13 +2,14 @@
 
 #include "builder/build.h"
 #include "commands.h"
+#include "os/paths.h"
 #include "spec/error.h"
 
 namespace segsort::command {
 
 // Nothing in the blob is compiled or run.
 void inspect(const std::string& path) try {
-  const std::string bytes = bytes_of_blob_file(path);
+  const std::string bytes = bytes_of_blob_file(os::path_of(path));
   const Blob blob = read_blob(bytes);
   const std::string& backend = blob.maker.backend;
   fmt::print(

@@ -1,10 +1,12 @@
 // The command line of `segsort`.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
 #include "commands.h"
+#include "os/os.h"
 #include "spec/spec.h"
 
 namespace segsort::command {
@@ -77,7 +79,10 @@ int run(int argc, char** argv) {
   add_build(app, options);
   add_inspect(app, blob);
   add_cache(app, cache_folder);
-  CLI11_PARSE(app, argc, argv);
+  const std::vector<std::string> words = os::arguments(argc, argv);
+  std::vector<const char*> pointers(words.size());
+  std::ranges::transform(words, pointers.begin(), &std::string::c_str);
+  CLI11_PARSE(app, static_cast<int>(pointers.size()), pointers.data());
   return EXIT_SUCCESS;
 }
 

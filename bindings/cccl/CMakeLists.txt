@@ -11,7 +11,7 @@ function(segsort_add_cccl_library name library)
   target_link_libraries(${name} PRIVATE segsort_cccl_objects ${library})
   target_include_directories(${name} INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${installed_headers}>)
-  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN WINDOWS_EXPORT_ALL_SYMBOLS ON)
 endfunction()
 
 segsort_add_cccl_library(segsort_cccl segsort_c)

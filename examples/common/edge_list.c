@@ -4,7 +4,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#ifdef _WIN32
+#undef strcasecmp
+#define strcasecmp _stricmp
+#else
 #include <strings.h>
+#endif
 
 #include "support.h"
 

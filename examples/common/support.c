@@ -25,7 +25,11 @@ void* resize(void* memory, size_t bytes) { return or_die(realloc(memory, bytes >
 void* zeroed(size_t count, size_t size) { return or_die(calloc(count > 0 ? count : 1, size)); }
 
 double seconds_now(void) {
+#ifdef _WIN32
+  return (double)clock() / CLOCKS_PER_SEC; /* there, the wall clock */
+#else
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+#endif
 }

@@ -5,7 +5,12 @@
 #include <segsort/segsort.h>
 
 /* Prints the message and exits with status 1. */
-__attribute__((noreturn, format(printf, 1, 2))) void die(const char* format, ...);
+#ifdef _WIN32
+__declspec(noreturn)
+#else
+__attribute__((noreturn, format(printf, 1, 2)))
+#endif
+    void die(const char* format, ...);
 
 /* These die rather than fail. */
 void* resize(void* memory, size_t bytes);

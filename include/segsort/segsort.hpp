@@ -9,7 +9,7 @@
 #ifndef SEGSORT_SEGSORT_HPP
 #define SEGSORT_SEGSORT_HPP
 
-#if __cplusplus < 201703L
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
 #error "segsort.hpp needs C++17"
 #endif
 
@@ -49,8 +49,13 @@ inline void check(segsort_status status) {
 template <class Qualified>
 constexpr segsort_type type_of() {
   using T = std::remove_cv_t<Qualified>;
+#ifdef __SIZEOF_INT128__
   __extension__ using Int128 = __int128;
   __extension__ using Unsigned128 = unsigned __int128;
+#else
+  struct Int128;
+  struct Unsigned128;
+#endif
   segsort_type type{};
   if constexpr (std::is_void_v<T>) {
     type.kind = SEGSORT_NONE;

@@ -16,11 +16,9 @@ constexpr std::uintmax_t kDefaultCapacity = std::uintmax_t{256} << 20;
 constexpr std::string_view kExtension = ".segsort";
 
 std::optional<fs::path> default_folder() {
-  if (const auto folder = os::environment("SEGSORT_CACHE_DIR")) return *folder;
-  if (const auto base = os::environment("XDG_CACHE_HOME"); base && base->starts_with('/'))
-    return fs::path(*base) / "segsort";
-  if (const auto home = os::environment("HOME")) return fs::path(*home) / ".cache" / "segsort";
-  return std::nullopt;
+  if (const auto folder = os::environment("SEGSORT_CACHE_DIR")) return os::path_of(*folder);
+  const std::optional<fs::path> caches = os::user_cache_folder();
+  return caches ? std::optional(*caches / "segsort") : std::nullopt;
 }
 
 std::uintmax_t configured_capacity() {
@@ -45,7 +43,7 @@ void mark_used(const fs::path& path) {
 }  // namespace
 
 std::optional<Cache> Cache::open(const char* folder) {
-  const std::optional<fs::path> path = folder != nullptr ? folder : default_folder();
+  const std::optional<fs::path> path = folder != nullptr ? os::path_of(folder) : default_folder();
   return path ? std::optional(Cache(*path, configured_capacity())) : std::nullopt;
 }
 
@@ -73,7 +71,7 @@ std::vector<Cache::File> Cache::files() const {
   std::vector<File> found;
   std::error_code error;
   for (fs::directory_iterator entry(folder_, error), end; !error && entry != end; entry.increment(error)) {
-    if (!is_ours(entry->path().filename().native())) continue;
+    if (!is_ours(os::text_of(entry->path().filename()))) continue;
     std::error_code gone;
     const std::uintmax_t size = entry->file_size(gone);
     if (!gone) found.push_back({entry->path(), size, entry->last_write_time(gone)});

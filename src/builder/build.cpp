@@ -11,6 +11,7 @@
 #include "jit/compile.h"
 #include "jit/program.h"
 #include "jit/templates.h"
+#include "os/paths.h"
 
 namespace segsort {
 namespace {
@@ -99,12 +100,12 @@ Build build(Recipe recipe, const std::optional<Cache>& cache) {
   const Maker maker = maker_of(recipe);
   const std::string key = cache_key(recipe, maker, *compilers);
   if (const Dump dump = Dump::from_environment(recipe, key); dump.is_on())
-    return builds.run(dump.folder().string(), [&] { return compile(recipe, *compilers, dump); });
+    return builds.run(os::text_of(dump.folder()), [&] { return compile(recipe, *compilers, dump); });
   // The key does not cover other files.
   if (!cache || std::ranges::any_of(recipe.spec.code, &Code::may_include_files))
     return builds.run(key, [&] { return compile(recipe, *compilers); });
 
-  return builds.run(key + cache->folder().string(), [&] {
+  return builds.run(key + os::text_of(cache->folder()), [&] {
     if (std::optional<Build> cached = find_cached(*cache, key, recipe, maker)) return std::move(*cached);
     Build compiled = compile(recipe, *compilers);
     cache->store(key, serialize(compiled));

@@ -13,7 +13,7 @@ Dump Dump::from_environment(const Recipe& recipe, std::string_view key) {
   Dump dump;
   const std::optional<std::string> root = os::environment("SEGSORT_DUMP_DIR");
   if (!root) return dump;
-  dump.folder_ = std::filesystem::absolute(*root) / in_hex(key.substr(0, kNameBytes));
+  dump.folder_ = std::filesystem::absolute(os::path_of(*root)) / in_hex(key.substr(0, kNameBytes));
   dump.write("description.json", describe(recipe.spec, backend::name(), recipe.archs) + "\n");
   for (const backend::SourceFile& file : templates()) dump.write(file.name, file.text);
   return dump;

@@ -21,17 +21,19 @@ std::string read_file(const std::filesystem::path& path, std::size_t count,
 // Only a regular file of this user's, that no one else may write and that is no larger than the limit.
 std::string read_private_file(const std::filesystem::path& path, std::uintmax_t limit);
 
-// The file must not exist yet.
-void create_file(const std::filesystem::path& path, std::string_view bytes);
-
-// Creates the file if it is missing.
-void append_to_file(const std::filesystem::path& path, std::string_view bytes);
-
 // Readers see the old file or all of the new one. Meanwhile it has a suffix after its name.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, Access access);
 
 // Those that are missing are made for the user alone.
 void create_private_folders(const std::filesystem::path& path);
+
+// ---- For the simulator, which is not built on Windows ----
+
+// The file must not exist yet.
+void create_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Creates the file if it is missing.
+void append_to_file(const std::filesystem::path& path, std::string_view bytes);
 
 // A new folder, private to the user, that goes with all that it holds.
 class TemporaryFolder {

@@ -47,7 +47,7 @@ class Choice {
 
   Pair with(const Nvrtc& nvrtc) {
     const auto reject = [&](const std::string& reason) {
-      rejections_ += fmt::format("\nNVRTC {}, at {}, {}", nvrtc.version.text(), nvrtc.file.string(), reason);
+      rejections_ += fmt::format("\nNVRTC {}, at {}, {}", nvrtc.version.text(), os::text_of(nvrtc.file), reason);
       return Pair{};
     };
     if (nvrtc.version < kOldestCuda) return reject(fmt::format("is older than {}", kOldestCuda.text()));
@@ -73,10 +73,9 @@ class Choice {
   }
 
   [[nodiscard]] Pair with_linker(const Nvrtc& nvrtc) const {
-    const std::string major = fmt::format(".{}", nvrtc.version.major);
     Pair best;
-    for (const std::filesystem::path& place : places_of("nvJitLink")) {
-      const NvJitLink* linker = place.extension() == major ? open_nvjitlink(place) : nullptr;
+    for (const std::filesystem::path& place : places_of("nvJitLink", {&nvrtc.version.major, 1})) {
+      const NvJitLink* linker = open_nvjitlink(place);
       if (linker == nullptr || linker->version < nvrtc.version) continue;
       if (accepts(*linker, code_, target_for(archs_.back(), nvrtc.targets).value())) return {&nvrtc, linker, true};
       if (best.nvrtc == nullptr) best = {&nvrtc, linker, false};

@@ -8,6 +8,7 @@
 
 #include "backend/cuda/standard_headers.h"
 #include "backend/cuda/toolkit.h"
+#include "os/paths.h"
 #include "os/threads.h"
 #include "spec/error.h"
 
@@ -21,15 +22,15 @@ constexpr Version kFirstWithCache{12, 9};
 
 // The compilers copy a source's path into PTX as it is. Where that would not parse, lines go by bare names.
 bool fits_ptx(const std::filesystem::path& file) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  return !file.empty() && std::ranges::all_of(file.string(), is_plain);
+  const auto is_plain = [](char8_t c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  return !file.empty() && std::ranges::all_of(file.generic_u8string(), is_plain);
 }
 
 class Compilation {
  public:
   Compilation(const Nvrtc& nvrtc, const std::string& name, const std::string& text, std::span<const SourceFile> headers,
               const std::filesystem::path& file)
-      : nvrtc_(nvrtc), name_(fits_ptx(file) ? file.string() : name), has_lines_(!file.empty()) {
+      : nvrtc_(nvrtc), name_(fits_ptx(file) ? file.generic_string() : name), has_lines_(!file.empty()) {
     if (nvrtc.version >= kFirstWithCache) options_.emplace_back("-no-cache");
     std::vector<const char*> names;
     std::vector<const char*> texts;
@@ -43,7 +44,7 @@ class Compilation {
   Compilation(const Nvrtc& nvrtc, const Program& program)
       : Compilation(nvrtc, "segsort", program.text,
                     fits_ptx(program.file) ? std::span<const SourceFile>() : program.headers, program.file) {
-    if (fits_ptx(program.file)) options_.push_back("-I" + program.file.parent_path().string());
+    if (fits_ptx(program.file)) options_.push_back("-I" + program.file.parent_path().generic_string());
   }
   ~Compilation() { nvrtc_.nvrtcDestroyProgram(&program_); }
   Compilation(const Compilation&) = delete;
@@ -147,7 +148,7 @@ class Link {
       fail(SEGSORT_ERROR_LINK,
            "{} is LTO-IR from a newer CUDA than nvJitLink {}, at {}: install a newer nvJitLink, or make the LTO-IR "
            "with CUDA {}",
-           subject, linker_.version.text(), linker_.file.string(), linker_.version.text());
+           subject, linker_.version.text(), os::text_of(linker_.file), linker_.version.text());
     }
     fail(SEGSORT_ERROR_LINK, "linking {} for sm_{} failed (error {} of nvJitLink {}):\n{}", subject, arch_,
          static_cast<int>(result), linker_.version.text(), log.c_str());
@@ -166,7 +167,8 @@ class NvidiaCompilers final : public Compilers {
   [[nodiscard]] std::string identity() const override {
     // Their version numbers leave out patches, so their files stand in.
     std::string identity = fmt::to_string(fmt::join(kCompileOptions, " "));
-    for (const std::filesystem::path& library : {nvrtc_.file, linker_ != nullptr ? linker_->file : ""}) {
+    for (const std::filesystem::path& library :
+         {nvrtc_.file, linker_ != nullptr ? linker_->file : std::filesystem::path()}) {
       std::error_code ignored;
       identity += fmt::format("\n{} {}", file_size(library, ignored),
                               last_write_time(library, ignored).time_since_epoch().count());
@@ -190,7 +192,7 @@ class NvidiaCompilers final : public Compilers {
     if (code.kind == SEGSORT_CODE_LTOIR) return {code.name(), code.bytes};
     std::vector<std::string> options{"--pre-include=stdint.h"};
     for (const std::filesystem::path& folder : toolkit_include_folders(nvrtc_))
-      options.push_back("-I" + folder.string());
+      options.push_back("-I" + os::text_of(folder));
     return Compilation(nvrtc_, code.name(), code.bytes, kStandardHeaders, file).to_ltoir(arch, options);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <sstream>
 
 #include "os/os.h"
 #include "os/threads.h"
@@ -12,9 +13,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMajors[] = {13, 12};
+std::string file_name(std::string_view library, int major) {
+  if (!os::kIsWindows) return fmt::format("lib{}.so.{}", library, major);
+  return fmt::format("{}{}_{}0_0.dll", library, library == "nvrtc" ? "64" : "", major);
+}
 
-std::string file_name(std::string_view library, int major) { return fmt::format("lib{}.so.{}", library, major); }
+std::string name_of_builtins(Version version) {
+  return os::kIsWindows ? fmt::format("nvrtc-builtins64_{}{}.dll", version.major, version.minor)
+                        : "libnvrtc-builtins.so." + version.text();
+}
+
+// Where a toolkit or one of NVIDIA's wheels has its libraries.
+std::vector<const char*> library_folders() {
+  return os::kIsWindows ? std::vector{"bin/x64", "bin/x86_64", "bin"} : std::vector{"lib64", "lib"};
+}
+
+// A list, written as PATH is.
+std::vector<fs::path> split_folders(const std::string& list) {
+  std::vector<fs::path> folders;
+  std::istringstream stream(list);
+  for (std::string folder; std::getline(stream, folder, os::kIsWindows ? ';' : ':');) {
+    if (!folder.empty()) folders.push_back(os::path_of(folder));
+  }
+  return folders;
+}
 
 // What the process had before we opened any, so that one build does not change the choice for the next.
 const std::vector<std::string>& loaded_by_others() {
@@ -35,7 +57,7 @@ const std::vector<std::string>& loaded_by_others() {
 std::vector<fs::path> folders_of_pip() {
   const fs::path nvidia = os::library_holding(&kMajors).parent_path().parent_path() / "nvidia";
   if (nvidia.is_relative()) return {};
-  return {nvidia / "cu13/lib", nvidia / "cuda_nvrtc/lib", nvidia / "nvjitlink/lib"};
+  return {nvidia / "cu13", nvidia / "cuda_nvrtc", nvidia / "nvjitlink"};
 }
 
 // Each place is opened once. `describe` fills in what the library says of itself.
@@ -65,7 +87,7 @@ Nvrtc describe_nvrtc(const os::SharedLibrary& file) {
   std::ranges::copy_if(archs, std::back_inserter(library.targets), [](Arch arch) { return arch >= kOldestArch; });
 
   // NVRTC opens this by its bare name, and not every build of it looks in its own folder.
-  const fs::path builtins = library.file.parent_path() / ("libnvrtc-builtins.so." + library.version.text());
+  const fs::path builtins = library.file.parent_path() / name_of_builtins(library.version);
   if (exists(builtins)) const os::SharedLibrary kept(builtins, /*permanent=*/true);
   return library;
 }
@@ -85,30 +107,38 @@ NvJitLink describe_nvjitlink(const os::SharedLibrary& file) {
 
 }  // namespace
 
-std::vector<fs::path> places_of(std::string_view library) {
+std::vector<fs::path> toolkits_of_environment() {
+  std::vector<fs::path> roots;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto root = os::environment(variable)) roots.push_back(os::path_of(*root));
+  }
+  return roots;
+}
+
+std::vector<fs::path> places_of(std::string_view library, std::span<const int> majors) {
   std::vector<fs::path> places;
   const auto add = [&](const fs::path& folder) {
-    for (const int major : kMajors) places.push_back(folder / file_name(library, major));
+    for (const int major : majors) places.push_back(folder / file_name(library, major));
   };
   const auto add_toolkit = [&](const fs::path& root) {
-    for (const char* folder : {"lib64", "lib"}) add(root / folder);
+    for (const char* folder : library_folders()) add(root / folder);
   };
   const std::vector<std::string>& loaded = loaded_by_others();
   if (const auto chosen = os::environment("SEGSORT_CUDA_PATH")) {
-    for (const fs::path& folder : os::split_folders(*chosen)) {
+    for (const fs::path& folder : split_folders(*chosen)) {
       add(folder);
       add_toolkit(folder);
     }
     return places;
   }
-  for (const int major : kMajors) {
+  for (const int major : majors) {
     if (std::ranges::count(loaded, file_name(library, major)) > 0) places.emplace_back(file_name(library, major));
   }
-  for (const fs::path& folder : folders_of_pip()) add(folder);
+  for (const fs::path& folder : folders_of_pip()) add_toolkit(folder);
   add({});  // wherever the system looks
-  if (const auto home = os::environment("CUDA_HOME")) add_toolkit(*home);
-  add(SEGSORT_BUILD_TOOLKIT_LIBRARY);
-  add_toolkit("/usr/local/cuda");
+  for (const fs::path& root : toolkits_of_environment()) add_toolkit(root);
+  add(os::path_of(SEGSORT_BUILD_TOOLKIT_LIBRARY));
+  if (!os::kIsWindows) add_toolkit("/usr/local/cuda");
   return places;
 }
 

@@ -10,19 +10,21 @@
 #include "backend/cuda/version.h"
 #include "spec/arch.h"
 
-#define SEGSORT_NVRTC_FUNCTIONS(X)                                                                                     \
-  X(nvrtcVersion)                                                                                                      \
-  X(nvrtcGetNumSupportedArchs)                                                                                         \
-  X(nvrtcGetSupportedArchs)                                                                                            \
-  X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) \
-      X(nvrtcGetProgramLog) X(nvrtcGetLTOIRSize) X(nvrtcGetLTOIR) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+#define SEGSORT_NVRTC_FUNCTIONS(X)                                                                                    \
+  X(nvrtcVersion)                                                                                                     \
+  X(nvrtcGetNumSupportedArchs)                                                                                        \
+  X(nvrtcGetSupportedArchs)                                                                                           \
+  X(nvrtcGetErrorString)                                                                                              \
+  X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) \
+      X(nvrtcGetLTOIRSize) X(nvrtcGetLTOIR) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 
-#define SEGSORT_NVJITLINK_FUNCTIONS(X)                                                         \
-  X(nvJitLinkVersion)                                                                          \
-  X(nvJitLinkCreate)                                                                           \
-  X(nvJitLinkDestroy)                                                                          \
-  X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog) \
-      X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)
+#define SEGSORT_NVJITLINK_FUNCTIONS(X)                                                                    \
+  X(nvJitLinkVersion)                                                                                     \
+  X(nvJitLinkCreate)                                                                                      \
+  X(nvJitLinkDestroy)                                                                                     \
+  X(nvJitLinkAddData)                                                                                     \
+  X(nvJitLinkComplete) X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog) X(nvJitLinkGetLinkedCubinSize) \
+      X(nvJitLinkGetLinkedCubin)
 
 namespace segsort::backend {
 
@@ -44,8 +46,13 @@ struct NvJitLink {
 
 #undef SEGSORT_DECLARE
 
+inline constexpr int kMajors[] = {13, 12};
+
+// Those that CUDA_HOME and CUDA_PATH name.
+std::vector<std::filesystem::path> toolkits_of_environment();
+
 // The paths and bare names under which a library such as "nvrtc" may be found, the most preferred first.
-std::vector<std::filesystem::path> places_of(std::string_view library);
+std::vector<std::filesystem::path> places_of(std::string_view library, std::span<const int> majors = kMajors);
 
 // Null if it is not there. A library is never closed.
 const Nvrtc* open_nvrtc(const std::filesystem::path& place);

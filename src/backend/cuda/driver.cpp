@@ -24,7 +24,9 @@ void resolve(PFN_cuGetProcAddress_v12000 get_address, DriverFunction<Pointer>& f
 }
 
 // The driver does not survive being unloaded, and handles may be freed as late as the process's exit.
-os::SharedLibrary open_library() { return os::SharedLibrary("libcuda.so.1", /*permanent=*/true); }
+os::SharedLibrary open_library() {
+  return os::SharedLibrary(os::kIsWindows ? "nvcuda.dll" : "libcuda.so.1", /*permanent=*/true);
+}
 
 Driver open_driver() try {
   const os::SharedLibrary library = open_library();

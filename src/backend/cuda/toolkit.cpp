@@ -30,12 +30,13 @@ bool has(const Folders& folders, const char* header) {
 Folders toolkit_include_folders(const Nvrtc& nvrtc) {
   const auto of_toolkit = [](const fs::path& include) { return Folders{include / "cccl", include}; };
   std::error_code ignored;
-  const fs::path root = weakly_canonical(nvrtc.file, ignored).parent_path().parent_path();
-  const fs::path wheels = root.parent_path();  // for CUDA 12, each has a folder of its own
+  fs::path root = weakly_canonical(nvrtc.file, ignored).parent_path().parent_path();
+  if (root.filename() == "bin") root = root.parent_path();  // on Windows, CUDA 13 has one folder more
+  const fs::path wheels = root.parent_path();               // for CUDA 12, each has a folder of its own
   std::vector sets{of_toolkit(root / "include"), Folders{wheels / "cuda_cccl/include", wheels / "cuda_nvcc/include",
                                                          wheels / "cuda_runtime/include"}};
-  if (const auto home = os::environment("CUDA_HOME")) sets.push_back(of_toolkit(fs::path(*home) / "include"));
-  sets.push_back(of_toolkit(SEGSORT_BUILD_TOOLKIT_INCLUDE));
+  for (const fs::path& other : toolkits_of_environment()) sets.push_back(of_toolkit(other / "include"));
+  sets.push_back(of_toolkit(os::path_of(SEGSORT_BUILD_TOOLKIT_INCLUDE)));
 
   std::erase_if(sets, [&](const Folders& set) {
     return !has(set, "cuda_fp16.h") || version_of_headers(set.back()).major != nvrtc.version.major;

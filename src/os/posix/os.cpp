@@ -9,7 +9,6 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <sstream>
 #include <system_error>
 #include <vector>
 
@@ -28,13 +27,12 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
-std::vector<std::filesystem::path> split_folders(std::string_view list) {
-  std::vector<std::filesystem::path> folders;
-  std::istringstream stream{std::string(list)};
-  for (std::string folder; std::getline(stream, folder, ':');) {
-    if (!folder.empty()) folders.emplace_back(folder);
-  }
-  return folders;
+std::vector<std::string> arguments(int argc, char** argv) { return {argv, argv + argc}; }
+
+std::optional<std::filesystem::path> user_cache_folder() {
+  if (const auto base = environment("XDG_CACHE_HOME"); base && base->starts_with('/')) return *base;
+  if (const auto home = environment("HOME")) return std::filesystem::path(*home) / ".cache";
+  return std::nullopt;
 }
 
 char* map_stack(std::size_t bytes) {
@@ -44,7 +42,7 @@ char* map_stack(std::size_t bytes) {
   return static_cast<char*>(guard) + page;
 }
 
-SharedLibrary::SharedLibrary(const std::string& name, bool permanent)
+SharedLibrary::SharedLibrary(const std::filesystem::path& name, bool permanent)
     : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | (permanent ? RTLD_NODELETE : 0))) {
   if (handle_ == nullptr) throw std::runtime_error(dlerror());
 }
