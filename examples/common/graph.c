@@ -26,13 +26,19 @@ graph graph_read(const char* path) {
   return from_edges(edges.ends, edges.num_edges);
 }
 
+/* 31 bits, the same on every system. */
+static uint32_t next_random(uint64_t* state) {
+  *state = *state * 0x5deece66dU + 11;
+  return (uint32_t)(*state >> 17) & INT32_MAX;
+}
+
 graph graph_generate(int scale, int32_t num_edges) {
-  unsigned short seed[3] = {1, 2, 3};
+  uint64_t seed = 0x300020001U;
   int32_t* ends = zeroed(2 * (size_t)num_edges, sizeof(int32_t));
   for (int32_t i = 0; i < 2 * num_edges; ++i) {
     /* Each bit of an id is set one time in four, which makes hubs; multiplying by an odd number scatters them. */
-    const uint32_t bits = (uint32_t)nrand48(seed);
-    ends[i] = (int32_t)((bits & (uint32_t)nrand48(seed)) * 2654435761U & ((1U << scale) - 1));
+    const uint32_t bits = next_random(&seed);
+    ends[i] = (int32_t)((bits & next_random(&seed)) * 2654435761U & ((1U << scale) - 1));
   }
   return from_edges(ends, num_edges);
 }
