@@ -72,6 +72,7 @@ int run(int argc, char** argv) {
   CLI::App app("Builds and inspects segsort's blobs, and looks after its cache", "segsort");
   app.set_version_flag("--version", "segsort " SEGSORT_VERSION_STRING);
   app.require_subcommand(1);
+  app.allow_windows_style_options(false);  // a path may start with a slash
 
   BuildOptions options;
   std::string blob;
