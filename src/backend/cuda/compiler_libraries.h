@@ -10,21 +10,31 @@
 #include "backend/cuda/version.h"
 #include "spec/arch.h"
 
-#define SEGSORT_NVRTC_FUNCTIONS(X)                                                                                    \
-  X(nvrtcVersion)                                                                                                     \
-  X(nvrtcGetNumSupportedArchs)                                                                                        \
-  X(nvrtcGetSupportedArchs)                                                                                           \
-  X(nvrtcGetErrorString)                                                                                              \
-  X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) \
-      X(nvrtcGetLTOIRSize) X(nvrtcGetLTOIR) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+#define SEGSORT_NVRTC_FUNCTIONS(X) \
+  X(nvrtcVersion)                  \
+  X(nvrtcGetNumSupportedArchs)     \
+  X(nvrtcGetSupportedArchs)        \
+  X(nvrtcGetErrorString)           \
+  X(nvrtcCreateProgram)            \
+  X(nvrtcDestroyProgram)           \
+  X(nvrtcCompileProgram)           \
+  X(nvrtcGetProgramLogSize)        \
+  X(nvrtcGetProgramLog)            \
+  X(nvrtcGetLTOIRSize)             \
+  X(nvrtcGetLTOIR)                 \
+  X(nvrtcGetCUBINSize)             \
+  X(nvrtcGetCUBIN)
 
-#define SEGSORT_NVJITLINK_FUNCTIONS(X)                                                                    \
-  X(nvJitLinkVersion)                                                                                     \
-  X(nvJitLinkCreate)                                                                                      \
-  X(nvJitLinkDestroy)                                                                                     \
-  X(nvJitLinkAddData)                                                                                     \
-  X(nvJitLinkComplete) X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog) X(nvJitLinkGetLinkedCubinSize) \
-      X(nvJitLinkGetLinkedCubin)
+#define SEGSORT_NVJITLINK_FUNCTIONS(X) \
+  X(nvJitLinkVersion)                  \
+  X(nvJitLinkCreate)                   \
+  X(nvJitLinkDestroy)                  \
+  X(nvJitLinkAddData)                  \
+  X(nvJitLinkComplete)                 \
+  X(nvJitLinkGetErrorLogSize)          \
+  X(nvJitLinkGetErrorLog)              \
+  X(nvJitLinkGetLinkedCubinSize)       \
+  X(nvJitLinkGetLinkedCubin)
 
 namespace segsort::backend {
 
