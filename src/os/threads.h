@@ -26,7 +26,7 @@ class Thread {
 class NoFork {
  public:
   NoFork();
-  ~NoFork();
+  ~NoFork();  // NOLINT(performance-trivially-destructible): only on Windows
   NoFork(const NoFork&) = delete;
   NoFork& operator=(const NoFork&) = delete;
 };

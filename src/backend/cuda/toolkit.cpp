@@ -15,7 +15,8 @@ Version version_of_headers(const fs::path& folder) {
   constexpr std::string_view kDefinition = "#define CUDA_VERSION ";
   std::ifstream header(folder / "cuda.h");
   for (std::string line; std::getline(header, line);) {
-    if (line.starts_with(kDefinition)) return Version::of_number(std::atoi(&line[kDefinition.size()]));
+    if (line.starts_with(kDefinition))
+      return Version::of_number(static_cast<int>(std::strtol(&line[kDefinition.size()], nullptr, 10)));
   }
   return {};
 }

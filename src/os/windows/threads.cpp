@@ -19,6 +19,7 @@ Thread::Thread(std::size_t stack_bytes, std::function<void()> body)
     static_cast<Running*>(running)->body();
     return 0;
   };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the runtime returns the handle as an integer
   running_->thread = reinterpret_cast<HANDLE>(_beginthreadex(
       nullptr, static_cast<unsigned>(stack_bytes), start, running_.get(), STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr));
   if (running_->thread == nullptr) throw std::bad_alloc();
