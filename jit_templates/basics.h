@@ -15,6 +15,7 @@ using f32 = float;
 using f64 = double;
 
 inline constexpr int kWarpSize = 32;
+inline constexpr int kBarriers = 9;  // that a block may use
 
 template <class T>
 constexpr T ceil_div(T dividend, T divisor) {

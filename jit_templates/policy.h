@@ -19,12 +19,16 @@ struct Chip {
   int widest_slice;          // of a wide item that passes through shared memory
 };
 
-// A binary also runs on the later minors of its architecture, so all of 8.x gets the least of them.
+// A binary also runs on the later minors of its architecture. So a block for an A100 takes no more than a desktop 8.x
+// allows, and gains from the larger multiprocessor by sharing it with more blocks.
 constexpr Chip chip_for(int arch) {
   constexpr Chip kChips[] = {
-      {110, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {90, 1536, 228 * kKiB, 113 * kKiB, 110 * kKiB, 100 * kKiB, 32},
-      {80, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {120, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {90, 1536, 228 * kKiB, 113 * kKiB, 110 * kKiB, 100 * kKiB, 32},  // up to Thor
+      {88, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {87, 1536, 164 * kKiB, 113 * kKiB, 110 * kKiB, 68 * kKiB, 32},  // Orin
+      {86, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {80, 1536, 164 * kKiB, 99 * kKiB, 79 * kKiB, 68 * kKiB, 32},
       {0, 1024, 64 * kKiB, 64 * kKiB, 61 * kKiB, 18 * kKiB, 16},
   };
   int index = 0;
@@ -339,7 +343,8 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   if (item_size > 8) plan.groups_narrow_from_lane_bits = 6;  // never
 
   PiecesPolicy& pieces = policy.pieces;
-  pieces.tile = with_room(pieces.tile, chip, traits, arch >= 90 ? 8 : 0, !words);
+  const int room_in_slot = chip.piece_tile_bytes / pieces.tile.slots() - int{sizeof(u32)};
+  pieces.tile = with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words);
   while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
   pieces.resident_threads = resident(pieces.resident_threads);
   pieces.buckets.items_per_thread = pieces.tile.items_per_thread;
@@ -351,6 +356,11 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   }
 
   tune_selection(policy.pick, policy.select, chip, traits);
+  if (arch < 90) {
+    // These need more registers there, and would spill hundreds of bytes.
+    policy.pick.resident_threads = 512;
+    policy.select.resident_threads = 512;
+  }
 
   FilterPolicy& filter = policy.filter;
   if (key_in_registers > 8) filter.items_per_thread = 8;

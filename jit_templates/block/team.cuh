@@ -47,6 +47,7 @@ struct Team {
   // Teams side by side. Only those of two warps or more use a barrier, so 16 warps need no more than 8.
   template <int kThreads>
   static SEGSORT_DEVICE Team of_warps(int first_warp, int warps, Storage<kThreads>& storage) {
+    static_assert(kThreads / kWarpSize / 2 < kBarriers);
     return {lane_index(), simt::warp_index() - first_warp, warps, 1 + first_warp / 2, storage.mailboxes + first_warp};
   }
 

@@ -67,17 +67,36 @@ SEGSORT_DEVICE void trace(const char* /*path*/) {}
 
 SEGSORT_DEVICE void sync_warp() { __syncwarp(); }
 
+// A kernel that names a barrier in a register reserves all 16. Where a multiprocessor has only 24, that would keep a
+// second block out, so there the code branches to an instruction with a constant name.
+inline constexpr bool kBarriersAreScarce = __CUDA_ARCH__ == 890 || __CUDA_ARCH__ == 1010 || __CUDA_ARCH__ >= 1100;
+
+template <int kFirst = 0, int kCount = kBarriers, class Meet>
+SEGSORT_DEVICE void at_barrier(int id, Meet meet) {
+  if constexpr (!kBarriersAreScarce) {
+    meet(id);
+  } else if constexpr (kCount == 1) {
+    meet(kFirst);
+  } else if (id < kFirst + kCount / 2) {
+    at_barrier<kFirst, kCount / 2>(id, meet);
+  } else {
+    at_barrier<kFirst + kCount / 2, kCount - kCount / 2>(id, meet);
+  }
+}
+
 SEGSORT_DEVICE void barrier(int id, int threads) {
-  asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+  at_barrier(id, [&](int name) { asm volatile("bar.sync %0, %1;" ::"r"(name), "r"(threads) : "memory"); });
 }
 
 // A barrier that also counts the threads whose predicate holds.
 SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
   int count;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; bar.red.popc.u32 %0, %1, %2, p; }"
-               : "=r"(count)
-               : "r"(id), "r"(threads), "r"(u32(predicate))
-               : "memory");
+  at_barrier(id, [&](int name) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; bar.red.popc.u32 %0, %1, %2, p; }"
+                 : "=r"(count)
+                 : "r"(name), "r"(threads), "r"(u32(predicate))
+                 : "memory");
+  });
   return uniform(count);  // or a branch on it costs the whole kernel its uniform registers
 }
 

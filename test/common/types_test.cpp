@@ -105,7 +105,8 @@ TEST_P(OtherTunings, Sort) {
 
 INSTANTIATE_TEST_SUITE_P(, OtherTunings,
                          testing::Values(Config{.key = {SEGSORT_U128}, .value = bytes(40, 8), .arch = 75},
-                                         Config{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}, .arch = 86}),
+                                         Config{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}, .arch = 86},
+                                         Config{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}, .arch = 80}),
                          testing::PrintToStringParamName());
 
 using FixedLengths = DeviceTest;

@@ -1,7 +1,9 @@
-// No kernel of the benchmark's main builds spills registers on the architecture that it is tuned for.
+// No kernel of the benchmark's main builds spills registers on the architecture that it is tuned for. On others a few
+// may spill, where the alternative is to halve the threads of a multiprocessor.
 #include <gtest/gtest.h>
 
 #include <future>
+#include <regex>
 
 #include "backend/backend.h"
 #include "jit/program.h"
@@ -19,40 +21,49 @@ struct Build {
   std::uint32_t offset = SEGSORT_I32;
 };
 
-using Kernels = testing::TestWithParam<Build>;
+using Kernels = testing::TestWithParam<std::tuple<Arch, Build>>;
 
 TEST_P(Kernels, DoNotSpill) {
-  constexpr Arch kTuned = 90;
-  const Spec spec{.key = parse_type({GetParam().key}, ""),
-                  .value = parse_type({GetParam().value}, ""),
-                  .offset = parse_type({GetParam().offset}, ""),
-                  .top_k = GetParam().top_k,
-                  .null_order = GetParam().null_order,
-                  .index = GetParam().index};
-  const Binary binary = empty_binary(spec, kTuned);
-  const auto compilers = backend::choose_compilers({}, {&kTuned, 1}, backend::RunsOn::kAnyMachine);
+  const Arch arch = std::get<Arch>(GetParam());
+  const auto& build = std::get<Build>(GetParam());
+  const int allowed_bytes = arch == 90 ? 0 : 48;
+  const Spec spec{.key = parse_type({build.key}, ""),
+                  .value = parse_type({build.value}, ""),
+                  .offset = parse_type({build.offset}, ""),
+                  .top_k = build.top_k,
+                  .null_order = build.null_order,
+                  .index = build.index};
+  const Binary binary = empty_binary(spec, arch);
+  const auto compilers = backend::choose_compilers({}, {&arch, 1}, backend::RunsOn::kAnyMachine);
   std::vector<std::future<backend::Compiled>> jobs;
   jobs.reserve(binary.kernels.size());
   for (const backend::KernelBinary& kernel : binary.kernels) {
     const backend::Program program{program_text(spec, binary, kernel.pass), templates()};
-    jobs.push_back(std::async(&backend::Compilers::compile_alone, compilers.get(), program, kTuned));
+    jobs.push_back(std::async(&backend::Compilers::compile_alone, compilers.get(), program, arch));
   }
   for (auto& job : jobs) {
     const std::string report = job.get().report;
-    EXPECT_NE(report.find(" 0 bytes stack frame, 0 bytes spill stores"), std::string::npos) << report;
+    std::smatch found;
+    ASSERT_TRUE(std::regex_search(report, found, std::regex(R"((\d+) bytes stack frame[^]*used (\d+) barriers)")));
+    EXPECT_LE(std::stoi(found[1]), allowed_bytes) << report;
+    if (arch == 89 || arch == 120) {
+      EXPECT_LE(2 * std::stoi(found[2]), 24) << "two blocks must share 24 barriers\n" << report;
+    }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Kernels,
-                         testing::Values(Build{SEGSORT_U32}, Build{SEGSORT_F32, SEGSORT_U32}, Build{SEGSORT_U64},
-                                         Build{SEGSORT_F64, SEGSORT_U64}, Build{SEGSORT_F16}, Build{SEGSORT_BF16},
-                                         Build{SEGSORT_U8}, Build{SEGSORT_F32, SEGSORT_I32, SEGSORT_INDEX_IN_ARRAY},
-                                         Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_ARRAY},
-                                         Build{.key = SEGSORT_U32, .null_order = SEGSORT_NULLS_LAST},
-                                         Build{SEGSORT_F32, SEGSORT_U32, SEGSORT_NO_INDEX, SEGSORT_NULLS_LAST},
-                                         Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_SEGMENT, 0, true},
-                                         Build{SEGSORT_BF16, SEGSORT_I32, SEGSORT_INDEX_IN_SEGMENT, 0, true,
-                                               SEGSORT_NONE}));
+INSTANTIATE_TEST_SUITE_P(
+    , Kernels,
+    testing::Combine(testing::Values(80, 89, 90, 100, 120),
+                     testing::Values(Build{SEGSORT_U32}, Build{SEGSORT_F32, SEGSORT_U32}, Build{SEGSORT_U64},
+                                     Build{SEGSORT_F64, SEGSORT_U64}, Build{SEGSORT_F16}, Build{SEGSORT_BF16},
+                                     Build{SEGSORT_U8}, Build{SEGSORT_F32, SEGSORT_I32, SEGSORT_INDEX_IN_ARRAY},
+                                     Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_ARRAY},
+                                     Build{.key = SEGSORT_U32, .null_order = SEGSORT_NULLS_LAST},
+                                     Build{SEGSORT_F32, SEGSORT_U32, SEGSORT_NO_INDEX, SEGSORT_NULLS_LAST},
+                                     Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_SEGMENT, 0, true},
+                                     Build{SEGSORT_BF16, SEGSORT_I32, SEGSORT_INDEX_IN_SEGMENT, 0, true,
+                                           SEGSORT_NONE})));
 
 }  // namespace
 }  // namespace segsort
