@@ -1,5 +1,5 @@
 // Times what the host waits for: builds, loads and dispatches. Prints CSV.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "measure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

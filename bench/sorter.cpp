@@ -1,6 +1,6 @@
 #include "sorter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bench {
 namespace {

@@ -1,5 +1,5 @@
 // Times the sorts that users of other libraries run, and those of graphs' adjacency lists. Prints CSV.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <filesystem>

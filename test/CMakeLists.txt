@@ -2,7 +2,9 @@ find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 
 # Long bodies of assertions compile slowly when optimised, and gain nothing from it.
-add_compile_options(-O0)
+if(NOT MSVC)
+  add_compile_options(-O0)
+endif()
 
 # Makes NAME.h, which holds the bytes of FILE in an array NAME.
 find_program(SEGSORT_BIN2C bin2c HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
@@ -36,7 +38,7 @@ target_precompile_headers(test_configs PRIVATE
 function(reuse_headers)
   foreach(target IN LISTS ARGN)
     target_precompile_headers(${target} REUSE_FROM test_configs)
-    target_compile_options(${target} PRIVATE -fPIC)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fPIC>)
   endforeach()
 endfunction()
 
@@ -102,12 +104,16 @@ if(SEGSORT_SANITIZE)
 endif()
 
 target_sources(sim_tests PRIVATE sim/processes_test.cpp)
+if(SEGSORT_BUILD_COMMAND)
+  target_sources(sim_tests PRIVATE sim/check_test.cpp)
+  target_link_libraries(sim_tests PRIVATE trials)
+endif()
 
 # In parts that need few of the same handles, so that they can run side by side.
 set(sizes "SizeClasses.*")
 set(types "Types.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
-set(sweeps "Combinations.*:OtherTunings.*")
+set(sweeps "Combinations.*:OtherTunings.*:Check.*")
 set(rest "-${sizes}:${types}:${operators}:${sweeps}")
 foreach(part IN ITEMS sizes types operators sweeps rest)
   segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${${part}})
@@ -182,7 +188,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # As a new user would, from outside the checkout. These download Python's packages.
-foreach(script IN ITEMS docs package python rust subproject)
+foreach(script IN ITEMS docs package python rust subproject wheel)
   segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/adoption/${script}_test.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(${script} PROPERTIES LABELS "adoption;slow")
 endforeach()
@@ -190,5 +196,6 @@ if(SEGSORT_BUILD_COMMAND)
   segsort_add_test(cuda12 ${CMAKE_CURRENT_SOURCE_DIR}/adoption/cuda12_test.sh ${PROJECT_BINARY_DIR} ${CUDAToolkit_LIBRARY_DIR})
   set_tests_properties(cuda12 PROPERTIES LABELS "adoption;slow")
 endif()
+set_tests_properties(wheel PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(python PROPERTIES FIXTURES_SETUP python_package)
 set_tests_properties(docs PROPERTIES FIXTURES_REQUIRED python_package)

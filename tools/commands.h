@@ -28,6 +28,7 @@ struct BuildOptions {
 };
 
 void build(const BuildOptions& options);
+void check();
 void inspect(const std::string& path);
 void cache_info(const std::optional<std::string>& folder);
 void cache_clear(const std::optional<std::string>& folder);

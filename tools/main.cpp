@@ -69,7 +69,7 @@ void add_cache(CLI::App& app, std::optional<std::string>& folder) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Builds and inspects segsort's blobs, and looks after its cache", "segsort");
+  CLI::App app("Builds and inspects segsort's blobs, looks after its cache, and checks a GPU", "segsort");
   app.set_version_flag("--version", "segsort " SEGSORT_VERSION_STRING);
   app.require_subcommand(1);
   app.allow_windows_style_options(false);  // a path may start with a slash
@@ -80,6 +80,7 @@ int run(int argc, char** argv) {
   add_build(app, options);
   add_inspect(app, blob);
   add_cache(app, cache_folder);
+  app.add_subcommand("check", "Test and time the first GPU, and print what a bug report needs")->callback(check);
   const std::vector<std::string> words = os::arguments(argc, argv);
   std::vector<const char*> pointers(words.size());
   std::ranges::transform(words, pointers.begin(), &std::string::c_str);

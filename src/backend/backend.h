@@ -53,6 +53,9 @@ class Compilers {
   // Text that changes whenever the compilers or their options do.
   [[nodiscard]] virtual std::string identity() const = 0;
 
+  // Which they are, for people.
+  [[nodiscard]] virtual std::string description() const = 0;
+
   // What they compile for, ascending.
   [[nodiscard]] virtual std::vector<Arch> targets() const = 0;
 

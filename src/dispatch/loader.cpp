@@ -1,6 +1,7 @@
 #include "dispatch/loader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

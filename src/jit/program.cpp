@@ -1,6 +1,7 @@
 #include "jit/program.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The library's exception. The API turns it into a status and a message.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <segsort/segsort.h>
 
 #include <stdexcept>

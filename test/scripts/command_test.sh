@@ -32,6 +32,15 @@ for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_ord
   expect 0 "$words" "$segsort" inspect top
 done
 
+if [[ -e /dev/nvidiactl ]]; then
+  expect 0 "top 50 of 131072 items" "$segsort" check
+else
+  for words in "driver: " "GPU: no CUDA driver with a GPU" "compilers: NVRTC 13." "; nvJitLink 13." "no GPU to check"; do
+    expect 1 "$words" "$segsort" check
+  done
+fi
+SEGSORT_CUDA_PATH=nowhere expect 1 "compilers: found no NVRTC" "$segsort" check
+
 echo 'not C++' > bad.cu
 echo 'not LTO-IR' > bad.ltoir
 refused() { expect 1 "$1" "$segsort" build --arch 90 -o again "${@:2}"; }

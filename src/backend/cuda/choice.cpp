@@ -1,5 +1,6 @@
 // Chooses among the compilers that are installed. docs/install.md gives the rules.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "backend/cuda/compiler.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -175,6 +176,13 @@ class NvidiaCompilers final : public Compilers {
     }
     for (const SourceFile& header : kStandardHeaders) identity += header.text;
     return identity;
+  }
+
+  [[nodiscard]] std::string description() const override {
+    std::string text = fmt::format("NVRTC {}, at {}", nvrtc_.version.text(), os::text_of(nvrtc_.file));
+    if (linker_ != nullptr)
+      text += fmt::format("; nvJitLink {}, at {}", linker_->version.text(), os::text_of(linker_->file));
+    return text;
   }
 
   [[nodiscard]] std::vector<Arch> targets() const override { return nvrtc_.targets; }

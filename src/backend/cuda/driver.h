@@ -8,7 +8,7 @@
 
 #include "backend/cuda/version.h"
 
-// Each entry point, at the version whose signature we call.
+// Each entry point, at the version whose signature we call. Those after the launch serve only `segsort check`.
 #define SEGSORT_DRIVER_FUNCTIONS(X)                    \
   X(cuInit, 2000)                                      \
   X(cuGetErrorName, 6000)                              \
@@ -30,7 +30,13 @@
   X(cuKernelGetFunction, 12000)                        \
   X(cuFuncLoad, 12040)                                 \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
-  X(cuLaunchKernelEx, 11060)
+  X(cuLaunchKernelEx, 11060)                           \
+  X(cuDeviceGetName, 2000)                             \
+  X(cuMemGetInfo, 3020)                                \
+  X(cuMemAlloc, 3020)                                  \
+  X(cuMemFree, 3020)                                   \
+  X(cuMemcpy, 4000)                                    \
+  X(cuCtxSynchronize, 2000)
 
 namespace segsort::backend {
 

@@ -1,7 +1,7 @@
 // The version of a part of CUDA.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <compare>
 #include <string>

@@ -1,5 +1,6 @@
 // Compiles programs and links them to shared libraries with the host's C++ compiler.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>
@@ -85,6 +86,8 @@ class HostCompiler final : public Compilers {
     return fmt::format("{}\n{}{}", fmt::join(compiler_command(), " "),
                        compiler.run({"-E", "-P"}, {probe}, SEGSORT_ERROR_COMPILE), kOperatorPreamble);
   }
+
+  [[nodiscard]] std::string description() const override { return compiler_command().front(); }
 
   [[nodiscard]] std::vector<Arch> targets() const override {
     std::vector<Arch> archs(known_archs().size());
