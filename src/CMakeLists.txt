@@ -86,7 +86,9 @@ target_include_directories(segsort_cuda_backend SYSTEM PUBLIC ${CUDAToolkit_INCL
 segsort_add_c_library(segsort_c segsort_cuda_backend)
 
 if(SEGSORT_BUILD_SIMULATOR)
-  set(Boost_USE_STATIC_LIBS ON)
+  if(NOT DEFINED Boost_USE_STATIC_LIBS)
+    set(Boost_USE_STATIC_LIBS ON)
+  endif()
   find_package(Boost CONFIG REQUIRED COMPONENTS context)
   add_library(segsort_sim_backend OBJECT
     backend/sim/block.cpp backend/sim/compiler.cpp backend/sim/device.cpp backend/sim/fiber.cpp backend/sim/grid.cpp)

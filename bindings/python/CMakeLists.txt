@@ -21,3 +21,11 @@ endfunction()
 
 add_module(_on_gpu segsort_c)
 add_module(_on_simulator segsort_c_sim)
+
+# The notices of what is compiled in, where its licence asks for one. XLA's is the project's own.
+file(READ ${SEGSORT_XXHASH_INCLUDE}/xxhash.h header)
+string(FIND "${header}" "*/" end_of_notice)
+string(SUBSTRING "${header}" 0 ${end_of_notice} notice)
+file(WRITE ${SKBUILD_METADATA_DIR}/licenses/xxHash.txt "${notice}*/\n")
+file(GLOB notice ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE)
+install(FILES ${notice} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME nanobind.txt)

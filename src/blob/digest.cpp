@@ -1,6 +1,7 @@
 #include "blob/digest.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Usage: wheel_test.sh BUILD [WHAT_SCRIPTS_WHEEL_MADE]
+# The wheel for PyPI, made from the sdist, needs nothing of this machine but its C library.
+dist=${2:+$(realpath "$2")}
+source "$(dirname "$0")/common.sh"
+
+if [[ -z $dist ]]; then
+  command -v micromamba > /dev/null || exit 77
+  dist=$PWD/dist
+  quietly "$source_dir/scripts/wheel" "$dist"
+fi
+wheel=$(echo "$dist"/segsort-*-cp311-abi3-*manylinux_2_28_*.whl)
+python3 -m zipfile --extract "$wheel" unpacked
+ls unpacked/segsort-*.dist-info/licenses/{LICENSE,nanobind.txt,xxHash.txt} > /dev/null
+if readelf --dynamic unpacked/segsort/*.so | grep -E 'PATH.*(\[|:)/'; then fail "a library names a folder of this machine"; fi
+
+for major in 12 13; do
+  quietly python3 -m venv "cu$major"
+  quietly "cu$major/bin/pip" install "${wheel}[cu$major]"
+  for simulator in 0 1; do
+    SEGSORT_SIMULATOR=$simulator SEGSORT_CACHE_MAX_BYTES=0 LD_PRELOAD=$source_dir/build/manylinux/old/lib/libstdc++.so.6 \
+      "cu$major/bin/python" "$source_dir/test/adoption/use_wheel.py" "$major"
+    [[ $major == 13 ]] || break
+  done
+done
