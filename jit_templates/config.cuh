@@ -2,11 +2,14 @@
 // bundled as a Job.
 #pragma once
 
+#include "io/nans_as_nulls.cuh"
+#include "io/ranks.cuh"
 #include "io/segments.cuh"
 #include "io/sink.cuh"
 #include "io/source.cuh"
 #include "io/validity.cuh"
 #include "order/bit_range.cuh"
+#include "order/columns.cuh"
 #include "order/comparator_order.cuh"
 #include "order/encoding.cuh"
 #include "order/nulls.cuh"
@@ -17,7 +20,7 @@
 #include "passes/partition/intake.cuh"
 #include "passes/rank_runs/intake.cuh"
 #include "policy.h"
-#include "window/windows.cuh"
+#include "window/some_ranks.cuh"
 
 namespace segsort::config {
 
@@ -28,16 +31,36 @@ using Value = Bytes<greater(kTraits.value.size, 1), kTraits.value.alignment>;
 
 // ---- What comes first ----
 
+constexpr bool puts_nans_last(NanOrder order, bool descending) {
+  return order == NanOrder::kGreatest ? !descending : order != NanOrder::kFirst;
+}
+
+template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans,
+          class Float = FloatFormat<kSize, kMantissa, kDown>>
+using EncodingFor = Choose<kNumber != Number::kFloat, IntegerEncoding<kSize, kNumber == Number::kSigned, kDown>,
+                           Choose<kNans == NanOrder::kTotalOrder, TotalOrderEncoding<Float>,
+                                  NumericEncoding<Float, puts_nans_last(kNans, kDown)>>>;
+
+template <NullOrder kNulls>
+using NullsFor = NullPlacement<kNulls != NullOrder::kNotNullable, kNulls == NullOrder::kFirst>;
+
+template <class Type>
+struct Described;
+template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans, NullOrder kNulls>
+struct Described<ColumnType<kSize, kNumber, kMantissa, kDown, kNans, kNulls>> {
+  using Type = KeyColumn<EncodingFor<kSize, kNumber, kMantissa, kDown, kNans>, NullsFor<kNulls>>;
+};
+template <class... Each>
+struct Described<ColumnTypes<Each...>> {
+  using Type = KeyColumns<kColumnsOffset, Position, typename Described<Each>::Type...>;
+};
+
 inline constexpr int kScalarSize = greater(kTraits.scalar_size, 1);
-inline constexpr bool kNanIsLast = kNanOrder == NanOrder::kLast || (kNanOrder == NanOrder::kGreatest && !kDescending);
-using Float = FloatFormat<kScalarSize, kScalar.mantissa_bits, kDescending>;
-using Encoding =
-    Choose<kScalar.number != Number::kFloat,
-           IntegerEncoding<kScalarSize, kScalar.number == Number::kSigned, kDescending>,
-           Choose<kNanOrder == NanOrder::kTotalOrder, TotalOrderEncoding<Float>, NumericEncoding<Float, kNanIsLast>>>;
+using Columns = Described<ColumnList>::Type;
+using Encoding = EncodingFor<kScalarSize, kScalar.number, kScalar.mantissa_bits, kDescending, kNanOrder>;
 using Bits = Choose<kBitRange.size == 0, AllBits<kScalarSize>,
                     BitRange<kBitRange.size, kBitRange.is_signed, kBitRange.first, kBitRange.count>>;
-using Nulls = NullPlacement<kNullOrder != NullOrder::kNotNullable, kNullOrder == NullOrder::kFirst>;
+using Nulls = NullsFor<kNullOrder>;
 using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Nulls>,
                      RadixOrder<Key, Project, Bits, Encoding, Nulls>>;
 
@@ -45,15 +68,21 @@ using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Null
 
 using Rows = Choose<kHasLengths, RowsWithLengths<Length, LengthReader>, FixedRows>;
 using Segments = Choose<kHasOffsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, Rows>;
-using Values = Choose<kIndex == Index::kNone, Column<Value, ValueReader, kValues>,
+using Keys = Column<Key, Choose<Columns::kExists, Columns, KeyReader>, kKeys>;
+using Values = Choose<kIndex == Index::kNone,
+                      Column<Value, Choose<kCarriesEarlierPositions, EarlierPositions<Position>, ValueReader>, kValues>,
                       PositionColumn<Value, Choose<kIndex == Index::kInArray, InArray, InSegment>>>;
-using Source = BasicSource<Column<Key, KeyReader, kKeys>, Values, (kTraits.value.size > 0),
-                           Choose<Nulls::kExist, InputMasks, NoValidity>>;
-using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>>;
+using Masks = Choose<kNanOrder == NanOrder::kOmit, NansAsNulls<Keys, Segments, Encoding>, InputMasks>;
+using Source = BasicSource<Keys, Values, (kTraits.value.size > 0), Choose<Nulls::kExist, Masks, NoValidity>>;
+using Ranks = Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result>, NoRanks>;
+using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>,
+                       Choose<kTraits.ranks_on_chip(), Ranks, NoRanks>>;
 
 // ---- Which ranks are wanted ----
 
-using Window = Choose<kTraits.top_k, FirstK<Choose<kHasKPerSegment, KPerSegment<KNumber, KReader>, OneK>>, AllRanks>;
+using TopK = FirstK<Choose<kHasKPerSegment, KPerSegment<KNumber, KReader>, OneK>>;
+using Quantiles = SomeRanks<SelectMethod(kMethod), kNanOrder == NanOrder::kPropagate, kWantedOffset>;
+using Window = Choose<kTraits.top_k, TopK, Choose<kTraits.answer == Answer::kQuantiles, Quantiles, AllRanks>>;
 
 // ---- Which passes take the segments that are too long for the chip ----
 
@@ -70,6 +99,13 @@ struct Job {
   using Sink = config::Sink;
   using Window = config::Window;
   using LongSegments = config::LongSegments;
+
+  // For the passes that answer from the sorted copy.
+  using Columns = config::Columns;
+  using Ranks = config::Ranks;
+  using Result = prelude::Result;
+  using Position = prelude::Position;  // in that copy, for ranks and columns
+  static constexpr Number kKeyNumber = kScalar.number;
 
   static constexpr Traits kTraits = prelude::kTraits;
   static constexpr Policy kPolicy = policy_for(kArch, kTraits);
@@ -91,10 +127,10 @@ struct Job {
     return {args(), kInput, 0, Segments::kAreRows ? segment.index : 0};
   }
 
-  // The key for unused outputs lies among the operators' states.
-  SEGSORT_DEVICE Key fill() const {
-    return simt::bit_cast<Key>(
-        *reinterpret_cast<const Untyped<Key>*>(reinterpret_cast<const char*>(&args()) + kFillOffset));
+  // For unused outputs.
+  template <class T = Key>
+  SEGSORT_DEVICE T fill() const {
+    return simt::bit_cast<T>(state_at<Untyped<T>>(args(), kFillOffset));
   }
 };
 

@@ -17,6 +17,12 @@ struct Footprint {
   constexpr bool is_wide() const { return size > 0 && cell_size() == 0; }
 };
 
+// What is made of a sorted copy of the items, in scratch. Several columns of keys are gathered by sorted positions.
+enum class Answer { kNone, kQuantiles, kRanks, kUnique, kColumns };
+
+// Of the joined radix keys of several columns, a sort takes so many at a time.
+inline constexpr int kBitsInRound = 128;
+
 // All of a build that its passes, their tables and their tuning depend on.
 struct Traits {
   Footprint key;
@@ -29,6 +35,8 @@ struct Traits {
   bool top_k;
   bool by_position;
   bool has_offsets;
+  Answer answer;
+  int rounds;
 
   constexpr bool has_comparator() const { return scalar_size == 0; }
   constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }
@@ -47,6 +55,9 @@ struct Traits {
   constexpr bool filters() const { return top_k || nullable; }
   constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
   constexpr bool may_rank_runs() const { return may_skip_filter(); }
+
+  // A whole segment's ranks are then found in its tile, and it needs no sorted copy.
+  constexpr bool ranks_on_chip() const { return answer == Answer::kRanks && !has_comparator() && !key.is_wide(); }
 
   // A partition may count keys with few values, and write them anew from the counts.
   constexpr bool may_tally() const { return has_bare_narrow_keys() && !top_k; }
@@ -69,8 +80,17 @@ struct BitRangeOf {
 };
 
 // These follow the numbering of segsort.h.
-enum class NanOrder { kGreatest, kLast, kFirst, kTotalOrder };
+enum class NanOrder { kGreatest, kLast, kFirst, kTotalOrder, kOmit, kPropagate };
 enum class NullOrder { kNotNullable, kFirst, kLast };
 enum class Index { kNone, kInSegment, kInArray };
+enum class SelectMethod { kRanks, kLower, kHigher, kNearest, kLinear, kMidpoint };
+enum class RankMethod { kOrdinal, kMin, kMax, kDense, kAverage };
+
+// One of several columns of keys, and all of them.
+template <int kSize, Number kNumber, int kMantissaBits, bool kDescending, NanOrder kNanOrder, NullOrder kNullOrder>
+struct ColumnType {};
+
+template <class... Each>
+struct ColumnTypes {};
 
 }  // namespace segsort

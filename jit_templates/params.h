@@ -6,8 +6,10 @@
 #include "passes/clear/tables.h"
 #include "passes/filter/tables.h"
 #include "passes/gaps/tables.h"
+#include "passes/gather/tables.h"
 #include "passes/length_classes.h"
 #include "passes/merge/tables.h"
+#include "passes/pack/tables.h"
 #include "passes/partition/tables.h"
 #include "passes/pick/tables.h"
 #include "passes/pieces/tables.h"
@@ -15,6 +17,8 @@
 #include "passes/rank_runs/tables.h"
 #include "passes/reorder/tables.h"
 #include "passes/select/tables.h"
+#include "passes/sorted_copy/tables.h"
+#include "passes/ties/tables.h"
 
 namespace segsort {
 
@@ -33,6 +37,10 @@ struct Params {
   merge::Tables merge;
   reorder::Tables reorder;
   gaps::Tables gaps;
+  sorted_copy::Tables sorted_copy;
+  pack::Tables pack;
+  ties::Tables ties;
+  gather::Tables gather;
 };
 
 }  // namespace segsort

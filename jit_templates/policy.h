@@ -193,6 +193,17 @@ struct ReorderPolicy {
   int counts_per_thread = 4;
 };
 
+// For all passes that read the sorted copy.
+struct AnswerPolicy {
+  int threads = 256;
+  int items_per_thread = 8;
+  int resident_threads = 1024;
+  int segments_per_thread = 4;  // whose lengths it sums
+
+  constexpr int tile_items() const { return threads * items_per_thread; }
+  constexpr int batch_segments() const { return threads * segments_per_thread; }
+};
+
 struct FilterPolicy {
   int threads = 256;
   int items_per_thread = 16;
@@ -236,6 +247,9 @@ struct PartitionPolicy {
   int counts_zeroed_per_task = 16384;
   int count_tasks_per_block = 6;  // counting a chunk is quick, so where there are more, a task takes several
   int most_chunks_per_count = 8;
+
+  int sparse_below = 2;  // if no more than one bucket in so many has a wanted rank, only their items are read again
+  int moves_in_flight = 4;
 };
 
 struct PiecesPolicy {
@@ -252,6 +266,8 @@ struct PiecesPolicy {
   int retry_period = 16;        // pieces
 
   int sparse_below = 4;  // if top-k keeps no more than one item in so many, only those are read again
+
+  int most_candidates = 128;  // for a few ranks. Each is compared with all; with more, the piece is sorted
 
   constexpr int warps() const { return tile.threads / kWarpSize; }
   constexpr int longest() const { return tile.slots(); }
@@ -284,6 +300,7 @@ struct Policy {
   RankRunsPolicy rank_runs;
   MergePolicy merge;
   ReorderPolicy reorder;
+  AnswerPolicy answer;
   int outputs_per_fill = 4096;  // a warp's task
 };
 

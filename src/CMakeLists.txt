@@ -29,6 +29,7 @@ add_library(segsort_core OBJECT
   blob/cache.cpp
   blob/digest.cpp
   builder/build.cpp
+  dispatch/argument.cpp
   dispatch/checks.cpp
   dispatch/launch.cpp
   dispatch/loader.cpp
@@ -44,16 +45,22 @@ add_library(segsort_core OBJECT
   passes/clear.cpp
   passes/filter.cpp
   passes/gaps.cpp
+  passes/gather.cpp
   passes/merge.cpp
+  passes/pack.cpp
   passes/partition.cpp
   passes/pick.cpp
   passes/pieces.cpp
   passes/plan.cpp
+  passes/quantiles.cpp
   passes/rank_runs.cpp
   passes/reorder.cpp
   passes/select.cpp
+  passes/sorted_copy.cpp
+  passes/ties.cpp
   passes/work.cpp
   spec/arch.cpp
+  spec/columns.cpp
   spec/describe.cpp
   spec/operator.cpp
   spec/spec.cpp

@@ -73,14 +73,14 @@ endif()
 
 add_library(test_support OBJECT
   support/combinations.cpp support/crowd.cpp support/dispatch.cpp support/input.cpp support/reference.cpp
-  support/trace.cpp)
+  support/reference_order.cpp support/trace.cpp)
 target_compile_options(test_support PRIVATE -O1)
 target_link_libraries(test_support PUBLIC test_configs)
 
 # One suite, compiled once and linked to each library.
 set(common_tests
-  bit_range blob build_errors cccl combinations cpp_wrapper dispatch_errors float_order lengths nulls operator_errors
-  operators segments selection threads top_k types)
+  answer_errors bit_range blob build_errors cccl columns combinations cpp_wrapper dispatch_errors float_order lengths
+  nulls operator_errors operators quantiles segments selection threads ties top_k types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()
@@ -113,9 +113,10 @@ endif()
 set(sizes "SizeClasses.*")
 set(types "Types.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
-set(sweeps "Combinations.*:OtherTunings.*:Check.*")
-set(rest "-${sizes}:${types}:${operators}:${sweeps}")
-foreach(part IN ITEMS sizes types operators sweeps rest)
+set(answers "Columns.*:Quantiles.*:Ranks.*:Unique.*:AnswerErrors.*")
+set(sweeps "*Sweep.*:Combinations.*:OtherTunings.*:Check.*")
+set(rest "-${sizes}:${types}:${operators}:${answers}:${sweeps}")
+foreach(part IN ITEMS sizes types operators answers sweeps rest)
   segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${${part}})
   set_tests_properties(sim_tests_${part} PROPERTIES COST 100)
   set_property(TEST sim_tests_${part} APPEND PROPERTY ENVIRONMENT

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -58,6 +59,30 @@ std::uint32_t index_of(const Names& names, const std::string& name) {
   return std::ranges::find(names, name) - names.begin();
 }
 
+std::uint32_t parse_method_flag(const std::string& text, std::uint32_t algorithm) {
+  if (text.empty()) return 0;
+  require(algorithm == SEGSORT_SELECT || algorithm == SEGSORT_RANK, "--method is for the algorithms select and rank");
+  const auto names = algorithm == SEGSORT_SELECT ? std::span<const char* const>(kSelectMethodNames) : kRankMethodNames;
+  require(index_of(names, text) < names.size(), "--method: '{}' is none of {}", text, fmt::join(names, ", "));
+  return index_of(names, text);
+}
+
+segsort_column parse_column_flag(const std::string& text) {
+  const std::vector<std::string> parts = split_at_colons(text);
+  segsort_column column{parse_type_flag(parts[0], "--column")};
+  for (const std::string& part : std::span(parts).subspan(1)) {
+    const auto sets = [&](std::uint32_t& field, std::string_view prefix, const auto& names) {
+      const std::size_t found = part.starts_with(prefix) ? index_of(names, part.substr(prefix.size())) : names.size();
+      if (found < names.size()) field = static_cast<std::uint32_t>(found);
+      return found < names.size();
+    };
+    require(sets(column.order, "", std::array{"ascending", "descending"}) ||
+                sets(column.nan_order, "nans_", kNanOrderNames) || sets(column.null_order, "nulls_", kNullOrderNames),
+            "--column: '{}' is not a direction, nans_ORDER or nulls_ORDER", part);
+  }
+  return column;
+}
+
 void check(segsort_status status, const std::vector<std::string>& code_files) {
   if (status == SEGSORT_OK) return;
   std::string message = segsort_last_error();
@@ -102,6 +127,9 @@ void build(const BuildOptions& options) {
                is_ltoir(files[i]) || options.code[i].ends_with(".ltoir") ? SEGSORT_CODE_LTOIR : SEGSORT_CODE_CPP, 0};
   }
 
+  std::vector<segsort_column> columns(options.columns.size());
+  std::ranges::transform(options.columns, columns.begin(), parse_column_flag);
+
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
   if (options.no_keys_out) desc.flags |= SEGSORT_BUILD_NO_KEYS_OUT;
@@ -118,6 +146,10 @@ void build(const BuildOptions& options) {
   desc.lengths = {parse_type_flag(options.lengths, "--lengths"), read_lengths.to_c()};
   desc.k_per_segment = {parse_type_flag(options.k_per_segment, "--k-per-segment"), read_k.to_c()};
   desc.algorithm = index_of(kAlgorithmNames, options.algorithm);
+  desc.method = parse_method_flag(options.method, desc.algorithm);
+  desc.result = parse_type_flag(options.result, "--result");
+  desc.columns = columns.empty() ? nullptr : columns.data();
+  desc.num_columns = columns.size();
   desc.null_order = index_of(kNullOrderNames, options.null_order);
   desc.index = index_of(kIndexNames, options.index);
   desc.order = options.order == "descending" ? SEGSORT_DESCENDING : SEGSORT_ASCENDING;

@@ -10,7 +10,7 @@ namespace segsort::command {
 
 // The flags as they were typed. Empty is the description's default.
 struct BuildOptions {
-  std::string keys, values, offsets, lengths, projected, k_per_segment;
+  std::string keys, values, offsets, lengths, projected, k_per_segment, result, method;
   std::string less, project, read_keys, read_values, read_offsets, read_lengths, read_k;
   std::string algorithm = "sort";
   std::string index = "none";
@@ -20,6 +20,7 @@ struct BuildOptions {
   bool no_keys_out = false;
   bool by_position = false;
   bool no_cache = false;
+  std::vector<std::string> columns;
   std::vector<std::string> code;
   std::vector<std::uint32_t> bit_range;  // empty, or its begin and end
   std::vector<std::uint32_t> archs;

@@ -21,11 +21,17 @@ void add_build(CLI::App& app, BuildOptions& options) {
   CLI::App& command = *app.add_subcommand("build", "Compile a blob ahead of time; needs no GPU");
   command.footer(
       "TYPE is bool, i8 to i128, u8 to u128, f16, bf16, f32, f64 or bytes:SIZE:ALIGNMENT.\n"
+      "COLUMN is TYPE[:descending][:nans_ORDER][:nulls_ORDER], such as f32:descending:nulls_last.\n"
       "OP is NAME[:by_value][:STATE_SIZE:STATE_ALIGNMENT].");
   command.add_option("-o,--output", options.output, "The blob to write")->required()->type_name("FILE");
   command.add_option("--arch", options.archs, "Compute capabilities, such as 80,90")->required()->delimiter(',');
   command.add_option("--algorithm", options.algorithm, "What the blob does")->check(one_of(kAlgorithmNames));
-  command.add_option("--keys", options.keys, "The keys' type")->required()->type_name("TYPE");
+  CLI::App& keys = *command.add_option_group("Keys")->require_option(1);
+  keys.add_option("--keys", options.keys, "The keys' type")->type_name("TYPE");
+  keys.add_option("--column", options.columns, "Or each of several columns of keys")->type_name("COLUMN");
+  command.add_option("--method", options.method, "Of select or rank, such as linear or dense");
+  command.add_option("--result", options.result, "The type of ranks, counts or interpolated quantiles")
+      ->type_name("TYPE");
   command.add_option("--values", options.values, "The values' type, if any")->type_name("TYPE");
   command.add_option("--offsets", options.offsets, "The offsets' type; without, segments have one length")
       ->type_name("TYPE");

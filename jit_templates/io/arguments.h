@@ -59,6 +59,17 @@ struct ValidityArguments {
   i64* null_counts;
 };
 
+struct AnswerArguments {
+  void* results;
+  void* offsets;
+};
+
+// For several columns that take several rounds.
+struct RoundArguments {
+  int number;                     // from the one with the least significant bits
+  const void* earlier_positions;  // as the round before has sorted them; null in the first
+};
+
 // A kernel's parameter starts with this, and the operators' states lie at known offsets from it.
 struct Arguments {
   i64 num_items;
@@ -68,6 +79,25 @@ struct Arguments {
   void* values[kPlaces];
   TopKArguments top_k;
   ValidityArguments validity;
+  AnswerArguments answer;
+  RoundArguments round;
+};
+
+// Only some builds have the rest, which lie among those states.
+
+inline constexpr int kMostSelected = 16;
+
+union WantedRanks {
+  i64 counts[kMostSelected];
+  f64 fractions[kMostSelected];
+};
+
+struct ColumnArguments {
+  const void* keys_in;
+  void* keys_out;
+  Mask mask;
+  u32* mask_out;
+  alignas(16) char fill[16];
 };
 
 }  // namespace segsort

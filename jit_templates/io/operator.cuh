@@ -17,6 +17,12 @@ SEGSORT_DEVICE Untyped<T> untyped(const T& value) {
   return simt::bit_cast<Untyped<T>>(value);
 }
 
+// Something that lies among the operators' states, so many bytes after the start of the Arguments.
+template <class T>
+SEGSORT_DEVICE const T& state_at(const Arguments& args, int offset) {
+  return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(&args) + offset);
+}
+
 struct NoOperator {
   static constexpr bool kExists = false;
 };

@@ -6,16 +6,19 @@
 
 namespace segsort {
 
-// Validity takes what the caller asked to know of the nulls (io/validity.cuh).
-template <class Key, class Value, bool kOutputHasKeys, class Validity>
+// Validity takes what the caller asked to know of the nulls (io/validity.cuh). With Ranks (io/ranks.cuh), a whole
+// segment that is sorted on chip gives only those.
+template <class Key, class Value, bool kOutputHasKeys, class Validity, class RanksType>
 struct BasicSink {
+  using Ranks = RanksType;
+
   const Arguments& args;
   Place place;
 
   SEGSORT_DEVICE bool takes_keys() const { return kOutputHasKeys || place != kOutput; }
   SEGSORT_DEVICE Key* keys() const { return simt::global(static_cast<Key*>(args.keys[place])); }
   SEGSORT_DEVICE Value* values() const { return simt::global(static_cast<Value*>(args.values[place])); }
-  SEGSORT_DEVICE Validity validity() const { return {args.validity}; }
+  SEGSORT_DEVICE Validity validity() const { return {args}; }
 
   // An output that no item goes to. Values other than positions are left alone.
   template <bool kValuesArePositions>

@@ -30,7 +30,7 @@ struct BasicSource {
   SEGSORT_DEVICE bool reads_values() const { return kHasValues && !makes_positions(values()); }
 
   // Only the input has nulls: the first pass to read a segment sets them apart.
-  SEGSORT_DEVICE Validity validity() const { return {args.validity}; }
+  SEGSORT_DEVICE Validity validity() const { return {args}; }
 
  private:
   template <class AnyColumn, class Item = typename AnyColumn::Item>

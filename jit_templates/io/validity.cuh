@@ -2,13 +2,13 @@
 #pragma once
 
 #include "io/arguments.h"
-#include "thread/bits.cuh"
+#include "warp/collectives.cuh"
 
 namespace segsort {
 
 // For keys that are never null.
 struct NoValidity {
-  const ValidityArguments& args;
+  const Arguments& args;
 
   template <int kMost>
   static SEGSORT_DEVICE u32 null_bits(i64 /*first*/, int /*count*/) {
@@ -19,7 +19,7 @@ struct NoValidity {
 };
 
 struct InputMasks {
-  const ValidityArguments& args;
+  const Arguments& args;
 
   // Bit i says whether item first + i is null, for `count` items up to kMost. Only bytes with their bits are read.
   template <int kMost>
@@ -29,8 +29,8 @@ struct InputMasks {
     count = clamp(count, 0, kMost);
     u32 valid = ~0U;
 #pragma unroll 1
-    for (int m = 0; m < args.num_masks; ++m) {
-      const Mask& mask = args.masks[m];
+    for (int m = 0; m < args.validity.num_masks; ++m) {
+      const Mask& mask = args.validity.masks[m];
       const i64 bit = mask.bit_offset + first;
       const u8* bytes = simt::global(mask.bits + (bit >> 3));
       const int shift = int(bit & 7);
@@ -48,8 +48,8 @@ struct InputMasks {
     constexpr int kLineBits = 8 * 128;
     if (count == 0 || thread * kLineBits >= count + kLineBits) return;
 #pragma unroll 1
-    for (int m = 0; m < args.num_masks; ++m) {
-      const Mask& mask = args.masks[m];
+    for (int m = 0; m < args.validity.num_masks; ++m) {
+      const Mask& mask = args.validity.masks[m];
       simt::prefetch(mask.bits + ((mask.bit_offset + first + lesser(thread * kLineBits, count - 1)) >> 3));
     }
   }
@@ -65,42 +65,33 @@ struct NullSummary {
   Count nulls;
 };
 
-// Nulls says at which end of a sorted segment they are (order/nulls.cuh).
-template <class Nulls>
-struct OutputMask {
-  const ValidityArguments& args;
+// A mask of the output, or null if the caller wants none. Other segments may have bits in the same words.
+struct OutputBits {
+  u32* words;
 
-  SEGSORT_DEVICE void write_null_count(i64 segment, i64 nulls) const {
-    if (args.null_counts != nullptr) simt::global(args.null_counts)[segment] = nulls;
+  // For one thread: of the 32 outputs from `target` on, those with a bit in `written`.
+  SEGSORT_DEVICE void write(i64 target, u32 written, u32 valid) const {
+    if (words == nullptr) return;
+    const int shift = int(target & 31);
+    write_word(target >> 5, written << shift, valid << shift);
+    if (shift > 0) write_word((target >> 5) + 1, written >> (32 - shift), valid >> (32 - shift));
   }
 
-  // Shared by `threads` threads. Other segments may have bits in the first word and the last.
-  template <class Count>
-  SEGSORT_DEVICE void write(const NullSummary<Count>& sorted, int thread, int threads) const {
-    if (thread == 0) write_null_count(sorted.segment, sorted.nulls);
-    if (args.mask_out == nullptr) return;
-    u32* words = simt::global(args.mask_out + (sorted.target >> 5));
-    const int shift = int(sorted.target & 31);
-#pragma unroll 1
-    for (Count word = thread; 32 * word < shift + sorted.kept; word += threads) {
-      const auto before = [&](Count item) { return low_bits(int(clamp<Count>(item + shift - 32 * word, 0, 32))); };
-      const u32 written = before(sorted.kept) & ~before(0);
-      const u32 valid = written & (Nulls::kFirst ? ~before(sorted.nulls) : before(sorted.length - sorted.nulls));
-      write_word(words + word, written, valid);
+  // For a warp, with an output in each lane where it `happens`. Lanes in one word write it together.
+  SEGSORT_DEVICE void write_each(int lane, bool happens, i64 target, bool is_valid) const {
+    if (words == nullptr) return;
+    for (u32 pending = simt::ballot(happens); pending != 0;) {
+      const i64 word = broadcast(target >> 5, lowest_bit(pending));
+      const u32 bit = happens && target >> 5 == word ? 1U << (target & 31) : 0;
+      const u32 written = simt::warp_sum(bit);
+      const u32 valid = simt::warp_sum(is_valid ? bit : 0);
+      if (lane == 0) write_word(word, written, valid);
+      pending &= ~simt::ballot(bit != 0);
     }
   }
 
-  // For one thread: of the 32 outputs from `target` on, those with a bit in `written`.
-  SEGSORT_DEVICE void write_bits(i64 target, u32 written, u32 valid) const {
-    if (args.mask_out == nullptr) return;
-    u32* words = simt::global(args.mask_out + (target >> 5));
-    const int shift = int(target & 31);
-    write_word(words, written << shift, valid << shift);
-    if (shift > 0) write_word(words + 1, written >> (32 - shift), valid >> (32 - shift));
-  }
-
- private:
-  static SEGSORT_DEVICE void write_word(u32* word, u32 written, u32 valid) {
+  SEGSORT_DEVICE void write_word(i64 index, u32 written, u32 valid) const {
+    u32* word = simt::global(words + index);
     if (written == ~0U) {
       *word = valid;
     } else {
@@ -109,5 +100,41 @@ struct OutputMask {
     }
   }
 };
+
+// Nulls says at which end of a sorted segment they are (order/nulls.cuh).
+template <class Nulls>
+struct OutputMask {
+  const Arguments& args;
+
+  SEGSORT_DEVICE void write_null_count(i64 segment, i64 nulls) const {
+    if (args.validity.null_counts != nullptr) simt::global(args.validity.null_counts)[segment] = nulls;
+  }
+
+  // Shared by `threads` threads.
+  template <class Count>
+  SEGSORT_DEVICE void write(const NullSummary<Count>& sorted, int thread, int threads) const {
+    if (thread == 0) write_null_count(sorted.segment, sorted.nulls);
+    if (args.validity.mask_out == nullptr) return;
+    const OutputBits bits{args.validity.mask_out + (sorted.target >> 5)};
+    const int shift = int(sorted.target & 31);
+#pragma unroll 1
+    for (Count word = thread; 32 * word < shift + sorted.kept; word += threads) {
+      const auto before = [&](Count item) { return low_bits(int(clamp<Count>(item + shift - 32 * word, 0, 32))); };
+      const u32 written = before(sorted.kept) & ~before(0);
+      const u32 valid = written & (Nulls::kFirst ? ~before(sorted.nulls) : before(sorted.length - sorted.nulls));
+      bits.write_word(word, written, valid);
+    }
+  }
+
+  SEGSORT_DEVICE void write_bits(i64 target, u32 written, u32 valid) const {
+    OutputBits{args.validity.mask_out}.write(target, written, valid);
+  }
+};
+
+// Of a segment that has been sorted. If segments overlap, its count may be anything.
+SEGSORT_DEVICE i64 counted_nulls(const Arguments& args, i64 segment, i64 length) {
+  const i64* counts = args.validity.null_counts;
+  return counts == nullptr || length == 0 ? 0 : clamp<i64>(simt::global(counts)[segment], 0, length);
+}
 
 }  // namespace segsort

@@ -26,6 +26,12 @@ struct ComparatorOrder {
       return keys.with_item(b, [&](const void* second) { return comes_before(first, second); });
     });
   }
+
+  // For keys that are sorted.
+  template <class Keys>
+  SEGSORT_DEVICE bool are_equal(const Keys& keys, i64 earlier, i64 later) const {
+    return !comes_before(keys, earlier, later);
+  }
 };
 
 }  // namespace segsort

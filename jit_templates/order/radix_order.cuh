@@ -54,6 +54,11 @@ struct RadixOrder {
     return Encoding::encode(scalar_at(keys, index));
   }
 
+  template <class Keys>
+  SEGSORT_DEVICE bool are_equal(const Keys& keys, i64 earlier, i64 later) const {
+    return radix_key_at(keys, earlier) == radix_key_at(keys, later);
+  }
+
   // The keys of this thread's stripe, as a tile holds them. With nulls, `has_key` has a bit for each item that may be
   // projected.
   template <class Layout, class Keys, int kItems = Layout::kItems>

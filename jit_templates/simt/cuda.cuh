@@ -234,6 +234,9 @@ SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
 // To within 2^-21 of the quotient; 0 if the divisor is above 2^126.
 SEGSORT_DEVICE float divide_roughly(float dividend, float divisor) { return __fdividef(dividend, divisor); }
 
+// Never fused with an addition, so that it rounds alike wherever it is used.
+SEGSORT_DEVICE f64 multiply(f64 a, f64 b) { return __dmul_rn(a, b); }
+
 SEGSORT_DEVICE float square_root_roughly(float value) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;

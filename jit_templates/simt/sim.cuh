@@ -160,6 +160,7 @@ inline u32 rotate_left(u32 value, int bits) { return value << (bits & 31) | valu
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
+inline f64 multiply(f64 a, f64 b) { return a * b; }
 inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }
 
 template <class To, class From>

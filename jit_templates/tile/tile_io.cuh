@@ -21,6 +21,8 @@ struct TileIo {
   const Sink& sink;
   bool sparse = false;  // so few items are kept that they are read again from the source, and no others' values
 
+  SEGSORT_DEVICE bool has_whole_segments() const { return source.place == kInput && sink.place == kOutput; }
+
   SEGSORT_DEVICE void fetch_keys() const {
     if constexpr (kIsNarrow<typename Job::Key>) keys().fetch(tile.team, layout, tile.keys);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tile/tile_nulls.cuh"
+#include "tile/tile_ranks.cuh"
 
 namespace segsort {
 
@@ -73,6 +74,9 @@ class WordSort {
   }
 
   SEGSORT_DEVICE void write_by_origins(u32 origin_mask) const {
+    if constexpr (Io::Sink::Ranks::kExist) {
+      if (io_.has_whole_segments()) return TileRanks(order_, io_, nulls_.count(), origin_mask).write();
+    }
     io_.write_keys(origin_mask);
     io_.write_values(origin_mask);
   }

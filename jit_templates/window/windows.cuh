@@ -1,5 +1,6 @@
 // A window says which ranks of each sorted segment are wanted, and where they go.
 //   kMayDrop                    whether some may not be
+//   kMaySkip                    whether some may not be, though all keep their places: see window/some_ranks.cuh
 //   kept(segment, length)       how many are, from the first
 //   target(segment, begin)      the index of the output where the first goes
 //   slice(part, offset, length) of a part's sorted items, `length` from `offset` on
@@ -12,6 +13,7 @@ namespace segsort {
 // A sort: every item stays within its segment.
 struct AllRanks {
   static constexpr bool kMayDrop = false;
+  static constexpr bool kMaySkip = false;
 
   const Arguments& args;
 
@@ -36,6 +38,7 @@ struct KPerSegment {
 template <class Limit>
 struct FirstK {
   static constexpr bool kMayDrop = true;
+  static constexpr bool kMaySkip = false;
 
   const Arguments& args;
 

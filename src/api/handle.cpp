@@ -16,7 +16,9 @@ segsort_handle::segsort_handle(Build build)
 }
 
 segsort_build_desc segsort_handle::desc() const {
-  segsort_build_desc desc = desc_without_code(spec_);
+  segsort_build_desc desc = desc_without_lists(spec_);
+  desc.columns = columns_.empty() ? nullptr : columns_.data();
+  desc.num_columns = columns_.size();
   desc.code = code_.empty() ? nullptr : code_.data();
   desc.num_code = code_.size();
   desc.archs = build_.recipe.archs.data();

@@ -30,6 +30,7 @@ struct segsort_handle {
   const segsort::Build build_;
   const segsort::Spec& spec_ = build_.recipe.spec;
   const std::string description_;
-  std::vector<segsort_code> code_;  // the spec's, as the API has it
+  std::vector<segsort_code> code_;  // these two are the spec's, as the API has them
+  const std::vector<segsort_column> columns_ = to_c(spec_.columns);
   mutable segsort::Loader loader_;
 };

@@ -27,6 +27,7 @@ struct Description {
   std::array<std::string, 7> names;  // of operators_of(desc)
   std::vector<Entry> code;
   std::vector<std::uint32_t> archs;
+  std::vector<segsort_column> columns;
 };
 
 template <class Desc>
@@ -35,7 +36,7 @@ auto operators_of(Desc& d) {
                     &d.less,      &d.project,     &d.lengths.read};
 }
 
-// Format 1 has no lengths, which come last of the types and of the operators.
+// Format 1 has no lengths, which come last of the types and of the operators, and ends with the architectures.
 template <class Fields, class D>
 void transfer_description(Fields& fields, D& description, std::uint32_t format) {
   const auto numbers = [&](auto&... values) { (fields.number(values), ...); };
@@ -56,6 +57,10 @@ void transfer_description(Fields& fields, D& description, std::uint32_t format) 
     fields.text(entry.bytes);
   });
   fields.list(description.archs, [&](auto& arch) { fields.number(arch); });
+  if (format == 1) return;
+  numbers(d.method, d.result.kind);
+  fields.list(description.columns,
+              [&](auto& column) { numbers(column.type.kind, column.order, column.nan_order, column.null_order); });
 }
 
 template <class Fields, class B>
@@ -67,7 +72,8 @@ void transfer_kernels(Fields& fields, B& blob) {
 }
 
 Description description_of(const Recipe& recipe) {
-  Description description{.desc = desc_without_code(recipe.spec), .archs = recipe.archs};
+  Description description{
+      .desc = desc_without_lists(recipe.spec), .archs = recipe.archs, .columns = to_c(recipe.spec.columns)};
   std::ranges::transform(operators_of(description.desc), description.names.begin(),
                          [](const segsort_op* op) { return op->name != nullptr ? op->name : ""; });
   for (const Code& code : recipe.spec.code) description.code.push_back({code.kind, code.bytes});
@@ -87,6 +93,8 @@ Recipe recipe_of(Description description) try {
   for (const auto& entry : description.code) code.push_back({entry.bytes.data(), entry.bytes.size(), entry.kind, 0});
   description.desc.code = code.empty() ? nullptr : code.data();
   description.desc.num_code = code.size();
+  description.desc.columns = description.columns.empty() ? nullptr : description.columns.data();
+  description.desc.num_columns = description.columns.size();
   require(!description.archs.empty(), "it names no architecture");
   return {parse_spec(description.desc), parse_archs(description.archs.data(), description.archs.size())};
 } catch (const Error& error) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dispatch/outputs.h"
 #include "dispatch/regions.h"
 #include "io/arguments.h"
 #include "spec/error.h"
@@ -27,6 +28,16 @@ void check_positions_fit(const Spec& spec, const Problem& problem) {
   }
 }
 
+// A rank as a float may be rounded, but its item's position then has as many bits.
+void check_results_fit(const Spec& spec, const Problem& problem) {
+  if (spec.result.size != 4 || spec.interpolates()) return;
+  const i64 most = (i64{1} << (spec.result.family == Family::kSigned ? 31 : 32)) - 1;
+  const bool ranks = spec.answer == Answer::kRanks;
+  const i64 largest = ranks ? problem.longest : problem.items;
+  require(largest <= most, "{} up to {} might not fit result, {}: use a wider type", ranks ? "ranks" : "offsets",
+          largest, spec.result.name);
+}
+
 void refuse_unless(bool applies, bool set, std::string_view field, std::string_view reason) {
   require(applies || !set, "{} must not be set: {}", field, reason);
 }
@@ -43,12 +54,19 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(spec.k_per_segment.exists(), args.k_per_segment != nullptr, "k_per_segment",
                 "the handle was built with no k_per_segment");
   refuse_unless(spec.length.exists(), args.lengths != nullptr, "lengths", "the handle was built with no lengths");
-  refuse_unless(spec.top_k, args.fill != nullptr, "fill", "the handle was not built for SEGSORT_TOP_K");
+  refuse_unless(spec.fill().exists(), args.fill != nullptr, "fill",
+                "the handle was not built for SEGSORT_TOP_K, SEGSORT_SELECT or SEGSORT_UNIQUE");
+  refuse_unless(spec.result.exists(), args.results != nullptr, "results", "the handle was built with no result");
+  refuse_unless(spec.answer == Answer::kUnique, args.offsets_out != nullptr, "offsets_out",
+                "the handle was not built for SEGSORT_UNIQUE");
+  refuse_unless(spec.answer != Answer::kRanks, args.mask_out != nullptr, "mask_out",
+                "ranks stay in their items' places");
   constexpr std::string_view kNoNulls = "the handle was built with no null_order";
   refuse_unless(spec.nullable(), args.masks != nullptr, "masks", kNoNulls);
   refuse_unless(spec.nullable(), args.num_masks != 0, "num_masks", kNoNulls);
   refuse_unless(spec.nullable(), args.mask_out != nullptr, "mask_out", kNoNulls);
-  refuse_unless(spec.nullable(), args.null_counts != nullptr, "null_counts", kNoNulls);
+  refuse_unless(spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT, args.null_counts != nullptr, "null_counts",
+                kNoNulls);
   refuse_unless(spec.order_operator().exists(), args.op_state != nullptr, "op_state",
                 "the handle was built with no less or project");
 }
@@ -70,8 +88,10 @@ void check_states(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_k(const Spec& spec, const segsort_dispatch_args& args) {
-  refuse_unless(spec.top_k, args.k != 0, "k", "the handle was not built for SEGSORT_TOP_K");
+  refuse_unless(spec.has_k(), args.k != 0, "k", "the handle was not built for SEGSORT_TOP_K or SEGSORT_SELECT");
   check_count(args.k, "k");
+  if (spec.answer == Answer::kQuantiles && args.k > kMostSelected)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "k is {}; the limit for SEGSORT_SELECT is {}", args.k, kMostSelected);
   if (args.k > 0 && args.num_segments > kMostItems / args.k) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
          args.k, kMostItems);
@@ -82,8 +102,8 @@ void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
   constexpr std::uint32_t kKnownFlags =
       SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES | SEGSORT_SPEND_SCRATCH | SEGSORT_COPY_GAPS;
   require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
-  refuse_unless(spec.offset.exists() && !spec.top_k, (args.flags & SEGSORT_COPY_GAPS) != 0, "SEGSORT_COPY_GAPS",
-                "it is for a sort with offsets");
+  refuse_unless(spec.offset.exists() && spec.algorithm() == SEGSORT_SORT, (args.flags & SEGSORT_COPY_GAPS) != 0,
+                "SEGSORT_COPY_GAPS", "it is for a sort with offsets");
   require(args.reserved == 0, "reserved is {}, and must be 0", args.reserved);
 }
 
@@ -99,20 +119,62 @@ void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
     if (stride < -most || stride > most)
       fail(SEGSORT_ERROR_UNSUPPORTED, "{} is {}; the limit for {} rows is {}", field, stride, args.num_segments, most);
   };
-  check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, "SEGSORT_BROADCAST_KEYS", !spec.key_reader.exists());
+  check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, "SEGSORT_BROADCAST_KEYS",
+        !spec.key_reader.exists() && spec.columns.empty());
   check("values_stride", args.values_stride, SEGSORT_BROADCAST_VALUES, "SEGSORT_BROADCAST_VALUES",
         spec.reads_values() && !spec.value_reader.exists());
+}
+
+void check_bit_offset(const segsort_mask& mask, std::string_view array, std::size_t index, std::string_view member) {
+  const i64 offset = mask.bit_offset;
+  require(offset >= 0, "{}[{}]{}.bit_offset is {}, which is negative", array, index, member, offset);
+  if (offset > kMostItems)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "{}[{}]{}.bit_offset is {}; the limit is {}", array, index, member, offset,
+         kMostItems);
 }
 
 void check_masks(const segsort_dispatch_args& args) {
   if (args.num_masks > kMostMasks)
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_masks is {}; the limit is {}", args.num_masks, kMostMasks);
   require(args.num_masks == 0 || args.masks != nullptr, "masks is null, and num_masks is {}", args.num_masks);
-  for (std::size_t i = 0; i < args.num_masks; ++i) {
-    const i64 offset = args.masks[i].bit_offset;
-    require(offset >= 0, "masks[{}].bit_offset is {}, which is negative", i, offset);
-    if (offset > kMostItems)
-      fail(SEGSORT_ERROR_UNSUPPORTED, "masks[{}].bit_offset is {}; the limit is {}", i, offset, kMostItems);
+  for (std::size_t i = 0; i < args.num_masks; ++i) check_bit_offset(args.masks[i], "masks", i, "");
+}
+
+void check_wanted(const Spec& spec, const segsort_dispatch_args& args) {
+  const bool takes_ranks = spec.answer == Answer::kQuantiles && spec.method == SEGSORT_SELECT_RANKS;
+  const bool takes_fractions = spec.answer == Answer::kQuantiles && !takes_ranks;
+  refuse_unless(takes_ranks, args.ranks != nullptr, "ranks", "the handle was not built for SEGSORT_SELECT_RANKS");
+  refuse_unless(takes_fractions, args.fractions != nullptr, "fractions", "the handle was not built for quantiles");
+  require(!takes_ranks || args.k == 0 || args.ranks != nullptr, "ranks is null, and k is {}", args.k);
+  for (i64 i = 0; takes_fractions && i < args.k; ++i) {
+    require(args.fractions != nullptr, "fractions is null, and k is {}", args.k);
+    require(args.fractions[i] >= 0 && args.fractions[i] <= 1, "fractions[{}] is {}; it must be from 0 to 1", i,
+            args.fractions[i]);
+  }
+}
+
+void check_columns(const Spec& spec, const segsort_dispatch_args& args) {
+  refuse_unless(!spec.columns.empty(), args.columns != nullptr, "columns", "the handle was built with none");
+  if (spec.columns.empty()) return;
+  require(args.columns != nullptr, "columns is null");
+  constexpr std::string_view kInColumns = "each of the columns has its own";
+  refuse_unless(false, args.keys_in != nullptr, "keys_in", kInColumns);
+  refuse_unless(false, args.keys_out != nullptr, "keys_out", kInColumns);
+  refuse_unless(false, args.fill != nullptr, "fill", kInColumns);
+  for (std::size_t i = 0; i < spec.columns.size(); ++i) {
+    const segsort_column_args& column = args.columns[i];
+    const auto refuse = [&](bool applies, const void* pointer, std::string_view field, std::string_view reason) {
+      require(applies || pointer == nullptr, "columns[{}].{} must not be set: {}", i, field, reason);
+    };
+    constexpr std::string_view kNoKeys = "the handle was built with SEGSORT_BUILD_NO_KEYS_OUT";
+    constexpr std::string_view kNoNulls = "the column was built with no null_order";
+    refuse(spec.writes_keys, column.keys_out, "keys_out", kNoKeys);
+    refuse(spec.writes_keys, column.mask_out, "mask_out", kNoKeys);
+    refuse(spec.columns[i].nullable(), column.mask.bits, "mask", kNoNulls);
+    refuse(spec.columns[i].nullable(), column.mask_out, "mask_out", kNoNulls);
+    refuse(spec.top_k, column.fill, "fill", "the handle was not built for SEGSORT_TOP_K");
+    require((column.fill != nullptr) == has_fill(args), "columns[0].fill and columns[{}].fill must be set together", i);
+    check_bit_offset(column.mask, "columns", i, ".mask");
   }
 }
 
@@ -140,23 +202,27 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
     problem.items = args.num_segments * args.segment_length;
     problem.longest = args.segment_length;
   }
-  if (problem.segments == 0) problem = {};
+  if (problem.segments == 0) problem = {.has_lengths = problem.has_lengths};
   if ((args.flags & SEGSORT_COPY_GAPS) != 0) problem.items_with_gaps = args.num_items;
   check_positions_fit(spec, problem);
+  check_results_fit(spec, problem);
   return problem;
 }
 
 bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
                   std::size_t scratch_needed) {
+  check_columns(spec, args);
   refuse_unused_fields(spec, args);
+  check_wanted(spec, args);
   check_strides(spec, args);
   check_masks(args);
   // With no items to write, a segment can still be out of range, and has a count of nulls.
   const bool may_fault =
       args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists() || spec.length.exists());
-  const bool writes_items = (problem.items > 0 || args.fill != nullptr) && (!spec.top_k || problem.k > 0);
+  const bool fills = has_fill(args) || spec.answer == Answer::kQuantiles;
+  const bool writes_items = (problem.items > 0 || fills) && (!spec.has_k() || problem.k > 0);
   const bool sorts = problem.segments > 0 && (writes_items || may_fault || args.null_counts != nullptr);
-  if (!sorts && problem.items_with_gaps == 0) return false;
+  if (!sorts && problem.items_with_gaps == 0 && spec.answer != Answer::kUnique) return false;
 
   check_states(spec, args);
   if (scratch_needed > args.scratch_size) {

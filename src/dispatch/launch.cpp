@@ -1,79 +1,23 @@
 #include "dispatch/launch.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
+#include "dispatch/argument.h"
+#include "dispatch/outputs.h"
 #include "dispatch/schedule.h"
-#include "dispatch/strides.h"
-#include "spec/states.h"
 
 namespace segsort {
 namespace {
 
-static_assert(kFaultOutOfRange == SEGSORT_FAULT_OUT_OF_RANGE && kFaultTooLong == SEGSORT_FAULT_TOO_LONG);
-static_assert(kMostMasks == SEGSORT_MAX_MASKS);
-
 // The architecture that the kernels were compiled for decides, since they hold the wait.
 constexpr Arch kFirstArchWithDependentLaunch = 90;
 
-ValidityArguments validity_of(const segsort_dispatch_args& args) {
-  ValidityArguments validity{.num_masks = static_cast<int>(args.num_masks),
-                             .mask_out = args.mask_out,
-                             .null_counts = reinterpret_cast<i64*>(args.null_counts)};
-  std::transform(args.masks, args.masks + args.num_masks, validity.masks, [](const segsort_mask& mask) {
-    return Mask{static_cast<const u8*>(mask.bits), mask.bit_offset};
-  });
-  return validity;
-}
-
-RowArguments rows_of(const segsort_dispatch_args& args) {
-  const Strides strides = strides_of(args);
-  return {.gaps = {strides.keys - args.segment_length, strides.values - args.segment_length},
-          .rows_per_item = 1 / static_cast<double>(std::max<i64>(args.segment_length, 1))};
-}
-
-Arguments arguments_of(const segsort_dispatch_args& args, const Problem& problem) {
-  return {.num_items = problem.items,
-          .segments = {.begins = args.begin_offsets,
-                       .ends = args.end_offsets,
-                       .count = problem.segments,
-                       .lengths = args.lengths,
-                       .longest = problem.has_offsets ? args.max_segment_length : problem.longest,
-                       .faults = args.faults},
-          .rows = rows_of(args),
-          .keys = {const_cast<void*>(args.keys_in), nullptr, nullptr, args.keys_out},
-          .values = {const_cast<void*>(args.values_in), nullptr, nullptr, args.values_out},
-          .top_k = {args.k, args.k_per_segment},
-          .validity = validity_of(args)};
-}
-
-// What every kernel is passed. Each takes as much of it as its states need.
-struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
-  Params params;
-  std::array<char, StateLayout::kMostSize - sizeof(Params)> states;
-};
-
-void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {
-  const auto copy = [&](std::size_t offset, const void* state, const Operator& op) {
-    if (op.has_state()) std::memcpy(&argument.states.at(offset - sizeof(Params)), state, op.state_size);
-  };
-  const StateLayout layout(spec);
-  copy(layout.order, args.op_state, spec.order_operator());
-  copy(layout.keys, args.keys_in, spec.key_reader);
-  copy(layout.values, args.values_in, spec.value_reader);
-  copy(layout.begins, args.begin_offsets, spec.offset_reader);
-  copy(layout.ends, args.end_offsets, spec.offset_reader);
-  copy(layout.lengths, args.lengths, spec.length_reader);
-  copy(layout.k_per_segment, args.k_per_segment, spec.k_reader);
-  if (args.fill != nullptr) std::memcpy(&argument.states.at(layout.fill - sizeof(Params)), args.fill, spec.key.size);
-}
-
-// The outputs that may be left for the fill.
-i64 outputs_to_fill(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
+// Of a top-k that writes to the caller's arrays: the outputs that may be left for the fill.
+i64 outputs_to_fill(const Spec& spec, const Problem& problem) {
   const bool all_are_used =
       !problem.has_offsets && !problem.has_lengths && !spec.k_per_segment.exists() && problem.k <= problem.longest;
-  return args.fill == nullptr || all_are_used ? 0 : problem.segments * problem.k;
+  return spec.answer != Answer::kNone || all_are_used ? 0 : problem.items_to_fill;
 }
 
 // Enqueues a dispatch's kernels. Each is a dependent of what is ahead of it in the stream, which hides its start.
@@ -105,13 +49,9 @@ class StreamLauncher final : public Launcher {
   i64 fill_tasks_ = 0;
 };
 
-}  // namespace
-
-void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args,
-                   const Problem& problem, void* stream) {
-  Argument argument;  // only as much of it as is set below is read
+void launch_round(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args,
+                  const Problem& problem, Argument& argument, void* stream) {
   argument.params = {.args = arguments_of(args, problem)};
-  copy_states(spec, args, argument);
   const Schedule schedule(*loaded.binary, problem);
   argument.params.classes = schedule.work().classes;
   schedule.carve(args.scratch, argument.params);
@@ -121,7 +61,7 @@ void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_d
 
   // Any kernel can fill, if it sees the caller's outputs.
   StreamLauncher launcher(loaded, argument.params, stream);
-  i64 unfilled = outputs_to_fill(spec, args, problem);
+  i64 unfilled = outputs_to_fill(spec, problem);
   for (std::size_t i = 0; i < kPasses.size(); ++i) {
     if (!schedule.runs(i) || kPasses[i]->launch == nullptr) continue;
     launcher.turn_to(i);
@@ -129,6 +69,17 @@ void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_d
       launcher.fill(std::exchange(unfilled, 0));
     kPasses[i]->launch(schedule.work(), argument.params, launcher);
   }
+}
+
+}  // namespace
+
+void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args, Problem problem,
+                   void* stream) {
+  Argument argument;  // only as much of it as is set is read
+  copy_states(spec, args, argument);
+  problem.items_to_fill = has_fill(args) ? outputs_of(spec, args) : 0;
+  for (problem.rounds_left = loaded.binary->traits.rounds; problem.rounds_left-- > 0;)
+    launch_round(spec, loaded, args, problem, argument, stream);
 }
 
 }  // namespace segsort

@@ -6,7 +6,7 @@
 
 namespace segsort {
 
-void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args,
-                   const Problem& problem, void* stream);
+void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args, Problem problem,
+                   void* stream);
 
 }  // namespace segsort

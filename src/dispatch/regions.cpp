@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <span>
 
+#include "dispatch/outputs.h"
 #include "dispatch/strides.h"
 #include "io/arguments.h"
 #include "spec/error.h"
@@ -17,12 +18,23 @@ constexpr Type kByte{.size = 1};
 constexpr Type kWord{.size = 4, .alignment = 4};
 constexpr Type kCount{.size = 8, .alignment = 8};
 
-constexpr std::array<std::string_view, kMostMasks> kMaskFields{"masks[0].bits", "masks[1].bits", "masks[2].bits",
-                                                               "masks[3].bits", "masks[4].bits", "masks[5].bits",
-                                                               "masks[6].bits", "masks[7].bits"};
+// A field of the arguments, or of an element of one of their arrays.
+struct Field {
+  std::string_view name;
+  std::string_view array;
+  std::size_t index = 0;
+
+  Field(const char* its_name = "") : name(its_name) {}  // NOLINT(google-explicit-constructor)
+  Field(std::string_view of_array, std::size_t at, std::string_view member)
+      : name(member), array(of_array), index(at) {}
+
+  [[nodiscard]] std::string text() const {
+    return array.empty() ? std::string(name) : fmt::format("{}[{}].{}", array, index, name);
+  }
+};
 
 struct Region {
-  std::string_view field;
+  Field field;
   std::uintptr_t begin;
   std::size_t bytes;
   std::string_view in_place_with;
@@ -35,38 +47,51 @@ struct Region {
 // An output is checked against those before it, so inputs come first.
 class Regions {
  public:
-  void input(std::string_view field, const void* pointer, i64 count, const Type& type, i64 skipped = 0) {
+  void input(const Field& field, const void* pointer, i64 count, const Type& type, i64 skipped = 0) {
     add({field, address(pointer), size(count, type)}, type, skipped, {});
   }
 
-  void output(std::string_view field, const void* pointer, i64 count, const Type& type, std::string_view input = {}) {
+  void output(const Field& field, const void* pointer, i64 count, const Type& type, std::string_view input = {}) {
     add({field, address(pointer), size(count, type), input}, type, 0, std::span(regions_).first(count_));
   }
 
-  void optional_output(std::string_view field, const void* pointer, i64 count, const Type& type) {
+  void optional_output(const Field& field, const void* pointer, i64 count, const Type& type) {
     if (pointer != nullptr) output(field, pointer, count, type);
   }
 
+  void mask(const Field& field, const segsort_mask& mask, i64 items) {
+    if (items > 0) input(field, mask.bits, ceil_div<i64>(mask.bit_offset % 8 + items, 8), kByte, mask.bit_offset / 8);
+  }
+
  private:
+  template <class... Args>
+  [[noreturn]] static void refuse(fmt::format_string<Args...> format, Args&&... args) {
+    fail(SEGSORT_ERROR_INVALID_ARGUMENT, format, std::forward<Args>(args)...);
+  }
+
   static std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
   static std::size_t size(i64 count, const Type& type) { return static_cast<std::size_t>(count) * type.size; }
 
   void add(Region region, const Type& type, i64 skipped, std::span<const Region> apart_from) {
     if (region.bytes == 0) return;
-    require(region.begin != 0, "{} is null", region.field);
-    require(region.begin % type.alignment == 0, "{} is not aligned to {} bytes", region.field, type.alignment);
+    if (region.begin == 0) refuse("{} is null", region.field.text());
+    if (region.begin % type.alignment != 0)
+      refuse("{} is not aligned to {} bytes", region.field.text(), type.alignment);
     region.begin += size(skipped, type);
     for (const Region& other : apart_from) {
       if (!region.overlaps(other)) continue;
-      const bool looks_in_place = region.begin == other.begin && other.field.ends_with("_in");
-      require(region.in_place_with == other.field, "{} overlaps {}{}", region.field, other.field,
-              looks_in_place ? "; only a sort of an array with no stride may write to that array" : "");
-      require(region.begin == other.begin, "{} overlaps {} without being equal to it", region.field, other.field);
+      const bool may_be_equal = region.in_place_with == other.field.name;
+      if (may_be_equal && region.begin == other.begin) continue;
+      const bool looks_in_place = region.begin == other.begin && other.field.name.ends_with("_in");
+      refuse("{} overlaps {}{}", region.field.text(), other.field.text(),
+             may_be_equal     ? " without being equal to it"
+             : looks_in_place ? "; only a sort of one column with no stride may write to its input"
+                              : "");
     }
     regions_.at(count_++) = region;
   }
 
-  std::array<Region, 12 + kMostMasks> regions_{};
+  std::array<Region, 12 + 4 * SEGSORT_MAX_COLUMNS> regions_;
   std::size_t count_ = 0;
 };
 
@@ -78,16 +103,17 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::siz
   const i64 items = args.num_items;
   const i64 segments = args.num_segments;
   // Returns the name of the input, if the output may be the same array.
-  const auto input_items = [&](std::string_view field, const void* pointer, const Operator& reader, const Type& type,
+  const auto input_items = [&](const char* field, const void* pointer, const Operator& reader, const Type& type,
                                i64 stride) {
     const bool is_dense = stride == args.segment_length || (segments == 1 && items == args.segment_length);
     const i64 to_last_row = (segments - 1) * stride;
     const i64 extent = is_dense || items == 0 ? items : std::abs(to_last_row) + args.segment_length;
     regions.input(field, pointer, unless_read(reader, extent), type, is_dense ? 0 : std::min<i64>(to_last_row, 0));
-    return is_dense && !spec.top_k ? field : "";
+    return is_dense && spec.algorithm() == SEGSORT_SORT && spec.columns.empty() ? field : "";
   };
   const Strides strides = strides_of(args);
-  const std::string_view keys_in = input_items("keys_in", args.keys_in, spec.key_reader, spec.key, strides.keys);
+  const std::string_view keys_in =
+      spec.columns.empty() ? input_items("keys_in", args.keys_in, spec.key_reader, spec.key, strides.keys) : "";
   const std::string_view values_in =
       spec.reads_values() ? input_items("values_in", args.values_in, spec.value_reader, spec.value, strides.values)
                           : "";
@@ -95,14 +121,25 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::siz
   regions.input("begin_offsets", args.begin_offsets, unless_read(spec.offset_reader, segments), spec.offset);
   regions.input("end_offsets", args.end_offsets, unless_read(spec.offset_reader, segments), spec.offset);
   regions.input("k_per_segment", args.k_per_segment, unless_read(spec.k_reader, segments), spec.k_per_segment);
-  for (std::size_t i = 0; i < args.num_masks && items > 0; ++i) {
-    const segsort_mask& mask = args.masks[i];
-    regions.input(kMaskFields.at(i), mask.bits, ceil_div<i64>(mask.bit_offset % 8 + items, 8), kByte,
-                  mask.bit_offset / 8);
+  for (std::size_t i = 0; i < args.num_masks; ++i) regions.mask({"masks", i, "bits"}, args.masks[i], items);
+  for (std::size_t i = 0; i < spec.columns.size(); ++i) {
+    const segsort_column_args& column = args.columns[i];
+    regions.input({"columns", i, "keys_in"}, column.keys_in, items, spec.columns[i].type);
+    if (column.mask.bits != nullptr) regions.mask({"columns", i, "mask.bits"}, column.mask, items);
   }
 
-  const i64 outputs = spec.top_k ? segments * args.k : items;
-  if (spec.writes_keys) regions.output("keys_out", args.keys_out, outputs, spec.key, keys_in);
+  const i64 outputs = outputs_of(spec, args);
+  for (std::size_t i = 0; i < spec.columns.size() && spec.writes_keys; ++i) {
+    regions.output({"columns", i, "keys_out"}, args.columns[i].keys_out, outputs, spec.columns[i].type);
+    regions.optional_output({"columns", i, "mask_out"}, args.columns[i].mask_out, ceil_div<i64>(outputs, 32), kWord);
+  }
+  if (spec.writes_keys && spec.columns.empty()) regions.output("keys_out", args.keys_out, outputs, spec.key, keys_in);
+  if (spec.answer == Answer::kUnique) {
+    regions.optional_output("results", args.results, outputs, spec.result);
+    regions.output("offsets_out", args.offsets_out, segments + 1, spec.result);
+  } else {
+    regions.output("results", args.results, outputs, spec.result);
+  }
   regions.output("values_out", args.values_out, outputs, spec.value, values_in);
   regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
   regions.optional_output("mask_out", args.mask_out, ceil_div<i64>(outputs, 32), kWord);

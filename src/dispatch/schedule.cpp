@@ -5,7 +5,7 @@
 namespace segsort {
 
 Schedule::Schedule(const Binary& binary, const Problem& problem)
-    : writes_keys_(binary.writes_keys), work_{binary.traits, binary.policy, problem} {
+    : work_{binary.traits, binary.policy, problem, binary.writes_keys} {
   for (std::size_t i = 0; i < kPasses.size(); ++i) running_[i] = kPasses[i]->take(work_);
 }
 
@@ -40,7 +40,7 @@ void Schedule::carve_spares(Arena& arena, Arguments& args) const {
     places[kSecondSpare] = work_.needs_second_spare && !output_serves ? arena.take_bytes(bytes) : places[kOutput];
   };
   const Traits& traits = work_.traits;
-  take(args.keys, traits.key, !traits.top_k && writes_keys_);
+  take(args.keys, traits.key, !traits.top_k && work_.writes_keys);
   take(args.values, traits.value, !traits.top_k);
 }
 

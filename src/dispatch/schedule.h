@@ -28,7 +28,6 @@ class Schedule {
  private:
   void carve_spares(Arena& arena, Arguments& args) const;
 
-  bool writes_keys_;
   Work work_;
   std::bitset<kPasses.size()> running_;
 };

@@ -22,7 +22,9 @@ Traits traits_of(const Spec& spec) {
           .nullable = spec.nullable(),
           .top_k = spec.top_k,
           .by_position = spec.by_position,
-          .has_offsets = spec.offset.exists()};
+          .has_offsets = spec.offset.exists(),
+          .answer = spec.answer,
+          .rounds = rounds_for(spec.columns)};
 }
 
 Binary empty_binary(const Spec& spec, Arch arch) {

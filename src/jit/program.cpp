@@ -13,7 +13,9 @@
 namespace segsort {
 namespace {
 
-static_assert(static_cast<int>(NanOrder::kTotalOrder) == SEGSORT_NAN_TOTAL_ORDER);
+static_assert(static_cast<int>(NanOrder::kPropagate) == SEGSORT_NAN_PROPAGATE);
+static_assert(static_cast<int>(SelectMethod::kMidpoint) == SEGSORT_SELECT_MIDPOINT);
+static_assert(static_cast<int>(RankMethod::kAverage) == SEGSORT_RANK_AVERAGE);
 static_assert(static_cast<int>(NullOrder::kLast) == SEGSORT_NULLS_LAST);
 static_assert(static_cast<int>(Index::kInArray) == SEGSORT_INDEX_IN_ARRAY);
 
@@ -66,12 +68,13 @@ class Prelude {
 void add_traits(Prelude& prelude, const Traits& traits, Arch arch) {
   prelude.constant("kArch", arch);
   prelude.constant(
-      "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
-                             ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
-                             ".by_position = {}, .has_offsets = {}}}",
-                             traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
-                             traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
-                             traits.nullable, traits.top_k, traits.by_position, traits.has_offsets));
+      "kTraits",
+      fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
+                  ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
+                  ".by_position = {}, .has_offsets = {}, .answer = Answer({}), .rounds = {}}}",
+                  traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment, traits.scalar_size,
+                  traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable, traits.nullable, traits.top_k,
+                  traits.by_position, traits.has_offsets, static_cast<int>(traits.answer), traits.rounds));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {
@@ -97,8 +100,28 @@ void add_order(Prelude& prelude, const Spec& spec) {
   prelude.constant("kNullOrder", fmt::format("NullOrder({})", spec.null_order));
 }
 
+void add_columns(Prelude& prelude, const Spec& spec) {
+  std::vector<std::string> each;
+  each.reserve(spec.columns.size());
+  for (const KeyColumn& column : spec.columns) {
+    each.push_back(fmt::format("ColumnType<{}, Number::{}, {}, {}, NanOrder({}), NullOrder({})>", column.type.size,
+                               number_of(column.type), column.type.mantissa_bits, column.descending, column.nan_order,
+                               column.null_order));
+  }
+  prelude.alias("ColumnList", fmt::format("ColumnTypes<{}>", fmt::join(each, ", ")));
+}
+
+void add_answer(Prelude& prelude, const Spec& spec) {
+  const bool sorts_positions = spec.answer == Answer::kRanks || spec.answer == Answer::kColumns;
+  prelude.constant("kMethod", spec.method);
+  prelude.alias("Result", spec.result.exists() ? spec.result.name : "i64");
+  prelude.alias("Position", sorts_positions ? sorting_of(spec).value.name : "u64");
+}
+
 void add_operators(Prelude& prelude, const Spec& spec, const StateLayout& states) {
   prelude.constant("kFillOffset", states.fill);
+  prelude.constant("kWantedOffset", states.wanted);
+  prelude.constant("kColumnsOffset", states.columns);
   prelude.constant("kArgumentSize", states.size);
   prelude.constant("kArgumentAlignment", states.alignment);
   prelude.user_operator("Less", spec.less, states.order, {"bool", spec.key.name, 2});
@@ -115,11 +138,15 @@ void add_operators(Prelude& prelude, const Spec& spec, const StateLayout& states
 }  // namespace
 
 std::string program_text(const Spec& spec, const Binary& binary, std::string_view pass) {
-  const Spec seen = (*std::ranges::find(kPasses, pass, &Pass::name))->keeps_input_order ? spec : ranking_of(spec);
+  const Pass& found = **std::ranges::find(kPasses, pass, &Pass::name);
+  const Spec seen = found.answers ? spec : found.keeps_input_order ? sorting_of(spec) : ranking_of(spec);
   Prelude prelude;
   add_traits(prelude, traits_of(seen), binary.arch);
   add_arrays(prelude, seen);
   add_order(prelude, seen);
+  add_columns(prelude, spec);
+  prelude.constant("kCarriesEarlierPositions", binary.traits.rounds > 1 && !found.answers);
+  add_answer(prelude, spec);
   add_operators(prelude, seen, StateLayout(spec));
   return fmt::format(R"(#include "description.h"
 #include "io/operator.cuh"

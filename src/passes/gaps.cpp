@@ -9,10 +9,10 @@ namespace {
 using namespace gaps;
 
 int threads(const Traits& traits, const Policy& policy) {
-  return traits.has_offsets && !traits.top_k ? policy.gaps.threads : 0;
+  return traits.has_offsets && !traits.top_k && traits.answer == Answer::kNone ? policy.gaps.threads : 0;
 }
 
-bool take(Work& work) { return work.problem.items_with_gaps > 0; }
+bool take(Work& work) { return work.problem.items_with_gaps > 0 && work.traits.answer == Answer::kNone; }
 
 void carve_workspace(const Work& work, Arena& arena, Params& params) {
   if (work.finds_gaps()) params.gaps.hulls = arena.take<Hull>(work.policy.gaps.most_hulls);

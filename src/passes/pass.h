@@ -43,8 +43,10 @@ struct Pass {
 
   void (*launch)(const Work&, Params&, Launcher&) = nullptr;
 
-  // Whether it can write top-k by position. The kernels of other passes are compiled for ranking_of() the Spec.
+  // Whether it makes the caller's answer from the sorted copy, or else can write top-k by position. Their kernels are
+  // compiled for the Spec and for sorting_of() it, and those of other passes for ranking_of() it.
   bool keeps_input_order = false;
+  bool answers = false;
 };
 
 }  // namespace segsort

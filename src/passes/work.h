@@ -16,6 +16,8 @@ struct Problem {
   bool has_lengths = false;
   bool skips_filter = false;  // which may take more scratch
   i64 items_with_gaps = 0;    // among which those outside every segment are to be copied
+  i64 items_to_fill = 0;      // the extent of the outputs, if their unused places are to be filled
+  int rounds_left = 0;        // after this one
 
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
 
@@ -36,6 +38,7 @@ struct Work {
   const Traits& traits;
   const Policy& policy;
   const Problem problem;
+  const bool writes_keys = true;
   const LengthClasses classes = length_classes(traits, policy, problem);
 
   // Passes change these as they take their share.
@@ -72,8 +75,15 @@ struct Work {
 
   [[nodiscard]] bool finds_gaps() const { return problem.items_with_gaps > policy.gaps.copies_all_up_to; }
 
+  [[nodiscard]] bool has_sorted_copy() const {
+    return traits.answer != Answer::kNone && (!traits.ranks_on_chip() || has_long());
+  }
+  [[nodiscard]] bool answers(Answer answer) const {
+    return traits.answer == answer && has_sorted_copy() && problem.rounds_left == 0;
+  }
+
   [[nodiscard]] bool needs_scratch() const {
-    return has_lists() || finds_gaps() || reorders() ||
+    return has_sorted_copy() || has_lists() || finds_gaps() || reorders() ||
            (has_selections() && problem.longest > policy.select.longest_unsurveyed);
   }
 

@@ -21,14 +21,29 @@ std::string describe(const Type& type, const Operator& reader) {
                      type.alignment, describe(reader));
 }
 
+std::string describe(std::span<const KeyColumn> columns) {
+  std::vector<std::string> each;
+  for (const KeyColumn& column : columns) {
+    each.push_back(fmt::format(R"({{"type": "{}", "order": "{}", "nan_order": "{}", "null_order": "{}"}})",
+                               column.type.name, column.descending ? "descending" : "ascending",
+                               kNanOrderNames.at(column.nan_order), kNullOrderNames.at(column.null_order)));
+  }
+  return fmt::format("[{}]", fmt::join(each, ", "));
+}
+
+std::string describe_method(const Spec& spec) {
+  if (spec.answer == Answer::kRanks) return quoted(kRankMethodNames.at(spec.method));
+  return spec.answer == Answer::kQuantiles ? quoted(kSelectMethodNames.at(spec.method)) : "null";
+}
+
 }  // namespace
 
 std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs) {
   const std::vector<std::pair<std::string_view, std::string>> members{
       {"backend", quoted(backend)},
       {"archs", fmt::format("[{}]", fmt::join(archs, ", "))},
-      {"algorithm", quoted(kAlgorithmNames.at(spec.top_k ? SEGSORT_TOP_K : SEGSORT_SORT))},
-      {"keys", describe(spec.key, spec.key_reader)},
+      {"algorithm", quoted(kAlgorithmNames.at(spec.algorithm()))},
+      {"keys", describe(spec.columns.empty() ? spec.key : Type{}, spec.key_reader)},
       {"values", describe(spec.value, spec.value_reader)},
       {"offsets", describe(spec.offset, spec.offset_reader)},
       {"lengths", describe(spec.length, spec.length_reader)},
@@ -43,6 +58,9 @@ std::string describe(const Spec& spec, std::string_view backend, std::span<const
       {"less", describe(spec.less)},
       {"project", describe(spec.project)},
       {"projected", spec.projected.exists() ? quoted(spec.projected.name) : "null"},
+      {"method", describe_method(spec)},
+      {"result", spec.result.exists() ? quoted(spec.result.name) : "null"},
+      {"columns", describe(spec.columns)},
   };
   std::string text;
   for (const auto& [name, value] : members)

@@ -15,8 +15,11 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
   constexpr std::uint32_t kKnownFlags =
       SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE | SEGSORT_BUILD_BY_POSITION;
-  require(desc.algorithm <= SEGSORT_TOP_K, "algorithm is {}, which is no algorithm", desc.algorithm);
+  require(desc.algorithm <= SEGSORT_UNIQUE, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
+  require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
+  constexpr std::array kAnswers{Answer::kNone, Answer::kNone, Answer::kQuantiles, Answer::kRanks, Answer::kUnique};
+  spec.answer = kAnswers.at(desc.algorithm);
   spec.top_k = desc.algorithm == SEGSORT_TOP_K;
   spec.by_position = (desc.flags & SEGSORT_BUILD_BY_POSITION) != 0;
   require(!spec.by_position || spec.top_k, "flags has SEGSORT_BUILD_BY_POSITION, which applies only to SEGSORT_TOP_K");
@@ -38,7 +41,9 @@ void parse_segments(const segsort_build_desc& desc, Spec& spec) {
 
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(desc.order <= SEGSORT_DESCENDING, "order is {}, which is no direction", desc.order);
-  require(desc.nan_order <= SEGSORT_NAN_TOTAL_ORDER, "nan_order is {}, which is no order of NaNs", desc.nan_order);
+  require(desc.nan_order <= SEGSORT_NAN_PROPAGATE, "nan_order is {}, which is no order of NaNs", desc.nan_order);
+  require(desc.nan_order < SEGSORT_NAN_OMIT || (spec.answer == Answer::kQuantiles && desc.project.name == nullptr),
+          "nan_order is {}, which applies only to SEGSORT_SELECT with no project", desc.nan_order);
   require(desc.null_order <= SEGSORT_NULLS_LAST, "null_order is {}, which is no order of nulls", desc.null_order);
   spec.null_order = desc.null_order;
 
@@ -80,27 +85,118 @@ void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
   require(spec.index == SEGSORT_NO_INDEX || spec.value.is_index(),
           "with index, values.type must be a 32- or 64-bit integer, not {}", spec.value.name);
   require(spec.index == SEGSORT_NO_INDEX || !spec.value_reader.exists(), "values.read does not apply with index");
-  require(spec.writes_keys || spec.value.exists(),
-          "flags has SEGSORT_BUILD_NO_KEYS_OUT and values.type is SEGSORT_NONE, so nothing would be written");
 }
 
+void parse_keys(const segsort_build_desc& desc, Spec& spec) {
+  parse_input(desc.keys, "keys", spec.key, spec.key_reader);
+  spec.columns = parse_columns(desc.columns, desc.num_columns);
+  if (spec.columns.empty()) return require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
+
+  if (spec.answer != Answer::kNone) fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT and SEGSORT_TOP_K");
+  const auto refuse = [](bool is_set, std::string_view field) {
+    require(!is_set, "{} must not be set with columns", field);
+  };
+  refuse(spec.key.exists(), "keys");
+  refuse(desc.order != 0, "order");
+  refuse(desc.nan_order != 0, "nan_order");
+  refuse(desc.null_order != 0, "null_order");
+  refuse(desc.less.name != nullptr, "less");
+  refuse(desc.project.name != nullptr, "project");
+  refuse((desc.flags & SEGSORT_BUILD_BIT_RANGE) != 0, "SEGSORT_BUILD_BIT_RANGE");
+  if (spec.by_position && rounds_for(spec.columns) > 1)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "with SEGSORT_BUILD_BY_POSITION, the limit for columns is {} bits", kBitsInRound);
+  spec.key = joined_type(spec.columns);
+  if ((desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0 || rounds_for(spec.columns) > 1) spec.answer = Answer::kColumns;
+}
+
+void parse_answer(const segsort_build_desc& desc, Spec& spec) {
+  const bool ranks = spec.answer == Answer::kRanks;
+  const bool is_unique = spec.answer == Answer::kUnique;
+  const std::size_t methods = ranks                               ? kRankMethodNames.size()
+                              : spec.answer == Answer::kQuantiles ? kSelectMethodNames.size()
+                                                                  : 1;
+  require(desc.method < methods, "method is {}, which is none of this algorithm's", desc.method);
+  spec.method = desc.method;
+
+  spec.result = parse_type(desc.result, "result");
+  const bool takes_floats = ranks || spec.interpolates();
+  const bool takes_integers = is_unique || (ranks && spec.method != SEGSORT_RANK_AVERAGE);
+  const bool is_float = spec.result.family == Family::kFloat && spec.result.size >= 4;
+  if (takes_floats || takes_integers) {
+    require((takes_floats && is_float) || (takes_integers && spec.result.is_index()),
+            "result must be a 32- or 64-bit {}, not {}",
+            !takes_floats    ? "integer"
+            : takes_integers ? "integer or float"
+                             : "float",
+            spec.result.name);
+  } else {
+    require(!spec.result.exists(), "result must not be set: this algorithm and method write only items");
+  }
+
+  if (takes_floats) {
+    require(!spec.value.exists(), "values must not be set: this algorithm and method write only results");
+    spec.writes_keys = false;
+  } else {
+    require(spec.writes_keys || spec.value.exists(),
+            "flags has SEGSORT_BUILD_NO_KEYS_OUT and values.type is SEGSORT_NONE, so nothing would be written");
+  }
+  require(!spec.interpolates() || (!spec.order_operator().exists() && !spec.bit_range && spec.key.size <= 8),
+          "method interpolates, which needs built-in keys of up to 64 bits, with no less, project or bit range");
+}
+
+const Type& positions_with(bool narrow) { return unsigned_type_for(narrow ? 32 : 64); }
+
 }  // namespace
+
+std::uint32_t Spec::algorithm() const {
+  if (answer == Answer::kQuantiles) return SEGSORT_SELECT;
+  if (answer == Answer::kRanks) return SEGSORT_RANK;
+  return answer == Answer::kUnique ? SEGSORT_UNIQUE : top_k ? SEGSORT_TOP_K : SEGSORT_SORT;
+}
 
 Spec parse_spec(const segsort_build_desc& desc) {
   Spec spec;
   parse_algorithm(desc, spec);
-  parse_input(desc.keys, "keys", spec.key, spec.key_reader);
+  parse_keys(desc, spec);
   parse_input(desc.values, "values", spec.value, spec.value_reader);
-  require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
   parse_segments(desc, spec);
   parse_order(desc, spec);
   parse_bit_range(desc, spec);
   parse_outputs(desc, spec);
+  parse_answer(desc, spec);
   parse_operators_code(desc, spec);
   return spec;
 }
 
-Spec ranking_of(Spec spec) {
+Spec sorting_of(Spec spec) {
+  const bool has_narrow_offsets = spec.offset.size == 4;
+  switch (spec.answer) {
+    case Answer::kNone:
+      break;
+    case Answer::kQuantiles:
+      if (spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT) spec.null_order = SEGSORT_NULLS_LAST;
+      [[fallthrough]];
+    case Answer::kUnique:
+      spec.writes_keys = true;
+      break;
+    case Answer::kRanks:
+      spec.value = positions_with(has_narrow_offsets || spec.result.size == 4);
+      spec.index = SEGSORT_INDEX_IN_SEGMENT;
+      spec.writes_keys = spec.method != SEGSORT_RANK_ORDINAL;
+      break;
+    case Answer::kColumns:
+      spec.value = positions_with(has_narrow_offsets);
+      spec.value_reader = {};
+      spec.writes_keys = false;
+      // With several rounds, each is a whole sort that carries on the positions of the one before.
+      spec.index = rounds_for(spec.columns) == 1 ? SEGSORT_INDEX_IN_ARRAY : SEGSORT_NO_INDEX;
+      spec.top_k = spec.top_k && rounds_for(spec.columns) == 1;
+  }
+  return spec;
+}
+
+Spec ranking_of(const Spec& whole) {
+  Spec spec = sorting_of(whole);
   if (!spec.by_position) return spec;
   spec.value = parse_type({SEGSORT_I64}, "");
   spec.value_reader = {};
@@ -109,16 +205,16 @@ Spec ranking_of(Spec spec) {
   return spec;
 }
 
-segsort_build_desc desc_without_code(const Spec& spec) {
+segsort_build_desc desc_without_lists(const Spec& spec) {
   std::uint32_t flags = 0;
   if (!spec.writes_keys) flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
   if (spec.by_position) flags |= SEGSORT_BUILD_BY_POSITION;
   const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),
-          .algorithm = spec.top_k ? SEGSORT_TOP_K : SEGSORT_SORT,
+          .algorithm = spec.algorithm(),
           .flags = flags,
-          .keys = {spec.key.to_c(), spec.key_reader.to_c()},
+          .keys = {spec.columns.empty() ? spec.key.to_c() : segsort_type{}, spec.key_reader.to_c()},
           .values = {spec.value.to_c(), spec.value_reader.to_c()},
           .offsets = {spec.offset.to_c(), spec.offset_reader.to_c()},
           .index = spec.index,
@@ -131,7 +227,9 @@ segsort_build_desc desc_without_code(const Spec& spec) {
           .project = spec.project.to_c(),
           .projected = spec.projected.to_c(),
           .k_per_segment = {spec.k_per_segment.to_c(), spec.k_reader.to_c()},
-          .lengths = {spec.length.to_c(), spec.length_reader.to_c()}};
+          .lengths = {spec.length.to_c(), spec.length_reader.to_c()},
+          .result = spec.result.to_c(),
+          .method = spec.method};
 }
 
 }  // namespace segsort

@@ -10,15 +10,19 @@
 #include <span>
 #include <string>
 
+#include "description.h"
 #include "spec/arch.h"
+#include "spec/columns.h"
 #include "spec/operator.h"
 #include "spec/type.h"
 
 namespace segsort {
 
 // By their values in segsort.h.
-inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order"};
-inline constexpr std::array kAlgorithmNames{"sort", "top_k"};
+inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order", "omit", "propagate"};
+inline constexpr std::array kAlgorithmNames{"sort", "top_k", "select", "rank", "unique"};
+inline constexpr std::array kSelectMethodNames{"ranks", "lower", "higher", "nearest", "linear", "midpoint"};
+inline constexpr std::array kRankMethodNames{"ordinal", "min", "max", "dense", "average"};
 inline constexpr std::array kNullOrderNames{"not_nullable", "first", "last"};
 inline constexpr std::array kIndexNames{"none", "in_segment", "in_array"};
 
@@ -28,7 +32,7 @@ struct Bits {
 };
 
 struct Spec {
-  Type key;
+  Type key;     // with columns, the integer that one round sorts by
   Type value;   // none: keys only
   Type offset;  // none: segments of one length
   Type length;  // none: whole rows
@@ -51,6 +55,23 @@ struct Spec {
   Operator project;
   Type projected;
   std::vector<Code> code;
+
+  Answer answer = Answer::kNone;
+  std::uint32_t method = 0;
+  Type result;
+  std::vector<KeyColumn> columns;
+
+  [[nodiscard]] std::uint32_t algorithm() const;
+
+  [[nodiscard]] bool interpolates() const { return answer == Answer::kQuantiles && method >= SEGSORT_SELECT_LINEAR; }
+
+  // Whether there are k outputs for each segment.
+  [[nodiscard]] bool has_k() const { return top_k || answer == Answer::kQuantiles; }
+
+  // None if there is no args.fill.
+  [[nodiscard]] Type fill() const {
+    return interpolates() ? result : (has_k() || answer == Answer::kUnique) && columns.empty() ? key : Type{};
+  }
 
   [[nodiscard]] bool reads_values() const { return value.exists() && index == SEGSORT_NO_INDEX; }
 
@@ -75,11 +96,15 @@ struct Spec {
 
 Spec parse_spec(const segsort_build_desc& desc);
 
-// What the passes that sort work on. For top-k by position they write only the positions of the best items.
-Spec ranking_of(Spec spec);
+// The sort or top-k from whose result the Spec's answer is made.
+Spec sorting_of(Spec spec);
 
-// The description that parses to this Spec, but for its code. It points to the operators' names.
-segsort_build_desc desc_without_code(const Spec& spec);
+// What the passes that sort work on. It is the same, but for top-k by position they write only the best items'
+// positions.
+Spec ranking_of(const Spec& whole);
+
+// The description that parses to this Spec, but for its code and its columns. It points to the operators' names.
+segsort_build_desc desc_without_lists(const Spec& spec);
 
 // The JSON object of segsort_describe.
 std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs);

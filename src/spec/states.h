@@ -1,4 +1,4 @@
-// Where the operators' states and top-k's fill lie in a kernel's argument, after its Params.
+// Where the operators' states lie in a kernel's argument, after its Params, and whatever else only some builds have.
 #pragma once
 
 #include <algorithm>
@@ -20,6 +20,8 @@ struct StateLayout {
   std::size_t lengths;
   std::size_t k_per_segment;
   std::size_t fill;
+  std::size_t wanted;
+  std::size_t columns;
 
   static constexpr std::size_t kMostSize =
       round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 8 * std::size_t{SEGSORT_MAX_STATE_SIZE};
@@ -32,12 +34,15 @@ struct StateLayout {
         ends(place(spec.offset_reader)),
         lengths(place(spec.length_reader)),
         k_per_segment(place(spec.k_reader)),
-        fill(spec.top_k ? place(spec.key.size, spec.key.alignment) : 0) {}
+        fill(place(spec.fill().size, spec.fill().alignment)),
+        wanted(place(spec.answer == Answer::kQuantiles ? sizeof(WantedRanks) : 0, alignof(WantedRanks))),
+        columns(place(spec.columns.size() * sizeof(ColumnArguments), alignof(ColumnArguments))) {}
 
  private:
-  std::size_t place(const Operator& op) { return op.has_state() ? place(op.state_size, op.state_alignment) : 0; }
+  std::size_t place(const Operator& op) { return place(op.state_size, op.state_alignment); }
 
   std::size_t place(std::size_t bytes, std::size_t their_alignment) {
+    if (bytes == 0) return 0;
     alignment = std::max(alignment, their_alignment);
     size = round_up(size, their_alignment) + bytes;
     return size - bytes;

@@ -37,6 +37,16 @@ bool is_float(std::uint32_t kind) { return kind >= SEGSORT_F16 && kind <= SEGSOR
 std::size_t Config::key_size() const { return key.kind == SEGSORT_BYTES ? key.size : size_of(key.kind); }
 std::size_t Config::value_size() const { return value.kind == SEGSORT_BYTES ? value.size : size_of(value.kind); }
 
+Config Config::column(std::size_t index) const {
+  const segsort_column& its = columns.at(index);
+  return {.algorithm = algorithm,
+          .key = its.type,
+          .order = its.order,
+          .nan_order = its.nan_order,
+          .null_order = its.null_order,
+          .flags = flags};
+}
+
 segsort_build_desc Config::desc() const {
   segsort_build_desc desc;
   SEGSORT_INIT(desc);
@@ -53,6 +63,10 @@ segsort_build_desc Config::desc() const {
   desc.nan_order = nan_order;
   desc.begin_bit = begin_bit;
   desc.end_bit = end_bit;
+  desc.method = method;
+  desc.result.kind = result;
+  desc.columns = columns.empty() ? nullptr : columns.data();
+  desc.num_columns = columns.size();
   desc.archs = arch != 0 ? &arch : nullptr;
   desc.num_archs = arch != 0 ? 1 : 0;
   const auto use = [&](const Op* op, segsort_op& field) {
@@ -77,7 +91,11 @@ std::string name_of(const Config& config) {
   const auto add = [&](std::string_view field, std::uint32_t value) {
     if (value != 0) name += fmt::format("_{}{}", field, value);
   };
-  add("top", config.algorithm);
+  add(config.top_k() ? "top" : "algorithm", config.algorithm);
+  add("method", config.method);
+  add("result", config.result);
+  for (const segsort_column& column : config.columns)
+    name += fmt::format("_{}_{}{}{}", name_of(column.type), column.order, column.nan_order, column.null_order);
   add("lengths", config.length);
   add("k", config.k_per_segment);
   add("nulls", config.null_order);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <ostream>
+#include <vector>
 
 #include "support/operators.h"
 
@@ -39,15 +40,25 @@ struct Config {
   const Op* offset_reader = nullptr;
   const Op* length_reader = nullptr;
   const Op* k_reader = nullptr;
+  std::uint32_t method = 0;
+  std::uint32_t result = SEGSORT_NONE;
+  std::vector<segsort_column> columns;  // then `key` is none
 
   [[nodiscard]] std::size_t key_size() const;
   [[nodiscard]] std::size_t value_size() const;
   [[nodiscard]] bool top_k() const { return algorithm == SEGSORT_TOP_K; }
+  [[nodiscard]] bool selects() const { return algorithm == SEGSORT_SELECT; }
+  [[nodiscard]] bool may_sort_in_place() const { return algorithm == SEGSORT_SORT && columns.empty(); }
   [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
   [[nodiscard]] bool has_comparator() const { return ordering != nullptr && ordering->projected == SEGSORT_NONE; }
   [[nodiscard]] bool may_rank_runs() const { return !has_comparator() && !nullable(); }
   [[nodiscard]] bool by_position() const { return (flags & SEGSORT_BUILD_BY_POSITION) != 0; }
-  [[nodiscard]] bool writes_keys() const { return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0; }
+  [[nodiscard]] bool writes_keys() const {
+    return (flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0 && (result == SEGSORT_NONE || algorithm == SEGSORT_UNIQUE);
+  }
+
+  // The same, with that column as its only one.
+  [[nodiscard]] Config column(std::size_t index) const;
 
   // It points into this. Operators come as LTO-IR, except on the simulator.
   [[nodiscard]] segsort_build_desc desc() const;
@@ -69,6 +80,21 @@ inline const Config kLargestWithIndices{.algorithm = SEGSORT_TOP_K,
                                         .k_per_segment = SEGSORT_I32,
                                         .index = SEGSORT_INDEX_IN_SEGMENT,
                                         .order = SEGSORT_DESCENDING};
+inline const Config kQuantiles{.algorithm = SEGSORT_SELECT,
+                               .key = {SEGSORT_F32},
+                               .nan_order = SEGSORT_NAN_PROPAGATE,
+                               .method = SEGSORT_SELECT_LINEAR,
+                               .result = SEGSORT_F32};
+inline const Config kAverageRanks{.algorithm = SEGSORT_RANK,
+                                  .key = {SEGSORT_F32},
+                                  .null_order = SEGSORT_NULLS_FIRST,
+                                  .method = SEGSORT_RANK_AVERAGE,
+                                  .result = SEGSORT_F64};
+inline const Config kUniqueKeys{.algorithm = SEGSORT_UNIQUE, .result = SEGSORT_I32};
+inline const Config kTwoColumns{
+    .key = {},
+    .value = {SEGSORT_U16},
+    .columns = {{{SEGSORT_I16}, SEGSORT_DESCENDING, 0, SEGSORT_NULLS_LAST}, {{SEGSORT_F32}}}};
 
 std::size_t size_of(std::uint32_t kind);
 bool is_float(std::uint32_t kind);

@@ -94,7 +94,8 @@ bool ranks_runs(const Config& config, const Input& input) {
     return 0 <= segment.begin && segment.end <= input.num_items && segment.begin < segment.end - kLongestPiece;
   };
   return input.num_items <= kMostRankedItems && config.offset != SEGSORT_NONE && config.may_rank_runs() &&
-         (!config.top_k() || input.k > kMostSelected) && std::ranges::any_of(input.segments, is_long);
+         config.nan_order != SEGSORT_NAN_OMIT && (!config.top_k() || input.k > kMostSelected) &&
+         std::ranges::any_of(input.segments, is_long);
 }
 
 constexpr std::int64_t kSmallSelection = segsort::SelectPolicy{}.most_per_warp;
@@ -109,6 +110,8 @@ Input among_more_items(const Config& config, Input input, std::int64_t items) {
   input.num_items = items;
   for (Mask& mask : input.masks) mask.bits.resize((mask.bit_offset + items + 7) / 8);
   input.keys.resize(input.num_items * config.key_size());
+  for (std::size_t i = 0; i < input.columns.size(); ++i)
+    input.columns[i] = among_more_items(config.column(i), input.columns[i], items);
   input.values.resize(input.num_items * config.value_size());
   return input;
 }
@@ -146,10 +149,26 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
       mask_out_(unwritten.mask),
       null_counts_(unwritten.null_counts),
       faults_(Bytes(sizeof(std::uint32_t))),
+      results_(unwritten.results),
+      offsets_out_(unwritten.offsets),
+      ranks_(input.ranks),
+      fractions_(input.fractions),
       result_keys_(input.keys_in_place ? keys_ : keys_out_),
       result_values_(input.values_in_place ? values_ : values_out_) {
   for (const Mask& mask : input.masks)
     masks_.push_back({mask_bits_.emplace_back(mask.bits.size()).data(), mask.bit_offset});
+  for (std::size_t i = 0; i < input.columns.size(); ++i) {
+    const Input& given = input.columns[i];
+    const Mask mask = given.masks.empty() ? Mask{} : given.masks[0];
+    const Output& out = unwritten.columns[i];
+    const Column& column = columns_.emplace_back(Column{DeviceBytes(given.keys), DeviceBytes(mask.bits),
+                                                        DeviceBytes(out.keys), DeviceBytes(out.mask), given.fill});
+    column_args_.push_back({column.keys.data(),
+                            column.keys_out.data(),
+                            {column.mask.data(), mask.bit_offset},
+                            reinterpret_cast<std::uint32_t*>(column.mask_out.data()),
+                            column.fill.data()});
+  }
   replace(input);
   // Where the array's items start from this one on, or the state that reads them.
   auto argument = [&, state = reader_states_.begin()](const DeviceBytes& array, std::size_t first, std::size_t size,
@@ -194,6 +213,11 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
   args.num_masks = masks_.size();
   args.mask_out = reinterpret_cast<std::uint32_t*>(mask_out_.data());
   args.null_counts = reinterpret_cast<std::int64_t*>(null_counts_.data());
+  args.ranks = ranks_.data();
+  args.fractions = fractions_.data();
+  args.results = results_.data();
+  args.offsets_out = offsets_out_.data();
+  args.columns = column_args_.data();
 
   check(segsort_scratch_size(handle_, &args, &args.scratch_size));
   scratch_ = std::make_unique<DeviceBytes>(args.scratch_size + 2 * kGuardSize);
@@ -221,8 +245,16 @@ Output Dispatch::output() const {
   device_download(before.data(), scratch_->data(), kGuardSize);
   EXPECT_EQ(before, Bytes(kGuardSize, kGuard)) << "written before the scratch";
   EXPECT_EQ(scratch_->download(scratch_end_), Bytes(kGuardSize, kGuard)) << "written after the scratch";
-  return {result_keys_.download(), result_values_.download(), mask_out_.download(), null_counts_.download(),
-          elements_of<std::uint32_t>(faults_.download()).at(0)};
+  Output output{result_keys_.download(),
+                result_values_.download(),
+                mask_out_.download(),
+                null_counts_.download(),
+                elements_of<std::uint32_t>(faults_.download()).at(0),
+                results_.download(),
+                offsets_out_.download()};
+  for (const Column& column : columns_)
+    output.columns.push_back({.keys = column.keys_out.download(), .mask = column.mask_out.download()});
+  return output;
 }
 
 Output sort(const Config& config, const Input& input) {
@@ -237,6 +269,12 @@ testing::AssertionResult matches_reference(const Config& config, const Input& in
     return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
   if (output.null_counts != expected.null_counts)
     return same_items("null counts", output.null_counts, expected.null_counts, 8, {});
+  const std::size_t result_size = size_of(config.result);
+  if (output.offsets != expected.offsets)
+    return same_items("offsets", output.offsets, expected.offsets, result_size, {});
+  if (output.results != expected.results)
+    return same_items("results", output.results, expected.results, result_size, input);
+  if (output.columns != expected.columns) return testing::AssertionFailure() << "columns differ";
   if (output.mask != expected.mask) return same_items("the mask's words", output.mask, expected.mask, 4, {});
   const auto keys = same_items("keys", output.keys, expected.keys, config.key_size(), input);
   return keys ? same_items("values", output.values, expected.values, config.value_size(), input) : keys;
@@ -249,6 +287,17 @@ testing::AssertionResult sorts_right(const Config& config, const Input& input) {
   return result && ranks_runs(config, input)
              ? sorts_right(config, among_more_items(config, input, kMostRankedItems + 1)) << ", partitioned"
              : result;
+}
+
+testing::AssertionResult sorts_drawn_inputs(const Config& config, int count) {
+  constexpr std::array kKinds{Keys::kSmooth,     Keys::kFew,   Keys::kExtremes,  Keys::kOneFrequent,
+                              Keys::kRandomBits, Keys::kEqual, Keys::kClustered, Keys::kLowEntropy};
+  Random random(name_of(config).size());
+  for (int i = 0; i < count; ++i) {
+    auto result = sorts_right(config, draw_input(config, kKinds.at(i % kKinds.size()), random));
+    if (!result) return result << ", in input " << i;
+  }
+  return testing::AssertionSuccess();
 }
 
 void DeviceTest::SetUp() {

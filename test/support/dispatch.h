@@ -44,6 +44,14 @@ class Dispatch {
  private:
   Dispatch(const Config& config, const Input& input, const segsort_handle* handle, const Output& unwritten);
 
+  struct Column {
+    DeviceBytes keys;
+    DeviceBytes mask;
+    DeviceBytes keys_out;
+    DeviceBytes mask_out;
+    Bytes fill;
+  };
+
   Config config_;
   const segsort_handle* handle_;
   Bytes fill_;
@@ -58,6 +66,12 @@ class Dispatch {
   DeviceBytes mask_out_;
   DeviceBytes null_counts_;
   DeviceBytes faults_;
+  DeviceBytes results_;
+  DeviceBytes offsets_out_;
+  Lengths ranks_;
+  std::vector<double> fractions_;
+  std::vector<Column> columns_;
+  std::vector<segsort_column_args> column_args_;
   std::unique_ptr<DeviceBytes> scratch_;
   std::size_t scratch_end_ = 0;
   std::array<const std::uint8_t*, 5> reader_states_{};
@@ -71,6 +85,9 @@ Output sort(const Config& config, const Input& input);
 testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output);
 // A small input that has a path of its own is also sorted as it would be in a large one.
 testing::AssertionResult sorts_right(const Config& config, const Input& input);
+
+// On so many inputs from draw_input(), with keys of each kind in turn.
+testing::AssertionResult sorts_drawn_inputs(const Config& config, int count);
 
 // For tests that dispatch: they are skipped where there is no GPU.
 class DeviceTest : public testing::Test {

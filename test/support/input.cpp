@@ -111,12 +111,27 @@ bool Input::is_null(std::int64_t item) const {
 }
 
 Output unwritten_output(const Config& config, const Input& input) {
-  const std::size_t items = config.top_k() ? input.segments.size() * input.k : input.keys.size() / config.key_size();
+  const std::size_t segments = input.segments.size();
+  const std::size_t extent = config.columns.empty() ? input.keys.size() / config.key_size() : input.num_items;
+  const std::size_t items = config.top_k() || config.selects() ? segments * input.k : extent;
   const auto unwritten = [](bool exists, std::size_t size) { return Bytes(exists ? size : 0, kUnwritten); };
-  return {.keys = input.keys_in_place ? input.keys : unwritten(true, items * config.key_size()),
-          .values = input.values_in_place ? input.values : unwritten(true, items * config.value_size()),
-          .mask = unwritten(config.nullable() && input.wants_mask_out, (items + 31) / 32 * 4),
-          .null_counts = unwritten(config.nullable() && input.wants_null_counts, input.segments.size() * 8)};
+  const auto mask_for = [&](const Config& its) {
+    return unwritten(its.nullable() && input.wants_mask_out && its.algorithm != SEGSORT_RANK, (items + 31) / 32 * 4);
+  };
+  const bool is_unique = config.algorithm == SEGSORT_UNIQUE;
+  const bool counts_nulls = config.nullable() || config.nan_order == SEGSORT_NAN_OMIT;
+  Output output{.keys = input.keys_in_place ? input.keys : unwritten(true, items * config.key_size()),
+                .values = input.values_in_place ? input.values : unwritten(true, items * config.value_size()),
+                .mask = mask_for(config),
+                .null_counts = unwritten(counts_nulls && input.wants_null_counts, segments * 8),
+                .results = unwritten(!is_unique || input.wants_sizes, items * size_of(config.result)),
+                .offsets = unwritten(is_unique, (segments + 1) * size_of(config.result))};
+  for (std::size_t i = 0; i < config.columns.size(); ++i) {
+    const Config its = config.column(i);
+    output.columns.push_back({.keys = unwritten(config.writes_keys(), items * its.key_size()),
+                              .mask = config.writes_keys() ? mask_for(its) : Bytes{}});
+  }
+  return output;
 }
 
 Mask make_mask(std::int64_t items, double nulls, std::int64_t run, Random& random) {
@@ -141,6 +156,18 @@ void draw_k_and_masks(const Config& config, Input& input, Random& random) {
     input.k_per_segment.resize(config.k_per_segment != SEGSORT_NONE ? input.segments.size() : 0);
     for (std::int64_t& k : input.k_per_segment) k = one_of({input.k, input.k + 9, input.k, input.k / 3, input.k - 7});
   }
+  if (config.selects()) {
+    input.k = one_of({1, 1, 2, 3, int{SEGSORT_MAX_SELECTED}});
+    input.ranks.resize(config.method == SEGSORT_SELECT_RANKS ? input.k : 0);
+    input.fractions.resize(input.k - input.ranks.size());
+    for (std::int64_t& rank : input.ranks) rank = one_of({0, -1, 2, -40, 255, 700, 5000, -9000});
+    for (double& q : input.fractions)
+      q = one_of({0.5, 0.5, 0.25, 0.0, 1.0, std::generate_canonical<double, 53>(random)});
+  }
+  for (std::size_t i = 0; i < input.columns.size(); ++i) {
+    const bool has_mask = config.column(i).nullable() && random() % 4 != 0;
+    input.columns[i].masks.assign(has_mask ? 1 : 0, make_mask(input.num_items, 0.3, 1, random));
+  }
   input.masks.clear();
   if (!config.nullable()) return;
   const int masks = one_of({1, 1, 1, 2, 3, int{SEGSORT_MAX_MASKS}, 0});
@@ -160,7 +187,7 @@ void set_strides(const Config& config, Input& input, std::optional<std::int64_t>
       if (stride < 0) std::copy_n(begin - length * size, shared, begin - stride * size);
     }
   };
-  if (config.key_reader == nullptr) input.keys_stride = of_keys;
+  if (config.key_reader == nullptr && config.columns.empty()) input.keys_stride = of_keys;
   if (config.value_reader == nullptr && config.value_size() > 0 && config.index == SEGSORT_NO_INDEX)
     input.values_stride = of_values;
   agree(input.keys, static_cast<std::int64_t>(config.key_size()), input.keys_stride.value_or(length));
@@ -177,7 +204,12 @@ Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::u
     input.segments.push_back({input.num_items, input.num_items + length});
     input.num_items += std::max(length, input.row_length);
   }
-  input.keys = make_keys(config, kind, input.num_items, random);
+  if (config.columns.empty()) input.keys = make_keys(config, kind, input.num_items, random);
+  // Ties in the earlier columns let the later ones count.
+  for (std::size_t i = 0; i < config.columns.size(); ++i) {
+    const Keys its_kind = i + 1 == config.columns.size() ? kind : i % 2 == 0 ? Keys::kOneFrequent : Keys::kExtremes;
+    input.columns.push_back({.keys = make_keys(config.column(i), its_kind, input.num_items, random)});
+  }
   input.values.resize(input.num_items * config.value_size());
   std::ranges::generate(input.values, [&] { return static_cast<std::uint8_t>(random()); });
   draw_k_and_masks(config, input, random);
@@ -195,10 +227,10 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
     std::generate(lengths.begin() + 1, lengths.end(), [&] { return up_to(lengths[0] + 1) - 1; });
 
   Input input = make_input(config, lengths, kind, random());
-  input.keys_in_place = chance() && !config.top_k() && config.key_reader == nullptr;
-  input.values_in_place = chance() && !config.top_k() && config.value_reader == nullptr;
+  input.keys_in_place = chance() && config.may_sort_in_place() && config.key_reader == nullptr;
+  input.values_in_place = chance() && config.may_sort_in_place() && config.value_reader == nullptr;
   input.spends_scratch = config.top_k() && chance();
-  input.copies_gaps = !config.top_k() && config.offset != SEGSORT_NONE && lengths[0] % 2 == 1;
+  input.copies_gaps = config.algorithm == SEGSORT_SORT && config.offset != SEGSORT_NONE && lengths[0] % 2 == 1;
   input.wants_mask_out = chance() || chance();
   input.wants_null_counts = chance() || chance();
   if (config.offset == SEGSORT_NONE) {
@@ -212,7 +244,14 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
     std::ranges::shuffle(input.segments, random);
   }
   draw_k_and_masks(config, input, random);
-  if (config.top_k() && chance()) input.fill = make_keys(config, Keys::kRandomBits, 1, random);
+  if (config.algorithm == SEGSORT_SORT || config.algorithm == SEGSORT_RANK) return input;
+  const auto fill_for = [&](const Config& its) { return make_keys(its, Keys::kRandomBits, 1, random); };
+  if (chance()) {
+    const bool is_result = config.selects() && config.result != SEGSORT_NONE;
+    if (config.columns.empty()) input.fill = fill_for(is_result ? Config{.key = {config.result}} : config);
+    for (std::size_t i = 0; i < input.columns.size(); ++i) input.columns[i].fill = fill_for(config.column(i));
+  }
+  if (config.algorithm == SEGSORT_UNIQUE) input.wants_sizes = chance() || chance();
   return input;
 }
 

@@ -46,11 +46,15 @@ struct Input {
   std::optional<std::int64_t> values_stride;
 
   std::int64_t k = 0;
-  Bytes fill;  // a key, or nothing
+  Bytes fill;  // a key or a result, or nothing
+  Lengths ranks;
+  std::vector<double> fractions;
+  std::vector<Input> columns;  // each with keys, at most one mask, and a fill
   Lengths k_per_segment;
   std::vector<Mask> masks;
   bool wants_mask_out = true;
   bool wants_null_counts = true;
+  bool wants_sizes = true;  // of groups of equal keys
 
   [[nodiscard]] bool is_null(std::int64_t item) const;
   [[nodiscard]] std::int64_t length_of_rows() const {
@@ -64,6 +68,9 @@ struct Output {
   Bytes mask;
   Bytes null_counts;
   std::uint32_t faults = 0;
+  Bytes results;
+  Bytes offsets;
+  std::vector<Output> columns;
 
   bool operator==(const Output&) const = default;
 };
@@ -91,7 +98,7 @@ Bytes make_keys(const Config& config, Keys kind, std::int64_t count, Random& ran
 // Each item is null with this chance, in runs of about `run` items.
 Mask make_mask(std::int64_t items, double nulls, std::int64_t run, Random& random);
 
-// Draws what else the config needs: k, each segment's k, and masks.
+// Draws what else the config needs: k or the wanted ranks, each segment's k, and masks.
 void draw_k_and_masks(const Config& config, Input& input, Random& random);
 
 // Gives rows a stride, and makes the items agree where that overlaps them.

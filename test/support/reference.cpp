@@ -1,97 +1,14 @@
 #include "support/reference.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
-#include <tuple>
+#include <map>
+
+#include "support/reference_order.h"
 
 namespace test {
 namespace {
-
-__extension__ using Signed = __int128;
-__extension__ using Unsigned = unsigned __int128;
-
-// Keys order as these do, field by field.
-struct Rank {
-  int place = 0;  // -1 before all numbers and 1 after them, whatever the direction
-  int side = 0;   // -1 below all numbers and 1 above them
-  double real = 0;
-  Signed integer = 0;
-};
-
-double half_value(unsigned bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const double mantissa = bits & 1023;
-  const double magnitude = exponent == 31  ? (mantissa == 0 ? INFINITY : NAN)
-                           : exponent == 0 ? std::ldexp(mantissa, -24)
-                                           : std::ldexp(1024 + mantissa, exponent - 25);
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
-double float_value(std::uint32_t kind, Unsigned bits) {
-  if (kind == SEGSORT_F16) return half_value(static_cast<unsigned>(bits));
-  if (kind == SEGSORT_F64) return std::bit_cast<double>(static_cast<std::uint64_t>(bits));
-  return std::bit_cast<float>(static_cast<std::uint32_t>(kind == SEGSORT_BF16 ? bits << 16 : bits));
-}
-
-Rank rank_of(const Config& config, const std::uint8_t* key) {
-  const std::uint32_t kind = config.ordering != nullptr ? config.ordering->projected : config.key.kind;
-  Unsigned bits = 0;
-  if (config.ordering != nullptr) {
-    config.ordering->project(key, &bits);
-  } else {
-    std::memcpy(&bits, key, size_of(kind));
-  }
-  const int unused = 128 - 8 * static_cast<int>(size_of(kind));
-  const Signed extended = static_cast<Signed>(bits << unused) >> unused;
-  const bool is_signed = kind >= SEGSORT_I8 && kind <= SEGSORT_I128;
-  if ((config.flags & SEGSORT_BUILD_BIT_RANGE) != 0) {
-    const Unsigned flipped = is_signed ? bits ^ Unsigned { 1 } << (127 - unused) : bits;
-    Unsigned range = 0;
-    for (std::uint32_t bit = config.end_bit; bit > config.begin_bit; --bit)
-      range = 2 * range + (flipped >> (bit - 1) & 1);
-    return {.integer = static_cast<Signed>(range - (Unsigned{1} << 127))};
-  }
-  if (is_signed) return {.integer = extended};
-  if (!is_float(kind)) return {.integer = static_cast<Signed>(bits - (Unsigned{1} << 127))};
-
-  const double value = float_value(kind, bits);
-  const int sign = extended < 0 ? -1 : 1;
-  if (config.nan_order == SEGSORT_NAN_TOTAL_ORDER) {
-    const auto payload = static_cast<Signed>(bits << (unused + 1) >> (unused + 1));
-    return std::isnan(value) ? Rank{.side = sign, .integer = sign * payload} : Rank{.real = value, .integer = sign};
-  }
-  if (!std::isnan(value)) return {.real = value};
-  return config.nan_order == SEGSORT_NAN_GREATEST ? Rank{.side = 1}
-                                                  : Rank{.place = config.nan_order == SEGSORT_NAN_LAST ? 1 : -1};
-}
-
-// The indices of the segment's valid items, in sorted order.
-std::vector<std::int64_t> sorted_keys(const Config& config, const Input& input, Segment segment) {
-  const auto key = [&](std::int64_t i) { return &input.keys[i * config.key_size()]; };
-  std::vector<std::int64_t> order;
-  for (std::int64_t i = segment.begin; i < segment.end; ++i) {
-    if (!input.is_null(i)) order.push_back(i);
-  }
-  if (const auto less = config.ordering != nullptr ? config.ordering->less : nullptr) {
-    std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
-      return config.order == SEGSORT_DESCENDING ? less(key(j), key(i)) : less(key(i), key(j));
-    });
-    return order;
-  }
-
-  std::vector<Rank> ranks(std::max<std::int64_t>(segment.end - segment.begin, 0));
-  for (const std::int64_t i : order) ranks[i - segment.begin] = rank_of(config, key(i));
-  std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
-    const Rank& a = ranks[i - segment.begin];
-    const Rank& b = ranks[j - segment.begin];
-    if (a.place != b.place) return a.place < b.place;
-    const auto first = std::tie(a.side, a.real, a.integer);
-    const auto second = std::tie(b.side, b.real, b.integer);
-    return config.order == SEGSORT_DESCENDING ? second < first : first < second;
-  });
-  return order;
-}
 
 std::uint32_t faults_of(const Config& config, const Input& input, Segment segment) {
   if (config.length != SEGSORT_NONE) {
@@ -112,6 +29,18 @@ std::size_t most_kept(const Config& config, const Input& input, std::size_t segm
   return wraps ? input.k : std::clamp<std::int64_t>(k, 0, input.k);
 }
 
+void write_bit(Bytes& mask, std::int64_t at, bool is_set) {
+  if (!mask.empty()) mask[at / 8] = (mask[at / 8] & ~(1 << at % 8)) | (is_set ? 1 << at % 8 : 0);
+}
+
+void write_number(Bytes& array, std::uint32_t kind, std::int64_t at, double number) {
+  if (array.empty()) return;
+  const Bytes bytes = kind == SEGSORT_F32   ? bytes_of<float>({static_cast<float>(number)})
+                      : kind == SEGSORT_F64 ? bytes_of<double>({number})
+                                            : bytes_of<std::int64_t>({static_cast<std::int64_t>(number)});
+  std::copy_n(bytes.begin(), size_of(kind), &array[at * size_of(kind)]);
+}
+
 void write_item(const Config& config, const Input& input, Segment segment, std::int64_t from, std::int64_t to,
                 Output& output) {
   const std::size_t key_size = config.key_size();
@@ -122,15 +51,33 @@ void write_item(const Config& config, const Input& input, Segment segment, std::
   if (config.writes_keys())
     std::copy_n(input.keys.data() + from * key_size, key_size, output.keys.data() + to * key_size);
   std::copy_n(value, value_size, output.values.data() + to * value_size);
-  if (output.mask.empty()) return;
-  output.mask[to / 8] &= ~(1 << to % 8);
-  if (!input.is_null(from)) output.mask[to / 8] |= 1 << to % 8;
+  write_bit(output.mask, to, !input.is_null(from));
+  for (std::size_t i = 0; i < config.columns.size(); ++i)
+    write_item(config.column(i), input.columns[i], segment, from, to, output.columns[i]);
 }
 
-}  // namespace
+// From item `first` on.
+void fill_outputs(const Config& config, const Bytes& fill, std::int64_t first, Output& output) {
+  Bytes& filled = config.selects() && config.result != SEGSORT_NONE ? output.results : output.keys;
+  if (&filled == &output.results || config.writes_keys()) {
+    for (std::size_t at = first * fill.size(); at < filled.size(); ++at) filled[at] = fill[at % fill.size()];
+  }
+  if (config.index != SEGSORT_NO_INDEX)
+    std::fill(output.values.begin() + first * static_cast<std::int64_t>(config.value_size()), output.values.end(),
+              0xff);
+}
 
-Output reference_sort(const Config& config, const Input& input) {
-  Output output = unwritten_output(config, input);
+Bytes default_fill(const Config& config) {
+  const std::map<std::uint32_t, Bytes> nans{{SEGSORT_F16, {0, 0x7e}},
+                                            {SEGSORT_BF16, {0xc0, 0x7f}},
+                                            {SEGSORT_F32, bytes_of<float>({NAN})},
+                                            {SEGSORT_F64, bytes_of<double>({NAN})}};
+  const auto found = nans.find(config.result != SEGSORT_NONE ? config.result : config.key.kind);
+  return found != nans.end() ? found->second : Bytes(config.key_size());
+}
+
+// What an output has unless a segment writes there.
+void write_background(const Config& config, const Input& input, Output& output) {
   if (input.copies_gaps) {
     const auto copy = [&](const Bytes& from, Bytes& to, std::size_t size) {
       std::copy_n(from.begin(), input.num_items * size, to.begin());
@@ -138,32 +85,125 @@ Output reference_sort(const Config& config, const Input& input) {
     if (config.writes_keys()) copy(input.keys, output.keys, config.key_size());
     copy(config.index != SEGSORT_NO_INDEX ? Bytes(output.values.size(), 0xff) : input.values, output.values,
          config.value_size());
+    for (std::size_t i = 0; i < config.columns.size() && config.writes_keys(); ++i)
+      copy(input.columns[i].keys, output.columns[i].keys, config.column(i).key_size());
   }
-  if (!input.fill.empty()) {
-    for (std::size_t at = 0; at < output.keys.size() && config.writes_keys(); ++at)
-      output.keys[at] = input.fill[at % input.fill.size()];
-    if (config.index != SEGSORT_NO_INDEX) std::ranges::fill(output.values, 0xff);
+  if (config.selects()) {
+    fill_outputs(config, input.fill.empty() ? default_fill(config) : input.fill, 0, output);
+    for (std::int64_t i = 0; i < std::ssize(input.segments) * input.k; ++i) write_bit(output.mask, i, false);
   }
-  for (std::size_t s = 0; s < input.segments.size(); ++s) {
+  if (config.top_k() && !input.fill.empty()) fill_outputs(config, input.fill, 0, output);
+  for (std::size_t i = 0; i < config.columns.size() && !input.columns[0].fill.empty(); ++i) {
+    fill_outputs(config.column(i), input.columns[i].fill, 0, output.columns[i]);
+    fill_outputs(config, input.columns[i].fill, 0, output);
+  }
+}
+
+bool is_nan(const Config& config, const Input& input, std::int64_t item) {
+  return is_float(config.key.kind) && std::isnan(value_of(config, input, item));
+}
+
+bool is_left_out(const Config& config, const Input& input, std::int64_t item) {
+  return input.is_null(item) || (config.nan_order == SEGSORT_NAN_OMIT && is_nan(config, input, item));
+}
+
+double between(double low, double high, double weight) {
+  const double distance = high - low;
+  const double found = low == high            ? low
+                       : std::isinf(distance) ? low * (1 - weight) + high * weight
+                       : weight < 0.5         ? low + distance * weight
+                                              : high - distance * (1 - weight);
+  return std::isnan(found) ? NAN : found;
+}
+
+void select(const Config& config, const Input& input, std::int64_t s, Output& output) {
+  Lengths items = sorted_items(config, input, input.segments[s]);
+  std::erase_if(items, [&](std::int64_t item) { return is_left_out(config, input, item); });
+  if (items.empty()) return;
+  if (config.nan_order == SEGSORT_NAN_PROPAGATE && is_nan(config, input, items.back()))
+    items.assign(items.size(), Lengths::value_type{items.back()});
+  const auto count = static_cast<double>(items.size());
+  for (std::int64_t i = 0; i < input.k; ++i) {
+    const double rank = config.method != SEGSORT_SELECT_RANKS
+                            ? (count - 1) * input.fractions[i]
+                            : static_cast<double>(input.ranks[i]) + (input.ranks[i] < 0 ? count : 0);
+    if (rank < 0 || rank >= count) continue;
+    const auto item_at = [&](double at) { return items.at(static_cast<std::size_t>(at)); };
+    const std::int64_t to = s * input.k + i;
+    if (config.result == SEGSORT_NONE) {
+      const double taken = config.method == SEGSORT_SELECT_HIGHER    ? std::ceil(rank)
+                           : config.method == SEGSORT_SELECT_NEAREST ? std::nearbyint(rank)
+                                                                     : std::floor(rank);
+      write_item(config, input, input.segments[s], item_at(taken), to, output);
+    } else {
+      const double weight = config.method == SEGSORT_SELECT_LINEAR ? rank - std::floor(rank) : 0.5;
+      write_number(output.results, config.result, to,
+                   between(value_of(config, input, item_at(std::floor(rank))),
+                           value_of(config, input, item_at(std::ceil(rank))), weight));
+      write_bit(output.mask, to, true);
+    }
+  }
+}
+
+void rank(const Config& config, const Input& input, Segment segment, Output& output) {
+  double ordinal = 0;
+  double dense = 0;
+  for (const Lengths& group : groups_of_equals(config, input, segment)) {
+    const double least = ordinal + 1;
+    const double most = ordinal + static_cast<double>(group.size());
+    ++dense;
+    for (const std::int64_t item : group) {
+      const std::array by_method{++ordinal, least, most, dense, (least + most) / 2};
+      write_number(output.results, config.result, item, by_method.at(config.method));
+    }
+  }
+}
+
+void unique(const Config& config, const Input& input, Output& output) {
+  std::int64_t used = 0;
+  write_number(output.offsets, config.result, 0, 0);
+  for (std::int64_t s = 0; s < std::ssize(input.segments); ++s) {
+    const Segment segment = faults_of(config, input, input.segments[s]) == 0 ? input.segments[s] : Segment{};
+    for (const Lengths& group : groups_of_equals(config, input, segment)) {
+      write_item(config, input, segment, group[0], used, output);
+      write_number(output.results, config.result, used++, static_cast<double>(group.size()));
+    }
+    write_number(output.offsets, config.result, s + 1, static_cast<double>(used));
+  }
+  if (input.fill.empty()) return;
+  fill_outputs(config, input.fill, used, output);
+  for (; used < input.num_items; ++used) write_number(output.results, config.result, used, 0);
+}
+
+void sort(const Config& config, const Input& input, std::int64_t s, Output& output) {
+  const Segment segment = input.segments[s];
+  Lengths order = sorted_items(config, input, segment);
+  order.resize(std::min(order.size(), most_kept(config, input, s)));
+  if (config.by_position()) std::ranges::sort(order);
+  std::int64_t to = config.top_k() ? s * input.k : segment.begin;
+  for (const std::int64_t from : order) write_item(config, input, segment, from, to++, output);
+}
+
+}  // namespace
+
+Output reference_sort(const Config& config, const Input& input) {
+  Output output = unwritten_output(config, input);
+  write_background(config, input, output);
+  for (std::int64_t s = 0; s < std::ssize(input.segments); ++s) {
     const Segment segment = input.segments[s];
     if (const std::uint32_t faults = faults_of(config, input, segment); faults != 0) {
       if (input.wants_faults) output.faults |= faults;
       continue;
     }
-    std::vector<std::int64_t> nulls;
-    for (std::int64_t i = segment.begin; i < segment.end; ++i) {
-      if (input.is_null(i)) nulls.push_back(i);
-    }
-    const std::int64_t null_count = std::ssize(nulls);
-    if (!output.null_counts.empty()) std::memcpy(&output.null_counts[8 * s], &null_count, 8);
+    double nulls = 0;
+    for (std::int64_t i = segment.begin; i < segment.end; ++i) nulls += is_left_out(config, input, i) ? 1 : 0;
+    write_number(output.null_counts, SEGSORT_I64, s, nulls);
 
-    std::vector<std::int64_t> order = sorted_keys(config, input, segment);
-    order.insert(config.null_order == SEGSORT_NULLS_FIRST ? order.begin() : order.end(), nulls.begin(), nulls.end());
-    order.resize(std::min(order.size(), most_kept(config, input, s)));
-    if (config.by_position()) std::ranges::sort(order);
-    std::int64_t to = config.top_k() ? static_cast<std::int64_t>(s) * input.k : segment.begin;
-    for (const std::int64_t from : order) write_item(config, input, segment, from, to++, output);
+    if (config.algorithm <= SEGSORT_TOP_K) sort(config, input, s, output);
+    if (config.selects()) select(config, input, s, output);
+    if (config.algorithm == SEGSORT_RANK) rank(config, input, segment, output);
   }
+  if (config.algorithm == SEGSORT_UNIQUE) unique(config, input, output);
   return output;
 }
 

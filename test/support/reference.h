@@ -1,4 +1,4 @@
-// What segsort.h promises, by std::stable_sort on the keys' values. It shares nothing with the kernels.
+// The outputs that segsort.h promises, for every algorithm.
 #pragma once
 
 #include "support/input.h"

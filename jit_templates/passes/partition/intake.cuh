@@ -27,8 +27,8 @@ SEGSORT_DEVICE int bucket_bits_for(i64 length, bool stalled) {
 
 // For one thread.
 template <class Job>
-SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, Bounds<typename Job::Order::RadixKey> bounds,
-                              bool stalled) {
+SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, SegmentKeys segment,
+                              Bounds<typename Job::Order::RadixKey> bounds, bool stalled) {
   constexpr ChunkPolicy kChunks = Job::kPolicy.chunks;
   // Bare keys that have few radix keys are counted and then made anew.
   const bool tallies =
@@ -46,6 +46,7 @@ SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, Bounds<typen
       .low = bounds.low,
       .high = bounds.high,
       .part = part,
+      .segment = Job::Window::kMaySkip ? segment : SegmentKeys{},
       .stalled = stalled,
       .tallies = tallies,
       .bucket_bits = u8(bucket_bits),
@@ -75,7 +76,7 @@ struct Intake {
  private:
   template <class Job>
   static SEGSORT_DEVICE void add(const Job& job, const Part& part) {
-    add_range(job, 0, part, {0, Job::Order::Encoding::kGreatest}, false);
+    add_range(job, 0, part, {part.begin, part.length}, {0, Job::Order::Encoding::kGreatest}, false);
   }
 };
 

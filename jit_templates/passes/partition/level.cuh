@@ -40,6 +40,15 @@ struct LevelView {
     return Job::kTraits.may_tally() && simt::uniform(range.tallies) != 0;
   }
 
+  // Whether the window looks at any of these places of a range.
+  SEGSORT_DEVICE bool wants(const Range& range, i64 begin, i64 length) const {
+    if constexpr (Job::Window::kMaySkip) {
+      const i64 rank = begin - range.segment.begin;
+      return job.window().wants(rank, rank + length, range.segment.count);
+    }
+    return true;
+  }
+
   // Bucket b of a range holds the radix keys above splitter b - 1, up to splitter b.
   SEGSORT_DEVICE RadixKey* splitters(const Range& range) const {
     return simt::global(static_cast<RadixKey*>(tables().splitters)) + range.first_splitter;

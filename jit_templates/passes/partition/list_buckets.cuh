@@ -33,9 +33,10 @@ SEGSORT_DEVICE void list_buckets(const LevelView<Job>& level, const Team& team, 
   const Part bucket = Job::Window::slice(range.part, begin - range.part.begin,
                                          join_tiny_buckets<1 << kPolicy.even_bits>(team.lane, begin, length, is_tiny));
   Piece piece{};
-  if (is_tiny && bucket.kept > 0) {
+  const bool is_wanted = bucket.kept > 0 && level.wants(range, bucket.begin, bucket.length);
+  if (is_tiny && is_wanted) {
     piece = Piece::part(bucket, place, kOutput);
-  } else if (bucket.kept > 0) {
+  } else if (is_wanted) {
     const RadixKey* splitters = level.splitters(range);
     const Bounds<RadixKey> bounds{team.thread() == 0 ? range.low : RadixKey(splitters[team.thread() - 1] + 1),
                                   splitters[team.thread()]};
@@ -43,7 +44,8 @@ SEGSORT_DEVICE void list_buckets(const LevelView<Job>& level, const Team& team, 
       // Equal keys are in order, and in a sort the second spare is the output.
       if (Job::Window::kMayDrop || place != kSecondSpare) piece = lists.add_full_copies(bucket, place);
     } else if (bucket.length > kLongestPiece) {
-      add_range(level.job, level.number + 1, bucket, bounds, range.stalled || bucket.length > range.part.length / 2);
+      add_range(level.job, level.number + 1, bucket, range.segment, bounds,
+                range.stalled || bucket.length > range.part.length / 2);
     } else {
       piece = Piece::part(bucket, place, kOutput);
     }

@@ -25,6 +25,7 @@ struct ScatterLayout : Span<kItems> {
 template <class Job>
 class Scatter {
   using Level = LevelView<Job>;
+  static constexpr PartitionPolicy kPolicy = Job::kPolicy.partition;
   static constexpr TileShape kShape = Level::kShape;
   static constexpr int kItems = kShape.items_per_thread;
   static constexpr int kSlots = kShape.slots();
@@ -60,18 +61,28 @@ class Scatter {
     if (simt::uniform(chunk.index) == 0) list_buckets(level, team, range, bucket_begin, i64(bucket_length));
 
     i64 cursor = bucket_begin + i64(in_earlier_chunks);
+    bool sparse = false;
+    if constexpr (Job::Window::kMaySkip) {
+      // A tiny bucket may be sorted together with a neighbour that is wanted.
+      const bool is_tiny = bucket_length <= kPolicy.tiny_bucket;
+      const bool is_wanted = !is_tiny && level.wants(range, bucket_begin, i64(bucket_length));
+      sparse = simt::uniform(kPolicy.sparse_below * team.count(is_wanted) <= 1 << bits ? 1 : 0) != 0;
+      if (sparse && !is_tiny && !is_wanted) cursor = kNowhere;
+    }
     i64 begin = chunk.begin();
     for (int remaining = simt::uniform(length); remaining > 0; remaining -= kSlots) {
       const Tile tile(Team::of_block(&team_storage), storage.tile);
       const Layout layout{{{range_begin + begin, begin}, lesser(remaining, kSlots)}, tile.words, storage.slot_zero};
       prefetch_array<kDigitWords>(tile.team, digits + kSlots / 4, lesser(remaining - kSlots, kSlots) / 4);
-      scatter_tile({tile, layout, source, sink}, storage, bits, digits, cursor);
+      scatter_tile({tile, layout, source, sink, sparse}, storage, bits, digits, cursor);
       begin += kSlots;
       digits += kSlots / 4;
     }
   }
 
  private:
+  static constexpr i64 kNowhere = -2 * kMostItems;
+
   static SEGSORT_DEVICE void scatter_tile(const TileIo<Job, Tile, Layout>& io, Storage& storage, int bits,
                                           const u32* stored_digits, i64& cursor) {
     const Team& team = io.tile.team;
@@ -82,7 +93,7 @@ class Scatter {
                             ? stored_digits[Level::digit_word_index(team, i)]
                             : ((1U << bits) - 1) * 0x01010101U;
     }
-    io.fetch_keys();
+    if (!io.sparse) io.fetch_keys();
     io.fetch_values_early();
 
     DigitCounts& starts = storage.starts[team.warp];
@@ -92,6 +103,7 @@ class Scatter {
     team.sync();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) ranks[i] += starts.of[digits[i]];
+    if (io.sparse) return move_wanted(io, digits, ranks);
     for_each_slot<kItems>(team, [&](Slot slot) {
       io.tile.words[ranks[slot.item] - 1] = (digits[slot.item] << Layout::kOriginBits) + slot;
     });
@@ -100,6 +112,25 @@ class Scatter {
     io.write_keys(Layout::kOriginMask);
     io.write_values(Layout::kOriginMask);
     team.sync();
+  }
+
+  // So few items are wanted that they go straight from the source to the sink.
+  static SEGSORT_DEVICE void move_wanted(const TileIo<Job, Tile, Layout>& io, const Digits<kItems>& digits,
+                                         const Stripe<u32, kItems>& ranks) {
+    simt::trace("partition: only wanted buckets");
+    const int first = first_of_stripe<kItems>(io.tile.team);
+#pragma unroll
+    for (int batch = 0; batch < kItems; batch += kPolicy.moves_in_flight) {
+      Move moves[kPolicy.moves_in_flight];
+#pragma unroll
+      for (int i = 0; i < kPolicy.moves_in_flight; ++i) {
+        const Slot slot{first, batch + i};
+        const i64 target = io.layout.slot_zero[digits[slot.item]] + ranks[slot.item] - 1;
+        moves[i] = {holds(io.layout, slot) && target >= 0, slot, greater<i64>(target, 0)};
+      }
+      move_items(io.source, io.sink, io.layout, moves);
+    }
+    io.tile.team.sync();
   }
 
   // Thread b turns the counts of bucket b into slots, and advances its cursor past this tile's items.

@@ -12,12 +12,19 @@ inline constexpr int kMostBuckets = 1 << kMostBucketBits;
 // Each item's bucket is stored as a byte, in whole rows: a 32-bit word for each lane of a warp.
 inline constexpr int kDigitRowItems = 4 * kWarpSize;
 
+// The sorted places of a whole segment's keys, for a window that skips some.
+struct SegmentKeys {
+  i64 begin;
+  i64 count;
+};
+
 // A long segment, or a part of one that is still too long for the chip. All its radix keys are in [low, high].
 template <class RadixKey>
 struct Range {
   RadixKey low;
   RadixKey high;
   Part part;
+  SegmentKeys segment;
   bool stalled;  // sampling has failed to halve it, or one of the ranges that it came from
   bool tallies;  // its keys are counted, and then written out from the counts
 

@@ -34,7 +34,7 @@ class ShortSegments {
 
   // `of_warps` has a Storage for each warp of the block.
   SEGSORT_DEVICE void sort(Storage* of_warps) {
-    if (!kNeedsOutputs && warp_max(u32(length_)) == 1) {
+    if (!kNeedsOutputs && !Job::Sink::Ranks::kExist && warp_max(u32(length_)) == 1) {
       simt::trace("plan: single items");
       return move_items(job_.input_of(segment_), job_.sink(kOutput), {segment_.begin},
                         {{length_ > 0, 0, segment_.begin}});

@@ -2,6 +2,7 @@
 // best items, in order. Those are marked in a bitmap, and then each item's place is the count of the marks before it.
 #pragma once
 
+#include "grid/indices.cuh"
 #include "io/mover.cuh"
 #include "io/segments.cuh"
 #include "passes/reorder/tables.h"
@@ -21,7 +22,7 @@ struct Kernel {
     const Tables& tables = job.params.reorder;
     switch (tables.step) {
       case Step::kClear:
-        return for_each_index(tables.levels[0].count, [&](i64 word) { tables.marks[word] = 0; });
+        return for_each_index<kThreads>(tables.levels[0].count, [&](i64 word) { tables.marks[word] = 0; });
       case Step::kMark:
         return for_each_kept(job, [&](const Segment& /*segment*/, i64 item) {
           simt::atomic_or(tables.marks + item / 32, 1U << item % 32);
@@ -34,18 +35,11 @@ struct Kernel {
   }
 
  private:
-  template <class Visit>
-  static SEGSORT_DEVICE void for_each_index(i64 count, Visit visit) {
-    for (i64 i = i64{simt::block_index()} * kThreads + simt::thread_index(); i < count;
-         i += i64{simt::block_count()} * kThreads)
-      visit(i);
-  }
-
   // Segments that overlap may have left anything in `ranked`.
   template <class Visit>
   static SEGSORT_DEVICE void for_each_kept(const Job& job, Visit visit) {
     const i64 k = job.args().top_k.k;
-    for_each_index(job.args().segments.count * k, [&](i64 output) {
+    for_each_index<kThreads>(job.args().segments.count * k, [&](i64 output) {
       const Segment segment = read_segment(job, output / k);
       if (output % k >= segment.kept) return;
       const i64 item = job.params.reorder.ranked[output];

@@ -1,0 +1,35 @@
+// Reads the sorted copy once, a tile for each block at a time, and writes ranks or unique keys.
+#pragma once
+
+#include "passes/ties/ranks.cuh"
+#include "passes/ties/unique.cuh"
+
+namespace segsort::ties {
+
+template <class Job>
+struct Kernel {
+  static constexpr AnswerPolicy kPolicy = Job::kPolicy.answer;
+  static constexpr int kThreads = kPolicy.threads;
+  static constexpr int kResidentThreads = kPolicy.resident_threads;
+
+  using Write = Choose<Job::Ranks::kExist, WriteRanks<Job>, WriteUnique<Job>>;
+
+  struct Storage {
+    typename Groups<Job>::Storage groups;
+    Team::Storage<kThreads> team;
+    i64 ticket;
+  };
+
+  static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+    if constexpr (!Job::Ranks::kExist) {
+      if (job.params.ties.filled_up_to > 0) return Write::template fill<kThreads>(job);
+    }
+    const pack::Packed<Job> packed(job);
+    Chain(job.params.pack.chain)
+        .for_each_link(Team::of_block<kThreads>(), storage.ticket, packed.tiles(), [&](i64 tile) {
+          Write::run(job, Team::of_block(&storage.team), {packed, tile}, storage.groups);
+        });
+  }
+};
+
+}  // namespace segsort::ties

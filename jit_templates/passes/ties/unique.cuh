@@ -1,0 +1,60 @@
+// Writes the first item and the size of each group that starts in a tile of the sorted copy, and the new offset of each
+// segment that does.
+#pragma once
+
+#include "grid/indices.cuh"
+#include "io/mover.cuh"
+#include "passes/ties/groups.cuh"
+
+namespace segsort::ties {
+
+template <class Job>
+class WriteUnique {
+  using Count = typename Job::Result;
+
+ public:
+  static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile,
+                                 typename Groups<Job>::Storage& storage) {
+    const bool has_sizes = job.args().answer.results != nullptr;
+    const Groups<Job> groups(job, team, tile, storage);
+    groups.find_earlier(false);
+    if (has_sizes) groups.find_last_end();
+    team.sync();
+
+    const i64 first = groups.in_earlier_tiles();
+    tile.for_each(team, [&](Slot slot, const pack::Item& item) {
+      const bool is_first = groups.starts_one(slot);
+      const int group = groups.before(slot);
+      move_items(job.source(kSpare), job.sink(kOutput), {item.index()}, {{is_first, 0, first + group}});
+      if (is_first && has_sizes) sizes(job)[first + group] = Count(groups.end_of(group) - slot);
+      if constexpr (Job::Order::Nulls::kExist)
+        OutputBits{job.args().validity.mask_out}.write_each(team.lane, is_first, first + group, is_key(job, item));
+    });
+
+    const i64 end = tile.packed.first_segment_of(tile.number + 1);
+    for (i64 segment = tile.packed.first_segment_of(tile.number) + team.thread(); segment < end;
+         segment += team.threads())
+      offsets(job)[segment] = Count(first + groups.before(int(tile.packed.start_of(segment) - tile.first)));
+  }
+
+  // The outputs after the last group, in a launch of their own.
+  template <int kThreads>
+  static SEGSORT_DEVICE void fill(const Job& job) {
+    const i64 end = job.params.ties.filled_up_to;
+    const i64 used = i64(lesser(u64(offsets(job)[job.args().segments.count]), u64(end)));
+    for_each_index<kThreads>(end - used, [&](i64 i) {
+      job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(used + i, job.fill());
+      if (job.args().answer.results != nullptr) sizes(job)[used + i] = 0;
+    });
+  }
+
+ private:
+  static SEGSORT_DEVICE Count* sizes(const Job& job) {
+    return simt::global(static_cast<Count*>(job.args().answer.results));
+  }
+  static SEGSORT_DEVICE Count* offsets(const Job& job) {
+    return simt::global(static_cast<Count*>(job.args().answer.offsets));
+  }
+};
+
+}  // namespace segsort::ties

@@ -1,0 +1,55 @@
+// The window of SEGSORT_SELECT: a few ranks among a segment's keys. Their items go where a sort would put them, and a
+// pass may leave any other place of the sorted copy unwritten.
+#pragma once
+
+#include "description.h"
+#include "window/windows.cuh"
+
+namespace segsort {
+
+// The ranks that a count or a fraction stands for: one, or two neighbours. They are -1 if the segment has none such.
+struct Neighbours {
+  i64 low = -1;
+  i64 high = low;
+  f64 weight = 0;  // of the higher
+};
+
+// With kWantsLast, a segment's last key is wanted too, to see if it is a NaN.
+template <SelectMethod kMethod, bool kWantsLast, int kStateOffset>
+struct SomeRanks : AllRanks {
+  static constexpr bool kMaySkip = true;
+  static constexpr bool kPropagatesNans = kWantsLast;
+  static constexpr bool kInterpolates = kMethod == SelectMethod::kLinear || kMethod == SelectMethod::kMidpoint;
+
+  SEGSORT_DEVICE int count() const { return int(args.top_k.k); }
+
+  // The i-th that is wanted, among so many keys.
+  SEGSORT_DEVICE Neighbours at(int i, i64 keys) const {
+    const auto& wanted = state_at<WantedRanks>(args, kStateOffset);
+    if constexpr (kMethod == SelectMethod::kRanks) {
+      const i64 rank = wanted.counts[i] + (wanted.counts[i] < 0 ? keys : 0);
+      return u64(rank) < u64(keys) ? Neighbours{rank} : Neighbours{};
+    }
+    if (keys == 0) return {};
+    const f64 exact = simt::multiply(f64(keys - 1), wanted.fractions[i]);
+    const auto low = i64(exact);
+    const f64 weight = exact - f64(low);
+    if (weight == 0 || kMethod == SelectMethod::kLower) return {low};
+    if (kInterpolates) return {low, low + 1, kMethod == SelectMethod::kLinear ? weight : 0.5};
+    const bool rounds_up = kMethod == SelectMethod::kHigher || weight > 0.5 || (weight == 0.5 && low % 2 == 1);
+    return {low + (rounds_up ? 1 : 0)};
+  }
+
+  // Whether any rank from `begin` to before `end` is.
+  SEGSORT_DEVICE bool wants(i64 begin, i64 end, i64 keys) const {
+    bool is_wanted = kWantsLast && end == keys;
+#pragma unroll 1
+    for (int i = 0; i < count(); ++i) {
+      const Neighbours ranks = at(i, keys);
+      is_wanted = is_wanted || (ranks.low < end && begin <= ranks.high);
+    }
+    return is_wanted && begin < end;
+  }
+};
+
+}  // namespace segsort

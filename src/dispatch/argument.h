@@ -1,0 +1,21 @@
+// The caller's arguments, in the form that kernels are passed.
+#pragma once
+
+#include <array>
+
+#include "passes/work.h"
+#include "spec/states.h"
+
+namespace segsort {
+
+// Each kernel takes as much of it as its states need.
+struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
+  Params params;
+  std::array<char, StateLayout::kMostSize - sizeof(Params)> states;
+};
+
+Arguments arguments_of(const segsort_dispatch_args& args, const Problem& problem);
+
+void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& argument);
+
+}  // namespace segsort

@@ -1,0 +1,29 @@
+// Several columns of keys. Their radix keys are joined into one number, which is sorted 128 bits in a round.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "spec/type.h"
+
+namespace segsort {
+
+struct KeyColumn {
+  Type type;
+  bool descending;
+  std::uint32_t nan_order;
+  std::uint32_t null_order;
+
+  [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
+};
+
+std::vector<KeyColumn> parse_columns(const segsort_column* columns, std::size_t count);
+std::vector<segsort_column> to_c(std::span<const KeyColumn> columns);
+
+// What one round sorts by.
+const Type& joined_type(std::span<const KeyColumn> columns);
+
+// 1 if there are no columns.
+int rounds_for(std::span<const KeyColumn> columns);
+
+}  // namespace segsort

@@ -1,0 +1,81 @@
+// Several columns of keys.
+#include <cmath>
+
+#include "support/dispatch.h"
+#include "support/trace.h"
+
+namespace test {
+namespace {
+
+using Columns = DeviceTest;
+
+constexpr segsort_column kWide{{SEGSORT_F64}, SEGSORT_DESCENDING, SEGSORT_NAN_LAST, SEGSORT_NULLS_FIRST};
+
+// These take three rounds, and columns and their nulls' bits lie across the rounds' borders.
+const std::vector<segsort_column> kEight{{{SEGSORT_BOOL}},
+                                         kWide,
+                                         {{SEGSORT_I128}, 0, 0, SEGSORT_NULLS_LAST},
+                                         {{SEGSORT_BF16}, 0, SEGSORT_NAN_TOTAL_ORDER},
+                                         {{SEGSORT_U8}, SEGSORT_DESCENDING},
+                                         {{SEGSORT_I32}},
+                                         kWide,
+                                         {{SEGSORT_F16}}};
+
+TEST_F(Columns, EachHasItsOwnDirectionAndNulls) {
+  Input input = make_input(kTwoColumns, {5}, Keys::kEqual);
+  input.values = bytes_of<std::uint16_t>({0, 1, 2, 3, 4});
+  input.columns = {{.keys = bytes_of<std::int16_t>({-1, 9, 2, 2, 8}), .masks = {{{0b01101}}}},
+                   {.keys = bytes_of<float>({0, NAN, 6, 5, 7})}};
+  const Output output = sort(kTwoColumns, input);
+  EXPECT_EQ(output.values, bytes_of<std::uint16_t>({3, 2, 0, 4, 1}));
+  EXPECT_EQ(output.columns[0].keys, bytes_of<std::int16_t>({2, 2, -1, 8, 9}));
+  EXPECT_EQ(output.columns[0].mask[0] & 31, 0b00111);
+}
+
+TEST_F(Columns, MatchTheReference) {
+  const Trace trace;
+  EXPECT_TRUE(sorts_drawn_inputs(kTwoColumns, 8));
+  Input input = make_input(kTwoColumns, {5, 3, 300}, Keys::kFew);
+  input.segments.erase(input.segments.begin() + 1);
+  input.copies_gaps = true;
+  EXPECT_TRUE(sorts_right(kTwoColumns, input));
+  EXPECT_TRUE(trace.took({"gather: gaps"}));
+}
+
+TEST_F(Columns, AnArgsortOfShortRowsNeedsNoScratch) {
+  const Config config{.key = {},
+                      .value = {SEGSORT_I32},
+                      .offset = SEGSORT_NONE,
+                      .index = SEGSORT_INDEX_IN_SEGMENT,
+                      .flags = SEGSORT_BUILD_NO_KEYS_OUT,
+                      .columns = {{{SEGSORT_U32}}, {{SEGSORT_F32}, SEGSORT_DESCENDING}}};
+  EXPECT_EQ(Dispatch(config, make_input(config, {3000, 3000}, Keys::kSmooth)).args.scratch_size, 0);
+  EXPECT_TRUE(sorts_drawn_inputs(config, 8));
+}
+
+using ColumnsSweep = ConfigTest;
+
+TEST_P(ColumnsSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 5)); }
+
+INSTANTIATE_TEST_SUITE_P(, ColumnsSweep,
+                         testing::Values(Config{.key = {},
+                                                .value = {SEGSORT_I64},
+                                                .offset = SEGSORT_I64,
+                                                .index = SEGSORT_INDEX_IN_SEGMENT,
+                                                .columns = kEight},
+                                         Config{.algorithm = SEGSORT_TOP_K,
+                                                .key = {},
+                                                .value = bytes(40, 4),
+                                                .offset = SEGSORT_NONE,
+                                                .k_per_segment = SEGSORT_I32,
+                                                .columns = {kWide, kWide}},
+                                         Config{.algorithm = SEGSORT_TOP_K,
+                                                .key = {},
+                                                .value = {SEGSORT_I32},
+                                                .index = SEGSORT_INDEX_IN_ARRAY,
+                                                .flags = SEGSORT_BUILD_BY_POSITION,
+                                                .columns = {{{SEGSORT_I8}}, {{SEGSORT_BOOL}, SEGSORT_DESCENDING}}}),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace test

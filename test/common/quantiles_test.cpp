@@ -1,0 +1,114 @@
+// SEGSORT_SELECT: a few ranks of each segment.
+#include <cmath>
+
+#include "support/dispatch.h"
+#include "support/limits.h"
+#include "support/trace.h"
+
+namespace test {
+namespace {
+
+using Quantiles = DeviceTest;
+using Floats = std::vector<float>;
+
+const Config kKthItems{.algorithm = SEGSORT_SELECT,
+                       .key = {SEGSORT_F64},
+                       .value = {SEGSORT_I32},
+                       .offset = SEGSORT_NONE,
+                       .index = SEGSORT_INDEX_IN_SEGMENT,
+                       .nan_order = SEGSORT_NAN_OMIT,
+                       .null_order = SEGSORT_NULLS_FIRST};
+
+Input at_fractions(Input input, std::vector<double> fractions) {
+  input.k = std::ssize(fractions);
+  input.fractions = std::move(fractions);
+  return input;
+}
+
+TEST_F(Quantiles, AreThoseOfNumPy) {
+  const Input input =
+      at_fractions(input_of(kQuantiles, bytes_of<float>({10, 7, 4, 1, 5, 1, NAN, INFINITY, 0, INFINITY}),
+                            {{0, 4}, {4, 4}, {4, 7}, {7, 10}}),
+                   {0.5, 0.25, 1});
+  EXPECT_EQ(sort(kQuantiles, input).results,
+            bytes_of<float>({5.5, 3.25, 10, NAN, NAN, NAN, NAN, NAN, NAN, INFINITY, INFINITY, INFINITY}));
+}
+
+TEST_F(Quantiles, LeaveOutNullsAndOnRequestNans) {
+  Input input = input_of(kKthItems, bytes_of<double>({3, NAN, 1, 0, 2}));
+  input.masks = {{{0b10111}}};
+  input.k = 4;
+  input.ranks = {0, -1, 2, 3};
+  const Output output = sort(kKthItems, input);
+  EXPECT_EQ(output.keys, bytes_of<double>({1, 3, 3, NAN}));
+  EXPECT_EQ(output.values, bytes_of<int>({2, 0, 0, -1}));
+  EXPECT_EQ(output.mask[0] & 15, 0b0111);
+  EXPECT_EQ(output.null_counts, bytes_of<std::int64_t>({2}));
+}
+
+TEST_F(Quantiles, MatchTheReference) {
+  EXPECT_TRUE(sorts_drawn_inputs(kQuantiles, 8));
+  EXPECT_TRUE(sorts_drawn_inputs(kKthItems, 16));
+}
+
+TEST_F(Quantiles, OfSmoothKeysOnChipNeedNoSort) {
+  const Trace trace;
+  const Lengths lengths{kLongestShort + 1, 1000, 3 * kPieceItemsPerWarp, kLongestPiece};
+  EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kSmooth), {0.25, 0.5})));
+  EXPECT_TRUE(trace.took({"pieces: selected"}));
+  EXPECT_TRUE(trace.avoided("bucket sort"));
+
+  EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kFew), {0.5})));
+  EXPECT_TRUE(trace.took({"bucket sort"}));
+}
+
+TEST_F(Quantiles, OfLongSegmentsMoveOnlyTheirBuckets) {
+  const Trace trace;
+  for (const Keys kind : {Keys::kSmooth, Keys::kOneFrequent, Keys::kRandomBits}) {
+    const Input input = make_input(kQuantiles, {kMostRankedItems, 30000}, kind);
+    EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(input, {0.5, 0.001})));
+  }
+  EXPECT_TRUE(trace.took({"partition: only wanted buckets"}));
+
+  Input input = make_input(kKthItems, {70000, 70000}, Keys::kRandomBits);
+  input.k = 2;
+  input.ranks = {20000, -3};
+  EXPECT_TRUE(sorts_right(kKthItems, input));
+}
+
+TEST_F(Quantiles, OfNoItemsAreTheFill) {
+  Input input = at_fractions(make_input(kQuantiles, {0, 0}, Keys::kEqual), {0.5});
+  input.fill = bytes_of<float>({-1});
+  EXPECT_EQ(elements_of<float>(sort(kQuantiles, input).results), (Floats{-1, -1}));
+}
+
+using QuantilesSweep = ConfigTest;
+
+TEST_P(QuantilesSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 8)); }
+
+INSTANTIATE_TEST_SUITE_P(
+    , QuantilesSweep,
+    testing::Values(Config{.algorithm = SEGSORT_SELECT,
+                           .key = {SEGSORT_I16},
+                           .offset = SEGSORT_NONE,
+                           .length = SEGSORT_I32,
+                           .null_order = SEGSORT_NULLS_LAST,
+                           .method = SEGSORT_SELECT_MIDPOINT,
+                           .result = SEGSORT_F64},
+                    Config{.algorithm = SEGSORT_SELECT,
+                           .key = {SEGSORT_BF16},
+                           .value = bytes(40, 4),
+                           .order = SEGSORT_DESCENDING,
+                           .nan_order = SEGSORT_NAN_PROPAGATE,
+                           .method = SEGSORT_SELECT_NEAREST},
+                    Config{.algorithm = SEGSORT_SELECT, .key = {SEGSORT_U128}, .method = SEGSORT_SELECT_HIGHER},
+                    Config{.algorithm = SEGSORT_SELECT,
+                           .key = {SEGSORT_I32},
+                           .value = {SEGSORT_U32},
+                           .flags = SEGSORT_BUILD_NO_KEYS_OUT,
+                           .ordering = &kLessInt,
+                           .method = SEGSORT_SELECT_LOWER}),
+    testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace test
