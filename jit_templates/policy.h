@@ -197,7 +197,7 @@ struct ReorderPolicy {
 struct AnswerPolicy {
   int threads = 256;
   int items_per_thread = 8;
-  int resident_threads = 1024;
+  int resident_threads = 768;
   int segments_per_thread = 4;  // whose lengths it sums
 
   constexpr int tile_items() const { return threads * items_per_thread; }

@@ -79,6 +79,13 @@ constexpr segsort_type type_of() {
   return type;
 }
 
+// One of several columns of keys, for a Sorter whose Key is void.
+template <class Key>
+constexpr segsort_column column_of(std::uint32_t order = SEGSORT_ASCENDING,
+                                   std::uint32_t null_order = SEGSORT_NOT_NULLABLE) {
+  return {type_of<Key>(), order, SEGSORT_NAN_GREATEST, null_order, 0};
+}
+
 // What depends on the sizes of the C structs. The name changes when they grow, so that code compiled with two versions
 // of this header can be linked together.
 inline namespace structs2 {
@@ -200,7 +207,36 @@ struct Args : segsort_dispatch_args {
     return *this;
   }
 
-  // For top-k's unused outputs. The key is on the host, and is read at each dispatch.
+  // For SEGSORT_SELECT. This array and the next two are on the host, and are read at each dispatch.
+  Args& at_ranks(std::int64_t count, const std::int64_t* wanted) {
+    k = count;
+    ranks = wanted;
+    return *this;
+  }
+
+  Args& at_fractions(std::int64_t count, const double* wanted) {
+    k = count;
+    fractions = wanted;
+    return *this;
+  }
+
+  Args& key_columns(std::int64_t count_of_items, const segsort_column_args* each) {
+    static_assert(std::is_void_v<Key>, "a sorter of columns has no type of keys");
+    num_items = count_of_items;
+    columns = each;
+    return *this;
+  }
+
+  // For a sorter whose options have type_of<Result>() as result. The offsets are for SEGSORT_UNIQUE.
+  template <class Result>
+  Args& results_to(Result* out, Result* new_offsets = nullptr) {
+    static_assert(std::is_arithmetic_v<Result> && sizeof(Result) >= 4, "results are numbers of 32 or 64 bits");
+    results = out;
+    offsets_out = new_offsets;
+    return *this;
+  }
+
+  // For unused outputs. The key is on the host, and is read at each dispatch.
   Args& fill_with(const Key* key) {
     fill = key;
     return *this;

@@ -137,6 +137,31 @@ FIELD(segsort_build_desc, archs, const uint32_t*, 280);
 FIELD(segsort_build_desc, num_archs, size_t, 288);
 FIELD(segsort_build_desc, cache_dir, const char*, 296);
 FIELD(segsort_build_desc, lengths, segsort_input, 304);
+FIELD(segsort_build_desc, result, segsort_type, 344);
+FIELD(segsort_build_desc, method, uint32_t, 360);
+FIELD(segsort_build_desc, reserved, uint32_t, 364);
+FIELD(segsort_build_desc, columns, const segsort_column*, 368);
+FIELD(segsort_build_desc, num_columns, size_t, 376);
+
+HOLDS(SEGSORT_SELECT == 2 && SEGSORT_RANK == 3 && SEGSORT_UNIQUE == 4);
+HOLDS(SEGSORT_NAN_OMIT == 4 && SEGSORT_NAN_PROPAGATE == 5 && SEGSORT_MAX_COLUMNS >= 8 && SEGSORT_MAX_SELECTED >= 16);
+HOLDS(SEGSORT_SELECT_RANKS == 0 && SEGSORT_SELECT_LOWER == 1 && SEGSORT_SELECT_HIGHER == 2);
+HOLDS(SEGSORT_SELECT_NEAREST == 3 && SEGSORT_SELECT_LINEAR == 4 && SEGSORT_SELECT_MIDPOINT == 5);
+HOLDS(SEGSORT_RANK_ORDINAL == 0 && SEGSORT_RANK_MIN == 1 && SEGSORT_RANK_MAX == 2);
+HOLDS(SEGSORT_RANK_DENSE == 3 && SEGSORT_RANK_AVERAGE == 4);
+
+HOLDS(sizeof(segsort_column) == 32);
+FIELD(segsort_column, type, segsort_type, 0);
+FIELD(segsort_column, order, uint32_t, 16);
+FIELD(segsort_column, nan_order, uint32_t, 20);
+FIELD(segsort_column, null_order, uint32_t, 24);
+
+HOLDS(sizeof(segsort_column_args) == 48);
+FIELD(segsort_column_args, keys_in, const void*, 0);
+FIELD(segsort_column_args, keys_out, void*, 8);
+FIELD(segsort_column_args, mask, segsort_mask, 16);
+FIELD(segsort_column_args, mask_out, uint32_t*, 32);
+FIELD(segsort_column_args, fill, const void*, 40);
 
 HOLDS(sizeof(segsort_mask) == 16);
 FIELD(segsort_mask, bits, const void*, 0);
@@ -170,5 +195,10 @@ FIELD(segsort_dispatch_args, flags, uint32_t, 184);
 FIELD(segsort_dispatch_args, reserved, uint32_t, 188);
 FIELD(segsort_dispatch_args, lengths, const void*, 192);
 FIELD(segsort_dispatch_args, fill, const void*, 200);
+FIELD(segsort_dispatch_args, ranks, const int64_t*, 208);
+FIELD(segsort_dispatch_args, fractions, const double*, 216);
+FIELD(segsort_dispatch_args, results, void*, 224);
+FIELD(segsort_dispatch_args, offsets_out, void*, 232);
+FIELD(segsort_dispatch_args, columns, const segsort_column_args*, 240);
 
 int main(void) { return segsort_version() == 0; }

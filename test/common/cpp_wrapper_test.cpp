@@ -60,6 +60,28 @@ TEST_F(CppWrapper, SetsStridesLengthsAndTheFill) {
   EXPECT_TRUE(args.lengths == &lengths && args.fill == &fill);
 }
 
+TEST_F(CppWrapper, FindsQuantilesAndSortsColumns) {
+  const DeviceBytes keys(bytes_of<float>({4, 1, 2}));
+  const DeviceBytes offsets(bytes_of<int>({0, 3}));
+  const DeviceBytes found(sizeof(float));
+  const segsort::Sorter<float, void, int> quantiles(kQuantiles.desc());
+  const double fraction = 0.75;
+  auto args = quantiles.args();
+  args.keys(3, reinterpret_cast<float*>(keys.data()), nullptr).offsets(1, reinterpret_cast<int*>(offsets.data()));
+  args.at_fractions(1, &fraction).results_to(reinterpret_cast<float*>(found.data()));
+  const DeviceBytes scratch(args.scratch_size = quantiles.scratch_size(args));
+  args.scratch = scratch.data();
+  quantiles.dispatch(args);
+  EXPECT_EQ(found.download(), bytes_of<float>({3}));
+
+  const segsort_column columns[] = {segsort::column_of<std::int16_t>(SEGSORT_DESCENDING, SEGSORT_NULLS_LAST),
+                                    segsort::column_of<float>()};
+  const segsort::Sorter<void, std::uint16_t, int> sorter({.columns = columns, .num_columns = 2});
+  EXPECT_EQ(sorter.describe(), segsort_describe(handle_for(kTwoColumns)));
+  const segsort_column_args arrays[2]{};
+  EXPECT_EQ(sorter.args().key_columns(3, arrays).columns, arrays);
+}
+
 TEST_F(CppWrapper, ThrowsTheStatusAndTheMessage) {
   EXPECT_EQ(failure_of([] { PairSorter({.order = 7}); }, SEGSORT_ERROR_INVALID_ARGUMENT)
                 .find("SEGSORT_ERROR_INVALID_ARGUMENT: order"),

@@ -51,7 +51,12 @@ segsort_handle* build(Draw& draw, segsort_build_desc& d) {
   draw.numbers(d.keys.type.kind, d.values.type.kind, d.offsets.type.kind, d.index, d.order, d.nan_order, d.flags);
   d.flags |= SEGSORT_BUILD_NO_CACHE;
   draw.numbers(d.algorithm, d.null_order, d.begin_bit, d.end_bit, d.projected.kind, d.k_per_segment.type.kind);
-  draw.numbers(d.lengths.type.kind);
+  draw.numbers(d.lengths.type.kind, d.method, d.result.kind);
+  std::vector<segsort_column> columns(draw.byte() % (SEGSORT_MAX_COLUMNS + 2));
+  for (segsort_column& column : columns)
+    draw.numbers(column.type.kind, column.order, column.nan_order, column.null_order);
+  d.columns = columns.data();
+  d.num_columns = columns.size();
   for (segsort_type* type : {&d.keys.type, &d.values.type, &d.projected}) draw.numbers(type->size, type->alignment);
 
   std::array<std::string, 7> names;
@@ -109,8 +114,10 @@ void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* han
   segsort_dispatch_args a;
   SEGSORT_INIT(a);
   draw.numbers(a.num_items, a.num_segments, a.max_segment_length, a.segment_length, a.k);
-  a.keys_in = pointer(true, d.keys.read);
-  a.keys_out = pointer((d.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0);
+  const bool writes_keys =
+      (d.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0 && (d.result.kind == SEGSORT_NONE || d.algorithm == SEGSORT_UNIQUE);
+  a.keys_in = pointer(d.num_columns == 0, d.keys.read);
+  a.keys_out = pointer(d.num_columns == 0 && writes_keys);
   a.values_in = pointer(d.values.type.kind != SEGSORT_NONE, d.values.read);
   a.values_out = pointer(d.values.type.kind != SEGSORT_NONE);
   a.begin_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE, d.offsets.read);
@@ -128,6 +135,17 @@ void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* han
   for (std::size_t i = 0; i < a.num_masks; ++i) masks.at(i) = {pointer(true), static_cast<std::int64_t>(draw.number())};
   a.mask_out = static_cast<std::uint32_t*>(pointer(false));
   a.null_counts = static_cast<std::int64_t*>(pointer(false));
+  a.results = pointer(d.result.kind != SEGSORT_NONE);
+  a.offsets_out = pointer(d.algorithm == SEGSORT_UNIQUE);
+  std::array<std::int64_t, SEGSORT_MAX_SELECTED> ranks{};
+  std::array<double, SEGSORT_MAX_SELECTED> fractions{};
+  draw.numbers(ranks[0], fractions[0]);
+  if (d.algorithm == SEGSORT_SELECT && d.method == SEGSORT_SELECT_RANKS) a.ranks = ranks.data();
+  if (d.algorithm == SEGSORT_SELECT && d.method != SEGSORT_SELECT_RANKS) a.fractions = fractions.data();
+  std::vector<segsort_column_args> columns(d.num_columns);
+  for (segsort_column_args& column : columns)
+    column = {pointer(true), pointer(writes_keys), {pointer(false), static_cast<std::int64_t>(draw.number())}};
+  a.columns = columns.data();
   const segsort_status sized = segsort_scratch_size(handle, &a, &a.scratch_size);
   a.scratch_size -= draw.byte() % 2;
 

@@ -54,6 +54,19 @@ TEST_F(Streams, AGraphReplaysOnNewMasks) {
   }
 }
 
+TEST_F(Streams, AnswersFromASortedCopyReplay) {
+  for (const Config& config : {kQuantiles, kAverageRanks, kUniqueKeys, kTwoColumns}) {
+    const Input input = make_input(config, {7, 700, 300000}, Keys::kLowEntropy);
+    const Dispatch dispatch(config, input);
+    const Stream stream;
+    const Graph graph(stream, [&] { check(dispatch.run(stream.get())); });
+    for (int replay = 0; replay < 2; ++replay) {
+      graph.launch();
+      EXPECT_TRUE(matches_reference(config, input, dispatch.output())) << config;
+    }
+  }
+}
+
 // The earlier work is a sort, which puts the k of each segment in ascending order.
 TEST_F(Streams, EachSegmentsKMayComeFromEarlierWorkInTheGraph) {
   Input input = make_input(kLargestWithIndices, {7, 700, 70000, 3000}, Keys::kSmooth);

@@ -26,7 +26,8 @@ INSTANTIATE_TEST_SUITE_P(, Targets,
                          testing::Values(on(75, kTopPairs), on(75, kWidest), on(80, kKeysOnly), on(86, kTopPairs),
                                          on(87, kWideArgsort), on(88, kWidest), on(89, kNarrowRows),
                                          on(90, kNarrowRows), on(100, kWidest), on(103, kNarrowRows),
-                                         on(110, kTopPairs), on(120, kWideArgsort), on(121, kPairs)),
+                                         on(110, kTopPairs), on(120, kWideArgsort), on(121, kPairs), on(75, kQuantiles),
+                                         on(80, kAverageRanks), on(90, kTwoColumns), on(120, kUniqueKeys)),
                          testing::PrintToStringParamName());
 
 TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {

@@ -95,12 +95,28 @@ TEST_F(BlobFormat, IsStillWrittenAsTheFixtureWas) {
 
 TEST_F(BlobFormat, Format1LosesNothingWhenWrittenAgain) {
   const std::string fixture(reinterpret_cast<const char*>(format_1_blob), sizeof(format_1_blob));
-  // Format 2 has an empty type and an empty operator more.
-  std::string expected = std::string(fixture).insert(0xf4, 20, '\0').insert(0x70, 12, '\0');
+  // Format 2 has an empty type and an empty operator more, and then no method, result or columns.
+  std::string expected = std::string(fixture).insert(0x16b, 12, '\0').insert(0xf4, 20, '\0').insert(0x70, 12, '\0');
   expected[8] = 2;
   const std::uint64_t size = expected.size();
   std::memcpy(&expected[12], &size, sizeof(size));
   EXPECT_TRUE(segsort::write_blob(segsort::read_blob(fixture)) == resealed(expected));
+}
+
+TEST_F(BlobFormat, HoldsMethodsResultsAndColumns) {
+  const auto ends_with = [](const Config& config, const std::vector<std::uint32_t>& numbers) {
+    const Handle original = build(config.desc());
+    const std::string blob = blob_of(original.get());
+    EXPECT_STREQ(segsort_describe(from_blob(blob).get()), segsort_describe(original.get()));
+    segsort_build_desc desc{sizeof(desc)};
+    check(segsort_get_desc(original.get(), &desc));
+    EXPECT_TRUE(blob_of(build(desc).get()) == blob);
+    return segsort::recipe_bytes(segsort::read_blob(blob).recipe)
+        .ends_with({reinterpret_cast<const char*>(numbers.data()), 4 * numbers.size()});
+  };
+  EXPECT_TRUE(ends_with(kQuantiles, {90, 4, 14, 0}));
+  EXPECT_TRUE(ends_with(kAverageRanks, {90, 4, 15, 0}));
+  EXPECT_TRUE(ends_with(kTwoColumns, {90, 0, 0, 2, 3, 1, 0, 2, 14, 0, 0, 0}));
 }
 
 TEST_F(BlobFormat, ASmallBufferIsLeftAloneAndTheSizeGiven) {

@@ -1,6 +1,7 @@
 // jit_templates/grid/. The simulator runs at most three blocks at once, and with some seeds only one.
 #include <utility>
 
+#include "grid/chain.cuh"
 #include "grid/chunks.cuh"
 #include "grid/count_tree.cuh"
 #include "grid/phases.cuh"
@@ -99,6 +100,29 @@ TEST(Rendezvous, NeverWaitsForBlocksThatCannotStart) {
     EXPECT_GE(waited, 1);
     EXPECT_LT(waited, kBlocks);
   }
+}
+
+TEST(Chain, SumsTheEarlierLinksBackToARestart) {
+  constexpr int kLinks = 100;
+  constexpr int kRestart = 60;
+  for (u32 seed = 0; seed < 4; ++seed) {
+    std::vector<u64> words(1 + kLinks);
+    std::vector<u64> before(kLinks);
+    const auto run = [&](i64& ticket) {
+      const Chain chain(words.data());
+      const Team team = Team::of_block<kWarpSize>();
+      chain.for_each_link(team, ticket, kLinks,
+                          [&](i64 link) { before[link] = chain.pass_on(team.lane, link, 3, link == kRestart); });
+    };
+    launch<i64>(5, kWarpSize, run, seed);
+    for (int link = 0; link < kLinks; ++link) EXPECT_EQ(before[link], 3 * (link > kRestart ? link - kRestart : link));
+  }
+}
+
+TEST(Chain, LooksBackPastMoreCountsThanAWarpHasLanes) {
+  constexpr u64 kPublishedCountOfOne = u64{1} << 62 | 1;
+  std::vector<u64> words(1 + 71, kPublishedCountOfOne);
+  launch_warp([&](int lane) { EXPECT_EQ(Chain(words.data()).pass_on(lane, 70, 1), 70); });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "primitives/launch.h"
 #include "warp/bitonic.cuh"
 #include "warp/digit_rank.cuh"
+#include "warp/search.cuh"
 #include "warp/select.cuh"
 
 namespace segsort {
@@ -77,6 +78,20 @@ TEST(DigitRanks, AreStableAndLeaveTheCounts) {
         EXPECT_EQ(counts.of[digits[i]], std::count(all.begin(), all.end(), digits[i]));
       }
     });
+  }
+}
+
+TEST(WarpSearch, FindsTheFirstTrueIndexAndLooksAtNoneOutside) {
+  for (const i64 length : {0, 1, 31, 32, 33, 1000, 100000}) {
+    for (const i64 first : {i64{0}, length / 3, greater<i64>(length - 1, 0), length}) {
+      launch_warp([&](int lane) {
+        const auto holds = [&](i64 index) {
+          EXPECT_TRUE(7 <= index && index < 7 + length);
+          return index >= 7 + first;
+        };
+        EXPECT_EQ(warp_first_true(lane, 7, 7 + length, holds), 7 + first);
+      });
+    }
   }
 }
 

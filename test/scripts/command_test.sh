@@ -32,6 +32,13 @@ for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_ord
   expect 0 "$words" "$segsort" inspect top
 done
 
+"$segsort" build --arch 90 --algorithm rank --method dense --result i32 --keys u8 --no-cache -o ranks
+expect 0 '"method": "dense", "result": "i32"' "$segsort" inspect ranks
+"$segsort" build --arch 90 --column u8 --column f16:descending:nans_last:nulls_first --no-cache -o columns
+expect 0 '{"type": "f16", "order": "descending", "nan_order": "last", "null_order": "first"}]' "$segsort" inspect columns
+expect 1 "'up' is not a direction" "$segsort" build --arch 90 --column u8:up -o columns
+expect 1 "'linear' is none of ordinal" "$segsort" build --arch 90 --algorithm rank --method linear --keys u8 -o ranks
+
 if [[ -e /dev/nvidiactl ]]; then
   expect 0 "top 50 of 131072 items" "$segsort" check
 else

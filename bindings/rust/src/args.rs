@@ -68,7 +68,37 @@ impl Args {
         self
     }
 
-    /// For top-k's unused outputs. This key is on the host, and is read at each dispatch.
+    /// For a selection. This slice and the next two are on the host, and are read at each dispatch.
+    pub fn ranks(mut self, ranks: &[i64]) -> Self {
+        self.raw.ranks = ranks.as_ptr();
+        self.k(ranks.len())
+    }
+
+    pub fn fractions(mut self, fractions: &[f64]) -> Self {
+        self.raw.fractions = fractions.as_ptr();
+        self.k(fractions.len())
+    }
+
+    /// In place of [`Self::new`], with an element for each of the description's columns.
+    pub fn of_columns(num_items: usize, columns: &[sys::segsort_column_args]) -> Self {
+        let mut args = Self::new::<u8>(num_items, std::ptr::null(), std::ptr::null_mut());
+        args.raw.columns = columns.as_ptr();
+        args
+    }
+
+    /// For ranks, interpolated quantiles, or the counts of unique keys.
+    pub fn results<R>(mut self, results: *mut R) -> Self {
+        self.raw.results = results.cast();
+        self
+    }
+
+    /// For unique keys.
+    pub fn offsets_out<R>(mut self, offsets: *mut R) -> Self {
+        self.raw.offsets_out = offsets.cast();
+        self
+    }
+
+    /// For unused outputs. This key is on the host, and is read at each dispatch.
     pub fn fill<K>(mut self, key: *const K) -> Self {
         self.raw.fill = key.cast();
         self

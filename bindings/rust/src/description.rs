@@ -23,12 +23,42 @@ impl Integer for i64 {}
 impl Integer for u32 {}
 impl Integer for u64 {}
 
+/// One of several columns of keys. By default it ascends, and has no nulls.
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Column(sys::segsort_column);
+
+impl Column {
+    pub fn new<K: Key>() -> Self {
+        Self(sys::segsort_column {
+            type_: sys::segsort_type { kind: K::KIND, ..Default::default() },
+            ..Default::default()
+        })
+    }
+
+    pub fn descending(mut self) -> Self {
+        self.0.order = sys::SEGSORT_DESCENDING;
+        self
+    }
+
+    pub fn nan_order(mut self, order: u32) -> Self {
+        self.0.nan_order = order;
+        self
+    }
+
+    pub fn null_order(mut self, order: u32) -> Self {
+        self.0.null_order = order;
+        self
+    }
+}
+
 /// What to compile. By default: an ascending sort of keys alone, in rows of one length, for the current device.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Description {
     raw: sys::segsort_build_desc,
     archs: Vec<u32>,
+    columns: Vec<sys::segsort_column>,
 }
 
 // SAFETY: its only pointers are those that `with` vouches for, and they are only read.
@@ -40,7 +70,15 @@ impl Description {
         let mut raw =
             sys::segsort_build_desc { struct_size: size_of::<sys::segsort_build_desc>(), ..Default::default() };
         raw.keys.type_.kind = K::KIND;
-        Self { raw, archs: Vec::new() }
+        Self { raw, archs: Vec::new(), columns: Vec::new() }
+    }
+
+    /// Orders by the first column, ties by the second, and so on.
+    pub fn of_columns(columns: &[Column]) -> Self {
+        let mut description = Self::new::<u8>();
+        description.raw.keys = Default::default();
+        description.columns = columns.iter().map(|column| column.0).collect();
+        description
     }
 
     pub fn values<V: Copy>(mut self) -> Self {
@@ -76,6 +114,29 @@ impl Description {
 
     pub fn top_k(mut self) -> Self {
         self.raw.algorithm = sys::SEGSORT_TOP_K;
+        self
+    }
+
+    /// Takes a few ranks of each segment, by one of `sys::SEGSORT_SELECT_*`. Those that interpolate need a `result`.
+    pub fn select(mut self, method: u32) -> Self {
+        (self.raw.algorithm, self.raw.method) = (sys::SEGSORT_SELECT, method);
+        self
+    }
+
+    /// Writes each item's rank, by one of `sys::SEGSORT_RANK_*`.
+    pub fn rank<R: Key>(mut self, method: u32) -> Self {
+        (self.raw.algorithm, self.raw.method) = (sys::SEGSORT_RANK, method);
+        self.result::<R>()
+    }
+
+    /// Writes each segment's unique keys, with their counts and new offsets of this type.
+    pub fn unique<C: Integer>(mut self) -> Self {
+        (self.raw.algorithm, self.raw.method) = (sys::SEGSORT_UNIQUE, 0);
+        self.result::<C>()
+    }
+
+    pub fn result<R: Key>(mut self) -> Self {
+        self.raw.result.kind = R::KIND;
         self
     }
 
@@ -129,7 +190,10 @@ impl Description {
         if !self.archs.is_empty() {
             (raw.archs, raw.num_archs) = (self.archs.as_ptr(), self.archs.len());
         }
-        // SAFETY: the only pointers are to `archs`, and those that `with` vouches for.
+        if !self.columns.is_empty() {
+            (raw.columns, raw.num_columns) = (self.columns.as_ptr(), self.columns.len());
+        }
+        // SAFETY: the only pointers are to `archs` and `columns`, and those that `with` vouches for.
         Sorter::from_call(|handle| unsafe { sys::segsort_build(&raw, handle) })
     }
 }

@@ -1,4 +1,4 @@
-//! Stable segmented sort and top-k on NVIDIA GPUs.
+//! Stable segmented sort, top-k, quantiles, ranks and unique keys on NVIDIA GPUs.
 //!
 //! A [`Description`] builds a [`Sorter`], which any number of threads can dispatch with [`Args`]. `segsort.h` documents
 //! every field, and [`sys`] has them all.
@@ -12,7 +12,7 @@ mod sorter;
 pub mod sys;
 
 pub use args::Args;
-pub use description::{Description, Integer, Key};
+pub use description::{Column, Description, Integer, Key};
 pub use error::{Error, Result};
 pub use sorter::Sorter;
 

@@ -117,28 +117,58 @@ impl Default for segsort_input {
 }
 pub const SEGSORT_SORT: _bindgen_ty_6 = 0;
 pub const SEGSORT_TOP_K: _bindgen_ty_6 = 1;
+pub const SEGSORT_SELECT: _bindgen_ty_6 = 2;
+pub const SEGSORT_RANK: _bindgen_ty_6 = 3;
+pub const SEGSORT_UNIQUE: _bindgen_ty_6 = 4;
 pub type _bindgen_ty_6 = ::std::os::raw::c_uint;
-pub const SEGSORT_ASCENDING: _bindgen_ty_7 = 0;
-pub const SEGSORT_DESCENDING: _bindgen_ty_7 = 1;
+pub const SEGSORT_SELECT_RANKS: _bindgen_ty_7 = 0;
+pub const SEGSORT_SELECT_LOWER: _bindgen_ty_7 = 1;
+pub const SEGSORT_SELECT_HIGHER: _bindgen_ty_7 = 2;
+pub const SEGSORT_SELECT_NEAREST: _bindgen_ty_7 = 3;
+pub const SEGSORT_SELECT_LINEAR: _bindgen_ty_7 = 4;
+pub const SEGSORT_SELECT_MIDPOINT: _bindgen_ty_7 = 5;
 pub type _bindgen_ty_7 = ::std::os::raw::c_uint;
-pub const SEGSORT_NAN_GREATEST: _bindgen_ty_8 = 0;
-pub const SEGSORT_NAN_LAST: _bindgen_ty_8 = 1;
-pub const SEGSORT_NAN_FIRST: _bindgen_ty_8 = 2;
-pub const SEGSORT_NAN_TOTAL_ORDER: _bindgen_ty_8 = 3;
+pub const SEGSORT_RANK_ORDINAL: _bindgen_ty_8 = 0;
+pub const SEGSORT_RANK_MIN: _bindgen_ty_8 = 1;
+pub const SEGSORT_RANK_MAX: _bindgen_ty_8 = 2;
+pub const SEGSORT_RANK_DENSE: _bindgen_ty_8 = 3;
+pub const SEGSORT_RANK_AVERAGE: _bindgen_ty_8 = 4;
 pub type _bindgen_ty_8 = ::std::os::raw::c_uint;
-pub const SEGSORT_NOT_NULLABLE: _bindgen_ty_9 = 0;
-pub const SEGSORT_NULLS_FIRST: _bindgen_ty_9 = 1;
-pub const SEGSORT_NULLS_LAST: _bindgen_ty_9 = 2;
+pub const SEGSORT_ASCENDING: _bindgen_ty_9 = 0;
+pub const SEGSORT_DESCENDING: _bindgen_ty_9 = 1;
 pub type _bindgen_ty_9 = ::std::os::raw::c_uint;
-pub const SEGSORT_NO_INDEX: _bindgen_ty_10 = 0;
-pub const SEGSORT_INDEX_IN_SEGMENT: _bindgen_ty_10 = 1;
-pub const SEGSORT_INDEX_IN_ARRAY: _bindgen_ty_10 = 2;
+pub const SEGSORT_NAN_GREATEST: _bindgen_ty_10 = 0;
+pub const SEGSORT_NAN_LAST: _bindgen_ty_10 = 1;
+pub const SEGSORT_NAN_FIRST: _bindgen_ty_10 = 2;
+pub const SEGSORT_NAN_TOTAL_ORDER: _bindgen_ty_10 = 3;
 pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
-pub const SEGSORT_BUILD_NO_KEYS_OUT: _bindgen_ty_11 = 1;
-pub const SEGSORT_BUILD_NO_CACHE: _bindgen_ty_11 = 2;
-pub const SEGSORT_BUILD_BIT_RANGE: _bindgen_ty_11 = 4;
-pub const SEGSORT_BUILD_BY_POSITION: _bindgen_ty_11 = 8;
+pub const SEGSORT_NAN_OMIT: _bindgen_ty_11 = 4;
+pub const SEGSORT_NAN_PROPAGATE: _bindgen_ty_11 = 5;
 pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
+pub const SEGSORT_NOT_NULLABLE: _bindgen_ty_12 = 0;
+pub const SEGSORT_NULLS_FIRST: _bindgen_ty_12 = 1;
+pub const SEGSORT_NULLS_LAST: _bindgen_ty_12 = 2;
+pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
+pub const SEGSORT_NO_INDEX: _bindgen_ty_13 = 0;
+pub const SEGSORT_INDEX_IN_SEGMENT: _bindgen_ty_13 = 1;
+pub const SEGSORT_INDEX_IN_ARRAY: _bindgen_ty_13 = 2;
+pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
+pub const SEGSORT_BUILD_NO_KEYS_OUT: _bindgen_ty_14 = 1;
+pub const SEGSORT_BUILD_NO_CACHE: _bindgen_ty_14 = 2;
+pub const SEGSORT_BUILD_BIT_RANGE: _bindgen_ty_14 = 4;
+pub const SEGSORT_BUILD_BY_POSITION: _bindgen_ty_14 = 8;
+pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct segsort_column {
+    pub type_: segsort_type,
+    pub order: u32,
+    pub nan_order: u32,
+    pub null_order: u32,
+    pub reserved: u32,
+}
+pub const SEGSORT_MAX_COLUMNS: _bindgen_ty_15 = 8;
+pub type _bindgen_ty_15 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 #[non_exhaustive]
@@ -165,6 +195,11 @@ pub struct segsort_build_desc {
     pub num_archs: usize,
     pub cache_dir: *const ::std::os::raw::c_char,
     pub lengths: segsort_input,
+    pub result: segsort_type,
+    pub method: u32,
+    pub reserved: u32,
+    pub columns: *const segsort_column,
+    pub num_columns: usize,
 }
 impl Default for segsort_build_desc {
     fn default() -> Self {
@@ -204,16 +239,36 @@ impl Default for segsort_mask {
         }
     }
 }
-pub const SEGSORT_MAX_MASKS: _bindgen_ty_12 = 8;
-pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
-pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_13 = 1;
-pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_13 = 2;
-pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
-pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_14 = 1;
-pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_14 = 2;
-pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_14 = 4;
-pub const SEGSORT_COPY_GAPS: _bindgen_ty_14 = 8;
-pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_MASKS: _bindgen_ty_16 = 8;
+pub type _bindgen_ty_16 = ::std::os::raw::c_uint;
+pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_17 = 1;
+pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_17 = 2;
+pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
+pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_18 = 1;
+pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_18 = 2;
+pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_18 = 4;
+pub const SEGSORT_COPY_GAPS: _bindgen_ty_18 = 8;
+pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct segsort_column_args {
+    pub keys_in: *const ::std::os::raw::c_void,
+    pub keys_out: *mut ::std::os::raw::c_void,
+    pub mask: segsort_mask,
+    pub mask_out: *mut u32,
+    pub fill: *const ::std::os::raw::c_void,
+}
+impl Default for segsort_column_args {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const SEGSORT_MAX_SELECTED: _bindgen_ty_19 = 16;
+pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 #[non_exhaustive]
@@ -245,6 +300,11 @@ pub struct segsort_dispatch_args {
     pub reserved: u32,
     pub lengths: *const ::std::os::raw::c_void,
     pub fill: *const ::std::os::raw::c_void,
+    pub ranks: *const i64,
+    pub fractions: *const f64,
+    pub results: *mut ::std::os::raw::c_void,
+    pub offsets_out: *mut ::std::os::raw::c_void,
+    pub columns: *const segsort_column_args,
 }
 impl Default for segsort_dispatch_args {
     fn default() -> Self {

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::thread;
 
 use memory::DeviceArray;
-use segsort::{sys, Args, Description, Sorter};
+use segsort::{sys, Args, Column, Description, Sorter};
 
 fn run<T: Copy>(sorter: &Sorter, args: Args, result: &DeviceArray<T>) -> Vec<T> {
     let size = sorter.scratch_size(&args).unwrap();
@@ -55,6 +55,38 @@ fn top_k_of_padded_rows_in_input_order() {
     let args = Args::new(6, keys.pointer, top.pointer).rows(2, 3).k(2).lengths(lengths.pointer).fill(&fill);
     assert_eq!(run(&sorter, args.keys_stride(0), &top), [3, 5, 3, -1]);
     assert_eq!(run(&sorter, args.keys_stride(0).keys_stride(4).spend_scratch(), &top), [3, 5, 7, -1]);
+}
+
+#[test]
+fn quantiles_ranks_and_unique_keys() {
+    let keys = DeviceArray::new(&[5, 1, 5, 2]);
+    let args = Args::new(4, keys.pointer, std::ptr::null_mut()).rows(1, 4);
+
+    let sorter = Description::new::<i32>().select(sys::SEGSORT_SELECT_LINEAR).result::<f64>().build().unwrap();
+    let found = DeviceArray::new(&[0f64; 2]);
+    assert_eq!(run(&sorter, args.fractions(&[0.5, 0.0]).results(found.pointer), &found), [3.5, 1.0]);
+
+    let sorter = Description::new::<i32>().rank::<u32>(sys::SEGSORT_RANK_MIN).build().unwrap();
+    let numbers = DeviceArray::new(&[0u32; 4]);
+    assert_eq!(run(&sorter, args.results(numbers.pointer), &numbers), [3, 1, 3, 2]);
+
+    let sorter = Description::new::<i32>().unique::<u32>().build().unwrap();
+    let (unique, offsets) = (DeviceArray::new(&[0; 4]), DeviceArray::new(&[9u32; 2]));
+    let args = Args::new(4, keys.pointer, unique.pointer).rows(1, 4).offsets_out(offsets.pointer);
+    assert_eq!(run(&sorter, args, &unique), [1, 2, 5, 0]);
+    assert_eq!(run(&sorter, args, &offsets), [0, 3]);
+}
+
+#[test]
+fn positions_by_two_columns() {
+    let description = Description::of_columns(&[Column::new::<u8>(), Column::new::<f32>().descending()]);
+    let sorter = description.positions::<i32>().flags(sys::SEGSORT_BUILD_NO_KEYS_OUT).build().unwrap();
+    let (groups, scores) = (DeviceArray::new(&[1u8, 0, 1]), DeviceArray::new(&[2f32, 0.0, 3.0]));
+    let columns = [groups.pointer.cast_const().cast(), scores.pointer.cast_const().cast()]
+        .map(|keys_in| sys::segsort_column_args { keys_in, ..Default::default() });
+    let order = DeviceArray::new(&[0; 3]);
+    let args = Args::of_columns(3, &columns).rows(1, 3).values(std::ptr::null(), order.pointer);
+    assert_eq!(run(&sorter, args, &order), [1, 2, 0]);
 }
 
 #[test]

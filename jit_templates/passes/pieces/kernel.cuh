@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/pieces/bucket_record.cuh"
+#include "passes/pieces/piece_select.cuh"
 #include "passes/pieces/piece_sort.cuh"
 #include "passes/pieces/walk.cuh"
 #include "passes/rank_runs/rank.cuh"
@@ -86,6 +87,7 @@ struct Kernel {
     const bool sparse =
         Job::Window::kMayDrop && Job::Order::kHasRadixKeys && kPolicy.sparse_below * span.to.kept <= span.length;
     const Io io{tile, span, source, sink, sparse};
+    if (select_from_piece(job, io)) return tile.team.sync();
     const auto record = [&]() -> Record& { return storage.mine().record; };
     PieceSort<Job, Io> sort(job, io);
     sort.sort(record);

@@ -27,8 +27,9 @@ class PieceSelect {
   static_assert(sizeof(Counts) + sizeof(Candidate) <= kItems * sizeof(u32));
 
  public:
+  // `io` must be sparse, so that it fetches no values.
   SEGSORT_DEVICE PieceSelect(const Job& job, const Io& io)
-      : job_(job), io_{io.tile, io.layout, io.source, io.sink, true}, team_(io.tile.team), steps_(job.order(), io_) {}
+      : window_(job.window()), io_(io), team_(io.tile.team), steps_(job.order(), io) {}
 
   // Returns whether it has written the wanted items. If not, the tile is free again.
   SEGSORT_DEVICE bool run() {
@@ -57,9 +58,11 @@ class PieceSelect {
   template <class Scalars, class Prefix>
   SEGSORT_DEVICE bool select(const Scalars& scalars, const Prefix& bucket_of) const {
     const auto has_key = [&](Slot slot) { return steps_.nulls().has_key(slot); };
+    const auto scalar_in = [&](Slot slot) {
+      return Io::Tile::kShape.key_bytes > 0 ? steps_.scalar_in(slot) : scalars[slot.item];
+    };
     for_each_slot<kItems>(team_, [&](Slot slot) {
-      simt::atomic_add(has_key(slot) ? buckets() + bucket_of(scalars[slot.item]) : own_buckets(),
-                       has_key(slot) ? 1U : 0U);
+      simt::atomic_add(has_key(slot) ? buckets() + bucket_of(scalar_in(slot)) : own_buckets(), has_key(slot) ? 1U : 0U);
     });
     team_.sync();
     const int listed = simt::uniform(mark_wanted_buckets());
@@ -69,14 +72,14 @@ class PieceSelect {
     simt::trace("pieces: selected");
     u32 candidates = 0;
     for_each_slot<kItems>(team_, [&](Slot slot) {
-      const bool is_wanted = buckets()[has_key(slot) ? bucket_of(scalars[slot.item]) : 0] != kUnwanted;
+      const bool is_wanted = buckets()[has_key(slot) ? bucket_of(scalar_in(slot)) : 0] != kUnwanted;
       candidates |= has_key(slot) && is_wanted ? 1U << slot.item : 0;
     });
     team_.sync();
     for_each_slot<kItems>(team_, [&](Slot slot) {
       if ((candidates >> slot.item & 1) == 0) return;
-      const u32 place = simt::atomic_add(buckets() + bucket_of(scalars[slot.item]), 1U);
-      list()[u16(place)] = {simt::bit_cast<Registers<RadixKey>>(Encoding::encode(scalars[slot.item])), slot,
+      const u32 place = simt::atomic_add(buckets() + bucket_of(scalar_in(slot)), 1U);
+      list()[u16(place)] = {simt::bit_cast<Registers<RadixKey>>(Encoding::encode(scalar_in(slot))), slot,
                             int(place >> kSkippedShift)};
     });
     team_.sync();
@@ -95,12 +98,12 @@ class PieceSelect {
 
     u32 wanted = 0;
     int in_wanted = 0;
-    if (job_.window().wants(first_rank, first_rank + in_row, keys)) {
+    if (window_.wants(first_rank, first_rank + in_row, keys)) {
       int rank = first_rank;
 #pragma unroll 1
       for (int i = 0; i < kBucketsPerThread; ++i) {
         const int count = int(own_buckets()[i]);
-        const bool is_wanted = job_.window().wants(rank, rank + count, keys);
+        const bool is_wanted = window_.wants(rank, rank + count, keys);
         wanted |= is_wanted ? 1U << i : 0;
         in_wanted += is_wanted ? count : 0;
         rank += count;
@@ -130,34 +133,20 @@ class PieceSelect {
     move_items(io_.source, io_.sink, io_.layout, {{true, mine.slot, io_.layout.to.target + rank}});
   }
 
-  const Job& job_;
-  Io io_;  // which fetches no values
+  typename Job::Window window_;
+  const Io& io_;
   const Team& team_;
   WordSort<Order, Io> steps_;
 };
 
-// Tries that before the Sort.
-template <class Job, class Io, class Sort>
-class SelectOrSort {
- public:
-  SEGSORT_DEVICE SelectOrSort(const Job& job, const Io& io) : job_(job), io_(io), sort_(job, io) {}
-
-  template <class Record>
-  SEGSORT_DEVICE void sort(Record record) {
-    selected_ = io_.has_whole_segments() && PieceSelect<Job, Io>(job_, io_).run();
-    if (!selected_) sort_.sort(record);
+// Returns whether that has served.
+template <class Job, class Io>
+SEGSORT_DEVICE bool select_from_piece(const Job& job, const Io& io) {
+  if constexpr (Job::Window::kMaySkip && Job::Order::kHasRadixKeys) {
+    const Io sparse{io.tile, io.layout, io.source, io.sink, true};
+    return io.has_whole_segments() && PieceSelect<Job, Io>(job, sparse).run();
   }
-
-  template <class Record>
-  SEGSORT_DEVICE void write(Record record) const {
-    if (!selected_) sort_.write(record);
-  }
-
- private:
-  const Job& job_;
-  const Io& io_;
-  Sort sort_;
-  bool selected_ = false;
-};
+  return false;
+}
 
 }  // namespace segsort::pieces

@@ -4,7 +4,6 @@
 
 #include "block/settle_ties.cuh"
 #include "order/prefix.cuh"
-#include "passes/pieces/piece_select.cuh"
 #include "tile/comparison_sort.cuh"
 #include "tile/word_sort.cuh"
 #include "warp/bitonic.cuh"
@@ -217,10 +216,7 @@ class SortByComparator {
 };
 
 template <class Job, class Io>
-using SortByRadixKeys = Choose<Job::kTraits.keys_are_words(), SortByKeyWords<Job, Io>, SortByPrefixes<Job, Io>>;
-
-template <class Job, class Io, class Sort = SortByRadixKeys<Job, Io>>
 using PieceSort = Choose<!Job::Order::kHasRadixKeys, SortByComparator<Job, Io>,
-                         Choose<Job::Window::kMaySkip, SelectOrSort<Job, Io, Sort>, Sort>>;
+                         Choose<Job::kTraits.keys_are_words(), SortByKeyWords<Job, Io>, SortByPrefixes<Job, Io>>>;
 
 }  // namespace segsort::pieces
