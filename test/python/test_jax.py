@@ -121,3 +121,20 @@ def test_wide_arrays_of_another_library(main):
 
 def test_values_of_less_than_a_byte():
     same(segsort.sort(jnp.float32([3, 1, 2]), values=jnp.array([1, 2, 3], jnp.int4))[1].astype("int32"), [2, 3, 1])
+
+
+def test_questions_and_columns_under_jit_and_vmap():
+    def answers(keys):
+        columns = segsort.sort((keys.round(), keys), descending=(False, True))
+        return segsort.median(keys), segsort.rank(keys, method="average"), *segsort.unique(keys.round()), *columns
+
+    keys = normal(3, 2, 10)
+    in_turn = zip(*map(answers, keys), strict=True)
+    for found, expected in zip(jax.jit(jax.vmap(answers))(keys), in_turn, strict=True):
+        same(found, np.stack(expected))
+
+
+def test_quantiles_have_the_gradients_of_jax():
+    keys = normal(3, 10)
+    ours = jax.grad(lambda keys: segsort.quantile(keys, 0.3).sum())(keys)
+    np.testing.assert_allclose(ours, jax.grad(lambda keys: jnp.quantile(keys, 0.3, -1).sum())(keys), atol=1e-4)

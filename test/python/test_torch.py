@@ -97,7 +97,14 @@ def test_opcheck():
     for keys in normal(3, 7), normal(3, 7).requires_grad_():
         for bounds, axis, k, segments in ([], -1, 2, "rows"), ([], 0, 2, "rows"), ([ints([0, 1, 7])], -1, 2, "offsets"):
             arguments = keys, [], bounds, [], [], None, descending, axis, k, True, "int64", "segment", segments
-            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False))
+            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, "", "", [], None, ""))
+        for k, writes_keys, *question in (
+            (2, False, "select", "linear", [0.3, 0.5], "default"),
+            (None, False, "rank", "min", [], "int32"),
+            (None, True, "unique", "", [], "default"),
+        ):
+            arguments = keys, [], [], [], [], None, descending, -1, k, writes_keys, None, "segment", "rows"
+            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, *question, ""))
 
 
 def test_one_graph_for_every_shape():
@@ -280,3 +287,43 @@ def test_a_check_stays_out_of_cuda_graphs():
     compiled = torch.compile(lambda x, at: segsort.sort(-x, offsets=at, check=True) + 1, mode="reduce-overhead")
     for _ in range(4):
         same(compiled(floats([1, 3]), ints([0, 2])), [-2, 0])
+
+
+def answers(keys):
+    return (
+        segsort.quantile(keys, [0.25, 0.5]),
+        *segsort.kthvalue(keys, 2),
+        segsort.rank(keys, method="average"),
+        *segsort.unique(keys.round()),
+        *segsort.sort((keys.round(), keys), descending=(False, True)),
+    )
+
+
+def test_questions_and_columns_compile_and_export():
+    class Module(torch.nn.Module):
+        def forward(self, keys):
+            return answers(keys)
+
+    compiled = torch.compile(answers, fullgraph=True, dynamic=True, backend="aot_eager")
+    for keys in normal(3, 10), normal(4, 7):
+        torch.testing.assert_close(compiled(keys), answers(keys))
+    torch.testing.assert_close(torch.export.export(Module(), (keys,)).module()(keys), answers(keys))
+
+
+def test_questions_and_columns_under_vmap():
+    keys = normal(3, 2, 10)
+    in_turn = [torch.stack(results) for results in zip(*map(answers, keys), strict=True)]
+    torch.testing.assert_close(list(torch.vmap(answers)(keys)), in_turn)
+
+
+def test_quantiles_and_columns_have_the_gradients_of_torch():
+    keys = normal(3, 10).requires_grad_()
+    for ours, theirs in (
+        (segsort.quantile(keys, [0.3, 1]), torch.quantile(keys, floats([0.3, 1]), -1)),
+        (segsort.kthvalue(keys, 2).values, torch.kthvalue(keys, 2).values),
+        (segsort.sort((keys.round(), -keys), descending=(False, True))[1], -keys.sort().values),
+    ):
+        weights = normal(*theirs.shape)
+        torch.testing.assert_close(ours, theirs)
+        gradients = [torch.autograd.grad(result, keys, weights) for result in (ours, theirs)]
+        torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)

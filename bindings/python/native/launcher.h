@@ -9,6 +9,7 @@
 namespace segsort::python {
 
 // What an address is for. kOffsets serves as begins and as ends, and kMask may come several times.
+// So may kColumn, each followed by its kColumnMask if it has one.
 enum class Role {
   kKeys,
   kValues,
@@ -18,8 +19,12 @@ enum class Role {
   kLengths,
   kKPerSegment,
   kMask,
+  kColumn,
+  kColumnMask,
   kKeysOut,
   kValuesOut,
+  kResults,
+  kOffsetsOut,
   kMaskOut,
   kScratch,
   kUnused
@@ -27,9 +32,10 @@ enum class Role {
 
 class Launcher {
  public:
-  // The handle is never freed. `counts` has no pointers, and an empty `fill` is none.
+  // The handle is never freed. `counts` has no pointers, and an empty `fill` is none. `wanted` has the ranks or the
+  // fractions of a selection.
   Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill,
-           std::vector<std::int64_t> bit_offsets);
+           std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted);
 
   [[nodiscard]] std::size_t scratch_size() const { return counts_.scratch_size; }
 
@@ -41,6 +47,8 @@ class Launcher {
   std::string fill_;
   std::vector<std::int64_t> bit_offsets_;
   std::size_t offset_size_;
+  std::vector<std::int64_t> ranks_;
+  std::vector<double> fractions_;
 };
 
 }  // namespace segsort::python

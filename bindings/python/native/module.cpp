@@ -37,6 +37,10 @@ void bind_constants(nb::module_& module) {
   CONSTANT(NONE) CONSTANT(BOOL) CONSTANT(I8) CONSTANT(I16) CONSTANT(I32) CONSTANT(I64) CONSTANT(U8) CONSTANT(U16)
   CONSTANT(U32) CONSTANT(U64) CONSTANT(F16) CONSTANT(BF16) CONSTANT(F32) CONSTANT(F64) CONSTANT(BYTES)
   CONSTANT(SORT) CONSTANT(TOP_K) CONSTANT(ASCENDING) CONSTANT(DESCENDING)
+  CONSTANT(SELECT) CONSTANT(SELECT_RANKS) CONSTANT(SELECT_LOWER) CONSTANT(SELECT_HIGHER) CONSTANT(SELECT_NEAREST)
+  CONSTANT(SELECT_LINEAR) CONSTANT(SELECT_MIDPOINT) CONSTANT(UNIQUE) CONSTANT(RANK) CONSTANT(RANK_ORDINAL)
+  CONSTANT(RANK_MIN) CONSTANT(RANK_MAX) CONSTANT(RANK_DENSE) CONSTANT(RANK_AVERAGE)
+  CONSTANT(NAN_OMIT) CONSTANT(NAN_PROPAGATE)
   CONSTANT(NAN_GREATEST) CONSTANT(NAN_LAST) CONSTANT(NAN_FIRST) CONSTANT(NAN_TOTAL_ORDER)
   CONSTANT(NOT_NULLABLE) CONSTANT(NULLS_FIRST) CONSTANT(NULLS_LAST)
   CONSTANT(NO_INDEX) CONSTANT(INDEX_IN_SEGMENT) CONSTANT(INDEX_IN_ARRAY) CONSTANT(CODE_LTOIR) CONSTANT(CODE_CPP)
@@ -62,6 +66,12 @@ struct Description : segsort_build_desc {
     num_code = entries.size();
   }
 
+  void add_column(std::uint32_t kind, std::uint32_t its_order, std::uint32_t nans, std::uint32_t nulls) {
+    all_columns.push_back({{kind}, its_order, nans, nulls});
+    columns = all_columns.data();
+    num_columns = all_columns.size();
+  }
+
   [[nodiscard]] nb::bytes build(const std::vector<std::uint32_t>& for_archs) const {
     segsort_build_desc desc = *this;
     desc.archs = for_archs.empty() ? nullptr : for_archs.data();
@@ -75,6 +85,7 @@ struct Description : segsort_build_desc {
   std::string name;
   std::vector<std::pair<int, nb::bytes>> texts;
   std::vector<segsort_code> entries;
+  std::vector<segsort_column> all_columns;
 };
 
 void bind_building(nb::module_& module) {
@@ -113,6 +124,9 @@ void bind_building(nb::module_& module) {
       .FIELD(lengths)
       .FIELD(k_per_segment)
       .FIELD(projected)
+      .FIELD(method)
+      .FIELD(result)
+      .def("add_column", &Description::add_column)
       .def("set_operator", &Description::set_operator)
       .def("build", &Description::build);
 #undef FIELD
@@ -133,6 +147,10 @@ void bind_dispatching(nb::module_& module) {
       .value("lengths", Role::kLengths)
       .value("k_per_segment", Role::kKPerSegment)
       .value("mask", Role::kMask)
+      .value("column", Role::kColumn)
+      .value("column_mask", Role::kColumnMask)
+      .value("results", Role::kResults)
+      .value("offsets_out", Role::kOffsetsOut)
       .value("keys_out", Role::kKeysOut)
       .value("values_out", Role::kValuesOut)
       .value("mask_out", Role::kMaskOut)
@@ -156,8 +174,8 @@ void bind_dispatching(nb::module_& module) {
   nb::class_<Launcher>(module, "Launcher")
       .def("__init__",
            [](Launcher* self, const Handle& handle, const segsort_dispatch_args& counts, const nb::bytes& fill,
-              std::vector<std::int64_t> bit_offsets) {
-             new (self) Launcher(handle, counts, string_of(fill), std::move(bit_offsets));
+              std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted) {
+             new (self) Launcher(handle, counts, string_of(fill), std::move(bit_offsets), wanted);
            })
       .def_prop_ro("scratch_size", &Launcher::scratch_size)
       .def(

@@ -28,6 +28,15 @@ def is_compiling() -> bool:
     return torch is not None and bool(torch.compiler.is_compiling())
 
 
+def library_for(array: Any, argument: str) -> Library:
+    """For the few steps that a function takes before or after its request. Dynamo can trace them."""
+    if not is_compiling():
+        return library_of(array, argument)
+    from .torch import TRACED
+
+    return TRACED
+
+
 def run(request: Request) -> list[Any]:
     if not is_compiling():
         library = library_of(request.keys, "keys")
@@ -185,11 +194,9 @@ def _with_keys_gathered(library: Library, keys: Any, results: list[Any]) -> list
 
 def _kernels_can_write(library: Library, request: Request) -> bool:
     settings = request.settings
-    is_one_dispatch = request.axis == len(request.keys.shape) - 1 and len(request.values) <= 1
+    is_one_dispatch = request.axis == len(request.keys.shape) - 1 and len(request.moved()) <= (not settings.columns)
     is_mended = settings.origin == "row" and settings.divides_rows and bool(request.rows)
-    has_derivative = any(
-        map(library.has_derivative, [request.keys] * settings.writes_keys + [*request.values, *request.out])
-    )
+    has_derivative = any(map(library.has_derivative, [*request.sources(), *request.out]))
     return is_one_dispatch and not is_mended and not has_derivative and all(map(library.is_dense, request.out))
 
 

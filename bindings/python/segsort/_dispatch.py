@@ -10,6 +10,7 @@ from ._binding import native
 from ._devices import device_numbered
 from ._handles import Item, Signature, handle_for
 from ._libraries import Library
+from ._orders import roles_of_columns
 from ._request import Bitmap, Request, Shape
 
 # Takes a request that needs nothing more, and for each result the array to write to, or None for a new one.
@@ -59,24 +60,29 @@ def results_of(library: Library, request: Request) -> list[tuple[Shape, Any]]:
     """The shape and the library's dtype of each, but for a mask."""
     settings, shape = request.settings, request.result_shape
     results = [(shape, request.keys.dtype)] if settings.writes_keys else []
-    results += [(shape + request.item_shape(array), array.dtype) for array in request.values]
-    return results + ([(shape, library.own_dtype(settings.positions))] if settings.positions else [])
+    results += [(shape + request.item_shape(array), array.dtype) for array in request.moved()]
+    results += [(shape, library.own_dtype(dtype)) for dtype in (settings.positions, settings.result) if dtype]
+    if settings.question == "unique":
+        results.append(((math.prod(request.rows + request.segments_of_row) + 1,), library.own_dtype(settings.result)))
+    return results
 
 
 def _initial_results(library: Library, request: Request) -> list[Any]:
-    """The kernels see to the places that no item goes to, but for rows' ends, top-k's values and masks."""
+    """The kernels see to the places that no item goes to, but for rows' ends, ranks, top-k's values and masks."""
     settings, shape = request.settings, request.result_shape
-    top_k, sources = settings.k is not None, [request.keys] * settings.writes_keys + list(request.values)
-    initial: list[Any] = list(request.out) or [None] * (len(sources) + (settings.positions is not None))
+    packs = settings.k is not None or settings.question == "unique"
+    initial: list[Any] = list(request.out) or [None] * len(results_of(library, request))
     if not request.out and not request.writes_all():
-        if top_k and request.values:
+        if settings.question == "rank":
+            initial = [library.zeros(shape, settings.result, request.keys)]
+        elif packs and request.moved():
             values = request.values[0]
             initial[-1] = library.zeros(shape + request.item_shape(values), values.dtype, values)
-        elif not top_k and settings.segments == "lengths":
-            initial = [library.copy(source) for source in sources]
+        elif not packs and settings.segments == "lengths":
+            initial = [library.copy(source) for source in request.sources()]
             if settings.positions:
                 initial.append(library.cast(library.zeros(shape, "int32", request.keys) - 1, settings.positions))
-    if request.gives_mask() and (top_k or request.writes_all()):
+    if request.gives_mask() and (packs or request.writes_all()):
         initial.append(library.zeros((_mask_bytes(request),), "uint8", request.keys))
     elif request.gives_mask():
         initial.append(library.pack_bits(_masks.all_flags(library, request)))
@@ -89,7 +95,13 @@ def _mask_bytes(request: Request) -> int:
 
 def _readable(library: Library, request: Request) -> Request:
     """Keys and values may have rows that lie apart. Whatever else is not dense is copied."""
-    strided = 0 if request.settings.divides_rows else 1 + len(request.values)
+    settings = request.settings
+    if "mask" in settings.columns:
+        each = zip(roles_of_columns(settings.columns)[1:], request.values, strict=True)
+        request = request.changed(
+            values=tuple(one if role == "column" else library.pack_bits(one) for role, one in each)
+        )
+    strided = 0 if settings.divides_rows or settings.columns else 1 + len(request.values)
     copies = {
         id(array): library.copy(array)
         for i, (_, array) in enumerate(request.inputs())
@@ -107,16 +119,23 @@ class Dispatch:
         self._counts = _counts_of(library, request)
         self._fill = _fill_of(library, request)
         self._bit_offsets = [int(mask.offset) for mask in request.masks or ()]
-        self.launcher = native.Launcher(self._handle.native, self._counts, self._fill, self._bit_offsets)
+        self._wanted = settings.wanted
+        self.launcher = native.Launcher(self._handle.native, self._counts, self._fill, self._bit_offsets, self._wanted)
 
         self.input_roles = [name for name, _ in request.inputs()]
+        if settings.columns:
+            self.input_roles[: 1 + len(request.values)] = roles_of_columns(settings.columns)
         if len(request.bounds) == 2:
             first = self.input_roles.index("offsets")
             self.input_roles[first : first + 2] = "begins", "ends"
         self.outputs = results_of(library, request)
-        self.output_roles = ["keys_out"] * settings.writes_keys + ["values_out"] * (
-            len(self.outputs) - settings.writes_keys
-        )
+        written = {
+            "keys_out": settings.writes_keys,
+            "values_out": request.moved() or settings.positions,
+            "results": settings.result,
+            "offsets_out": settings.question == "unique",
+        }
+        self.output_roles = [role for role, exists in written.items() if exists]
         for role, size, exists in (
             ("mask_out", _mask_bytes(request), request.gives_mask()),
             ("scratch", self.launcher.scratch_size, self.launcher.scratch_size > 0),
@@ -127,7 +146,7 @@ class Dispatch:
 
     def identity(self) -> Hashable:
         counts = tuple(getattr(self._counts, field) for field in dir(self._counts) if not field.startswith("_"))
-        return self._handle.digest, counts, self._fill, tuple(self._bit_offsets)
+        return self._handle.digest, counts, self._fill, tuple(self._bit_offsets), self._wanted
 
 
 class EagerDispatch:
@@ -159,10 +178,10 @@ class EagerDispatch:
 def _signature_of(library: Library, request: Request) -> Signature:
     settings = request.settings
     bounds = library.dtype(request.bounds[0]) if request.bounds else None
-    items = [Item.of(library.itemsize(array), math.prod(request.item_shape(array))) for array in request.values]
+    items = [Item.of(library.itemsize(array), math.prod(request.item_shape(array))) for array in request.moved()]
     leaves_segments = settings.origin == "array" or (settings.origin == "row" and settings.divides_rows)
     return Signature(
-        top_k=settings.k is not None,
+        top_k=settings.k is not None and not settings.question,
         writes_keys=settings.writes_keys,
         keys=library.dtype(request.keys),
         values=items[0] if items else None,
@@ -172,7 +191,17 @@ def _signature_of(library: Library, request: Request) -> Signature:
         k_per_segment=library.dtype(request.k_per_segment[0]) if request.k_per_segment else None,
         nullable=request.masks is not None,
         lengths=None if settings.divides_rows else bounds,
+        question=settings.question,
+        method=settings.method,
+        result=settings.result,
+        columns=_columns_of(library, request) if settings.columns else (),
     )
+
+
+def _columns_of(library: Library, request: Request) -> tuple[tuple[str, str, bool], ...]:
+    names, arrays = request.settings.columns.split(","), (request.keys, *request.values)
+    each = zip(arrays, names, [*names[1:], ""], strict=True)
+    return tuple((library.dtype(array), name, after == "mask") for array, name, after in each if name != "mask")
 
 
 def _counts_of(library: Library, request: Request) -> "native.Counts":
@@ -183,20 +212,23 @@ def _counts_of(library: Library, request: Request) -> "native.Counts":
     counts.flags = native.SPEND_SCRATCH
     if settings.divides_rows:
         counts.max_segment_length = settings.max_length or 0
-        counts.flags |= native.COPY_GAPS if settings.k is None and not request.out else 0
+        counts.flags |= native.COPY_GAPS if settings.k is None and not settings.question and not request.out else 0
         return counts
     counts.segment_length = request.keys.shape[-1]
     if not library.is_dense(request.keys):
         counts.keys_stride = library.row_stride(request.keys, request.axis) or 0
         counts.flags |= 0 if counts.keys_stride else native.BROADCAST_KEYS
-    if request.values and not library.is_dense(request.values[0]):
+    if request.moved() and not library.is_dense(request.values[0]):
         counts.values_stride = library.row_stride(request.values[0], request.axis) or 0
         counts.flags |= 0 if counts.values_stride else native.BROADCAST_VALUES
     return counts
 
 
 def _fill_of(library: Library, request: Request) -> bytes:
+    """A selection has a default of its own. All columns share one, which is never written."""
+    settings = request.settings
     if request.fill is not None:
-        return _dtypes.bytes_of(request.fill, library.dtype(request.keys), "fill")
-    has_unused = request.settings.k is not None and not request.out and not request.writes_all()
-    return bytes(library.itemsize(request.keys) if has_unused else 0)
+        return _dtypes.bytes_of(request.fill, request.dtype_of_fill(library.dtype(request.keys)), "fill")
+    packs = (settings.k is not None and not settings.question) or settings.question == "unique"
+    has_unused = packs and not request.out and not request.writes_all()
+    return bytes((8 if settings.columns else library.itemsize(request.keys)) if has_unused else 0)

@@ -1,43 +1,16 @@
 """sort, argsort and topk."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypedDict, Unpack, overload
+from collections.abc import Sequence
+from typing import Any, Literal, Unpack, overload
 
-from ._call import is_compiling, run, run_on_keys
-from ._operators import Function
-from ._orders import name_of_order
-from ._request import DEFAULT_DTYPE, Array, Bitmap, Request, Settings, Sorted
-
-Nans = Literal["greatest", "last", "first", "total_order"]
-Nulls = Literal["first", "last"]
-
-
-class SegmentOptions(TypedDict, total=False):
-    """What every call takes, a Sorter's too."""
-
-    dim: int
-    offsets: Any
-    sizes: Any
-    segment_ids: Any
-    num_segments: int | None
-    lengths: Any
-    max_length: int | None
-    check: bool
-    out: Any
-
-
-class Options(SegmentOptions, total=False):
-    stable: bool | None
-    origin: Literal["segment", "row", "array"]
-    nans: Nans
-    nulls: Nulls
-    key: Function | None
-    less: Function | None
-    key_dtype: Any
+from ._arguments import Options, call, order_of
+from ._columns import are_columns, call_on_columns
+from ._request import DEFAULT_DTYPE, Array, Sorted
 
 
 class SortOptions(Options, total=False):
-    descending: bool
+    descending: bool | Sequence[bool]
+    column_masks: Sequence[Any]
 
 
 class TopKOptions(Options, total=False):
@@ -45,11 +18,10 @@ class TopKOptions(Options, total=False):
     fill: Any
     k_per_segment: Any
     dtype: Any
+    column_masks: Sequence[Any]
 
 
 _SORT_OPTIONS, _TOP_K_OPTIONS = SortOptions.__optional_keys__, TopKOptions.__optional_keys__
-_KINDS_OF_BOUNDS = frozenset(("offsets", "sizes", "segment_ids", "lengths"))
-_ASCENDING, _DESCENDING = (name_of_order(down, "greatest", "last", False, None, None, None) for down in (False, True))
 
 
 @overload
@@ -83,7 +55,10 @@ def sort(
     where they are.
 
     Args:
-        keys: An array of bool, integers, floats, dates or time spans, with any strides.
+        keys: An array of bool, integers, floats, dates or time spans, with any strides. Or a tuple of up to 8 such
+            columns, where ties in one go by the next. The sorted keys are then a tuple, and `descending`, `nans` and
+            `nulls` may be.
+        column_masks: For each column, a mask of its own or None. The result's masks are a tuple like it.
         values: Items that go with the keys, of any dtype, or a tuple of such arrays. Further dimensions belong to one
             item, up to 256 bytes.
         mask: Which keys are valid: a bool array, a Bitmap, or a list of up to 8. A key is valid if all say so.
@@ -109,33 +84,47 @@ def sort(
     """
     if return_indices and values is not None:
         raise ValueError("return_indices and values cannot go together")
-    order = _order(options, _SORT_OPTIONS, options.get("descending", False))
-    return call(keys, values, mask, options, order, axis, None, True, DEFAULT_DTYPE if return_indices else None)
+    descending, positions = options.get("descending", False), DEFAULT_DTYPE if return_indices else None
+    if are_columns(keys):
+        return call_on_columns(keys, values, mask, options, _SORT_OPTIONS, descending, axis, None, True, positions)
+    return call(keys, values, mask, options, order_of(options, _SORT_OPTIONS, descending), axis, None, True, positions)
 
 
+@overload
+def argsort(
+    keys: tuple[Array, ...], axis: int = -1, *, dtype: Any = None, mask: Any = None, **options: Unpack[SortOptions]
+) -> Array: ...
+@overload
 def argsort(
     keys: Array, axis: int = -1, *, dtype: Any = None, mask: Any = None, **options: Unpack[SortOptions]
-) -> Array:
+) -> Array: ...
+def argsort(keys: Any, axis: int = -1, *, dtype: Any = None, mask: Any = None, **options: Unpack[SortOptions]) -> Any:
     """The positions, each within its row or segment, that would sort the keys. Places outside every segment get -1.
 
     `dtype` is a 32- or 64-bit integer: by default that of `out`, or the one that the library indexes with. The other
     arguments are those of `sort`.
     """
-    order = _order(options, _SORT_OPTIONS, options.get("descending", False))
-    result: Array = call(keys, None, mask, options, order, axis, None, False, DEFAULT_DTYPE if dtype is None else dtype)
-    return result
+    descending, positions = options.get("descending", False), DEFAULT_DTYPE if dtype is None else dtype
+    if are_columns(keys):
+        return call_on_columns(keys, None, mask, options, _SORT_OPTIONS, descending, axis, None, False, positions)
+    return call(keys, None, mask, options, order_of(options, _SORT_OPTIONS, descending), axis, None, False, positions)
 
 
 @overload
 def topk(
-    keys: Array, k: int, axis: int = -1, largest: bool = True, sorted: bool = True, **options: Unpack[TopKOptions]
+    keys: Array,
+    k: int,
+    axis: int = -1,
+    largest: bool | Sequence[bool] = True,
+    sorted: bool = True,
+    **options: Unpack[TopKOptions],
 ) -> Sorted[Array]: ...
 @overload
 def topk(
     keys: Any,
     k: int,
     axis: int = -1,
-    largest: bool = True,
+    largest: bool | Sequence[bool] = True,
     sorted: bool = True,
     *,
     values: Any = None,
@@ -146,7 +135,7 @@ def topk(
     keys: Any,
     k: int,
     axis: int = -1,
-    largest: bool = True,
+    largest: bool | Sequence[bool] = True,
     sorted: bool = True,
     *,
     values: Any = None,
@@ -168,113 +157,6 @@ def topk(
     positions = None if values is not None else DEFAULT_DTYPE if dtype is None else dtype
     if k is None:
         raise TypeError("k is a NoneType, not an integer")
-    return call(keys, values, mask, options, _order(options, _TOP_K_OPTIONS, largest), axis, k, True, positions)
-
-
-def refuse_unknown(options: Mapping[str, Any], known: frozenset[str]) -> None:
-    for name in options:
-        if name not in known:
-            raise TypeError(f"got an unexpected keyword argument {name!r}")
-
-
-def _order(options: Mapping[str, Any], known: frozenset[str], descending: bool) -> str:
-    if not options:
-        return _DESCENDING if descending else _ASCENDING
-    refuse_unknown(options, known)
-    get = options.get
-    key, less = get("key"), get("less")
-    name: Callable[..., str] = name_of_order
-    if (key is not None or less is not None) and is_compiling():
-        from .torch import namer_for
-
-        name = namer_for(less if key is None else key)
-    return name(
-        descending,
-        get("nans", "greatest"),
-        get("nulls", "last"),
-        get("by_position", False),
-        key,
-        less,
-        get("key_dtype"),
-    )
-
-
-def call(
-    keys: Any,
-    values: Any,
-    mask: Any,
-    options: Mapping[str, Any],
-    order: str,
-    axis: int,
-    k: int | None,
-    writes_keys: bool,
-    positions: Any,
-) -> Any:
-    """Turns the arguments into a request, and its results into the form that they ask for."""
-    only_keys = values is None and mask is None and len(options) == 0
-    if only_keys and type(axis) is int and (k is None or type(k) is int) and not is_compiling():
-        found = run_on_keys(keys, _of_rows(order, axis, k, writes_keys, positions))
-        return found[0] if len(found) == 1 else Sorted(found[0], found[1])
-
-    get = options.get
-    segments, bounds = _segments_of(options)
-    if "dim" in options:
-        if axis not in (-1, options["dim"], options["dim"] + len(keys.shape), options["dim"] - len(keys.shape)):
-            raise ValueError(f"axis is {axis}, and dim is {options['dim']}; give only one")
-        axis = options["dim"]
-    settings = Settings(
-        order,
-        axis,
-        k,
-        writes_keys,
-        positions,
-        get("origin", "segment"),
-        segments,
-        get("num_segments"),
-        get("max_length"),
-        bool(get("check")),
-    )
-    k_per_segment, out = get("k_per_segment"), get("out")
-    request = Request(
-        settings,
-        keys,
-        () if values is None else _several(values),
-        bounds,
-        () if k_per_segment is None else (k_per_segment,),
-        None if mask is None else _several(mask),
-        get("fill"),
-        () if out is None else _outputs(out),
-    )
-    results = run(request)
-    if isinstance(values, tuple | list):
-        first, end = int(writes_keys), int(writes_keys) + len(values)
-        results = [*results[:first], tuple(results[first:end]), *results[end:]]
-    if len(results) == 1:
-        return results[0]
-    return Sorted(results[0], results[1]) if values is None and mask is None else tuple(results)
-
-
-def _of_rows(order: str, axis: int, k: int | None, writes_keys: bool, positions: Any) -> Settings:
-    return tuple.__new__(Settings, (order, axis, k, writes_keys, positions, "segment", "rows", None, None, False))
-
-
-def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
-    given = [name for name in options if name in _KINDS_OF_BOUNDS and options[name] is not None]
-    if not given:
-        return "rows", ()
-    if len(given) > 1:
-        raise ValueError(f"{given[0]} and {given[1]} cannot go together")
-    bounds = options[given[0]]
-    is_pair = given[0] == "offsets" and isinstance(bounds, tuple) and len(bounds) == 2
-    return given[0], tuple(bounds) if is_pair else (bounds,)
-
-
-def _several(arrays: Any) -> tuple[Any, ...]:
-    return tuple(arrays) if isinstance(arrays, tuple | list) and not isinstance(arrays, Bitmap) else (arrays,)
-
-
-def _outputs(out: Any) -> tuple[Any, ...]:
-    """Those for a tuple of values may be a tuple too."""
-    if not isinstance(out, tuple | list) or len(out) == 0:
-        return (out,)
-    return tuple([array for part in out for array in _several(part)])
+    if are_columns(keys):
+        return call_on_columns(keys, values, mask, options, _TOP_K_OPTIONS, largest, axis, k, True, positions)
+    return call(keys, values, mask, options, order_of(options, _TOP_K_OPTIONS, largest), axis, k, True, positions)

@@ -35,6 +35,10 @@ class Signature(NamedTuple):
     k_per_segment: str | None
     nullable: bool
     lengths: str | None
+    question: str = ""
+    method: str = ""
+    result: str | None = None
+    columns: tuple[tuple[str, str, bool], ...] = ()  # each one's dtype, its order's name, and whether it has nulls
 
 
 class Handle:
@@ -52,6 +56,8 @@ class Handle:
         names = {builtin.described_as: name for name, builtin in BUILTINS.items()}
         keys, values, offsets, k_per_segment, lengths = (names.get(one.get("type", "")) for one in inputs)
         has_state = (described["less"] or described["project"] or {}).get("state_size")
+        if described["columns"] or described["algorithm"] not in ("sort", "top_k"):
+            raise ValueError("blob is not for a sort or a top-k of one column, which is all that a Sorter does")
         if keys is None or has_state or any(one.get("read") for one in inputs):
             raise ValueError("blob is for struct or 128-bit keys, readers or stateful operators, which need the C API")
         has_positions = described["index"] != "none"
@@ -104,11 +110,15 @@ def handle_for(signature: Signature, order: str, device: int) -> Handle:
 
 def build(signature: Signature, order: Order, archs: Sequence[int]) -> Handle:
     description = native.Description()
-    description.algorithm = native.TOP_K if signature.top_k else native.SORT
+    algorithm = signature.question or ("top_k" if signature.top_k else "sort")
+    description.algorithm = _constant(algorithm)
+    description.method = _constant(f"{algorithm}_{signature.method}") if signature.method else 0
     description.flags = native.BUILD_BY_POSITION if order.by_position else 0
-    description.order = native.DESCENDING if order.descending else native.ASCENDING
-    description.nan_order = _constant(f"nan_{order.nans}")
-    description.null_order = _constant(f"nulls_{order.nulls}") if signature.nullable else native.NOT_NULLABLE
+    _set_type(description.result, signature.result)
+    for dtype, name, nullable in signature.columns:
+        description.add_column(_constant(BUILTINS[dtype].described_as), *_constants_of(order_named(name), nullable))
+    if not signature.columns:
+        description.order, description.nan_order, description.null_order = _constants_of(order, signature.nullable)
     if order.less is not None:
         description.set_operator(True, SYMBOL, compile_operator("less", order.less, signature.keys, None).code)
     elif order.key is not None:
@@ -122,12 +132,20 @@ def build(signature: Signature, order: Order, archs: Sequence[int]) -> Handle:
     return _build(description, signature, archs)
 
 
+def _constants_of(order: Order, nullable: bool) -> tuple[int, int, int]:
+    return (
+        native.DESCENDING if order.descending else native.ASCENDING,
+        _constant(f"nan_{order.nans}"),
+        _constant(f"nulls_{order.nulls}") if nullable else native.NOT_NULLABLE,
+    )
+
+
 def _build(description: "native.Description", signature: Signature, archs: Sequence[int]) -> Handle:
     description.flags &= ~native.BUILD_NO_KEYS_OUT
     description.flags |= 0 if signature.writes_keys else native.BUILD_NO_KEYS_OUT
     index = native.INDEX_IN_ARRAY if signature.counts_in_array else native.INDEX_IN_SEGMENT
     description.index = index if signature.positions else native.NO_INDEX
-    _set_type(description.keys.type, signature.keys)
+    _set_type(description.keys.type, None if signature.columns else signature.keys)
     _set_type(description.values.type, signature.values or signature.positions)
     _set_type(description.offsets.type, signature.offsets)
     _set_type(description.lengths.type, signature.lengths)

@@ -3,6 +3,8 @@
 A name is the direction, the NaNs' place, the nulls' place and whether results go by position; then, in JSON, any
 operator. C++ source stands there itself, so it means the same in every process. A Python function has a number. The
 order of a Sorter is "sorter" and its blob's digest, or "like" and that once the call has been checked against it.
+
+Several columns have their orders' names apart by commas, each followed by the word "mask" if the column has one.
 """
 
 import itertools
@@ -27,12 +29,23 @@ class Order(NamedTuple):
     of_times: bool = False  # the keys are int64, and the least is their NaN
 
 
-def name_of_order(
-    descending: bool, nans: str, nulls: str, by_position: bool, key: Any, less: Any, key_dtype: Any
-) -> str:
-    if nans not in NANS or nulls not in NULLS:
-        argument, word, choices = ("nans", nans, NANS) if nans not in NANS else ("nulls", nulls, NULLS)
+def require_among(argument: str, word: Any, choices: tuple[str, ...]) -> None:
+    if word not in choices:
         raise ValueError(f"{argument} is {word!r}; it must be one of {', '.join(map(repr, choices))}")
+
+
+def name_of_order(
+    descending: bool,
+    nans: str,
+    nulls: str,
+    by_position: bool,
+    key: Any,
+    less: Any,
+    key_dtype: Any,
+    selects: bool = False,
+) -> str:
+    require_among("nans", nans, NANS + ("omit", "propagate") * int(selects and key is None))
+    require_among("nulls", nulls, NULLS)
     name = f"{'descending' if descending else 'ascending'} {nans} {nulls} {'by_position' if by_position else 'sorted'}"
     if key is None and less is None and key_dtype is None:
         return name
@@ -66,6 +79,11 @@ def for_times(name: str) -> str:
     if words[0] == "sorter":
         return f"{name} times"
     return f"{name} {json.dumps({'of_times': True})}" if len(words) == 4 else name
+
+
+def roles_of_columns(columns: str) -> list[str]:
+    """Of the keys, and of the values that order."""
+    return ["column_mask" if name == "mask" else "column" for name in columns.split(",")]
 
 
 def order_named(name: str) -> Order:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from ._gather import Run
 from ._libraries import Library
-from ._reorder import Run
+from ._orders import roles_of_columns
 from ._request import Request
 from ._validation import check_out
 
@@ -21,10 +22,13 @@ def by_copying(request: Request, run: Run, libraries: list[Library], adopt: Call
     )
 
     if not request.writes_all():
-        only_positions = plain.changed(values=()).with_settings(writes_keys=False, positions="int32", origin="segment")
+        only_positions = plain.changed(
+            values=plain.ordering(), fill=None if settings.columns else plain.fill
+        ).with_settings(writes_keys=False, positions="int32", origin="segment")
         written = run(only_positions)[0] >= 0
+        keys = roles_of_columns(settings.columns).count("column") if settings.columns else int(settings.writes_keys)
         for i, library in enumerate(libraries):
-            is_values = int(settings.writes_keys) <= i < int(settings.writes_keys) + len(request.values)
+            is_values = keys <= i < len(request.sources())
             if request.fill is None or is_values:
                 shape = (*written.shape, *[1] * (len(new[i].shape) - len(written.shape)))
                 new[i] = library.where(library.xp.reshape(adopt(library, written), shape), new[i], out[i])

@@ -1,5 +1,6 @@
-"""A call of sort, argsort or topk in the one form that the package works on, and the shapes of its results."""
+"""A call of any function in the one form that the package works on, and the shapes of its results."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -16,6 +17,14 @@ class Sorted(NamedTuple, Generic[Array]):
     indices: Array
 
 
+class Unique(NamedTuple, Generic[Array]):
+    """Each segment's keys, once each and in order, from `offsets[s]` to `offsets[s + 1]`; and how often each occurs."""
+
+    values: Array
+    counts: Array
+    offsets: Array
+
+
 class Bitmap(NamedTuple):
     """Apache Arrow's validity bitmap, in an array of uint8: key i is valid if bit `offset + i` is set."""
 
@@ -26,7 +35,7 @@ class Bitmap(NamedTuple):
 class Settings(NamedTuple):
     order: str  # see _orders.py
     axis: int
-    k: int | None  # none in a sort
+    k: int | None  # the results for each segment; none if there is one for each item
     writes_keys: bool
     positions: Any  # their dtype, if they are wanted
     origin: str  # of the positions: "segment", "row" or "array"
@@ -34,6 +43,11 @@ class Settings(NamedTuple):
     num_segments: int | None
     max_length: int | None
     check: bool
+    question: str = ""  # "select", "rank" or "unique"; else it is a sort or a top-k
+    method: str = ""
+    wanted: tuple[float, ...] = ()  # a selection's ranks or fractions
+    result: Any = None  # the dtype of ranks, of counts and offsets, or of interpolated quantiles
+    columns: str = ""  # see _orders.py. With any, the first values are the other columns and the masks
 
     @property
     def divides_rows(self) -> bool:
@@ -41,7 +55,7 @@ class Settings(NamedTuple):
 
 
 class Request(NamedTuple):
-    """Its results are a list: those of the keys, the values, the positions and the mask that it asks for."""
+    """Its results are a list: those that it asks for of keys, values, positions, other numbers, offsets and mask."""
 
     settings: Settings
     keys: Any
@@ -88,11 +102,23 @@ class Request(NamedTuple):
     # Dynamo traces these, and it cannot always trace a named tuple's properties.
 
     def gives_mask(self) -> bool:
-        return self.masks is not None and self.settings.writes_keys
+        return self.masks is not None and self.settings.writes_keys and self.settings.question != "select"
+
+    def ordering(self) -> tuple[Any, ...]:
+        """Those of the values that only say, beside the keys, what comes first."""
+        return self.values[: len(self.settings.columns.split(",")) - 1] if self.settings.columns else ()
+
+    def moved(self) -> tuple[Any, ...]:
+        """The other values."""
+        return self.values[len(self.ordering()) :] if self.settings.columns else self.values
+
+    def sources(self) -> list[Any]:
+        """The arrays whose items are among the results."""
+        return [self.keys] * int(self.settings.writes_keys) + list(self.moved())
 
     def writes_all(self) -> bool:
         """Whether an item goes to every place of the results, as far as the host knows."""
-        return len(self.bounds) + len(self.k_per_segment) == 0
+        return len(self.bounds) + len(self.k_per_segment) == 0 and self.settings.question in ("", "rank")
 
     # These need a request that is valid.
 
@@ -119,7 +145,12 @@ class Request(NamedTuple):
     @property
     def result_shape(self) -> Shape:
         shape, k = tuple(self.keys.shape), self.settings.k
+        if self.settings.question == "unique":
+            return (math.prod(shape),)
         return shape if k is None else (*shape[: self.axis], *self.segments_of_row, k, *shape[self.axis + 1 :])
+
+    def dtype_of_fill(self, of_keys: str) -> str:
+        return str(self.settings.result) if self.settings.question == "select" and self.settings.result else of_keys
 
     def item_shape(self, values: Any) -> Shape:
         return tuple(values.shape)[len(self.keys.shape) :]

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self, Unpack
 import numpy as np
 
 from . import _dtypes
+from ._arguments import Nans, Nulls, SegmentOptions, call, refuse_unknown
 from ._binding import native
-from ._functions import Nans, Nulls, SegmentOptions, call, refuse_unknown
 from ._handles import Handle, Item, Signature, build, handle_of_blob
 from ._operators import Function
 from ._orders import for_times, name_of_order, order_named

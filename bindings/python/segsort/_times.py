@@ -1,12 +1,14 @@
 """Dates and time spans are sorted as their counts, which are int64."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ._orders import for_times
-from ._reorder import Run
+from ._gather import Run
+from ._libraries import default_library, library_of, with_functions
+from ._orders import NANS, for_times, order_named
 from ._request import Request
 
 
@@ -23,8 +25,7 @@ def has_times(request: Request) -> bool:
 
 
 def run_on_counts(request: Request, run: Run) -> list[Any]:
-    keys = request.keys
-    sources = [keys] * request.settings.writes_keys + list(request.values)
+    keys, settings, sources = request.keys, request.settings, request.sources()
     for source, array in zip(sources, request.out, strict=False):
         wanted, given = (getattr(one, "dtype", None) for one in (source, array))
         if (is_time(wanted) or is_time(given)) and wanted != given:
@@ -35,8 +36,11 @@ def run_on_counts(request: Request, run: Run) -> list[Any]:
         out=(*map(_counts, request.out[: len(sources)]), *request.out[len(sources) :]),
     )
     if _holds_times(keys):
-        counted = counted.with_settings(order=for_times(request.settings.order))
-        counted = counted if request.fill is None else counted.changed(fill=_count_of(request.fill, keys.dtype))
+        if settings.question == "select" and (settings.result or order_named(settings.order).nans not in NANS):
+            raise TypeError(f"keys has dtype {keys.dtype}, which needs a method that takes an item, and nans='last'")
+        fill = "NaT" if request.fill is None and settings.question == "select" else request.fill
+        counted = counted.with_settings(order=for_times(settings.order))
+        counted = counted if fill is None else counted.changed(fill=_count_of(fill, keys.dtype))
     results = run(counted)
     if request.out:
         return [*request.out, *results[len(request.out) :]]
@@ -44,6 +48,24 @@ def run_on_counts(request: Request, run: Run) -> list[Any]:
         if _holds_times(source):
             results[i] = _like(source, results[i]).view(source.dtype)
     return results
+
+
+def as_column(array: Any, order: str) -> Any:
+    """Integers in the same order. NaT is the least count; one less wraps it round to the greatest."""
+    if not _holds_times(array):
+        return array
+    counts, its = _counts(array), order_named(order)
+    if its.nans == ("last" if its.descending else "first"):
+        return counts
+    return with_functions(counts) - 1
+
+
+def rearranged(array: Any, rearrange: Callable[[Any], Any]) -> Any:
+    """For a function that needs an array library, which an array of Numba's lacks."""
+    if library_of(array, "keys").xp is not None:
+        return rearrange(array)
+    changed = default_library().dense(rearrange(with_functions(_counts(array))))
+    return _like(array, changed).view(array.dtype) if _holds_times(array) else changed
 
 
 def _counts(array: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, cast
 from . import _dtypes
 from ._handles import Handle, handle_of_sorter
 from ._libraries import Library
+from ._orders import roles_of_columns
 from ._request import DEFAULT_DTYPE, Bitmap, Request, Shape
 
 
@@ -36,12 +37,10 @@ def validated(library: Library, request: Request) -> Request:
 
     k = None if settings.k is None else count_from(settings.k, "k", 0)
     are_known = not _is_symbolic(k) and not _is_symbolic(shape[axis])
-    if k is not None and not settings.divides_rows and are_known and k > shape[axis]:
+    if k is not None and not settings.question and not settings.divides_rows and are_known and k > shape[axis]:
         raise ValueError(f"k is {k}, and the rows of keys have {shape[axis]} items")
     if settings.max_length is not None and not settings.divides_rows:
         raise ValueError("max_length needs offsets, sizes or segment_ids")
-    if isinstance(request.fill, numbers.Real) or not (request.fill is None or library.traces):
-        _dtypes.bytes_of(request.fill, dtype, "fill")
     request = request._replace(
         settings=settings._replace(
             axis=axis,
@@ -49,8 +48,17 @@ def validated(library: Library, request: Request) -> Request:
             max_length=None if settings.max_length is None else count_from(settings.max_length, "max_length", 0),
             num_segments=_num_segments(library, request),
             positions=_positions(library, request),
+            result=_result(library, request),
         )
     )
+    if isinstance(request.fill, numbers.Real) or not (request.fill is None or library.traces):
+        _dtypes.bytes_of(request.fill, request.dtype_of_fill(dtype), "fill")
+    if settings.method == "ranks" and settings.segments == "rows" and not _is_symbolic(shape[axis]):
+        for rank in settings.wanted:
+            if rank >= shape[axis]:
+                raise ValueError(f"k is {int(rank) + 1}, and the rows of keys have {shape[axis]} items")
+    if settings.columns:
+        _check_columns(library, request)
 
     for array in request.k_per_segment:
         _dtypes.require(library.dtype(array), "k_per_segment", _dtypes.INTEGERS)
@@ -159,6 +167,35 @@ def _positions(library: Library, request: Request) -> str | None:
     if not library.has_dtype(dtype):
         raise TypeError(f"the positions would need a result of {dtype}, which {library.xp.__name__} does not make")
     return dtype
+
+
+def _result(library: Library, request: Request) -> str | None:
+    settings, of_keys = request.settings, library.dtype(request.keys)
+    if settings.result is None:
+        return None
+    widest_float = "float64" if library.has_dtype("float64") else "float32"
+    if settings.question == "select":
+        default = of_keys if "float" in of_keys else widest_float
+        return default if settings.result == DEFAULT_DTYPE else str(settings.result)
+    default = widest_float if settings.method == "average" else library.index_dtype()
+    dtype = default if settings.result == DEFAULT_DTYPE else _dtypes.name_of(settings.result)
+    among = _dtypes.INTEGERS * (settings.method != "average") + ("float32", "float64") * (settings.question == "rank")
+    if dtype not in among:
+        raise TypeError(f"dtype is {dtype}; it must be one of {', '.join(among)}")
+    if not library.has_dtype(dtype):
+        raise TypeError(f"dtype is {dtype}, which {library.xp.__name__} does not make")
+    return dtype
+
+
+def _check_columns(library: Library, request: Request) -> None:
+    shape, column = tuple(request.keys.shape), 0
+    for role, array in zip(roles_of_columns(request.settings.columns)[1:], request.ordering(), strict=True):
+        column += role == "column"
+        argument = f"keys[{column}]" if role == "column" else f"column_masks[{column}]"
+        _dtypes.require(library.dtype(array), argument, tuple(_dtypes.BUILTINS) if role == "column" else ("bool",))
+        _require_shape(array, argument, shape)
+        if role == "column" and isinstance(request.fill, numbers.Real):
+            _dtypes.bytes_of(request.fill, library.dtype(array), "fill")
 
 
 def _check_against(sorter: Handle, library: Library, request: Request) -> None:

@@ -13,7 +13,7 @@ from ._dispatch import results_of
 from ._libraries.torch import LIBRARY as _EAGER
 from ._libraries.torch import Torch
 from ._reorder import batched, reorder, through_flags
-from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Sorted
+from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Sorted, Unique
 from ._validation import check_mask, validated
 
 # Its arguments and results are a Request's.
@@ -21,13 +21,14 @@ _library = torch.library.Library("segsort", "DEF")
 _SCHEMA = (
     "(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks, Scalar? fill,"
     " str order, int axis, SymInt? k, bool writes_keys, str? positions, str origin, str segments,"
-    " SymInt? num_segments, SymInt? max_length, bool check) -> Tensor[]"
+    " SymInt? num_segments, SymInt? max_length, bool check, str question, str method, float[] wanted, str? result,"
+    " str columns) -> Tensor[]"
 )
 _library.define(f"sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag,))
 _library.define(f"checked_sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe))  # it waits
 _sort, _checked_sort = torch.ops.segsort.sort.default, torch.ops.segsort.checked_sort.default
 
-for _tuple in Sorted, Bitmap:
+for _tuple in Sorted, Unique, Bitmap:
     torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
 
 # Dynamo calls these as it traces, and keeps their results.
@@ -41,9 +42,8 @@ def namer_for(function: Any) -> Any:
 
 
 def _request_of(keys: Any, values: Any, bounds: Any, k_per_segment: Any, masks: Any, fill: Any, *rest: Any) -> Request:
-    return Request(
-        Settings(*rest), keys, tuple(values), tuple(bounds), tuple(k_per_segment), tuple(masks) or None, fill
-    )
+    settings = Settings._make((*rest[:-3], tuple(rest[-3]), *rest[-2:]))  # the dispatcher makes `wanted` a list
+    return Request(settings, keys, tuple(values), tuple(bounds), tuple(k_per_segment), tuple(masks) or None, fill)
 
 
 class _Traced(Torch):
@@ -63,11 +63,12 @@ class _Traced(Torch):
         operator = _checked_sort if request.settings.check else _sort
         results = operator(request.keys, *arrays, request.fill, *request.settings)
         settings = request.settings
-        count = int(settings.writes_keys) + len(request.values) + int(settings.positions is not None)
+        count = len(request.sources()) + int(settings.positions is not None) + int(settings.result is not None)
+        count += int(settings.question == "unique")
         return [results[i] for i in range(count + int(request.gives_mask()))]  # a proxy has no length
 
 
-_TRACED = _Traced(torch)
+TRACED = _Traced(torch)
 
 
 def run_as_operator(request: Request) -> list[Any]:
@@ -85,12 +86,14 @@ def run_as_operator(request: Request) -> list[Any]:
     if positions is not None:
         default = request.out[-1].dtype if request.out else "int64"
         request = request.with_settings(positions=_dtypes.name_of(default if positions is DEFAULT_DTYPE else positions))
+    if request.settings.result is not None and request.settings.result is not DEFAULT_DTYPE:
+        request = request.with_settings(result=_dtypes.name_of(request.settings.result))
     if request.out:
-        return _out.by_copying(request, run_as_operator, [_TRACED] * len(request.out), _out.as_it_is)
+        return _out.by_copying(request, run_as_operator, [TRACED] * len(request.out), _out.as_it_is)
     if not isinstance(request.keys, torch.fx.Proxy):
         for mask in request.masks or ():
-            check_mask(_TRACED, mask, tuple(request.keys.shape))
-    return through_flags(_TRACED, request, _TRACED.dispatch)
+            check_mask(TRACED, mask, tuple(request.keys.shape))
+    return through_flags(TRACED, request, TRACED.dispatch)
 
 
 def _needs_contents(request: Request) -> bool:
@@ -123,21 +126,26 @@ def _with_memory(*arguments: Any) -> list[Any]:
 
 def _with_derivatives(*arguments: Any) -> list[Any]:
     request = _request_of(*arguments)
-    if any(map(_TRACED.has_derivative, (request.keys, *request.values))):
-        return reorder(_TRACED, validated(_TRACED, request), _TRACED.dispatch)
+    if any(map(TRACED.has_derivative, (request.keys, *request.values))):
+        return reorder(TRACED, validated(TRACED, request), TRACED.dispatch)
     if (results := _call.run_again(_EAGER, request)) is not None:
         return results
     with torch._C._AutoDispatchBelowAutograd():
-        return _TRACED.dispatch(request)
+        return TRACED.dispatch(request)
 
 
 def _with_shapes(*arguments: Any) -> list[Any]:
-    request = validated(_TRACED, _request_of(*arguments))
+    request = validated(TRACED, _request_of(*arguments))
     for name, array in request.inputs():
         if array.device != request.keys.device:
             raise ValueError(f"{name} cannot be used: it is on {array.device}, and keys is on {request.keys.device}")
-    results = results_of(_TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask()
+    results = results_of(TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask()
     return [request.keys.new_empty(shape, dtype=dtype) for shape, dtype in results]
+
+
+def _item_of_batch(request: Request, flags: Request, index: int) -> Request:
+    has_axis = iter([flag for _, flag in flags.inputs()])
+    return request.map_inputs(lambda array: array[index] if next(has_axis) else array)
 
 
 def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[int]]:
@@ -152,15 +160,18 @@ def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[
     one = request.map_inputs(
         lambda array: torch.empty(array.shape[next(in_turn) is not None :], dtype=array.dtype, device="meta")
     )
-    settings = validated(_TRACED, one).settings
-    request = batched(_TRACED, request._replace(settings=settings), flags, info.batch_size)
+    settings = validated(TRACED, one).settings
+    if settings.question == "unique":  # each of the batch is packed by itself
+        each = [TRACED.dispatch(_item_of_batch(request, flags, i)) for i in range(info.batch_size)]
+        return [torch.stack(results) for results in zip(*each, strict=True)], [0] * len(each[0])
+    request = batched(TRACED, request._replace(settings=settings), flags, info.batch_size)
     if settings.positions and settings.origin == "array":  # each of the batch counts from its own start
-        results = _TRACED.dispatch(request.with_settings(positions="int64"))
-        found = results[settings.writes_keys]
+        results = TRACED.dispatch(request.with_settings(positions="int64"))
+        found = results[at := len(request.sources())]
         in_own = torch.where(found < 0, found, found % max(one.keys.numel(), 1))
-        results[settings.writes_keys] = _TRACED.cast(in_own, settings.positions)
+        results[at] = TRACED.cast(in_own, settings.positions)
     else:
-        results = _TRACED.dispatch(request)
+        results = TRACED.dispatch(request)
     return results, [0] * len(results)
 
 

@@ -31,6 +31,12 @@ def default_library() -> Library:
     return _named("numpy" if SIMULATED else "cupy")
 
 
+def with_functions(array: Any) -> Any:
+    """Itself or, if it only shows its memory, the same memory in the default library."""
+    library = library_of(array, "keys")
+    return array if library.xp is not None else default_library().adopt(library.exported(array))
+
+
 def _named(name: str) -> Library:
     library: Library = importlib.import_module(f".{name}", __name__).LIBRARY
     return library
@@ -45,4 +51,4 @@ def _find(array: Any, argument: str) -> Library:
     return _with_namespace(array.__array_namespace__() if hasattr(array, "__array_namespace__") else None)
 
 
-__all__ = ["Library", "default_library", "library_of"]
+__all__ = ["Library", "default_library", "library_of", "with_functions"]

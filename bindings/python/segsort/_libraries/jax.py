@@ -17,7 +17,8 @@ from .. import _checks, _dtypes
 from .._binding import SIMULATED, native
 from .._devices import HOST
 from .._dispatch import Dispatch, run_along_last_axis
-from .._reorder import batched, by_positions
+from .._gather import by_positions, interpolated
+from .._reorder import batched, has_gradient
 from .._request import Request
 from .standard import Library
 
@@ -95,6 +96,9 @@ class Jax(Library):
     def with_every_dtype(self) -> Any:
         return jax.enable_x64(True)
 
+    def without_derivative(self, array: Any) -> Any:
+        return jax.lax.stop_gradient(array)
+
     def dispatch(self, request: Request) -> list[Any]:
         if not all(map(_has_whole_bytes, request.values)):
             return by_positions(self, request, self.dispatch, False)
@@ -105,7 +109,8 @@ class Jax(Library):
             else:
                 with self.at_once():
                     _checks.check(self, request)
-        fill = None if request.fill is None else _dtypes.bytes_of(request.fill, self.dtype(request.keys), "fill")
+        dtype = request.dtype_of_fill(self.dtype(request.keys))
+        fill = None if request.fill is None else _dtypes.bytes_of(request.fill, dtype, "fill")
         results: list[Any] = _jitted((request.settings._replace(check=False), fill), _arrays_of(request))
         return results
 
@@ -137,7 +142,11 @@ def _differentiable(static: _Static, arrays: _Arrays) -> list[Any]:
 
     def gathered(arrays: _Arrays) -> list[Any]:
         request = _request_of(static, arrays)
-        return by_positions(LIBRARY, request, dispatch, True) if request.settings.writes_keys else dispatch(request)
+        if not has_gradient(request):
+            return dispatch(request)
+        if request.settings.writes_keys:
+            return by_positions(LIBRARY, request, dispatch, True)
+        return interpolated(LIBRARY, request, dispatch)
 
     run = jax.custom_jvp(lambda arrays: _batchable(static, arrays))
     run.defjvp(lambda primals, tangents: jax.jvp(gathered, primals, tangents))
@@ -149,8 +158,16 @@ _jitted = jax.jit(_differentiable, static_argnums=0)
 
 def _batchable(static: _Static, arrays: _Arrays) -> list[Any]:
     def rule(size: int, are_batched: Any, arrays: _Arrays) -> tuple[list[Any], list[bool]]:
-        flags = _request_of(static, are_batched[0])
-        results = _batchable(static, _arrays_of(batched(LIBRARY, _request_of(static, arrays), flags, size)))
+        request, flags = _request_of(static, arrays), _request_of(static, are_batched[0])
+        if request.settings.question == "unique":  # each of the batch is packed by itself
+
+            def run_one(index: Any) -> list[Any]:
+                one = jax.tree.map(lambda array, has_axis: array[index] if has_axis else array, arrays, are_batched[0])
+                return _batchable(static, one)
+
+            results = jax.lax.map(run_one, jnp.arange(size))
+        else:
+            results = _batchable(static, _arrays_of(batched(LIBRARY, request, flags, size)))
         return results, [True] * len(results)
 
     run = jax.custom_batching.custom_vmap(functools.partial(_shardable, static))
@@ -162,7 +179,7 @@ def _shardable(static: _Static, arrays: _Arrays) -> list[Any]:
     """Rows may be sharded, and each device then runs its own. All else is replicated."""
     request = _request_of(static, arrays)
     leaves, tree = jax.tree.flatten(arrays)
-    row_axes = request.keys.ndim - 1
+    row_axes = 0 if request.settings.question == "unique" else request.keys.ndim - 1
 
     def local(*leaves: Any) -> list[Any]:
         return run_along_last_axis(LIBRARY, _request_of(static, jax.tree.unflatten(tree, leaves)), _call)

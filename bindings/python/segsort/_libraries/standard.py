@@ -119,6 +119,9 @@ class Library:
     def zeros(self, shape: Shape, dtype: Any, like: Any) -> Any:
         return self.xp.zeros(shape, dtype=self.own_dtype(dtype), **self.beside(like))
 
+    def full(self, shape: Shape, number: Any, like: Any) -> Any:
+        return self.xp.full(shape, number, dtype=like.dtype, **self.beside(like))
+
     def arange(self, count: int, like: Any, dtype: Any = None) -> Any:
         return self.xp.arange(count, dtype=self.own_dtype(dtype or self.index_dtype()), **self.beside(like))
 
@@ -137,6 +140,9 @@ class Library:
     def signed(self, integers: Any) -> Any:
         """Some libraries cannot compute with wide unsigned integers. One too large for that becomes negative."""
         return self.cast(integers, self.index_dtype()) if self.dtype(integers).startswith("u") else integers
+
+    def moveaxis(self, array: Any, source: Any, target: Any) -> Any:
+        return self.xp.moveaxis(array, source, target)
 
     def running_sum(self, array: Any) -> Any:
         return self.xp.cumulative_sum(array, axis=-1)

@@ -104,6 +104,9 @@ class Torch(Library):
     def cast(self, array: Any, dtype: Any) -> Any:
         return array.to(self.own_dtype(dtype))
 
+    def moveaxis(self, array: Any, source: Any, target: Any) -> Any:
+        return array.movedim(source, target)  # vmap has a rule only for this name
+
     def running_sum(self, array: Any) -> Any:
         return array.cumsum(-1)
 

@@ -1,0 +1,70 @@
+"""Results that the array library gathers by positions, so that every kind of derivative follows from its own."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ._libraries import Library
+from ._orders import roles_of_columns
+from ._request import Request
+
+Run = Callable[[Request], list[Any]]
+
+
+def by_positions(library: Library, request: Request, dispatch: Run, gathers_keys: bool) -> list[Any]:
+    settings = request.settings
+    plain = request.changed(
+        keys=library.without_derivative(request.keys),
+        values=tuple([library.without_derivative(array) for array in request.ordering()]),
+        fill=None if settings.columns else request.fill,
+    )
+    dtype = settings.positions if settings.positions in ("int32", "int64") else library.index_dtype()
+    found, at = dispatch(plain.with_settings(positions=dtype, origin="row")), int(settings.writes_keys)
+    indices = library.cast(found[at], library.index_dtype())
+
+    results = [_gathered(library, request, request.keys, indices, found[0])] if gathers_keys else found[:at]
+    filled = roles_of_columns(settings.columns).count("column") if settings.columns and request.fill is not None else 0
+    for i, array in enumerate(request.moved()):
+        unused = library.full(tuple(indices.shape), request.fill, array) if i < filled else None
+        results.append(_gathered(library, request, array, indices, unused))
+    if settings.positions:
+        are_wanted = settings.origin == "row" or (settings.origin == "segment" and not settings.divides_rows)
+        results.append(library.cast(found[at], settings.positions) if are_wanted else dispatch(plain)[at])
+    return results + found[at + 1 :]
+
+
+def interpolated(library: Library, request: Request, dispatch: Run) -> list[Any]:
+    """The dispatch's own quantiles, plus a zero that has the derivative of their two neighbours, by their weights."""
+    xp, exact = library.xp, dispatch(request.changed(keys=library.without_derivative(request.keys)))[0]
+
+    def neighbour(method: str) -> Any:
+        its = request.changed(fill=None).with_settings(method=method, result=None, writes_keys=True)
+        return library.cast(by_positions(library, its, dispatch, True)[0], exact.dtype)
+
+    low, high = neighbour("lower"), neighbour("higher")
+    at_low, at_high = library.without_derivative(low), library.without_derivative(high)
+    is_finite = xp.isfinite(at_high - at_low)
+    weight = xp.where(is_finite & (at_high != at_low), (exact - at_low) / (at_high - at_low), 0.5)
+    return [exact + xp.where(is_finite, (1 - weight) * (low - at_low) + weight * (high - at_high), 0)]
+
+
+def _gathered(library: Library, request: Request, source: Any, indices: Any, unused: Any) -> Any:
+    """Where no item goes, a sort leaves the source's own, and top-k has `unused` or zeros."""
+    xp, rows, item = library.xp, request.rows, request.item_shape(source)
+    shape, items = tuple(indices.shape), request.keys.shape[-1]
+    is_unused = None if request.writes_all() else indices < 0
+    if is_unused is not None and request.settings.k is None:
+        indices, is_unused = xp.where(is_unused, library.arange(items, indices), indices), None
+    if is_unused is not None:
+        unused = library.zeros(shape + item, source.dtype, source) if unused is None else unused
+        if items == 0:
+            return unused
+        indices = xp.where(is_unused, 0, indices)
+
+    in_rows, ones = (*rows, math.prod(shape[len(rows) :])), (1,) * len(item)
+    spread = xp.broadcast_to(xp.reshape(indices, in_rows + ones), in_rows + item) if item else indices
+    if len(shape) == len(in_rows):
+        result = library.gather(source, spread, len(rows))
+    else:
+        result = xp.reshape(library.gather(source, xp.reshape(spread, in_rows + item), len(rows)), shape + item)
+    return result if is_unused is None else library.where(xp.reshape(~is_unused, shape + ones), result, unused)

@@ -1,0 +1,193 @@
+"""What segments are sorted for: kthvalue, median, quantile, rank and unique."""
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Unpack
+
+from . import _times
+from ._arguments import Division, Nans, Nulls, order_of, request_of
+from ._call import is_compiling, library_for, run
+from ._operators import Function
+from ._orders import require_among
+from ._request import DEFAULT_DTYPE, Array, Request, Shape, Sorted, Unique
+
+MOST_SELECTED = 16
+QuantileMethod = Literal["linear", "lower", "higher", "nearest", "midpoint"]
+RankMethod = Literal["ordinal", "min", "max", "dense", "average"]
+
+
+class SelectOptions(Division, total=False):
+    mask: Any
+    nans: Nans | Literal["omit", "propagate"]
+    fill: Any
+    keepdims: bool
+
+
+class KthOptions(SelectOptions, total=False):
+    descending: bool
+    origin: Literal["segment", "row", "array"]
+    dtype: Any
+    key: Function | None
+    less: Function | None
+    key_dtype: Any
+
+
+class TieOptions(Division, total=False):
+    mask: Any
+    descending: bool
+    nans: Nans
+    nulls: Nulls
+    dtype: Any
+    key: Function | None
+    less: Function | None
+    key_dtype: Any
+
+
+class UniqueOptions(TieOptions, total=False):
+    fill: Any
+
+
+_SELECT_OPTIONS, _KTH_OPTIONS = SelectOptions.__optional_keys__, KthOptions.__optional_keys__
+_RANK_OPTIONS, _UNIQUE_OPTIONS = TieOptions.__optional_keys__, UniqueOptions.__optional_keys__
+
+
+def kthvalue(
+    keys: Array, k: int | Sequence[int], axis: int | None = -1, keepdim: bool = False, **options: Unpack[KthOptions]
+) -> Sorted[Array]:
+    """The k-th least key of each row or segment, from 1, and its position, as in `torch.kthvalue`.
+
+    Of equal keys the earlier counts as less. NaNs are greatest, unless `nans` says otherwise. A segment with fewer
+    keys gives `fill` and the position -1. Several k, and the other arguments, are as in `quantile` and `argsort`.
+    """
+    ranks, is_scalar = _numbers_in(k, "k")
+    for number in ranks:
+        if isinstance(number, float):
+            raise TypeError("k is a float, not an integer")
+        if not 1 <= number <= 2**40:
+            raise ValueError(f"k is {number}; it must be from 1 to 2**40")
+    dtype = options.get("dtype")
+    request = _asking(keys, axis, options, _KTH_OPTIONS, True, len(ranks), DEFAULT_DTYPE if dtype is None else dtype)
+    wanted = tuple([float(operator.index(number) - 1) for number in ranks])
+    request = request.with_settings(question="select", method="ranks", wanted=wanted)
+    keeps = keepdim or options.get("keepdims", False)
+    values, indices = [_reduced(result, keys, axis, request, is_scalar, keeps) for result in run(request)]
+    return Sorted(values, indices)
+
+
+def quantile(
+    keys: Array, q: Any, axis: int | None = -1, *, method: QuantileMethod = "linear", **options: Unpack[SelectOptions]
+) -> Array:
+    """The quantiles of each row or segment, as in `numpy.quantile`, with no full sort.
+
+    The axis is dropped or, if rows have segments, has one result for each. With several q, their axis comes first.
+    Interpolating methods give floats of the keys' dtype, or of the widest that the library has; the others give keys.
+
+    Args:
+        q: A number from 0 to 1, or up to 16 of them. An array of them is read on the host.
+        axis: Or `dim`. With None, all keys are one row.
+        mask: Which keys are valid, as in `sort`. The others are left out.
+        nans: With "propagate", the default, a NaN makes its segment's result NaN. "omit" leaves them out, and the
+            orders of `sort` count them as keys.
+        fill: What a segment with no keys gives: by default NaN, or 0 where the result is an integer.
+        keepdims: Leave the axis of whole rows, with a length of 1.
+
+    The arguments for segments are those of `sort`.
+    """
+    require_among("method", method, ("linear", "lower", "higher", "nearest", "midpoint"))
+    fractions, is_scalar = _numbers_in(q, "q")
+    for number in fractions:
+        if not 0 <= number <= 1:
+            raise ValueError(f"q is {number}; it must be from 0 to 1")
+    interpolates = method in ("linear", "midpoint")
+    request = _asking(keys, axis, {"nans": "propagate", **options}, _SELECT_OPTIONS, not interpolates, len(fractions))
+    wanted, result = tuple([float(number) for number in fractions]), DEFAULT_DTYPE if interpolates else None
+    request = request.with_settings(question="select", method=method, wanted=wanted, result=result)
+    found: Array = _reduced(run(request)[0], keys, axis, request, is_scalar, options.get("keepdims", False))
+    return found
+
+
+def median(
+    keys: Array, axis: int | None = -1, *, method: QuantileMethod = "linear", **options: Unpack[SelectOptions]
+) -> Array:
+    """The `quantile` at 0.5. As in NumPy, it lies between two middle keys; `method="lower"` gives PyTorch's."""
+    return quantile(keys, 0.5, axis, method=method, **options)
+
+
+def rank(keys: Array, axis: int | None = -1, *, method: RankMethod = "ordinal", **options: Unpack[TieOptions]) -> Array:
+    """Each item's rank in its row or segment, from 1, as in `scipy.stats.rankdata`. Items outside every segment get 0.
+
+    Both zeros are equal, and so are all NaNs and all nulls. `dtype` is a 32- or 64-bit integer or float: by default the
+    one that the library indexes with, and for "average" its widest float. The other arguments are those of `sort`.
+    """
+    require_among("method", method, ("ordinal", "min", "max", "dense", "average"))
+    request = _asking(keys, axis, options, _RANK_OPTIONS, False)
+    found: Array = run(request.with_settings(question="rank", method=method, result=_dtype_in(options)))[0]
+    return found
+
+
+def unique(keys: Array, axis: int | None = -1, **options: Unpack[UniqueOptions]) -> Any:
+    """The different keys of each row or segment, in order, with their counts and new offsets.
+
+    All rows' segments are packed into flat arrays with as many items as `keys`, so that the call need not wait. The
+    last offset says how many are used; the rest have the key `fill`, by default 0, and the count 0. Keys are equal as
+    in `rank`, and the first of them stands for all. `dtype` is that of the counts and offsets. With `mask`, the keys'
+    mask comes fourth. The other arguments are those of `sort`.
+    """
+    request = _asking(keys, axis, options, _UNIQUE_OPTIONS, True)
+    results = run(request.with_settings(question="unique", result=_dtype_in(options)))
+    return Unique(results[0], results[1], results[2]) if len(results) == 3 else tuple(results)
+
+
+def _dtype_in(options: Mapping[str, Any]) -> Any:
+    return DEFAULT_DTYPE if options.get("dtype") is None else options["dtype"]
+
+
+def _asking(
+    keys: Any,
+    axis: int | None,
+    options: Mapping[str, Any],
+    known: frozenset[str],
+    writes_keys: bool,
+    k: int | None = None,
+    positions: Any = None,
+) -> Request:
+    order, mask = order_of(options, known, options.get("descending", False), k is not None), options.get("mask")
+    request = request_of(keys, None, mask, options, order, -1 if axis is None else axis, k, writes_keys, positions)
+    if axis is not None:
+        return request
+    if request.bounds or "dim" in options:
+        raise ValueError("axis is None, which cannot go with segments or dim")
+    return request.map_inputs(lambda array: _reshaped(array, 0, (math.prod(array.shape),)))
+
+
+def _numbers_in(given: Any, argument: str) -> tuple[list[Any], bool]:
+    """And whether it is one alone."""
+    given = given.tolist() if hasattr(given, "tolist") else given
+    is_scalar = not isinstance(given, list | tuple | range)
+    numbers = [given] if is_scalar else [one.item() if hasattr(one, "item") else one for one in given]
+    if len(numbers) > MOST_SELECTED:
+        raise ValueError(f"{argument} has {len(numbers)} numbers; the limit is {MOST_SELECTED}")
+    for number in numbers:
+        if not isinstance(number, int | float) and type(number).__name__ not in ("SymInt", "SymFloat"):
+            raise TypeError(f"{argument} has a {type(number).__name__}; it must be a number, or a list of them")
+    return numbers, is_scalar
+
+
+def _reduced(result: Any, keys: Any, axis: int | None, request: Request, is_scalar: bool, keeps_axis: bool) -> Any:
+    """A selection gives an axis for its ranks in place of the rows', after any for segments."""
+    own = request.settings.axis % len(request.keys.shape)
+    divides_rows = len(result.shape) > len(request.keys.shape)
+    of_ranks, shape = own + int(divides_rows), tuple(result.shape)
+    rest = shape[:of_ranks] + shape[of_ranks + 1 :]
+    if keeps_axis and not divides_rows:
+        rest = (1,) * len(keys.shape) if axis is None else (*rest[:own], 1, *rest[own:])
+    return _reshaped(result, of_ranks, rest if is_scalar else (shape[of_ranks], *rest))
+
+
+def _reshaped(array: Any, first_axis: int, shape: Shape) -> Any:
+    def rearrange(array: Any) -> Any:
+        library = library_for(array, "keys")
+        return library.xp.reshape(library.moveaxis(array, first_axis, 0) if first_axis else array, shape)
+
+    return rearrange(array) if is_compiling() else _times.rearranged(array, rearrange)

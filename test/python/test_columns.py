@@ -1,0 +1,74 @@
+"""Several columns of keys, against NumPy's lexsort."""
+
+import numpy as np
+import pytest
+import segsort
+from support import same
+
+
+@pytest.fixture
+def table(random):
+    return random.integers(-3, 3, (2, 10000)).astype("int32"), random.normal(size=(2, 10000)).round(1).astype("float32")
+
+
+def test_argsort_sort_and_topk(each, table):
+    a, b = table
+    order, columns = np.lexsort((-b, a)), (each(a), each(b))
+    same(segsort.argsort(columns, descending=(False, True)), order)
+    (first, second), values = segsort.sort(columns, values=each(order, "int32"), descending=(False, True))
+    for found, source in (first, a), (second, b), (values, order):
+        same(found, np.take_along_axis(source, order, -1))
+    best = segsort.topk(columns, 3, largest=(False, True))
+    same(best.indices, order[:, :3])
+    same(best.values[1], np.take_along_axis(b, order[:, :3], -1))
+
+
+def test_along_another_axis_and_in_place(main, table):
+    a, b = (column[:, :50].T for column in table)
+    columns = [main(a), main(b)]
+    same(segsort.argsort(columns, 0, descending=(False, True)), np.lexsort((-b, a), 0))
+    segsort.sort(columns, 0, descending=(False, True), out=columns)
+    same(columns[1], np.take_along_axis(b, np.lexsort((-b, a), 0), 0))
+
+
+def test_each_column_has_its_own_nulls(each):
+    a, b = each([1, 0, 1, 1, 0], "int32"), each([5, 7, 9, 3, 2], "float32")
+    (first, second), masks = segsort.sort((a, b), column_masks=(None, b != 9), nulls=("last", "first"))
+    same(first, [0, 0, 1, 1, 1])
+    same(second, [2, 7, 9, 3, 5])
+    assert masks[0] is None
+    same(masks[1], [1, 1, 0, 1, 1])
+    bitmap = segsort.Bitmap(each([0b110110], "uint8"), 1)
+    same(segsort.argsort((a, b), column_masks=(None, bitmap), nulls=("last", "first")), [4, 1, 2, 3, 0])
+
+
+def test_topk_of_short_segments(main):
+    a, b = main([1, 1, 0, 4], "int32"), main([5, 7, 9, 3], "float32")
+    (first, second), indices = segsort.topk((a, b), 2, sizes=main([3, 1], "int32"), fill=-1)
+    same(first, [[1, 1], [4, -1]])
+    same(second, [[7, 5], [3, -1]])
+    same(indices, [[1, 0], [0, -1]])
+
+
+@pytest.mark.skipif(not segsort.SIMULATED, reason="only NumPy and Numba have such dtypes")
+def test_wide_columns_and_dates(random):
+    days = np.where(random.random(500) < 0.2, np.datetime64("NaT"), random.integers(0, 3, 500).astype("datetime64[D]"))
+    columns = days, random.integers(0, 3, 500), random.random(500)
+    for found, source in zip(segsort.sort(columns), columns, strict=True):
+        same(found, source[np.lexsort(columns[::-1])])
+
+
+@pytest.mark.parametrize(
+    "call, error, words",
+    [
+        (lambda a: segsort.argsort((a,) * 9), ValueError, "the limit is 8"),
+        (lambda a: segsort.argsort((a, a[:2])), ValueError, r"keys\[1\] has shape \(2,\)"),
+        (lambda a: segsort.argsort((a, a.astype("complex64"))), TypeError, r"keys\[1\] has dtype complex64"),
+        (lambda a: segsort.argsort((a, a), descending=(True,)), ValueError, "descending has 1 items"),
+        (lambda a: segsort.argsort((a, a), key=abs), ValueError, "cannot go with several columns"),
+        (lambda a: segsort.argsort(a, column_masks=(a > 0,)), ValueError, "need a tuple of columns"),
+    ],
+)
+def test_refusals(main, call, error, words):
+    with pytest.raises(error, match=words):
+        call(main([1, 2, 3], "float32"))
