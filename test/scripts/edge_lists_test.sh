@@ -7,6 +7,8 @@ expect 0 "lists match qsort" "$example"
 
 printf '\xef\xbb\xbf# a comment\r\n0\t3\r\n\r\n  3 1 0.5\r\n%% another\r\n3, 2 # a note\r\n3,0,7,' > 'my graph%s.csv'
 expect 0 "all 4 lists match qsort; the longest has 4 neighbours" "$example" 'my graph%s.csv'
+printf '0 1\n1 0\n2 2\n2 2\n0 1\n1 2\n' > repeated.txt
+expect 0 "Removed 3 duplicate edges, which leaves 3" "$example" repeated.txt
 
 same_graph() {
   printf '%b' "$1" > same.csv
