@@ -1,0 +1,94 @@
+"""Times medians, ranks, unique keys and several columns beside a sort and PyTorch, and prints CSV in microseconds."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import segsort
+import torch
+from real_keys import KINDS, integers, normal
+from time_python import to_the_end
+from time_top_k import microseconds
+
+Row = tuple[str, str, float, float]  # a case, its rival, and the microseconds of both
+Suite = Callable[[int], Iterator[Row]]
+LENGTHS = (1000, 8000, 100_000, 1 << 22)
+
+
+def shapes(items: int) -> list[tuple[int, int]]:
+    return [(items // length, length) for length in LENGTHS if length <= items]
+
+
+def medians(items: int) -> Iterator[Row]:
+    for shape in shapes(items):
+        for kind in "normal", "power_law", "relu", "clusters":
+            keys = KINDS[kind](shape)
+            assert torch.equal(segsort.median(keys, method="lower"), keys.median(-1).values)
+            name, ours = f"median of {shape[1]} {kind}", microseconds(partial(segsort.median, keys))
+            yield name, "segsort.sort", ours, microseconds(partial(segsort.sort, keys))
+            yield name, "torch.median", ours, microseconds(partial(keys.median, -1))
+
+
+def ranks(items: int) -> Iterator[Row]:
+    for shape in shapes(items):
+        keys = normal(shape)
+        assert torch.equal(segsort.rank(keys), keys.argsort(stable=True).argsort() + 1)
+        argsort = microseconds(partial(segsort.argsort, keys, dtype="int32"))
+        for method in "ordinal", "min", "dense", "average":
+            call = partial(segsort.rank, keys, method=method, dtype="float32" if method == "average" else "int32")
+            yield f"{method} ranks of {shape[1]}", "segsort.argsort", microseconds(call), argsort
+
+
+def unique_keys(items: int) -> Iterator[Row]:
+    """To read the sorted keys and write all keys and counts, unused ones too, is the traffic of 1.5 copies."""
+    for shape in shapes(items):
+        for choices in 100, 2**31 - 1:
+            keys = integers(shape, 0, choices).int()
+            rival = microseconds(partial(segsort.sort, keys)) + 1.5 * microseconds(partial(torch.neg, keys))
+            ours = microseconds(partial(segsort.unique, keys, dtype="int32"))
+            yield f"unique of {shape[1]} below {choices}", "a sort and that traffic", ours, rival
+
+
+def columns(items: int) -> Iterator[Row]:
+    for shape in shapes(items):
+        wide = integers(shape)
+        halves = (wide >> 32).int(), (wide ^ 2**31).int()
+        assert torch.equal(segsort.argsort(halves), segsort.argsort(wide))
+        for name, call in ("argsort", partial(segsort.argsort, dtype="int32")), ("sort", segsort.sort):
+            ours, rival = (microseconds(partial(call, keys)) for keys in (halves, wide))
+            yield f"{name} of {shape[1]} by two columns", "one of 64 bits", ours, rival
+
+
+def edge_lists(items: int) -> Iterator[Row]:
+    def to_lists(sources: torch.Tensor, targets: torch.Tensor, vertices: int) -> torch.Tensor:
+        sources, targets = segsort.sort(sources, values=targets)
+        return segsort.unique(targets, segment_ids=sources, num_segments=vertices, dtype="int32").offsets
+
+    def by_pairs(sources: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        return torch.unique(sources.long() << 32 | targets)
+
+    for edges in min(1_200_000, items), min(62_000_000, items):
+        bits = max(edges // 32, 2).bit_length()
+        sources, targets = (integers((2, edges), 0, 2**bits) & integers((2, edges), 0, 2**bits)).int()
+        assert to_lists(sources, targets, 2**bits)[-1] == len(by_pairs(sources, targets))
+        ours, rival = to_the_end(partial(to_lists, sources, targets, 2**bits), partial(by_pairs, sources, targets))
+        yield f"{edges} edges to lists", "torch.unique", ours, rival
+
+
+SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (medians, ranks, unique_keys, columns, edge_lists)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suites", nargs="*", choices=list(SUITES), default=list(SUITES))
+    parser.add_argument("--items", type=int, default=1 << 26)
+    arguments = parser.parse_args()
+    torch.manual_seed(1)
+    print("case,segsort_us,rival,rival_us")
+    for name in arguments.suites:
+        for case, rival, ours, theirs in SUITES[name](arguments.items):
+            print(f"{case},{ours:.1f},{rival},{theirs:.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
