@@ -269,7 +269,7 @@ def test_what_needs_contents_breaks_the_graph():
 
 def test_a_python_key_is_looked_at_in_every_call():
     def order(key):
-        return segsort._functions._order({"key": key}, {"key"}, False)
+        return segsort._arguments.order_of({"key": key}, {"key"}, False)
 
     compiled = torch.compile(lambda x, key: (x + 1, order(key)), backend="eager")
     for factor in 1, -1:
