@@ -17,7 +17,6 @@ struct Move {
 template <class From>
 class Mover {
   using Item = typename From::Item;
-  using Unit = typename Item::Unit;
 
  public:
   // Only loading needs no targets.
@@ -39,11 +38,18 @@ class Mover {
 #pragma unroll
       for (int i = 0; i < kCount; ++i)
         store_cell_if(moves[i].happens, targets_ + moves[i].to, column_.passed_on(cells[i]));
-    } else {
+    } else if (column_.is_computed()) {
 #pragma unroll
       for (const Move& move : moves) {
-        if (move.happens) targets_[move.to] = column_[anchor.begin + move.from];
+        if (move.happens) targets_[move.to] = column_.compute(anchor.begin + move.from);
       }
+    } else {
+      in_widest_units(are_aligned(), [&]<class Aligned>(const Aligned* /*type*/) {
+#pragma unroll
+        for (const Move& move : moves) {
+          if (move.happens) *as<Aligned>(targets_ + move.to) = *as<const Aligned>(source + move.from);
+        }
+      });
     }
   }
 
@@ -56,9 +62,11 @@ class Mover {
     }
     const Item* source = simt::global(column_.items + anchor.begin);
     Item* first = simt::global(targets_ + target);
-    copy_units<kBytesInFlight / greater(Item::kUnitSize, 8)>(
-        team.thread(), team.threads(), count, [&](int i) { return source + offset_of(i); },
-        [&](int i) { return first + i; }, [](int /*i*/) { return true; });
+    in_widest_units(are_aligned(), [&]<class Aligned>(const Aligned* /*type*/) {
+      copy_units<Aligned, kBytesInFlight / greater(Aligned::kUnitSize, 8)>(
+          team.thread(), team.threads(), count, [&](int i) { return source + offset_of(i); },
+          [&](int i) { return first + i; }, [](int /*i*/) { return true; });
+    });
   }
 
   // For one thread: a narrow item that it knows without reading.
@@ -159,16 +167,46 @@ class Mover {
       for (int i = team.lane; i < kSlots; i += kWarpSize) {
         if (keeps(i)) *target(i) = column_.compute(layout.some_index(origin(first + i), 0));
       }
-    } else if (column_.items != targets_) {
-      copy_units<kBytesInFlight / kWidestUnit>(
-          team.lane, kWarpSize, kSlots,
-          [&](int i) { return as_stored(layout, column_).source(column_.items, origin(first + i), 0); }, target, keeps);
-    } else {
-      permute_in_slices<kBufferBytes / Item::kUnitSize>(team, layout, origin, static_cast<Unit*>(buffer));
+      return;
     }
+    in_widest_units(
+        kMayWiden && simt::uniform(are_aligned() ? 1 : 0) != 0, [&]<class Aligned>(const Aligned* /*type*/) {
+          if (column_.items != targets_) {
+            copy_units<Aligned, kBytesInFlight / kWidestUnit>(
+                team.lane, kWarpSize, kSlots,
+                [&](int i) { return as_stored(layout, column_).source(column_.items, origin(first + i), 0); }, target,
+                keeps);
+          } else {
+            permute_in_slices<Aligned, kBufferBytes / Aligned::kUnitSize>(team, layout, origin,
+                                                                          as<typename Aligned::Unit>(buffer));
+          }
+        });
   }
 
  private:
+  // A wide item with all the alignment that its size allows. Arrays mostly have that, whatever their type declares.
+  using Widest = Bytes<sizeof(Item), lesser<int>(sizeof(Item) & -sizeof(Item), kWidestUnit)>;
+  static constexpr bool kMayWiden = !kIsNarrow<Item> && Widest::kUnitSize > Item::kUnitSize;
+
+  SEGSORT_DEVICE bool are_aligned() const {
+    return (reinterpret_cast<u64>(column_.items) | reinterpret_cast<u64>(targets_)) % Widest::kUnitSize == 0;
+  }
+
+  // Calls use(a null pointer to the type in whose units items are to move).
+  template <class Use>
+  static SEGSORT_DEVICE void in_widest_units(bool arrays_are_aligned, Use use) {
+    if constexpr (kMayWiden) {
+      simt::trace(arrays_are_aligned ? "mover: wider units" : "mover: declared units");
+      if (arrays_are_aligned) return use(static_cast<const Widest*>(nullptr));
+    }
+    use(static_cast<const Item*>(nullptr));
+  }
+
+  template <class To, class Any>
+  static SEGSORT_DEVICE To* as(Any* address) {
+    return reinterpret_cast<To*>(address);
+  }
+
   template <class Layout>
   SEGSORT_DEVICE const Item* source_of(const Layout& layout, Slot slot) const {
     return as_stored(layout, column_).source(column_.items, slot.first, slot.step());
@@ -186,10 +224,11 @@ class Mover {
 
   // Copies *source(i) to *target(i) for each i below `count` that happens(i). Neighbouring threads take neighbouring
   // units, so that accesses coalesce however wide an item is.
-  template <int kInFlight, class Source, class Target, class Happens>
+  template <class Aligned, int kInFlight, class Source, class Target, class Happens>
   static SEGSORT_DEVICE void copy_units(int thread, int threads, int count, Source source, Target target,
                                         Happens happens) {
-    constexpr u32 kUnits = Item::kUnits;
+    using Unit = typename Aligned::Unit;
+    constexpr u32 kUnits = Aligned::kUnits;
     const u32 units = count * kUnits;
 #pragma unroll 1
     for (u32 first = thread; first < units; first += kInFlight * threads) {
@@ -198,20 +237,20 @@ class Mover {
       for (int j = 0; j < kInFlight; ++j) {
         const u32 unit = lesser(first + j * threads, units - 1);
         const int i = int(unit / kUnits);
-        loaded[j] = simt::load_if(happens(i), source(i)->units + unit % kUnits, Unit{0});
+        loaded[j] = simt::load_if(happens(i), as<const Unit>(source(i)) + unit % kUnits, Unit{0});
       }
 #pragma unroll
       for (int j = 0; j < kInFlight; ++j) {
         const u32 unit = first + j * threads;
         const int i = int(lesser(unit, units - 1) / kUnits);
-        simt::store_if(unit < units && happens(i), target(i)->units + unit % kUnits, loaded[j]);
+        simt::store_if(unit < units && happens(i), as<Unit>(target(i)) + unit % kUnits, loaded[j]);
       }
     }
   }
 
-  template <int kRoom, class Layout, class Origin>
+  template <class Aligned, int kRoom, class Layout, class Origin, class Unit>
   SEGSORT_DEVICE void permute_in_slices(const Team& team, const Layout& layout, Origin origin, Unit* buffer) const {
-    constexpr int kUnits = Item::kUnits;
+    constexpr int kUnits = Aligned::kUnits;
     constexpr int kSlice = clamp(kRoom, 1, kUnits);
     const auto for_each_unit = [&](auto visit) {
       [[maybe_unused]] constexpr int kUnrolled = kSlice > 1 ? 4 : 1;
@@ -225,12 +264,12 @@ class Mover {
       team.sync();
       for_each_unit([&](int slot, int unit) {
         simt::copy_async_if(first + unit < kUnits, buffer + slot * kSlice + unit,
-                            as_stored(layout, column_).source(column_.items, slot, 0)->units + first + unit);
+                            as<const Unit>(as_stored(layout, column_).source(column_.items, slot, 0)) + first + unit);
       });
       simt::wait_for_copies();
       team.sync();
       for_each_unit([&](int slot, int unit) {
-        simt::store_if(first + unit < kUnits, layout.target(targets_, slot, 0)->units + first + unit,
+        simt::store_if(first + unit < kUnits, as<Unit>(layout.target(targets_, slot, 0)) + first + unit,
                        buffer[origin(slot) * kSlice + unit]);
       });
     }

@@ -63,6 +63,33 @@ TEST_P(Types, SortEveryKindOfKeys) {
 
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
 
+using WideValues = DeviceTest;
+
+TEST_F(WideValues, MoveInTheWidestUnitsThatTheirArraysAllow) {
+  const Config config{.value = bytes(48, 2), .null_order = SEGSORT_NULLS_LAST};
+  for (const bool in_place : {false, true}) {
+    Input input = make_input(config, {5, 300, 9000}, Keys::kFew);
+    input.values_in_place = in_place;
+    {
+      const Trace trace;
+      EXPECT_TRUE(sorts_right(config, input));
+      EXPECT_TRUE(trace.took({"mover: wider units"}));
+      EXPECT_TRUE(trace.avoided("mover: declared units"));
+    }
+    const Trace trace;
+    const DeviceBytes shifted(2 + input.values.size());
+    shifted.upload(input.values, 2);
+    Dispatch dispatch(config, input);
+    dispatch.args.values_in = shifted.data() + 2;
+    if (in_place) dispatch.args.values_out = shifted.data() + 2;
+    check(dispatch.run());
+    Output output = dispatch.output();
+    if (in_place) output.values = shifted.download(2);
+    EXPECT_TRUE(matches_reference(config, input, output));
+    EXPECT_TRUE(trace.took({"mover: declared units"}));
+  }
+}
+
 // Bare keys with few radix keys are counted and made anew, but for zeros and NaNs, which share one and differ.
 using Tallies = DeviceTest;
 
