@@ -8,14 +8,14 @@ namespace {
 
 using namespace pack;
 
-// A top-k has k places for each segment, and needs no such help.
+// A top-k has k places for each segment, and needs no such help. Only a dispatch tells it from a sort in rounds.
 bool is_needed_for(const Traits& traits) {
   return traits.answer != Answer::kNone && traits.answer != Answer::kQuantiles && !traits.top_k;
 }
 
 int threads(const Traits& traits, const Policy& policy) { return is_needed_for(traits) ? policy.answer.threads : 0; }
 
-bool take(Work& work) { return is_needed_for(work.traits) && work.answers(work.traits.answer); }
+bool take(Work& work) { return is_needed_for(work.traits) && work.problem.k == 0 && work.answers(work.traits.answer); }
 
 bool has_tables(const Work& work) { return work.traits.has_offsets || work.problem.has_lengths; }
 

@@ -96,9 +96,19 @@ TEST_F(AnswerErrors, OverlappingSegmentsStayWithinTheArrays) {
         segment.begin = static_cast<std::int64_t>(random() % 5000);
         segment.end = segment.begin + 10000 + static_cast<std::int64_t>(random() % 10000);
       }
-      EXPECT_EQ(sort(config, input).faults, SEGSORT_FAULT_OUT_OF_RANGE) << config;
+      const Output output = sort(config, input);
+      EXPECT_EQ(output.faults, SEGSORT_FAULT_OUT_OF_RANGE) << config;
+      for (const std::uint32_t offset : elements_of<std::uint32_t>(output.offsets)) EXPECT_LE(offset, 60000);
     }
   }
+}
+
+// The sorted copy is then incomplete, and an operator must not be shown what scratch held before.
+TEST_F(AnswerErrors, OverlappingPiecesThatAreDroppedLeaveLongSegmentsUnranked) {
+  Input input = make_input(kAverageRanks, {10000, 10000}, Keys::kSmooth);
+  input.segments.resize(1);
+  input.segments.resize(9, {10000, 15000});
+  EXPECT_EQ(elements_of<std::uint32_t>(sort(kAverageRanks, input).results).at(0), kGap);
 }
 
 }  // namespace

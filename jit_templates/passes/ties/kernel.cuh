@@ -1,6 +1,7 @@
 // Reads the sorted copy once, a tile for each block at a time, and writes ranks or unique keys.
 #pragma once
 
+#include "passes/pieces/intake.cuh"
 #include "passes/ties/ranks.cuh"
 #include "passes/ties/unique.cuh"
 
@@ -21,10 +22,14 @@ struct Kernel {
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
-    if constexpr (!Job::Ranks::kExist) {
-      if (job.params.ties.filled_up_to > 0) return Write::template fill<kThreads>(job);
-    }
     const pack::Packed<Job> packed(job);
+    if constexpr (Job::Ranks::kExist) {
+      // Segments that were ranked on chip are not packed, so only their lists show that they overlapped too much.
+      if (Job::kTraits.ranks_on_chip() && pieces::Lists(job).overflowed()) return;
+    } else {
+      if (job.params.ties.filled_up_to > 0) return Write::template fill<kThreads>(job);
+      if (packed.tiles() == 0) return Write::template write_nothing<kThreads>(job);
+    }
     Chain(job.params.pack.chain)
         .for_each_link(Team::of_block<kThreads>(), storage.ticket, packed.tiles(), [&](i64 tile) {
           Write::run(job, Team::of_block(&storage.team), {packed, tile}, storage.groups);

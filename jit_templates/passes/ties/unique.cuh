@@ -37,6 +37,12 @@ class WriteUnique {
       offsets(job)[segment] = Count(first + groups.before(int(tile.packed.start_of(segment) - tile.first)));
   }
 
+  // Whatever the segments, the caller gets offsets that are safe to follow.
+  template <int kThreads>
+  static SEGSORT_DEVICE void write_nothing(const Job& job) {
+    for_each_index<kThreads>(job.args().segments.count + 1, [&](i64 segment) { offsets(job)[segment] = 0; });
+  }
+
   // The outputs after the last group, in a launch of their own.
   template <int kThreads>
   static SEGSORT_DEVICE void fill(const Job& job) {
