@@ -31,7 +31,7 @@ def measure(name: str, keys: torch.Tensor) -> bool:
     random = random_like(keys)
     at_random = microseconds(lambda: segsort.argsort(random, out=out))
     time = microseconds(lambda: segsort.argsort(keys, out=out))
-    is_right = torch.equal(out.long(), keys.argsort(stable=True))
+    is_right = bool(torch.equal(out.long(), keys.argsort(stable=True)))
     figures = f"{time:.1f},{time / at_random:.2f},{'ok' if is_right else 'WRONG'}"
     print(f"{name},{str(keys.dtype)[6:]},{keys.shape[1]},{figures}", flush=True)
     return is_right

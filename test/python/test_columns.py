@@ -65,6 +65,8 @@ def test_wide_columns_and_dates(random):
         (lambda a: segsort.argsort((a, a[:2])), ValueError, r"keys\[1\] has shape \(2,\)"),
         (lambda a: segsort.argsort((a, a.astype("complex64"))), TypeError, r"keys\[1\] has dtype complex64"),
         (lambda a: segsort.argsort((a, a), descending=(True,)), ValueError, "descending has 1 items"),
+        (lambda a: segsort.argsort((a, [1, 2, 3])), TypeError, "a column of keys is a list"),
+        (lambda a: segsort.topk((a, a), 1, fill=np.datetime64("NaT")), TypeError, "fill is a datetime64"),
         (lambda a: segsort.argsort((a, a), key=abs), ValueError, "cannot go with several columns"),
         (lambda a: segsort.argsort(a, column_masks=(a > 0,)), ValueError, "need a tuple of columns"),
     ],

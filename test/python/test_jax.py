@@ -138,3 +138,12 @@ def test_quantiles_have_the_gradients_of_jax():
     keys = normal(3, 10)
     ours = jax.grad(lambda keys: segsort.quantile(keys, 0.3).sum())(keys)
     np.testing.assert_allclose(ours, jax.grad(lambda keys: jnp.quantile(keys, 0.3, -1).sum())(keys), atol=1e-4)
+
+
+def test_bounds_from_numpy_do_not_widen_ranks():
+    assert segsort.rank(normal(6), sizes=np.array([2, 4]), method="average").dtype == "float32"
+
+
+def test_a_traced_q_is_refused_by_name():
+    with pytest.raises(TypeError, match="q is traced"):
+        jax.jit(segsort.quantile)(normal(6), 0.5)

@@ -61,6 +61,11 @@ def test_dtypes_of_quantiles(main):
     same(lower, [1, 0])
 
 
+def test_a_q_of_float32_is_taken_as_typed(each):
+    q = each([0.1, 0.3, 0.7, 0.9], "float32")
+    same(segsort.quantile(each(range(11), "float32"), q, method="lower", dim=0, keepdim=True), [[1], [3], [7], [9]])
+
+
 def test_kthvalue(each):
     keys = each([[5, 3, np.nan, 3], [0, 9, 8, 7]], "float32")
     values, indices = segsort.kthvalue(keys, 2)

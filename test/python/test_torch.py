@@ -327,3 +327,22 @@ def test_quantiles_and_columns_have_the_gradients_of_torch():
         torch.testing.assert_close(ours, theirs)
         gradients = [torch.autograd.grad(result, keys, weights) for result in (ours, theirs)]
         torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
+
+
+def test_close_or_missing_keys_do_not_change_the_weights_of_a_quantile():
+    keys = floats([1e6, np.nan, 1e6 + 0.0625, 2, 2, 5], requires_grad=True)
+    found = segsort.quantile(keys, 0.25, sizes=ints([3, 0, 3]), nans="omit", mask=keys != 5, fill=0)
+    same(torch.autograd.grad(found.sum(), keys)[0], [0.75, 0, 0.25, 0.75, 0.25, 0])
+
+
+def test_ranks_to_select_may_change_in_a_compiled_function():
+    def step(keys, q):
+        return segsort.quantile(keys, q), segsort.kthvalue(keys, len(keys) // 2).values
+
+    compiled = torch.compile(step, fullgraph=True, backend="aot_eager")
+    for arguments in (normal(9), 0.1), (normal(12), 0.5), (normal(7), 0.75):
+        torch.testing.assert_close(compiled(*arguments), step(*arguments))
+
+
+def test_unique_under_vmap_of_an_empty_batch():
+    assert torch.vmap(segsort.unique)(normal(0, 2, 3)).offsets.shape == (0, 3)

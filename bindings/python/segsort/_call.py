@@ -15,8 +15,8 @@ from ._devices import HOST, device_numbered, name_of
 from ._dispatch import EagerDispatch, results_of, run_along_last_axis
 from ._libraries import Library, default_library, library_of
 from ._reorder import reorder, through_flags
-from ._request import DEFAULT_DTYPE, Request, Settings
-from ._validation import check_out, validated
+from ._request import A_COLUMN, DEFAULT_DTYPE, Request, Settings
+from ._validation import check_out, default_result, validated
 
 _MOST_REMEMBERED = 4096
 # With each dispatch, whether the keys are then gathered for their derivative.
@@ -128,6 +128,8 @@ def _run_mixed(library: Library, request: Request, number: int) -> list[Any]:
     if request.settings.positions is DEFAULT_DTYPE:
         dtype = _dtypes.require(writers[-1].dtype(out[-1]), "out", _dtypes.INTEGERS) if out else library.index_dtype()
         request = request.with_settings(positions=dtype)
+    if request.settings.result is DEFAULT_DTYPE and library is library_of(request.keys, "keys"):
+        request = request.with_settings(result=default_result(library, request.settings, library.dtype(request.keys)))
 
     has_contents = all(library_of(array, name).has_contents(array) for name, array in request.inputs())
     with library.with_every_dtype() if has_contents else contextlib.nullcontext():
@@ -231,8 +233,10 @@ def _adopt(library: Library, array: Any, argument: str) -> Any:
         adopted = library.adopt(its.exported(array))
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise _unusable(argument, error) from error
-    if argument == "values" and its.xp is not None and library.dtype(adopted) != its.dtype(array):
-        raise TypeError(f"values would need a result of {its.dtype(array)}, which {library.xp.__name__} does not make")
+    if argument in ("values", A_COLUMN) and its.xp is not None and library.dtype(adopted) != its.dtype(array):
+        raise TypeError(
+            f"{argument} would need a result of {its.dtype(array)}, which {library.xp.__name__} does not make"
+        )
     return adopted
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from . import _masks, _times
 from ._arguments import refuse_unknown, request_of, several
 from ._call import is_compiling, library_for, run
@@ -79,6 +81,7 @@ def _run_with_flags(request: Request, flags: list[Any]) -> tuple[list[Any], list
 
 
 def _for_each(given: Any, count: int, argument: str) -> list[Any]:
+    given = given.tolist() if isinstance(given, np.ndarray) and argument != "column_masks" else given
     if not isinstance(given, tuple | list) or isinstance(given, Bitmap):
         return [given] * count
     if len(given) != count:

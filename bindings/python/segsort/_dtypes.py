@@ -56,8 +56,9 @@ def bytes_of(number: Any, dtype: str, argument: str) -> Stored:
 
 def _converted(number: Any, dtype: str, argument: str) -> bytes:
     """A float is rounded to the nearest that the dtype has. An integer dtype must hold the number exactly."""
-    number = number.item() if isinstance(number, np.generic | np.ndarray) and number.ndim == 0 else number
-    if not isinstance(number, numbers.Real):
+    if isinstance(number, np.generic | np.ndarray) and number.ndim == 0 and number.dtype.kind not in "mM":
+        number = number.item()
+    if not isinstance(number, numbers.Real) or isinstance(number, np.timedelta64):
         raise TypeError(f"{argument} is a {type(number).__name__}, not a number")
     number = cast(float, number)
     if "float" in dtype:

@@ -73,7 +73,7 @@ def sort(
         lengths: Or, for rows: how many items of each count, as an array with the other dimensions of the keys.
         max_length: A promise that no segment is longer, which saves scratch and launches.
         check: Raise for bad segments or lengths, at the cost of a wait. Otherwise a segment out of range is
-            skipped, and segments that overlap lose items.
+            skipped, and segments that overlap give wrong results.
         origin: Positions count from the start of the "segment", of its "row", or of the flattened "array".
         nans: "greatest", or "first" or "last" whatever the direction, or IEEE 754's "total_order".
         nulls: Whether invalid keys go "first" or "last" (the default), whatever the direction.

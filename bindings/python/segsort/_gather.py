@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from . import _masks
 from ._libraries import Library
-from ._orders import roles_of_columns
+from ._orders import order_named, roles_of_columns
 from ._request import Request
 
 Run = Callable[[Request], list[Any]]
@@ -43,9 +44,21 @@ def interpolated(library: Library, request: Request, dispatch: Run) -> list[Any]
 
     low, high = neighbour("lower"), neighbour("higher")
     at_low, at_high = library.without_derivative(low), library.without_derivative(high)
-    is_finite = xp.isfinite(at_high - at_low)
-    weight = xp.where(is_finite & (at_high != at_low), (exact - at_low) / (at_high - at_low), 0.5)
-    return [exact + xp.where(is_finite, (1 - weight) * (low - at_low) + weight * (high - at_high), 0)]
+    weight = library.cast(_weights(library, request, dispatch), exact.dtype)
+    change = (1 - weight) * (low - at_low) + weight * (high - at_high)
+    return [exact + xp.where(xp.isfinite(at_low) & xp.isfinite(at_high), change, 0)]
+
+
+def _weights(library: Library, request: Request, dispatch: Run) -> Any:
+    """Of the higher neighbours. They follow from each segment's count of keys, so consecutive integers show them."""
+    keys, counts = library.without_derivative(request.keys), _masks.all_flags(library, request)
+    counts = counts & ~library.xp.isnan(keys) if order_named(request.settings.order).nans == "omit" else counts
+    numbered = request.changed(
+        keys=library.running_sum(library.cast(counts, library.index_dtype())), masks=(counts,), fill=None
+    )
+    between = dispatch(numbered.with_settings(result=library.widest_float()))[0]
+    lower = dispatch(numbered.with_settings(method="lower", result=None, writes_keys=True))[0]
+    return library.xp.nan_to_num(between - library.cast(lower, between.dtype))  # where there are no keys
 
 
 def _gathered(library: Library, request: Request, source: Any, indices: Any, unused: Any) -> Any:

@@ -5,9 +5,12 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Unpack
 
-from . import _times
+import numpy as np
+
+from . import _dtypes, _times
 from ._arguments import Division, Nans, Nulls, order_of, request_of
 from ._call import is_compiling, library_for, run
+from ._libraries import library_of
 from ._operators import Function
 from ._orders import require_among
 from ._request import DEFAULT_DTYPE, Array, Request, Shape, Sorted, Unique
@@ -22,6 +25,10 @@ class SelectOptions(Division, total=False):
     nans: Nans | Literal["omit", "propagate"]
     fill: Any
     keepdims: bool
+
+
+class QuantileOptions(SelectOptions, total=False):
+    keepdim: bool
 
 
 class KthOptions(SelectOptions, total=False):
@@ -48,7 +55,7 @@ class UniqueOptions(TieOptions, total=False):
     fill: Any
 
 
-_SELECT_OPTIONS, _KTH_OPTIONS = SelectOptions.__optional_keys__, KthOptions.__optional_keys__
+_QUANTILE_OPTIONS, _KTH_OPTIONS = QuantileOptions.__optional_keys__, KthOptions.__optional_keys__
 _RANK_OPTIONS, _UNIQUE_OPTIONS = TieOptions.__optional_keys__, UniqueOptions.__optional_keys__
 
 
@@ -76,7 +83,7 @@ def kthvalue(
 
 
 def quantile(
-    keys: Array, q: Any, axis: int | None = -1, *, method: QuantileMethod = "linear", **options: Unpack[SelectOptions]
+    keys: Array, q: Any, axis: int | None = -1, *, method: QuantileMethod = "linear", **options: Unpack[QuantileOptions]
 ) -> Array:
     """The quantiles of each row or segment, as in `numpy.quantile`, with no full sort.
 
@@ -90,7 +97,7 @@ def quantile(
         nans: With "propagate", the default, a NaN makes its segment's result NaN. "omit" leaves them out, and the
             orders of `sort` count them as keys.
         fill: What a segment with no keys gives: by default NaN, or 0 where the result is an integer.
-        keepdims: Leave the axis of whole rows, with a length of 1.
+        keepdims: Or `keepdim`. Leave the axis of whole rows, with a length of 1.
 
     The arguments for segments are those of `sort`.
     """
@@ -100,22 +107,23 @@ def quantile(
         if not 0 <= number <= 1:
             raise ValueError(f"q is {number}; it must be from 0 to 1")
     interpolates = method in ("linear", "midpoint")
-    request = _asking(keys, axis, {"nans": "propagate", **options}, _SELECT_OPTIONS, not interpolates, len(fractions))
+    request = _asking(keys, axis, {"nans": "propagate", **options}, _QUANTILE_OPTIONS, not interpolates, len(fractions))
     wanted, result = tuple([float(number) for number in fractions]), DEFAULT_DTYPE if interpolates else None
     request = request.with_settings(question="select", method=method, wanted=wanted, result=result)
-    found: Array = _reduced(run(request)[0], keys, axis, request, is_scalar, options.get("keepdims", False))
+    keeps = options.get("keepdim", False) or options.get("keepdims", False)
+    found: Array = _reduced(run(request)[0], keys, axis, request, is_scalar, keeps)
     return found
 
 
 def median(
-    keys: Array, axis: int | None = -1, *, method: QuantileMethod = "linear", **options: Unpack[SelectOptions]
+    keys: Array, axis: int | None = -1, *, method: QuantileMethod = "linear", **options: Unpack[QuantileOptions]
 ) -> Array:
     """The `quantile` at 0.5. As in NumPy, it lies between two middle keys; `method="lower"` gives PyTorch's."""
     return quantile(keys, 0.5, axis, method=method, **options)
 
 
 def rank(keys: Array, axis: int | None = -1, *, method: RankMethod = "ordinal", **options: Unpack[TieOptions]) -> Array:
-    """Each item's rank in its row or segment, from 1, as in `scipy.stats.rankdata`. Items outside every segment get 0.
+    """Each item's rank in its row or segment, from 1, with SciPy's methods for ties. Items outside every segment get 0.
 
     Both zeros are equal, and so are all NaNs and all nulls. `dtype` is a 32- or 64-bit integer or float: by default the
     one that the library indexes with, and for "average" its widest float. The other arguments are those of `sort`.
@@ -153,6 +161,8 @@ def _asking(
     positions: Any = None,
 ) -> Request:
     order, mask = order_of(options, known, options.get("descending", False), k is not None), options.get("mask")
+    if options.get("dim", 0) is None:
+        raise TypeError("dim is None; for all keys as one row, give axis=None")
     request = request_of(keys, None, mask, options, order, -1 if axis is None else axis, k, writes_keys, positions)
     if axis is not None:
         return request
@@ -163,15 +173,25 @@ def _asking(
 
 def _numbers_in(given: Any, argument: str) -> tuple[list[Any], bool]:
     """And whether it is one alone."""
-    given = given.tolist() if hasattr(given, "tolist") else given
-    is_scalar = not isinstance(given, list | tuple | range)
-    numbers = [given] if is_scalar else [one.item() if hasattr(one, "item") else one for one in given]
+    is_scalar = isinstance(given, int | float) or not (
+        isinstance(given, list | tuple | range) or getattr(given, "ndim", 0) > 0
+    )
+    numbers = [_on_host(one, argument) for one in ([given] if is_scalar else given)]
     if len(numbers) > MOST_SELECTED:
         raise ValueError(f"{argument} has {len(numbers)} numbers; the limit is {MOST_SELECTED}")
     for number in numbers:
         if not isinstance(number, int | float) and type(number).__name__ not in ("SymInt", "SymFloat"):
             raise TypeError(f"{argument} has a {type(number).__name__}; it must be a number, or a list of them")
     return numbers, is_scalar
+
+
+def _on_host(number: Any, argument: str) -> Any:
+    """A float32 stands for its shortest decimal, as it was typed. Widened, 0.7 would be less, and take another key."""
+    if isinstance(number, int | float) or not hasattr(number, "item") or number.ndim > 0:
+        return number
+    if not library_of(np.asarray(number) if isinstance(number, np.generic) else number, argument).has_contents(number):
+        raise TypeError(f"{argument} is traced; it must be known when the function is")
+    return float(str(np.float32(number.item()))) if _dtypes.name_of(number.dtype) == "float32" else number.item()
 
 
 def _reduced(result: Any, keys: Any, axis: int | None, request: Request, is_scalar: bool, keeps_axis: bool) -> Any:

@@ -8,6 +8,7 @@ Array = TypeVar("Array")
 Shape = tuple[int, ...]
 
 DEFAULT_DTYPE = "default"  # of positions: that of `out`, or the one that the array library indexes with
+A_COLUMN = "a column of keys"  # in messages
 
 
 class Sorted(NamedTuple, Generic[Array]):
@@ -79,7 +80,8 @@ class Request(NamedTuple):
         masks = [mask.bits if isinstance(mask, Bitmap) else mask for mask in self.masks or ()]
         return [
             ("keys", self.keys),
-            *[("values", array) for array in self.values],
+            *[(A_COLUMN, array) for array in self.ordering()],
+            *[("values", array) for array in self.moved()],
             *[(self.settings.segments, array) for array in self.bounds],
             *[("k_per_segment", array) for array in self.k_per_segment],
             *[("mask", array) for array in masks],

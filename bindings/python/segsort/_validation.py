@@ -9,7 +9,7 @@ from . import _dtypes
 from ._handles import Handle, handle_of_sorter
 from ._libraries import Library
 from ._orders import roles_of_columns
-from ._request import DEFAULT_DTYPE, Bitmap, Request, Shape
+from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Shape
 
 
 def count_from(number: Any, argument: str, least: int, bits: int = 40) -> int:
@@ -169,16 +169,24 @@ def _positions(library: Library, request: Request) -> str | None:
     return dtype
 
 
+def default_result(library: Library, settings: Settings, of_keys: str) -> str:
+    if settings.question == "select":
+        return of_keys if "float" in of_keys else library.widest_float()
+    return library.widest_float() if settings.method == "average" else library.index_dtype()
+
+
 def _result(library: Library, request: Request) -> str | None:
-    settings, of_keys = request.settings, library.dtype(request.keys)
+    settings = request.settings
     if settings.result is None:
         return None
-    widest_float = "float64" if library.has_dtype("float64") else "float32"
+    is_default = isinstance(settings.result, str) and settings.result == DEFAULT_DTYPE
+    dtype = (
+        default_result(library, settings, library.dtype(request.keys))
+        if is_default
+        else _dtypes.name_of(settings.result)
+    )
     if settings.question == "select":
-        default = of_keys if "float" in of_keys else widest_float
-        return default if settings.result == DEFAULT_DTYPE else str(settings.result)
-    default = widest_float if settings.method == "average" else library.index_dtype()
-    dtype = default if settings.result == DEFAULT_DTYPE else _dtypes.name_of(settings.result)
+        return dtype
     among = _dtypes.INTEGERS * (settings.method != "average") + ("float32", "float64") * (settings.question == "rank")
     if dtype not in among:
         raise TypeError(f"dtype is {dtype}; it must be one of {', '.join(among)}")

@@ -161,6 +161,11 @@ def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[
         lambda array: torch.empty(array.shape[next(in_turn) is not None :], dtype=array.dtype, device="meta")
     )
     settings = validated(TRACED, one).settings
+    if settings.question == "unique" and info.batch_size == 0:
+        shapes = (
+            results_of(TRACED, one._replace(settings=settings)) + [(one.result_shape, torch.bool)] * one.gives_mask()
+        )
+        return [request.keys.new_empty((0, *shape), dtype=dtype) for shape, dtype in shapes], [0] * len(shapes)
     if settings.question == "unique":  # each of the batch is packed by itself
         each = [TRACED.dispatch(_item_of_batch(request, flags, i)) for i in range(info.batch_size)]
         return [torch.stack(results) for results in zip(*each, strict=True)], [0] * len(each[0])

@@ -106,6 +106,9 @@ class Library:
     def has_dtype(self, name: str) -> bool:
         return hasattr(self.xp, name)
 
+    def widest_float(self) -> str:
+        return "float64" if self.has_dtype("float64") else "float32"
+
     def own_dtype(self, dtype: Any) -> Any:
         return getattr(self.xp, dtype) if type(dtype) is str else dtype
 
