@@ -37,6 +37,8 @@ bool take(Work& work) {
 void carve_lists(const Work& work, Arena& arena, Params& params) {
   params.partition.counters = arena.take_counters<Counters>();
   for (void*& level : params.partition.ranges) level = arena.take<Range<WidestRadixKey>>(work.most_long());
+  if (work.traits.answer != Answer::kQuantiles) return;
+  for (SegmentKeys*& level : params.partition.segments) level = arena.take<SegmentKeys>(work.most_long());
 }
 
 // A range has counts for each whole chunk, or one for each radix key if it is tallied, and a row for the rest.

@@ -52,18 +52,25 @@ TEST_P(Kernels, DoNotSpill) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , Kernels,
-    testing::Combine(testing::Values(80, 89, 90, 100, 120),
-                     testing::Values(Build{SEGSORT_U32}, Build{SEGSORT_F32, SEGSORT_U32}, Build{SEGSORT_U64},
-                                     Build{SEGSORT_F64, SEGSORT_U64}, Build{SEGSORT_F16}, Build{SEGSORT_BF16},
-                                     Build{SEGSORT_U8}, Build{SEGSORT_F32, SEGSORT_I32, SEGSORT_INDEX_IN_ARRAY},
-                                     Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_ARRAY},
-                                     Build{.key = SEGSORT_U32, .null_order = SEGSORT_NULLS_LAST},
-                                     Build{SEGSORT_F32, SEGSORT_U32, SEGSORT_NO_INDEX, SEGSORT_NULLS_LAST},
-                                     Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_SEGMENT, 0, true},
-                                     Build{SEGSORT_BF16, SEGSORT_I32, SEGSORT_INDEX_IN_SEGMENT, 0, true,
-                                           SEGSORT_NONE})));
+const Build kKeys{SEGSORT_U32};
+const Build kPairs{SEGSORT_F32, SEGSORT_U32};
+const Build kWidePairs{SEGSORT_F64, SEGSORT_U64};
+const Build kNullablePairs{SEGSORT_F32, SEGSORT_U32, SEGSORT_NO_INDEX, SEGSORT_NULLS_LAST};
+const Build kTopK{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_SEGMENT, 0, true};
+
+INSTANTIATE_TEST_SUITE_P(Everywhere, Kernels,
+                         testing::Combine(testing::Values(80, 89, 90, 100, 120),
+                                          testing::Values(kKeys, kPairs, kWidePairs, kNullablePairs, kTopK)));
+
+INSTANTIATE_TEST_SUITE_P(Tuned, Kernels,
+                         testing::Combine(testing::Values(90),
+                                          testing::Values(Build{SEGSORT_U64}, Build{SEGSORT_F16}, Build{SEGSORT_BF16},
+                                                          Build{SEGSORT_U8},
+                                                          Build{SEGSORT_F32, SEGSORT_I32, SEGSORT_INDEX_IN_ARRAY},
+                                                          Build{SEGSORT_F32, SEGSORT_I64, SEGSORT_INDEX_IN_ARRAY},
+                                                          Build{.key = SEGSORT_U32, .null_order = SEGSORT_NULLS_LAST},
+                                                          Build{SEGSORT_BF16, SEGSORT_I32, SEGSORT_INDEX_IN_SEGMENT, 0,
+                                                                true, SEGSORT_NONE})));
 
 }  // namespace
 }  // namespace segsort

@@ -42,11 +42,11 @@ SEGSORT_DEVICE void add_range(const Job& job, int level, Part part, SegmentKeys 
   Level& totals = job.params.partition.counters->levels[level & 1];
   const u64 index = simt::atomic_add(&totals.ranges, u64{1});
   const Chunks chunks = number_chunks(part.length, chunk_bits, &totals.chunks);
+  if constexpr (Job::Window::kMaySkip) job.params.partition.segments[level & 1][index] = segment;
   ranges_of(job, level)[index] = {
       .low = bounds.low,
       .high = bounds.high,
       .part = part,
-      .segment = Job::Window::kMaySkip ? segment : SegmentKeys{},
       .stalled = stalled,
       .tallies = tallies,
       .bucket_bits = u8(bucket_bits),

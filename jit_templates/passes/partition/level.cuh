@@ -40,11 +40,16 @@ struct LevelView {
     return Job::kTraits.may_tally() && simt::uniform(range.tallies) != 0;
   }
 
+  SEGSORT_DEVICE SegmentKeys segment_of(const Range& range) const {
+    if constexpr (!Job::Window::kMaySkip) return {};
+    return simt::global(tables().segments[number & 1])[&range - ranges_of(job, number)];
+  }
+
   // Whether the window looks at any of these places of a range.
   SEGSORT_DEVICE bool wants(const Range& range, i64 begin, i64 length) const {
     if constexpr (Job::Window::kMaySkip) {
-      const i64 rank = begin - range.segment.begin;
-      return job.window().wants(rank, rank + length, range.segment.count);
+      const SegmentKeys keys = segment_of(range);
+      return job.window().wants(begin - keys.begin, begin - keys.begin + length, keys.count);
     }
     return true;
   }

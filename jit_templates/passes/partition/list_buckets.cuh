@@ -44,7 +44,7 @@ SEGSORT_DEVICE void list_buckets(const LevelView<Job>& level, const Team& team, 
       // Equal keys are in order, and in a sort the second spare is the output.
       if (Job::Window::kMayDrop || place != kSecondSpare) piece = lists.add_full_copies(bucket, place);
     } else if (bucket.length > kLongestPiece) {
-      add_range(level.job, level.number + 1, bucket, range.segment, bounds,
+      add_range(level.job, level.number + 1, bucket, level.segment_of(range), bounds,
                 range.stalled || bucket.length > range.part.length / 2);
     } else {
       piece = Piece::part(bucket, place, kOutput);

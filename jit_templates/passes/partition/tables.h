@@ -24,7 +24,6 @@ struct Range {
   RadixKey low;
   RadixKey high;
   Part part;
-  SegmentKeys segment;
   bool stalled;  // sampling has failed to halve it, or one of the ranges that it came from
   bool tallies;  // its keys are counted, and then written out from the counts
 
@@ -56,6 +55,7 @@ struct Counters {
 struct Tables {
   Counters* counters;
   void* ranges[2];
+  SegmentKeys* segments[2];  // of those ranges
   u32* range_of_chunk;
   void* splitters;
   u64* counts;
