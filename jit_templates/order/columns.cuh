@@ -29,7 +29,7 @@ struct KeyColumn {
   template <class Joined>
   SEGSORT_DEVICE Joined bits_at(int shift, i64 item) const {
     const bool valid = is_valid(item);
-    const Joined radix_key = Joined(Encoding::encode((*this)[item]));
+    const auto radix_key = Joined(Encoding::encode((*this)[item]));
     const Joined null_bit = Nulls::kExist && valid == Nulls::kFirst ? 1 : 0;
     return shifted<Joined>(valid ? radix_key : 0, shift) | shifted(null_bit, shift + Encoding::kBits);
   }

@@ -37,7 +37,10 @@ ColumnArguments column_of(const segsort_column_args& given, const Type& type) {
 void write_default_fill(const Type& type, char* target) {
   std::memset(target, 0, type.size);
   if (type.family != Family::kFloat) return;
-  const u64 nan = (u64{1} << (8 * type.size - 1)) - (u64{1} << (type.mantissa_bits - 1));
+  const u64 nan = type.size == 8             ? 0x7ff8ULL << 48
+                  : type.size == 4           ? 0x7fc00000
+                  : type.kind == SEGSORT_F16 ? 0x7e00
+                                             : 0x7fc0;
   std::memcpy(target, &nan, type.size);
 }
 
