@@ -28,19 +28,23 @@ static segsort_handle* build_sorter(uint32_t algorithm, const uint32_t* arch) {
   return sorter;
 }
 
-static void sort_lists(const segsort_handle* sorter, const graph* g, int32_t* sorted) {
+/* The graph on the device, with room for the output. */
+static segsort_dispatch_args upload(const graph* g) {
   const size_t bytes = (size_t)g->num_neighbours * sizeof(int32_t);
-  int32_t* offsets = device_new(g->offsets, ((size_t)g->num_vertices + 1) * sizeof(int32_t));
-  int32_t* keys = device_new(g->neighbours, bytes);
+  const int32_t* offsets = device_new(g->offsets, ((size_t)g->num_vertices + 1) * sizeof(int32_t));
 
   segsort_dispatch_args args;
   SEGSORT_INIT(args);
   args.num_items = g->num_neighbours;
-  args.keys_in = keys;
+  args.keys_in = device_new(g->neighbours, bytes);
   args.keys_out = device_new(NULL, bytes);
   args.num_segments = g->num_vertices;
   args.begin_offsets = offsets;
   args.end_offsets = offsets + 1;
+  return args;
+}
+
+static void sort_lists(const segsort_handle* sorter, segsort_dispatch_args args, int32_t* sorted) {
   check(segsort_scratch_size(sorter, &args, &args.scratch_size));
   args.scratch = device_new(NULL, args.scratch_size);
 
@@ -54,41 +58,24 @@ static void sort_lists(const segsort_handle* sorter, const graph* g, int32_t* so
     if (taken < best) best = taken;
   }
   printf("Sorted on %s in %.3f ms: %.1f million neighbours a second\n", device_name(), best * 1e3,
-         g->num_neighbours / best * 1e-6);
+         (double)args.num_items / best * 1e-6);
 
-  device_download(sorted, args.keys_out, bytes);
+  device_download(sorted, args.keys_out, (size_t)args.num_items * sizeof(int32_t));
   device_free(args.scratch);
-  device_free(args.keys_out);
-  device_free(keys);
-  device_free(offsets);
 }
 
 /* From the lists as they came: it sorts them too. */
-static graph without_duplicates(const segsort_handle* sorter, const graph* g) {
-  const size_t bytes = (size_t)g->num_neighbours * sizeof(int32_t);
-  const size_t offset_bytes = ((size_t)g->num_vertices + 1) * sizeof(int32_t);
-  int32_t* offsets = device_new(g->offsets, offset_bytes);
-  int32_t* keys = device_new(g->neighbours, bytes);
-
-  segsort_dispatch_args args;
-  SEGSORT_INIT(args);
-  args.num_items = g->num_neighbours;
-  args.keys_in = keys;
-  args.keys_out = device_new(NULL, bytes);
-  args.num_segments = g->num_vertices;
-  args.begin_offsets = offsets;
-  args.end_offsets = offsets + 1;
+static graph without_duplicates(const segsort_handle* sorter, segsort_dispatch_args args) {
+  const size_t offset_bytes = ((size_t)args.num_segments + 1) * sizeof(int32_t);
   args.offsets_out = device_new(NULL, offset_bytes);
   dispatch_and_wait(sorter, args);
 
-  graph simple = {g->num_vertices, 0, zeroed(1, offset_bytes), zeroed(1, bytes)};
+  graph simple = {(int32_t)args.num_segments, 0, zeroed(1, offset_bytes),
+                  zeroed((size_t)args.num_items, sizeof(int32_t))};
   device_download(simple.offsets, args.offsets_out, offset_bytes);
-  simple.num_neighbours = simple.offsets[g->num_vertices];
+  simple.num_neighbours = simple.offsets[simple.num_vertices];
   device_download(simple.neighbours, args.keys_out, (size_t)simple.num_neighbours * sizeof(int32_t));
   device_free(args.offsets_out);
-  device_free(args.keys_out);
-  device_free(keys);
-  device_free(offsets);
   return simple;
 }
 
@@ -135,8 +122,12 @@ int main(int argc, char** argv) {
   segsort_handle* unique = build_sorter(SEGSORT_UNIQUE, has_device ? NULL : &h100);
   if (has_device) {
     int32_t* sorted = zeroed((size_t)g.num_neighbours, sizeof(int32_t));
-    sort_lists(sorter, &g, sorted);
-    graph simple = without_duplicates(unique, &g);
+    const segsort_dispatch_args args = upload(&g);
+    sort_lists(sorter, args, sorted);
+    graph simple = without_duplicates(unique, args);
+    device_free(args.keys_out);
+    device_free((void*)args.keys_in);
+    device_free((void*)args.begin_offsets);
     check_lists(&g, sorted);
     check_duplicates(&g, &simple);
     graph_free(&simple);

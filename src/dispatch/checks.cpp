@@ -146,8 +146,8 @@ void check_wanted(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(takes_ranks, args.ranks != nullptr, "ranks", "the handle was not built for SEGSORT_SELECT_RANKS");
   refuse_unless(takes_fractions, args.fractions != nullptr, "fractions", "the handle was not built for quantiles");
   require(!takes_ranks || args.k == 0 || args.ranks != nullptr, "ranks is null, and k is {}", args.k);
+  require(!takes_fractions || args.k == 0 || args.fractions != nullptr, "fractions is null, and k is {}", args.k);
   for (i64 i = 0; takes_fractions && i < args.k; ++i) {
-    require(args.fractions != nullptr, "fractions is null, and k is {}", args.k);
     require(args.fractions[i] >= 0 && args.fractions[i] <= 1, "fractions[{}] is {}; it must be from 0 to 1", i,
             args.fractions[i]);
   }

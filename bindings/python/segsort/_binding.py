@@ -49,7 +49,6 @@ _ARGUMENTS = {
     "max_segment_length": "max_length",
     "values.type": "the dtype of the positions",
     "values.type.size": "the size of an item of values",
-    "num_columns": "the length of keys",
     "num_masks": "the length of mask",
 }
 

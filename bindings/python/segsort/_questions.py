@@ -73,8 +73,7 @@ def kthvalue(
             raise TypeError("k is a float, not an integer")
         if not 1 <= number <= 2**40:
             raise ValueError(f"k is {number}; it must be from 1 to 2**40")
-    dtype = options.get("dtype")
-    request = _asking(keys, axis, options, _KTH_OPTIONS, True, len(ranks), DEFAULT_DTYPE if dtype is None else dtype)
+    request = _asking(keys, axis, options, _KTH_OPTIONS, True, len(ranks), _dtype_in(options))
     wanted = tuple([float(operator.index(number) - 1) for number in ranks])
     request = request.with_settings(question="select", method="ranks", wanted=wanted)
     keeps = keepdim or options.get("keepdims", False)
@@ -176,9 +175,11 @@ def _numbers_in(given: Any, argument: str) -> tuple[list[Any], bool]:
     is_scalar = isinstance(given, int | float) or not (
         isinstance(given, list | tuple | range) or getattr(given, "ndim", 0) > 0
     )
-    numbers = [_on_host(one, argument) for one in ([given] if is_scalar else given)]
-    if len(numbers) > MOST_SELECTED:
-        raise ValueError(f"{argument} has {len(numbers)} numbers; the limit is {MOST_SELECTED}")
+    several = [given] if is_scalar else given
+    count = several.shape[0] if hasattr(several, "shape") else len(several)
+    if count > MOST_SELECTED:
+        raise ValueError(f"{argument} has {count} numbers; the limit is {MOST_SELECTED}")
+    numbers = [_on_host(one, argument) for one in several]
     for number in numbers:
         if not isinstance(number, int | float) and type(number).__name__ not in ("SymInt", "SymFloat"):
             raise TypeError(f"{argument} has a {type(number).__name__}; it must be a number, or a list of them")

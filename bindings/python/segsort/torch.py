@@ -13,7 +13,7 @@ from ._dispatch import results_of
 from ._libraries.torch import LIBRARY as _EAGER
 from ._libraries.torch import Torch
 from ._reorder import batched, reorder, through_flags
-from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Sorted, Unique
+from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Shape, Sorted, Unique
 from ._validation import check_mask, validated
 
 # Its arguments and results are a Request's.
@@ -134,13 +134,16 @@ def _with_derivatives(*arguments: Any) -> list[Any]:
         return TRACED.dispatch(request)
 
 
+def _results_of(request: Request) -> list[tuple[Shape, Any]]:
+    return results_of(TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask()
+
+
 def _with_shapes(*arguments: Any) -> list[Any]:
     request = validated(TRACED, _request_of(*arguments))
     for name, array in request.inputs():
         if array.device != request.keys.device:
             raise ValueError(f"{name} cannot be used: it is on {array.device}, and keys is on {request.keys.device}")
-    results = results_of(TRACED, request) + [(request.result_shape, torch.bool)] * request.gives_mask()
-    return [request.keys.new_empty(shape, dtype=dtype) for shape, dtype in results]
+    return [request.keys.new_empty(shape, dtype=dtype) for shape, dtype in _results_of(request)]
 
 
 def _item_of_batch(request: Request, flags: Request, index: int) -> Request:
@@ -162,9 +165,7 @@ def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[
     )
     settings = validated(TRACED, one).settings
     if settings.question == "unique" and info.batch_size == 0:
-        shapes = (
-            results_of(TRACED, one._replace(settings=settings)) + [(one.result_shape, torch.bool)] * one.gives_mask()
-        )
+        shapes = _results_of(one._replace(settings=settings))
         return [request.keys.new_empty((0, *shape), dtype=dtype) for shape, dtype in shapes], [0] * len(shapes)
     if settings.question == "unique":  # each of the batch is packed by itself
         each = [TRACED.dispatch(_item_of_batch(request, flags, i)) for i in range(info.batch_size)]

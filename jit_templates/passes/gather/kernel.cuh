@@ -44,8 +44,9 @@ struct Kernel {
     for_each_index_in_warps<kThreads>(job.args().segments.count * k, [&](i64 output, bool exists) {
       const Segment segment = exists ? read_segment(job, output / k) : Segment{};
       const i64 rank = output % k;
-      move(job, rank<segment.kept, segment, Job::kTraits.rounds> 1 ? segment.begin + rank : output, output);
-      if (!exists || rank < segment.kept || !job.params.gather.fills) return;
+      const bool is_kept = rank < segment.kept;
+      move(job, is_kept, segment, Job::kTraits.rounds > 1 ? segment.begin + rank : output, output);
+      if (!exists || is_kept || !job.params.gather.fills) return;
       write_unused(job, output, [](auto column) {
         return simt::bit_cast<typename decltype(column)::Key>(
             *reinterpret_cast<const Untyped<typename decltype(column)::Key>*>(column.args.fill));

@@ -54,10 +54,9 @@ struct Kernel {
       using Result = typename Job::Result;
       const auto at = [&](i64 rank) { return number_in(cell_of(sorted.keys()[segment.begin + rank])); };
       const f64 exact = ranks.low < 0 ? 0 : interpolate(at(ranks.low), at(ranks.high), ranks.weight);
-      simt::global(static_cast<Result*>(job.args().answer.results))[output] = ranks.low < 0
-                                                                                  ? job.template fill<Result>()
-                                                                              : exact == exact ? Result(exact)
-                                                                                               : quiet_nan<Result>();
+      const Result rounded = exact == exact ? Result(exact) : quiet_nan<Result>();
+      auto* results = simt::global(static_cast<Result*>(job.args().answer.results));
+      results[output] = ranks.low < 0 ? job.template fill<Result>() : rounded;
     } else if (ranks.low < 0) {
       job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(output, job.fill());
     } else {

@@ -62,12 +62,11 @@ class Groups {
     });
   }
 
-  // Those that start in the tile: before a slot, and in all.
+  // Those that start in the tile before a slot.
   SEGSORT_DEVICE int before(int slot) const {
     const StartRow row = storage_.rows[slot / kWarpSize];
     return row.before + count_before(row.starts, slot % kWarpSize);
   }
-  SEGSORT_DEVICE int count() const { return count_; }
 
   SEGSORT_DEVICE bool starts_one(int slot) const {
     return (storage_.rows[slot / kWarpSize].starts >> slot % kWarpSize & 1) != 0;
