@@ -4,6 +4,7 @@
 
 #include "block/tuning.h"
 #include "description.h"
+#include "warp/tuning.h"
 
 namespace segsort {
 
@@ -258,12 +259,23 @@ struct PiecesPolicy {
   int resident_threads = 1024;
 
   // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank. Past the fullest bucket,
-  // a merge sort is quicker.
-  BucketSortTuning buckets{.buckets_per_thousand = 987, .fullest_bucket = 128, .rounds = 128};
+  // a scale from a sample is quicker. That leaves few crowds but of one key, and after it comes a merge sort.
+  BucketSortTuning even_buckets{.buckets_per_thousand = 987, .fullest_bucket = 64, .rounds = 128};
+  BucketSortTuning sampled_buckets{.buckets_per_thousand = 987,
+                                   .fullest_bucket = 32,
+                                   .rounds = 16,
+                                   .rounds_if_crowded = 16,
+                                   .busy_threads_weight = 12,
+                                   .deals_crowds_in_turn = true};
+  RankEstimateTuning ranks{
+      .even_reaches = 3, .even_gaps = 48, .full_half_octaves = 3, .far_octaves_as_one = 8, .copies_one_in = 8};
+  int fewest_warps_to_sample_words = 3;  // a smaller team merges whole keys in fewer instructions
   TieTuning ties{.rounds = 12, .many_from_one_in = 3, .busy_threads_weight = 16};
+  MendTuning mend{.most_groups = 8, .pairs_per_thread = 128, .most_rows_one_in = 4};
 
-  int failures_to_give_up = 2;  // on buckets, in a row
-  int retry_period = 16;        // pieces
+  int failures_to_give_up = 2;  // on a scale, in a row
+  int even_retry_period = 16;   // pieces
+  int sampled_retry_period = 64;
 
   int sparse_below = 4;  // if top-k keeps no more than one item in so many, only those are read again
 
@@ -364,12 +376,15 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   pieces.tile = with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words);
   while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
   pieces.resident_threads = resident(pieces.resident_threads);
-  pieces.buckets.items_per_thread = pieces.tile.items_per_thread;
-  pieces.buckets.finds_buckets_twice = !words && (traits.radix_key_size() > 4 || traits.filters());
+  pieces.even_buckets.items_per_thread = pieces.sampled_buckets.items_per_thread = pieces.tile.items_per_thread;
+  pieces.even_buckets.finds_buckets_twice = !words && (traits.radix_key_size() > 4 || traits.filters());
+  pieces.sampled_buckets.finds_buckets_twice = !words;
   if (words) {
     // A crowd of whole keys is often one key, which needs no ordering.
-    pieces.buckets.rounds = 8;
-    pieces.buckets.rounds_if_crowded = 2;
+    pieces.even_buckets.fullest_bucket = 128;
+    pieces.even_buckets.rounds = 8;
+    pieces.even_buckets.rounds_if_crowded = 2;
+    pieces.sampled_buckets.deals_crowds_in_turn = false;
   }
 
   tune_selection(policy.pick, policy.select, chip, traits);

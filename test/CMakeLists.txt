@@ -111,7 +111,7 @@ endif()
 
 # In parts that need few of the same handles, so that they can run side by side.
 set(sizes "SizeClasses.*")
-set(types "Types.*:WideValues.*:Tallies.*:FixedLengths.*:BitRange*")
+set(types "Types.*:Halves.*:WideValues.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
 set(answers "Columns.*:Quantiles.*:Ranks.*:Unique.*:AnswerErrors.*")
 set(sweeps "*Sweep.*:Combinations.*:OtherTunings.*:Check.*")

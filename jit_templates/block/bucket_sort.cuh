@@ -1,5 +1,6 @@
-// Sorts smoothly spread 32-bit words in linear time: deal them into as many buckets as there are words, which leaves
-// each near its place, then put neighbours in order with small networks. It gives up on words that crowd.
+// Sorts 32-bit words in linear time, given a scale that spreads them: deal them into as many buckets as there are
+// words, which leaves each near its place, then put neighbours in order with small networks. It gives up on words that
+// crowd.
 #pragma once
 
 #include "block/slots.cuh"
@@ -7,6 +8,26 @@
 #include "thread/network.cuh"
 
 namespace segsort {
+
+// ---- Scale: where a word belongs ----
+
+// position(word, slot) is below width() for a key's word, and never falls as the word grows. A whole warp calls it.
+
+struct EvenScale {
+  Bounds<u32> bounds;
+
+  SEGSORT_DEVICE float width() const { return float(bounds.high - bounds.low) + 1; }
+  SEGSORT_DEVICE u32 position(u32 word, Slot /*slot*/) const { return word - bounds.low; }
+};
+
+// Words that agree in all but their lowest bits share a bucket.
+struct HighBitsScale {
+  int low_bits;
+  int high_bits;
+
+  SEGSORT_DEVICE float width() const { return float(1U << high_bits); }
+  SEGSORT_DEVICE u32 position(u32 word, Slot /*slot*/ = {}) const { return word >> low_bits; }
+};
 
 // ---- Occupancy: which slots have keys ----
 
@@ -68,16 +89,17 @@ class BucketSort {
   // A barrier must follow before sort().
   SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) { Words{}.store(row()); }
 
-  // Each thread gives the words of its stripe. Those of keys are within the bounds. Others become pad(word), which must
-  // not be less than any key's. Returns how many keys are in order at the front of the buffer, or 0 if it gave up. The
-  // buffer then still has all the words, unless the tuning allows no rounds for crowded buckets.
-  template <class Occupancy, class Wanted, class Pad>
-  SEGSORT_DEVICE int sort(Words& words, Bounds<u32> bounds, const Occupancy& occupancy, const Wanted& wanted,
+  // Each thread gives the words of its stripe. Those of no key become pad(word), which must not be less than any key's.
+  // Returns how many keys are in order at the front of the buffer, or 0 if it gave up. The buffer then still has all
+  // the words, unless the tuning allows no rounds for crowded buckets.
+  template <class Scale, class Occupancy, class Wanted, class Pad>
+  SEGSORT_DEVICE int sort(Words& words, const Scale& scale, const Occupancy& occupancy, const Wanted& wanted,
                           Pad pad) const {
     simt::trace("bucket sort");
     const int first_slot = first_of_stripe<kItems>(team_);
     int places[kItems];
-    find_buckets(words, bounds, occupancy, first_slot, places);
+    const float width = scale.width();
+    find_buckets(words, scale, width, occupancy, first_slot, places);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       if (!occupancy.has_key({first_slot, i})) words[i] = pad(words[i]);
@@ -86,19 +108,30 @@ class BucketSort {
     team_.sync();
     const Reach reach = turn_counts_into_starts(wanted);
     if constexpr (kTuning.finds_buckets_twice)
-      find_buckets(words, {bounds.low, simt::opaque(bounds.high)}, occupancy, first_slot, places);
+      find_buckets(words, scale, simt::bit_cast<float>(simt::opaque(simt::bit_cast<u32>(width))), occupancy, first_slot,
+                   places);
     if (Wanted::kMayBeFewer && reach.rows < team_.threads() && !reach.crowded)
       return lesser(occupancy.keys, sort_first_buckets(words, places, reach.rows * kItems));
     if (reach.crowded && !kDealsCrowds) return 0;
 
+    if (kTuning.deals_crowds_in_turn && reach.crowded) {
+      take_places_in_turn(places);
+    } else {
 #pragma unroll
-    for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
-    team_.sync();
+      for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
+      team_.sync();
+    }
 #pragma unroll
     for (int i = 0; i < kItems; ++i) buffer_[places[i]] = words[i];
     team_.sync();
     const int rounds = kDealsCrowds && reach.crowded ? kTuning.rounds_if_crowded : kTuning.rounds;
-    return order_neighbours<Wanted>(team_.threads(), rounds) ? occupancy.keys : 0;
+    return order_neighbours<Wanted>(team_.threads(), rounds, kTuning.busy_threads_weight) ? occupancy.keys : 0;
+  }
+
+  // Gives the bucket of a word. Even where the sort gave up after dealing, that never falls along the keys' words.
+  static SEGSORT_DEVICE auto bucket_of(HighBitsScale scale, int keys) {
+    const u32 spread = spread_for(float(keys), scale.width());
+    return [=](u32 word) { return simt::multiply_high(scale.position(word), spread); };
   }
 
  private:
@@ -119,16 +152,16 @@ class BucketSort {
     return u32(lesser(simt::divide_roughly(buckets * 0x1p32F, width), 0x1.fffffep31F));
   }
 
-  template <class Occupancy>
-  SEGSORT_DEVICE void find_buckets(const Words& words, Bounds<u32> bounds, const Occupancy& occupancy, int first_slot,
-                                   int (&buckets)[kItems]) const {
-    const u32 spread = spread_for(float(occupancy.keys), float(bounds.high - bounds.low) + 1);
+  template <class Scale, class Occupancy>
+  SEGSORT_DEVICE void find_buckets(const Words& words, const Scale& scale, float width, const Occupancy& occupancy,
+                                   int first_slot, int (&buckets)[kItems]) const {
+    const u32 spread = spread_for(float(occupancy.keys), width);
     const auto slots = float(team_.threads() * kItems);
     const u32 empty_spread = spread_for(slots - float(occupancy.keys), slots);
     const int first = kTuning.finds_buckets_twice ? simt::opaque(first_slot) : first_slot;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const int of_key = int(simt::multiply_high(words[i] - bounds.low, spread));
+      const int of_key = int(simt::multiply_high(scale.position(words[i], {first_slot, i}), spread));
       const int of_empty = occupancy.bucket_of_empty(Slot{first, i}, empty_spread);
       buckets[i] = occupancy.has_key({first_slot, i}) ? of_key : of_empty;
     }
@@ -158,6 +191,22 @@ class BucketSort {
     return {rows, team_.any(fullest > kTuning.fullest_bucket && Wanted::is_among(team_.thread(), rows))};
   }
 
+  // A crowd is often one key, whose words differ only in their slots. Dealt by slot, those need no ordering.
+  SEGSORT_DEVICE void take_places_in_turn(int (&places)[kItems]) const {
+    simt::trace("bucket sort: in turn");
+#pragma unroll 1
+    for (int turn = 0; turn < team_.warps; ++turn) {
+      if (turn == team_.warp) {
+#pragma unroll
+        for (int& place : places) {
+          place = int(simt::atomic_add(buffer_ + place, 1U));
+          simt::sync_warp();
+        }
+      }
+      team_.sync();
+    }
+  }
+
   // Returns how many words those buckets have.
   SEGSORT_DEVICE int sort_first_buckets(const Words& words, int (&places)[kItems], int buckets) const {
     simt::trace("bucket sort: first buckets only");
@@ -172,14 +221,14 @@ class BucketSort {
     const int rows = ceil_div(end, kItems);
     if (end + team_.thread() < rows * kItems) buffer_[end + team_.thread()] = ~0U;
     team_.sync();
-    order_neighbours<LeastWords>(rows, kTuning.fullest_bucket);  // always enough, with no bucket crowded
+    order_neighbours<LeastWords>(rows, kTuning.fullest_bucket, 0);  // always enough, with no bucket crowded
     return end;
   }
 
   // Sorts each row, then merges the halves that meet between rows. One round settles buckets of up to half a row.
   // Returns whether the rounds were enough.
   template <class Wanted>
-  SEGSORT_DEVICE bool order_neighbours(int rows, int rounds) const {
+  SEGSORT_DEVICE bool order_neighbours(int rows, int rounds, int busy_threads_weight) const {
     const bool has_row = Wanted::is_among(team_.thread(), rows);
     bool unsorted = has_row;
 #pragma unroll 1
@@ -190,7 +239,9 @@ class BucketSort {
         sort_in_registers<kItems - kHalf>(row() + kHalf);
       team_.sync();
       unsorted = has_row && row()[kHalf - 1] > row()[kHalf];
-      if (!team_.any(unsorted)) return true;
+      const int busy = team_.count(unsorted);
+      if (busy == 0) return true;
+      if (busy_threads_weight * busy * round > rounds * team_.threads()) break;
       simt::trace("bucket sort: another round");
     }
     return false;

@@ -35,6 +35,14 @@ SEGSORT_DEVICE void for_each_slot(const Team& team, Visit visit) {
   for (int i = 0; i < kItems; ++i) visit(Slot{first, i});
 }
 
+// The same for a long step on shared memory, of which a copy for each slot would take long to compile.
+template <int kItems, class Visit>
+SEGSORT_DEVICE void loop_over_slots(const Team& team, Visit visit) {
+  const int first = first_of_stripe<kItems>(team);
+#pragma unroll 2
+  for (int i = 0; i < kItems; ++i) visit(Slot{first, i});
+}
+
 // Starts up to kPerThread elements for each thread of the team on their way into the L2 cache.
 template <int kPerThread, class T>
 SEGSORT_DEVICE void prefetch_array(const Team& team, const T* elements, int count) {

@@ -2,7 +2,8 @@
 // prefix never contradicts the order of the keys, but unless it is exact, different keys may share one.
 #pragma once
 
-#include "block/team.cuh"
+#include "block/slots.cuh"
+#include "order/encoding.cuh"
 
 namespace segsort {
 
@@ -49,12 +50,14 @@ class ValuePrefix {
         scale_(Real(simt::divide_roughly(float(largest_ - 4), float(value_with(bounds.high) - origin_)))),
         narrow_(bounds.high - bounds.low < RadixKey{1} << Encoding::kMantissaBits) {}
 
-  // False if a bound is infinite or NaN, or the scale is out of range. Also within a factor of two, where radix keys
-  // are as even as values.
-  SEGSORT_DEVICE bool helps() const {
+  // False if a bound is infinite or NaN, or the scale is out of range.
+  SEGSORT_DEVICE bool is_finite() const {
     const Real magnitude = Encoding::kDescending ? -scale_ : scale_;
-    return !narrow_ && magnitude > Real(0x1p-100F) && magnitude < Real(0x1p120F);
+    return magnitude > Real(0x1p-100F) && magnitude < Real(0x1p120F);
   }
+
+  // Within a factor of two, radix keys are as even as values.
+  SEGSORT_DEVICE bool helps() const { return !narrow_ && is_finite(); }
 
   SEGSORT_DEVICE u32 largest() const { return largest_; }
 
@@ -73,6 +76,33 @@ class ValuePrefix {
   Real origin_;
   Real scale_;
   bool narrow_;
+};
+
+// A scale (block/bucket_sort.cuh) for words that have the whole radix key of a 16-bit float. It takes a word for an f32
+// whose mantissa goes on with the origin, which spreads the many copies of a key as well as the keys.
+template <class Encoding>
+class HalfScale {
+  using Single = TotalOrderEncoding<FloatFormat<4, 23, false>>;
+
+ public:
+  SEGSORT_DEVICE HalfScale(Bounds<u32> words, int origin_bits)
+      : spare_bits_(16 - origin_bits),
+        by_value_({Single::encode(as_single(words.low)), Single::encode(as_single(words.high))}, kMostValuePrefixBits) {
+  }
+
+  SEGSORT_DEVICE bool is_finite() const { return by_value_.is_finite(); }
+  static SEGSORT_DEVICE float width() { return 1 << kMostValuePrefixBits; }
+  SEGSORT_DEVICE u32 position(u32 word, Slot /*slot*/) const { return by_value_(as_single(word)); }
+
+ private:
+  // The exponent of an f16 has three bits less. Any bias will do.
+  SEGSORT_DEVICE u32 as_single(u32 word) const {
+    const u32 bits = Single::decode(word << spare_bits_);
+    return Encoding::kMantissaBits == 7 ? bits : (u32(i32(bits) >> 3) & 0x8fffffffU) | 0x40000000U;
+  }
+
+  int spare_bits_;
+  ValuePrefix<Single> by_value_;
 };
 
 }  // namespace segsort

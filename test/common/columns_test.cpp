@@ -34,7 +34,7 @@ TEST_F(Columns, EachHasItsOwnDirectionAndNulls) {
 
 TEST_F(Columns, MatchTheReference) {
   const Trace trace;
-  EXPECT_TRUE(sorts_drawn_inputs(kTwoColumns, 8));
+  EXPECT_TRUE(sorts_drawn_inputs(kTwoColumns, 9));
   Input input = make_input(kTwoColumns, {5, 3, 300}, Keys::kFew);
   input.segments.erase(input.segments.begin() + 1);
   input.copies_gaps = true;
@@ -50,7 +50,7 @@ TEST_F(Columns, AnArgsortOfShortRowsNeedsNoScratch) {
                       .flags = SEGSORT_BUILD_NO_KEYS_OUT,
                       .columns = {{{SEGSORT_U32}}, {{SEGSORT_F32}, SEGSORT_DESCENDING}}};
   EXPECT_EQ(Dispatch(config, make_input(config, {3000, 3000}, Keys::kSmooth)).args.scratch_size, 0);
-  EXPECT_TRUE(sorts_drawn_inputs(config, 8));
+  EXPECT_TRUE(sorts_drawn_inputs(config, 9));
 }
 
 using ColumnsSweep = ConfigTest;

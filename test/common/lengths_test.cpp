@@ -76,11 +76,27 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
         make_input(GetParam(), {3, 8, 13, 32, 50, 128, 256, 300, 1000, 3000, 8000, 30000}, static_cast<Keys>(kind));
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << kind;
   }
+  EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 8000}, Keys::kManyClusters))));
   EXPECT_TRUE(trace_.took({"plan: lone lister"}));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"bucket sort", "bucket sort: another round", "pieces: merge sort"}));
+  EXPECT_TRUE(trace_.took({"bucket sort", "bucket sort: another round", "sampled scale", "pieces: merge sort"}));
   if (GetParam().value_size() == 0) return;
-  EXPECT_TRUE(trace_.took({"settle ties: round", "plan: whole keys"}));
+  EXPECT_TRUE(trace_.took({"settle ties: round", "bucket sort: in turn", "plan: pivots", "plan: whole keys"}));
+}
+
+TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
+  for (const Keys kind : {Keys::kOutliers, Keys::kOneFrequent, Keys::kFew, Keys::kClustered}) {
+    Input input = with_few_nulls(keeping_all({200, 256, 1700, 4000, kLongestPiece}, kind));
+    EXPECT_TRUE(sorts_right(GetParam(), input));
+    EXPECT_TRUE(trace_.avoided("pieces: merge sort")) << "keys of kind " << static_cast<int>(kind);
+    EXPECT_TRUE(trace_.avoided("plan: whole keys")) << "keys of kind " << static_cast<int>(kind);
+  }
+  EXPECT_TRUE(!has_radix_keys_ || trace_.took({"sampled scale"}));
+  EXPECT_TRUE(!has_radix_keys_ || GetParam().value_size() == 0 || trace_.took({"mend: group"}));
+  if (!has_radix_keys_ || is_float(GetParam().key.kind)) return;
+  EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 4000, kLongestPiece}, Keys::kPackedPairs))));
+  EXPECT_TRUE(trace_.took({"shared bits removed"}));
+  EXPECT_TRUE(trace_.avoided("pieces: merge sort"));
 }
 
 TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
@@ -123,7 +139,7 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
   EXPECT_TRUE(trace_.took({"pieces: paired classes"}));
 }
 
-// Enough of them for each team to give up on buckets before the smooth ones come.
+// Enough of them for each team to give up on the even scale before the smooth ones come.
 TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
   const Lengths lengths(on_simulator() ? 400 : 20000, 300);
   Input input = with_few_nulls(make_input(GetParam(), lengths, Keys::kSmooth));
@@ -135,7 +151,19 @@ TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
   }
   EXPECT_TRUE(sorts_right(GetParam(), input));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"pieces: buckets not tried"}));
+  EXPECT_TRUE(trace_.took({"pieces: scale not tried"}));
+}
+
+// Each team gives up on both scales, and then takes them up again.
+TEST_P(SizeClasses, RunsOfPiecesThatDefeatBothScales) {
+  const Lengths lengths(on_simulator() ? 40 : 2000, 8000);
+  Input input = with_few_nulls(keeping_all(lengths, Keys::kManyClusters));
+  Random random(6);
+  const Bytes others = make_keys(GetParam(), Keys::kOutliers, input.num_items / 4, random);
+  std::ranges::copy_backward(others, input.keys.end());
+  EXPECT_TRUE(sorts_right(GetParam(), input));
+  if (!has_radix_keys_) return;
+  EXPECT_TRUE(trace_.took({"sampled scale", "pieces: scale not tried", "pieces: merge sort"}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, SizeClasses,

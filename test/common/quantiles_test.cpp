@@ -47,7 +47,7 @@ TEST_F(Quantiles, LeaveOutNullsAndOnRequestNans) {
 }
 
 TEST_F(Quantiles, MatchTheReference) {
-  EXPECT_TRUE(sorts_drawn_inputs(kQuantiles, 8));
+  EXPECT_TRUE(sorts_drawn_inputs(kQuantiles, 9));
   EXPECT_TRUE(sorts_drawn_inputs(kKthItems, 16));
 }
 
@@ -84,7 +84,7 @@ TEST_F(Quantiles, OfNoItemsAreTheFill) {
 
 using QuantilesSweep = ConfigTest;
 
-TEST_P(QuantilesSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 8)); }
+TEST_P(QuantilesSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 9)); }
 
 INSTANTIATE_TEST_SUITE_P(
     , QuantilesSweep,

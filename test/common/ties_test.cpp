@@ -22,8 +22,8 @@ TEST_F(Ranks, TieForZerosNansAndNulls) {
 
 TEST_F(Ranks, MatchTheReference) {
   const Trace trace;
-  EXPECT_TRUE(sorts_drawn_inputs(kAverageRanks, 8));
-  EXPECT_TRUE(sorts_drawn_inputs(kDenseRanks, 8));
+  EXPECT_TRUE(sorts_drawn_inputs(kAverageRanks, 9));
+  EXPECT_TRUE(sorts_drawn_inputs(kDenseRanks, 9));
   EXPECT_TRUE(trace.took({"ranks: on chip", "ranks: from the sorted copy", "ties: group past the tile"}));
 }
 
@@ -53,7 +53,7 @@ TEST_F(Unique, PacksTheSegmentsInTheirOrder) {
   EXPECT_EQ(elements_of<std::uint32_t>(output.offsets), (Words{0, 2, 2, 3}));
 }
 
-TEST_F(Unique, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(kUniqueKeys, 8)); }
+TEST_F(Unique, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(kUniqueKeys, 9)); }
 
 TEST_F(Unique, OfManySegmentsMostOfThemEmpty) {
   const Trace trace;
@@ -73,7 +73,7 @@ TEST_F(Unique, OfSegmentsThatEndWithATileOrAreMissing) {
 
 using TiesSweep = ConfigTest;
 
-TEST_P(TiesSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 8)); }
+TEST_P(TiesSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 9)); }
 
 INSTANTIATE_TEST_SUITE_P(, TiesSweep,
                          testing::Values(Config{.algorithm = SEGSORT_RANK,

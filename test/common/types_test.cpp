@@ -63,6 +63,19 @@ TEST_P(Types, SortEveryKindOfKeys) {
 
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
 
+using Halves = DeviceTest;
+
+TEST_F(Halves, LeaveNoTiesToSettle) {
+  const Trace trace;
+  for (const Config& config : kConfigs) {
+    if (config.key.kind != SEGSORT_F16 && config.key.kind != SEGSORT_BF16) continue;
+    EXPECT_TRUE(sorts_right(config, make_input(config, {kLongestPiece, kLongestPiece}, Keys::kSmooth)));
+  }
+  EXPECT_TRUE(trace.took({"pieces: whole halves"}));
+  EXPECT_TRUE(trace.avoided("sampled scale"));
+  EXPECT_TRUE(trace.avoided("settle ties: round"));
+}
+
 using WideValues = DeviceTest;
 
 TEST_F(WideValues, MoveInTheWidestUnitsThatTheirArraysAllow) {

@@ -1,7 +1,9 @@
 // jit_templates/block/
 #include "block/bucket_sort.cuh"
+#include "block/mend.cuh"
 #include "block/merge_sort.cuh"
 #include "block/settle_ties.cuh"
+#include "block/shared_bits.cuh"
 #include "policy.h"
 #include "primitives/launch.h"
 
@@ -84,11 +86,11 @@ TEST(MergeSorts, MergeTwoRunsInTheirOwnStorage) {
 }
 
 // Returns the words that the sort says are in order.
-template <class Wanted>
+template <BucketSortTuning kTuning = BucketSortTuning{kItems, 987, 128, 128}, class Wanted>
 std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted) {
-  using Sort = BucketSort<BucketSortTuning{kItems, 987, 128, 128, 0, false}>;
+  using Sort = BucketSort<kTuning>;
   struct Storage {
-    Sort::Storage<kThreads> sort;
+    typename Sort::template Storage<kThreads> sort;
     Team::Storage<kThreads> team;
   };
   const KeysInFirstSlots occupancy{int(input.size())};
@@ -97,10 +99,10 @@ std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted) {
   launch<Storage>(1, kThreads, [&](Storage& storage) {
     const Team team = Team::of_block(&storage.team);
     const Sort sort(team, storage.sort.buffer);
-    Sort::Words words{};
+    typename Sort::Words words{};
     for_each_slot<kItems>(team, [&](Slot slot) { words[slot.item] = occupancy.has_key(slot) ? input[slot] : 0; });
     team.sync();
-    const int count = sort.sort(words, bounds, occupancy, wanted, [](u32 /*word*/) { return ~0U; });
+    const int count = sort.sort(words, EvenScale{bounds}, occupancy, wanted, [](u32 /*word*/) { return ~0U; });
     if (team.thread() == 0) output.assign(storage.sort.buffer, storage.sort.buffer + count);
   });
   return output;
@@ -121,10 +123,69 @@ TEST(BucketSorts, OrderLittleMoreThanIsWanted) {
   EXPECT_TRUE(std::equal(least.begin(), least.end(), sorted(words).begin()));
 }
 
+TEST(BucketSorts, NeverGiveUpOnTheFirstBuckets) {
+  constexpr BucketSortTuning kImpatient{kItems, 987, 128, 1, 1, 1000};
+  auto words = random_numbers(1500, 1000);
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] += i % 15 << 28;
+  const auto least = bucket_sorted<kImpatient>(words, LeastWords{700});
+  EXPECT_GE(least.size(), 700);
+  EXPECT_TRUE(std::equal(least.begin(), least.end(), sorted(words).begin()));
+}
+
 TEST(BucketSorts, GiveUpOnACrowd) {
   auto words = random_numbers(1500, 1000);
   words[0] = 1 << 30;
   EXPECT_TRUE(bucket_sorted(words, AllWords{}).empty());
+}
+
+TEST(BucketSorts, DealCrowdsOfOneKeyInOrder) {
+  auto words = random_numbers(1500, 4);
+  for (u32 slot = 0; slot < words.size(); ++slot) words[slot] = words[slot] << 29 | slot;
+  EXPECT_EQ((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 3, 0, true, true}>(words, AllWords{})), sorted(words));
+  EXPECT_TRUE((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 3, 0, false, true}>(words, AllWords{})).empty());
+}
+
+// The words are 0, 1, 2 and so on, in groups of `size`, with some of those reversed. Returns them, if it succeeds.
+std::vector<u32> mended(int size, const std::vector<int>& reversed) {
+  std::vector<u32> words(kSlots);
+  std::iota(words.begin(), words.end(), 0);
+  for (const int group : reversed) std::reverse(&words[group * size], &words[group * size] + size);
+  bool succeeded = false;
+  launch<Team::Storage<kThreads>>(1, kThreads, [&](Team::Storage<kThreads>& storage) {
+    succeeded = mend_groups<MendTuning{3, 3 * kThreads, 4}, kItems>(
+        Team::of_block(&storage), words.data(), kSlots, [&](u32 word) { return word / size; }, std::less());
+  });
+  return succeeded ? words : std::vector<u32>{};
+}
+
+TEST(Groups, AreMendedIfTheyAreFewAndSmall) {
+  const auto in_order = stable_order(std::vector<u32>(kSlots));
+  EXPECT_EQ(mended(kThreads, {0, 1, kItems - 1}), in_order);
+  EXPECT_EQ(mended(2, {8, 9}), in_order);
+  EXPECT_TRUE(mended(2, {1, 50, 100, 200}).empty());
+  EXPECT_TRUE(mended(kThreads + 1, {3}).empty());
+}
+
+// The sample is the first keys.
+std::vector<u64> without_shared_bits(const std::vector<u64>& keys) {
+  std::vector<u64> squeezed(kSlots);
+  launch<Team::Storage<kThreads>>(1, kThreads, [&](Team::Storage<kThreads>& storage) {
+    const Team team = Team::of_block(&storage);
+    const auto shared =
+        SharedBits<u64>::find<kItems>(team, Stripe<u64, 1>{keys[team.lane]}, [&](int slot) { return keys[slot]; });
+    for_each_slot<kItems>(team, [&](int slot) { squeezed[slot] = shared.removed_from(keys[slot]); });
+  });
+  return squeezed;
+}
+
+TEST(SharedBitsOfPairs, AreRemovedOnlyIfAllKeysHaveThem) {
+  const auto numbers = random_numbers<u64>(kSlots, 1 << 14);
+  auto pairs = numbers;
+  for (u64& key : pairs) key = key >> 10 << 32 | 0x500000 | key % 1024;
+  EXPECT_EQ(without_shared_bits(pairs), numbers);
+  EXPECT_EQ(without_shared_bits(numbers), numbers);
+  pairs.back() |= 1U << 31;
+  EXPECT_EQ(without_shared_bits(pairs), pairs);
 }
 
 // Each word has the key's bits from `shift` up, above its slot. Returns the slots in their new order, if it succeeds.

@@ -290,8 +290,8 @@ testing::AssertionResult sorts_right(const Config& config, const Input& input) {
 }
 
 testing::AssertionResult sorts_drawn_inputs(const Config& config, int count) {
-  constexpr std::array kKinds{Keys::kSmooth,     Keys::kFew,   Keys::kExtremes,  Keys::kOneFrequent,
-                              Keys::kRandomBits, Keys::kEqual, Keys::kClustered, Keys::kLowEntropy};
+  constexpr std::array kKinds{Keys::kSmooth, Keys::kFew,       Keys::kExtremes,   Keys::kOneFrequent, Keys::kRandomBits,
+                              Keys::kEqual,  Keys::kClustered, Keys::kLowEntropy, Keys::kManyClusters};
   Random random(name_of(config).size());
   for (int i = 0; i < count; ++i) {
     auto result = sorts_right(config, draw_input(config, kKinds.at(i % kKinds.size()), random));

@@ -42,6 +42,12 @@ class KeyMaker {
         return extreme();
       case Keys::kOneFrequent:
         return random_() % 2 == 0 ? favourites_[0] : smooth();
+      case Keys::kOutliers:
+        return random_() % 50 == 0 ? extreme() : is_float(kind_) ? smooth() : smooth() >> bits_ / 2;
+      case Keys::kPackedPairs:
+        return Wide{random_() % 16} << (bits_ - 6) | random_() % 1000 % (Wide{1} << bits_ / 3);
+      case Keys::kManyClusters:
+        return favourite(5) * (1 + random_() % 8) ^ random_() % 128;
       default:
         return random_bits();
     }

@@ -88,8 +88,11 @@ enum class Keys {
   kCloseTwins,  // smooth, with some that differ from another only in their lowest bits
   kAscending,
   kDescending,
-  kExtremes,     // zeros, infinities, NaNs and the ends of the type's range
-  kOneFrequent,  // half are one key
+  kExtremes,      // zeros, infinities, NaNs and the ends of the type's range
+  kOneFrequent,   // half are one key
+  kOutliers,      // close together, but for a few extremes
+  kPackedPairs,   // a small number in the highest bits, and another in the lowest
+  kManyClusters,  // more than a sample can find
   kCount
 };
 

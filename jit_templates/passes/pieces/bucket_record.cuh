@@ -1,25 +1,27 @@
-// Keys that defeat the bucket sort tend to do so in piece after piece, so a team then only tries it now and again.
+// Keys that defeat a scale of the bucket sort tend to do so in piece after piece, so a team then only tries that one
+// now and again.
 #pragma once
 
-#include "warp/collectives.cuh"
+#include "block/team.cuh"
+#include "policy.h"
 
 namespace segsort::pieces {
 
 // Each warp has a copy, in shared memory, and those of a team agree.
 template <u32 kFailuresToGiveUp, u32 kRetryPeriod>
-class BucketRecord {
+class ScaleRecord {
  public:
   SEGSORT_DEVICE bool worth_trying() const {
     const u32 failures = simt::uniform(int(failures_));
     const bool tries = failures < kFailuresToGiveUp || failures % kRetryPeriod == 0;
-    if (!tries) simt::trace("pieces: buckets not tried");
+    if (!tries) simt::trace("pieces: scale not tried");
     return tries;
   }
 
   SEGSORT_DEVICE bool just_failed() const { return simt::uniform(int(failures_)) != 0; }
 
   // For a whole warp.
-  SEGSORT_DEVICE void note(bool sorted) { set(sorted ? 0 : failures_ + 1); }
+  SEGSORT_DEVICE void note(bool sorted) { set((failures_ + 1) * (sorted ? 0 : 1)); }
 
   // For the whole block, before it forms new teams. Also a barrier.
   SEGSORT_DEVICE void agree(int block_threads) {
@@ -35,6 +37,31 @@ class BucketRecord {
 
  private:
   u32 failures_;
+};
+
+// The sampled scale is tried only after the even one, and so is noted only then.
+template <class RadixKey, PiecesPolicy kPolicy>
+struct BucketRecord {
+  ScaleRecord<kPolicy.failures_to_give_up, kPolicy.even_retry_period> even;
+  ScaleRecord<kPolicy.failures_to_give_up, kPolicy.sampled_retry_period> sampled;
+  Bounds<RadixKey> bounds;  // of the piece. They would otherwise take registers all through the first sort
+
+  // They can be read once even.note() has followed.
+  SEGSORT_DEVICE void keep(Bounds<RadixKey> of_piece) {
+    if (lane_index() == 0) bounds = of_piece;
+  }
+
+  SEGSORT_DEVICE bool both_just_failed() const { return even.just_failed() && sampled.just_failed(); }
+
+  SEGSORT_DEVICE void clear() {
+    even.set(0);
+    sampled.set(0);
+  }
+
+  SEGSORT_DEVICE void agree(int block_threads) {
+    even.agree(block_threads);
+    sampled.agree(block_threads);
+  }
 };
 
 }  // namespace segsort::pieces

@@ -19,7 +19,7 @@ struct Kernel {
 
   using Tile = TileFor<Job, kPolicy.tile>;
   using Io = TileIo<Job, Tile, Span<kItems>>;
-  using Record = BucketRecord<kPolicy.failures_to_give_up, kPolicy.retry_period>;
+  using Record = BucketRecord<Unsigned<Job::kTraits.radix_key_size()>, kPolicy>;
   using Ranking = Choose<Job::kTraits.may_rank_runs(), rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
 
   struct WarpState {
@@ -40,7 +40,7 @@ struct Kernel {
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
-    storage.mine().record.set(0);
+    storage.mine().record.clear();
     Ranking::start(job);
     if (simt::warp_index() == 0) deal_classes(job, storage.shares);
     sync_block<kThreads>();
@@ -89,19 +89,26 @@ struct Kernel {
     const Io io{tile, span, source, sink, sparse};
     if (select_from_piece(job, io)) return tile.team.sync();
     const auto record = [&]() -> Record& { return storage.mine().record; };
-    PieceSort<Job, Io> sort(job, io);
-    sort.sort(record);
 
-    // Worked out again, so that they take no registers during the sort.
-    const Walk<Job>& walk = storage.mine().walk;
-    const Piece<Job> next = walk.await_next();
+    // So that these take no registers during a sort.
+    const auto work_out_again = [&] {
+      const Walk<Job>& walk = storage.mine().walk;
+      tile = tile_of(storage, walk);
+      const Piece<Job> current = walk.current.uniform();
+      span = span_of(job, current);
+      source.place = current.from();
+      source.row = job.segments().row_of(current.begin());
+      sink.place = current.to();
+    };
+
+    PieceSort<Job, Io> sort(job, io);
+    if (!sort.sort(record)) {
+      work_out_again();
+      sort.sort_crowded(record);
+    }
+    const Piece<Job> next = storage.mine().walk.await_next();
     if (next.length() > 0) simt::trace("pieces: one after another");
-    tile = tile_of(storage, walk);
-    const Piece<Job> current = walk.current.uniform();
-    span = span_of(job, current);
-    source.place = current.from();
-    source.row = job.segments().row_of(current.begin());
-    sink.place = current.to();
+    work_out_again();
 
     // Any earlier, and the lines would be evicted before they are used.
     io.prefetch_late_values(span.begin, span.length);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "block/settle_ties.cuh"
+#include "block/shared_bits.cuh"
 #include "order/prefix.cuh"
 #include "tile/comparison_sort.cuh"
 #include "tile/word_sort.cuh"
 #include "warp/bitonic.cuh"
+#include "warp/pivots.cuh"
 #include "warp/select.cuh"
 
 namespace segsort::plan {
@@ -68,42 +70,72 @@ class SortBinsByPrefixes {
   // Nulls and empty slots take a prefix that puts them last in their bin.
   static constexpr u32 kNoKey = ~kOriginMask;
 
+  static constexpr int kPrefixBits = prefix_bits<typename Order::Nulls>(kOriginBits);
+  static constexpr bool kAlwaysExact = Encoding::kBits <= kPrefixBits;
+
  public:
   SEGSORT_DEVICE SortBinsByPrefixes(const Job& job, const Io& io)
       : io_(io), team_(io.tile.team), steps_(job.order(), io) {}
 
   SEGSORT_DEVICE void run() {
-    constexpr int kPrefixBits = prefix_bits<typename Order::Nulls>(kOriginBits);
-    constexpr bool kAlwaysExact = Encoding::kBits <= kPrefixBits;
     const auto scalars = steps_.load();
-    const BitPrefix<Encoding> prefix(
-        kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps_.bounds_of(scalars), kPrefixBits);
-    Stripe<u32, kItems> made;
-    for_each_slot<kItems>(team_, [&](Slot slot) {
-      io_.tile.words[slot] = made[slot.item] =
-          ((steps_.nulls().has_key(slot) ? prefix(scalars[slot.item]) : ~0U) << kOriginBits) + slot;
-    });
+    const Bounds<RadixKey> bounds = kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps_.bounds_of(scalars);
+    const BitPrefix<Encoding> prefix(bounds, kPrefixBits);
+    for_each_slot<kItems>(team_, [&](Slot slot) { set_word(slot, prefix(scalars[slot.item])); });
     team_.sync();
 
     if constexpr (Job::Window::kMayDrop) {
       if (pick(prefix.exact())) return write();
     }
-    bool sorted = kAlwaysExact || prefix.exact() || !prefixes_look_blind(Encoding::encode(scalars[0]), made[0]);
-    if (sorted) {
-      Words words = Words::load(row());
-      bitonic_sort<Unrolled::kYes>(words, team_.lane, io_.layout.lanes, io_.layout.most_lanes);
-      words.store(row());
-      team_.sync();
-      sorted = kAlwaysExact || prefix.exact() ||
-               settle_ties<kPolicy.ties, kItems>(team_, io_.tile.words, steps_.nulls().keys().end, kOriginMask,
-                                                 [&](u32 slot) { return steps_.radix_key_in(slot); });
+#pragma unroll 1
+    for (bool by_pivots = false; !sort_words(kAlwaysExact || prefix.exact()); by_pivots = true) {
+      if (by_pivots) {
+        sort_whole_keys();
+        break;
+      }
+      set_words_by_pivots(bounds.low);
     }
-    if (!sorted) sort_whole_keys();
     write();
   }
 
  private:
   SEGSORT_DEVICE u32* row() const { return io_.tile.words + team_.lane * kItems; }
+  SEGSORT_DEVICE RadixKey key_in(Slot slot) const { return Encoding::encode(steps_.scalar_in(slot)); }
+
+  SEGSORT_DEVICE void set_word(Slot slot, u32 prefix) const {
+    io_.tile.words[slot] = ((steps_.nulls().has_key(slot) ? prefix : ~0U) << kOriginBits) + slot;
+  }
+
+  // Returns false if too many prefixes tie. The words are then in any order within their bins.
+  SEGSORT_DEVICE bool sort_words(bool exact) const {
+    if (!exact && prefixes_look_blind()) return false;
+    Words words = Words::load(row());
+    bitonic_sort<Unrolled::kYes>(words, team_.lane, io_.layout.lanes, io_.layout.most_lanes);
+    words.store(row());
+    team_.sync();
+    return exact || settle_ties<kPolicy.ties, kItems>(team_, io_.tile.words, steps_.nulls().keys().end, kOriginMask,
+                                                      [&](u32 slot) { return steps_.radix_key_in(slot); });
+  }
+
+  // For outliers and clusters. Each row gives a pivot, so that every bin has its own.
+  SEGSORT_DEVICE void set_words_by_pivots(RadixKey any_key) const {
+    simt::trace("plan: pivots");
+    const auto& nulls = steps_.nulls();
+    const int first = team_.lane * kItems;
+    const bool has_key = first < io_.layout.sequence(team_).end && !nulls.is_null(0);
+    Stripe<RadixKey, 1> pivot{has_key ? steps_.radix_key_in(first) : any_key};
+    bitonic_sort<Unrolled::kNo>(pivot, team_.lane, kWarpSize, kWarpSize);
+    SharedBits<RadixKey> shared;
+    if constexpr (!Encoding::kIsFloat) {
+      shared = SharedBits<RadixKey>::template find<kItems>(
+          team_, pivot, [&](Slot slot) { return nulls.has_key(slot) ? key_in(slot) : any_key; });
+    }
+    const Pivots<RadixKey> pivots(shared.removed_from(pivot[0]));
+    loop_over_slots<kItems>(team_, [&](Slot slot) {
+      set_word(slot, pivots.template prefix<kPrefixBits>(shared.removed_from(key_in(slot))));
+    });
+    team_.sync();
+  }
 
   SEGSORT_DEVICE void write() const {
     steps_.complete_origins();
@@ -112,7 +144,9 @@ class SortBinsByPrefixes {
 
   // Whether some neighbouring lanes' keys are out of order behind one prefix. That is all but unseen in keys that
   // prefixes tell apart, and likely in others.
-  SEGSORT_DEVICE bool prefixes_look_blind(RadixKey key, u32 word) const {
+  SEGSORT_DEVICE bool prefixes_look_blind() const {
+    const RadixKey key = key_in({team_.lane, 0});
+    const u32 word = io_.tile.words[team_.lane];
     const auto inverted = [&](int distance) {
       const bool ties = (word ^ simt::shuffle_xor(word, distance)) <= kOriginMask && word < kNoKey;
       return shuffle_xor(key, distance) < key && (team_.lane & distance) == 0 && ties;

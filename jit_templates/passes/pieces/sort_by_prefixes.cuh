@@ -1,0 +1,209 @@
+// Sorts a piece by words that have a prefix of each key above its origin. It serves all items with radix keys.
+#pragma once
+
+#include "block/mend.cuh"
+#include "block/settle_ties.cuh"
+#include "order/prefix.cuh"
+#include "passes/pieces/buckets.cuh"
+#include "tile/word_sort.cuh"
+
+namespace segsort::pieces {
+
+template <class Job, class Io>
+class SortByPrefixes {
+  using Order = typename Job::Order;
+  using Encoding = typename Order::Encoding;
+  using RadixKey = typename Order::RadixKey;
+  using Words = typename EvenBuckets<Job>::Words;
+  static constexpr int kItems = Io::kItems;
+
+ public:
+  SEGSORT_DEVICE SortByPrefixes(const Job& job, const Io& io) : io_(io), tile_(io.tile), steps_(job.order(), io) {}
+
+  template <class Record>
+  SEGSORT_DEVICE bool sort(Record record) {
+    const auto scalars = steps_.load();
+    const EvenBuckets<Job> buckets(tile_.team, tile_.words);
+    const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
+    record().keep(bounds);
+    bool done = true;
+    if (bounds.low >= bounds.high) {
+      keep_order();
+    } else if constexpr (Encoding::kIsFloat && Encoding::kBits == 16) {
+      done = record().even.worth_trying() && sort_halves(buckets, bounds);
+    } else {
+      done = record().even.worth_trying() && sort_evenly(buckets, bounds);
+    }
+    record().even.note(done);
+    return done;
+  }
+
+  template <class Record>
+  SEGSORT_DEVICE void sort_crowded(Record record) const {
+    const bool done = record().sampled.worth_trying() && sort_by_sample(record().bounds);
+    record().sampled.note(done);
+    if (!done) merge_radix_keys();
+  }
+
+  template <class Record>
+  SEGSORT_DEVICE void write(Record record) const {
+    // A merge sort has overwritten the keys.
+    if (!kItemsAreRadixKeys<Job> && record().both_just_failed() && io_.sink.takes_keys() && !io_.sparse)
+      io_.fetch_keys();
+    const u32 origin_mask = low_bits(origin_bits());
+    steps_.complete_origins();
+    if (io_.sparse) return io_.gather([&](int slot) { return io_.origin(slot, origin_mask); });
+    steps_.write_by_origins(origin_mask);
+  }
+
+ private:
+  SEGSORT_DEVICE int origin_bits() const {
+    return greater(bit_width(tile_.team.warps * kWarpSize * kItems - 1), 32 - kMostValuePrefixBits);
+  }
+
+  // For keys that are all equal.
+  SEGSORT_DEVICE void keep_order() const {
+    for_each_slot<kItems>(tile_.team, [&](int slot) { tile_.words[slot] = slot; });
+    if constexpr (Order::Nulls::kExist) tile_.team.sync();
+    steps_.nulls().remove_from(tile_.words);
+  }
+
+  SEGSORT_DEVICE int bits_of_prefix() const { return prefix_bits<typename Order::Nulls>(origin_bits()); }
+
+  // The word of the last slot with this prefix.
+  SEGSORT_DEVICE u32 last_word_of(u32 prefix) const { return prefix << origin_bits() | ((1U << origin_bits()) - 1); }
+
+  template <class PrefixIn>
+  SEGSORT_DEVICE Words words_of(PrefixIn prefix_in) const {
+    const int shift = origin_bits();
+    Words words;
+    for_each_slot<kItems>(tile_.team, [&](Slot slot) { words[slot.item] = (prefix_in(slot) << shift) + slot; });
+    return words;
+  }
+
+  SEGSORT_DEVICE bool sort_evenly(const EvenBuckets<Job>& buckets, Bounds<RadixKey> bounds) const {
+    Words words;
+    const auto make_words = [&](const auto& prefix) {
+      words = words_of([&](Slot slot) { return prefix(steps_.scalar_in(slot)); });
+      return last_word_of(prefix.largest());
+    };
+
+    const BitPrefix<Encoding> by_bits(bounds, bits_of_prefix());
+    u32 largest = 0;
+    bool exact = false;
+    if constexpr (Encoding::kIsFloat) {
+      const ValuePrefix<Encoding> by_value(bounds, bits_of_prefix());
+      largest = by_value.helps() ? make_words(by_value) : make_words(by_bits);
+      exact = !by_value.helps() && by_bits.exact();
+    } else {
+      largest = make_words(by_bits);
+      exact = by_bits.exact();
+    }
+    const int sorted = sort_words(buckets, words, EvenScale{{0, largest}});
+    return sorted > 0 && (exact || settle(sorted));
+  }
+
+  // The words of 16-bit floats have whole radix keys, so no ties are left to settle.
+  SEGSORT_DEVICE bool sort_halves(const EvenBuckets<Job>& buckets, Bounds<RadixKey> bounds) const {
+    const HalfScale<Encoding> scale({bounds.low << origin_bits(), last_word_of(bounds.high)}, origin_bits());
+    if (simt::uniform(scale.is_finite() ? 1 : 0) == 0) return false;
+    simt::trace("pieces: whole halves");
+    Words words = words_of([&](Slot slot) { return key_in(slot); });
+    return sort_words(buckets, words, scale) > 0;
+  }
+
+  SEGSORT_DEVICE bool sort_by_sample(Bounds<RadixKey> bounds) const {
+    const PieceScale<Job> scale = sampled_scale(bounds);
+    const int shift = origin_bits();
+    const int dropped = PieceScale<Job>::kBits - bits_of_prefix();
+    loop_over_slots<kItems>(tile_.team, [&](Slot slot) {
+      tile_.words[slot] = (scale.position(key_in(slot), slot) >> dropped << shift) + slot;
+    });
+    Words words = take_words<Words>(tile_);
+    const SampledBuckets<Job> buckets(tile_.team, tile_.words);
+    tile_.team.sync();
+
+    const HighBitsScale by_prefix{shift, bits_of_prefix()};
+    const int keys = steps_.nulls().keys().end;
+    const int sorted = sort_words(buckets, words, by_prefix);
+    const int end = sorted > 0 ? sorted : keys;
+    if (settle(end) && sorted > 0) return true;
+
+    // What is left are clusters too small for the sample to find.
+    return mend_groups<Job::kPolicy.pieces.mend, kItems>(tile_.team, tile_.words, end,
+                                                         SampledBuckets<Job>::bucket_of(by_prefix, keys),
+                                                         [&](u32 a, u32 b) { return precedes(a, b); });
+  }
+
+  // It leaves the tile's words free.
+  SEGSORT_DEVICE PieceScale<Job> sampled_scale(Bounds<RadixKey> bounds) const {
+    constexpr bool kHasNulls = Order::Nulls::kExist;
+    const auto& nulls = steps_.nulls();
+    nulls.list_keys(tile_.words);
+    const auto scale = PieceScale<Job>::of(
+        tile_.team, bounds, io_.layout.length,
+        [&](u32 fraction) {
+          const u32 index = simt::multiply_high(fraction, nulls.keys().end);
+          return steps_.radix_key_in(kHasNulls ? tile_.words[index] : index);
+        },
+        [&](Slot slot) { return nulls.has_key(slot) ? key_in(slot) : bounds.low; });
+    if constexpr (kHasNulls) tile_.team.sync();
+    return scale;
+  }
+
+  SEGSORT_DEVICE RadixKey key_in(Slot slot) const { return Encoding::encode(steps_.scalar_in(slot)); }
+
+  SEGSORT_DEVICE bool precedes(u32 word, u32 other) const {
+    const u32 origin = word & last_word_of(0);
+    const u32 other_origin = other & last_word_of(0);
+    const RadixKey key = steps_.radix_key_in(origin);
+    const RadixKey other_key = steps_.radix_key_in(other_origin);
+    return key < other_key || (key == other_key && origin < other_origin);
+  }
+
+  // Empty slots and nulls take the greatest prefix. An empty slot may then tie with a key, and its origin decides.
+  SEGSORT_DEVICE int sort_words(const auto& buckets, Words& words, const auto& scale) const {
+    const auto& nulls = steps_.nulls();
+    const auto pad = [&](u32 word) { return (Order::Nulls::kExist ? 0 : word) | ~last_word_of(0); };
+    return buckets.sort(words, scale, nulls.occupancy(), wanted_words<Job>(io_, nulls.count()), pad);
+  }
+
+  SEGSORT_DEVICE bool settle(int end) const {
+    return settle_ties<Job::kPolicy.pieces.ties, kItems>(tile_.team, tile_.words, end, last_word_of(0),
+                                                         [&](u32 slot) { return steps_.radix_key_in(slot); });
+  }
+
+  // The radix keys take the keys' place in the tile. It leaves the words that a sort of prefixes would.
+  SEGSORT_DEVICE void merge_radix_keys() const {
+    simt::trace("pieces: merge sort");
+    constexpr bool kFitsCell = sizeof(typename Order::KeyCell) == sizeof(RadixKey);
+    const auto& nulls = steps_.nulls();
+    auto* radix_keys = reinterpret_cast<RadixKey*>(tile_.keys);
+    Stripe<RadixKey, kItems> mine;
+    for_each_slot<kItems>(tile_.team,
+                          [&](Slot slot) { (kFitsCell ? radix_keys[slot] : mine[slot.item]) = key_in(slot); });
+    if constexpr (!kFitsCell) {
+      tile_.team.sync();
+      for_each_slot<kItems>(tile_.team, [&](Slot slot) { radix_keys[slot] = mine[slot.item]; });
+    }
+    tile_.team.sync();
+    nulls.remove_from(radix_keys);
+    nulls.list_keys(tile_.words);
+    constexpr Ties kTies = kItemsAreRadixKeys<Job> ? Ties::kFree : TileNullsFor<typename Order::Nulls, Io>::kOrigins;
+    MergeSort<Job::kPolicy.merge_sort, kItems, kTies, RadixKey>(tile_.team, radix_keys, tile_.words, nulls.keys())
+        .sort();
+
+    if constexpr (kItemsAreRadixKeys<Job>) {
+      for_each_slot<kItems>(tile_.team, [&](int slot) {
+        radix_keys[slot] = Encoding::decode(radix_keys[slot]);
+        tile_.words[slot] = slot;
+      });
+    }
+  }
+
+  const Io& io_;
+  const typename Io::Tile& tile_;
+  WordSort<Order, Io> steps_;
+};
+
+}  // namespace segsort::pieces
