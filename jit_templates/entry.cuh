@@ -16,7 +16,9 @@ struct Entry {
   using Storage = typename Kernel::Storage;
 
   static constexpr Chip kChip = config::Job::kPolicy.chip;
-  static_assert(sizeof(Storage) <= kChip.block_shared_bytes, "the policy's tile must leave room for the rest");
+  static constexpr bool kIsAlone = 2 * Kernel::kThreads > kChip.threads;
+  static_assert(sizeof(Storage) <= (kIsAlone ? kChip.lone_block_shared_bytes : kChip.block_shared_bytes),
+                "the policy's tile must leave room for the rest");
 
   // The driver keeps 1 KiB of shared memory for each block.
   static constexpr int kThreads = Kernel::kThreads;

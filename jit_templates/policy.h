@@ -10,27 +10,32 @@ namespace segsort {
 
 inline constexpr int kKiB = 1024;
 
+// With more, too little of a word would be left to tell a tile's keys apart.
+inline constexpr int kMostOriginBits = 14;
+inline constexpr int kLongestOnChip = 1 << kMostOriginBits;
+
 struct Chip {
   int first_arch;
-  int threads;               // of a multiprocessor, the most that we ask for
-  int shared_bytes;          // of a multiprocessor
-  int block_shared_bytes;    // the most that one of our blocks takes
-  int piece_tile_bytes;      // the largest tile for pieces
-  int partition_tile_bytes;  // the largest tile of which a multiprocessor holds two partitioning blocks
-  int widest_slice;          // of a wide item that passes through shared memory
+  int threads;                  // of a multiprocessor, the most that we ask for
+  int shared_bytes;             // of a multiprocessor
+  int block_shared_bytes;       // the most that one of our blocks takes
+  int lone_block_shared_bytes;  // the same for one that has the multiprocessor to itself
+  int piece_tile_bytes;         // the largest tile for pieces
+  int partition_tile_bytes;     // the largest tile of which a multiprocessor holds two partitioning blocks
+  int widest_slice;             // of a wide item that passes through shared memory
 };
 
 // A binary also runs on the later minors of its architecture. So a block for an A100 takes no more than a desktop 8.x
 // allows, and gains from the larger multiprocessor by sharing it with more blocks.
 constexpr Chip chip_for(int arch) {
   constexpr Chip kChips[] = {
-      {120, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {90, 1536, 228 * kKiB, 113 * kKiB, 110 * kKiB, 100 * kKiB, 32},  // up to Thor
-      {88, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {87, 1536, 164 * kKiB, 113 * kKiB, 110 * kKiB, 68 * kKiB, 32},  // Orin
-      {86, 1536, 100 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {80, 1536, 164 * kKiB, 99 * kKiB, 79 * kKiB, 68 * kKiB, 32},
-      {0, 1024, 64 * kKiB, 64 * kKiB, 61 * kKiB, 18 * kKiB, 16},
+      {120, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {90, 1536, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 100 * kKiB, 32},  // up to Thor
+      {88, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {87, 1536, 164 * kKiB, 113 * kKiB, 163 * kKiB, 110 * kKiB, 68 * kKiB, 32},  // Orin
+      {86, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
+      {80, 1536, 164 * kKiB, 99 * kKiB, 99 * kKiB, 79 * kKiB, 68 * kKiB, 32},
+      {0, 1024, 64 * kKiB, 64 * kKiB, 64 * kKiB, 61 * kKiB, 18 * kKiB, 16},
   };
   int index = 0;
   while (arch < kChips[index].first_arch) ++index;
@@ -281,8 +286,19 @@ struct PiecesPolicy {
 
   int most_candidates = 128;  // for a few ranks. Each is compared with all; with more, the piece is sorted
 
+  int fewest_warps = 1;  // of the teams that its kernel forms
+
   constexpr int warps() const { return tile.threads / kWarpSize; }
   constexpr int longest() const { return tile.slots(); }
+};
+
+// For whole segments that are too long for `pieces`, but fit in all of a multiprocessor.
+struct LongPiecesPolicy {
+  int threads = 0;  // if this build has none
+
+  int longest_mean = 20480;  // of a dispatch's segments, at which enough of them are likely to fit
+
+  constexpr bool exist() const { return threads > 0; }
 };
 
 struct RankRunsPolicy {
@@ -309,6 +325,7 @@ struct Policy {
   FilterPolicy filter;
   PartitionPolicy partition;
   PiecesPolicy pieces;
+  LongPiecesPolicy long_pieces;
   RankRunsPolicy rank_runs;
   MergePolicy merge;
   ReorderPolicy reorder;
@@ -386,6 +403,12 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
     pieces.even_buckets.rounds_if_crowded = 2;
     pieces.sampled_buckets.deals_crowds_in_turn = false;
   }
+
+  TileShape long_tile = pieces.tile;
+  long_tile.threads = ceil_div(kLongestOnChip, long_tile.slots_per_warp()) * kWarpSize;
+  if (traits.may_have_long_pieces() && pieces.tile.threads == PiecesPolicy{}.tile.threads &&
+      long_tile.threads <= pieces.resident_threads && long_tile.bytes() + 8 * kKiB <= chip.lone_block_shared_bytes)
+    policy.long_pieces.threads = long_tile.threads;
 
   tune_selection(policy.pick, policy.select, chip, traits);
   if (arch < 90) {

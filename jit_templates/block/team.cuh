@@ -44,10 +44,10 @@ struct Team {
     return {lane_index(), simt::warp_index(), kThreads / kWarpSize, 0, storage ? storage->mailboxes : nullptr};
   }
 
-  // Teams side by side. Only those of two warps or more use a barrier, so 16 warps need no more than 8.
+  // Teams side by side. Only those of two warps or more use a barrier, so there are enough for teams that start in the
+  // first 16 warps.
   template <int kThreads>
   static SEGSORT_DEVICE Team of_warps(int first_warp, int warps, Storage<kThreads>& storage) {
-    static_assert(kThreads / kWarpSize / 2 < kBarriers);
     return {lane_index(), simt::warp_index() - first_warp, warps, 1 + first_warp / 2, storage.mailboxes + first_warp};
   }
 

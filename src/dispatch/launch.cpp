@@ -15,8 +15,7 @@ constexpr Arch kFirstArchWithDependentLaunch = 90;
 
 // Of a top-k that writes to the caller's arrays: the outputs that may be left for the fill.
 i64 outputs_to_fill(const Spec& spec, const Problem& problem) {
-  const bool all_are_used =
-      !problem.has_offsets && !problem.has_lengths && !spec.k_per_segment.exists() && problem.k <= problem.longest;
+  const bool all_are_used = problem.has_one_length() && !spec.k_per_segment.exists() && problem.k <= problem.longest;
   return spec.answer != Answer::kNone || all_are_used ? 0 : problem.items_to_fill;
 }
 

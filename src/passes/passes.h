@@ -8,12 +8,12 @@
 namespace segsort {
 
 extern const Pass kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass,
-    kRankRunsPass, kPartitionPass, kPiecesPass, kMergePass, kReorderPass, kSortedCopyPass, kPackPass, kTiesPass,
-    kQuantilesPass, kGatherPass;
+    kRankRunsPass, kPartitionPass, kLongPiecesPass, kPiecesPass, kMergePass, kReorderPass, kSortedCopyPass, kPackPass,
+    kTiesPass, kQuantilesPass, kGatherPass;
 
-inline constexpr std::array kPasses{&kGapsPass,   &kClearPass,     &kPlanPass,    &kBunchPass,      &kPickPass,
-                                    &kSurveyPass, &kSelectPass,    &kFilterPass,  &kRankRunsPass,   &kPartitionPass,
-                                    &kPiecesPass, &kMergePass,     &kReorderPass, &kSortedCopyPass, &kPackPass,
-                                    &kTiesPass,   &kQuantilesPass, &kGatherPass};
+inline constexpr std::array kPasses{&kGapsPass,       &kClearPass,  &kPlanPass,      &kBunchPass,    &kPickPass,
+                                    &kSurveyPass,     &kSelectPass, &kFilterPass,    &kRankRunsPass, &kPartitionPass,
+                                    &kLongPiecesPass, &kPiecesPass, &kMergePass,     &kReorderPass,  &kSortedCopyPass,
+                                    &kPackPass,       &kTiesPass,   &kQuantilesPass, &kGatherPass};
 
 }  // namespace segsort

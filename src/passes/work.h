@@ -19,6 +19,7 @@ struct Problem {
   i64 items_to_fill = 0;      // the extent of the outputs, if their unused places are to be filled
   int rounds_left = 0;        // after this one
 
+  [[nodiscard]] bool has_one_length() const { return !has_offsets && !has_lengths; }
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
 
   [[nodiscard]] bool is_small(const SelectPolicy& policy) const {
@@ -56,14 +57,18 @@ struct Work {
   [[nodiscard]] bool has_bunches() const { return has_class(classes.binned, classes.bunched); }
   [[nodiscard]] bool has_picks() const { return has_class(classes.bunched, classes.picked); }
   [[nodiscard]] bool has_pieces() const { return has_long() || has_class(classes.picked, classes.pieced); }
+  [[nodiscard]] bool has_long_pieces() const { return classes.pieced > longest_piece(); }
+  [[nodiscard]] bool has_only_long_pieces() const { return has_long_pieces() && problem.has_one_length(); }
   [[nodiscard]] bool has_selections() const { return classes.selects && problem.longest > classes.pieced; }
-  [[nodiscard]] bool has_long() const { return !classes.selects && problem.longest > longest_piece(); }
+  [[nodiscard]] bool has_long() const {
+    return !classes.selects && problem.longest > longest_piece() && !has_only_long_pieces();
+  }
   [[nodiscard]] bool has_long_left() const { return has_long() && longest_left > longest_piece(); }
 
   // Rows all go to the pass for the longest, and need no planner. But pieces of several lengths are listed.
   [[nodiscard]] bool has_lists() const {
     if (problem.has_offsets && classes.selects) return problem.longest > longest_unlisted();
-    return has_long() || (has_pieces() && (problem.has_offsets || problem.has_lengths));
+    return has_long() || (has_pieces() && !problem.has_one_length());
   }
 
   // Of a selection with offsets. Fewer segments must not need more scratch, so it does not depend on their count.

@@ -64,6 +64,23 @@ TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
   EXPECT_TRUE(has_radix_keys_ ? trace_.took({"bucket sort"}) : trace_.avoided("bucket sort"));
 }
 
+// With no hint, the mean length tells.
+TEST_P(SizeClasses, BothSidesOfEveryLongPieceClass) {
+  if (!has_radix_keys_ || GetParam().nullable() || GetParam().top_k()) return;
+  Lengths lengths{0, 100, 5000, kLongestOnChip - 1, kLongestOnChip, kLongestOnChip + 1};
+  for (std::int64_t edge = kLongestPiece; edge < kLongestOnChip; edge += kPieceItemsPerWarp)
+    lengths.insert(lengths.end(), {edge, edge + 1});
+  Input input = make_input(GetParam(), lengths, Keys::kSmooth);
+  EXPECT_TRUE(sorts_right(GetParam(), input));
+  EXPECT_TRUE(trace_.took({"long pieces", "partition: first level"}));
+  EXPECT_TRUE(trace_.avoided("pieces: merge sort"));
+
+  // The greatest key ties with the empty slots.
+  input = make_input(GetParam(), lengths, Keys::kExtremes);
+  input.keys_in_place = input.values_in_place = true;
+  EXPECT_TRUE(sorts_right(GetParam(), input));
+}
+
 TEST_P(SizeClasses, MoreRoundsThanBlocks) {
   const Lengths lengths(on_simulator() ? 120 : 20000, 600);
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kRandomBits)));

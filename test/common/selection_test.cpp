@@ -188,6 +188,7 @@ TEST_F(Rows, StridesReachEveryPass) {
                                   {700, 9},
                                   {700, 500},
                                   {9001, 40},
+                                  {17001, 40},
                                   {71001, 40},
                                   {71001, 3000}}) {
     for (const Config& config : {pairs, kLogits}) {
@@ -200,7 +201,7 @@ TEST_F(Rows, StridesReachEveryPass) {
     }
   }
   EXPECT_TRUE(trace.took({"plan: narrow rows", "pick: ranked in registers", "select: surveyed", "filter: first round",
-                          "rank_runs: tile", "partition: first level"}));
+                          "long pieces", "rank_runs: tile", "partition: first level"}));
 }
 
 }  // namespace

@@ -61,6 +61,24 @@ TEST_P(Types, SortEveryKindOfKeys) {
   }
 }
 
+TEST_P(Types, SortLongPieces) {
+  const Trace trace;
+  for (const Keys kind : {Keys::kSmooth, Keys::kOutliers, Keys::kManyClusters}) {
+    const Lengths lengths = GetParam().offset == SEGSORT_NONE ? Lengths(2, kLongestOnChip)
+                                                              : Lengths{kLongestOnChip, 7, kLongestPiece + 1, 900};
+    Input input = make_input(GetParam(), lengths, kind);
+    if (GetParam().offset != SEGSORT_NONE) {
+      input = among_more_items(GetParam(), input, kMostRankedItems + 1);
+      input.max_segment_length = kLongestOnChip;
+    }
+    EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << static_cast<int>(kind);
+    EXPECT_TRUE(kind != Keys::kSmooth || trace.avoided("sampled scale"));
+  }
+  if (GetParam().key_size() > 8 || GetParam().value_size() > 8) return;
+  EXPECT_TRUE(trace.took({"long pieces"}));
+  EXPECT_TRUE(trace.avoided("partition: first level"));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
 
 using Halves = DeviceTest;
@@ -154,11 +172,11 @@ using FixedLengths = DeviceTest;
 TEST_F(FixedLengths, BothSidesOfEachKernel) {
   const Trace trace;
   const Config config{.key = {SEGSORT_U16}, .offset = SEGSORT_NONE};
-  for (const std::int64_t length : {0, 1, 8, 9, 256, 257, 544, 545, 8704, 8705}) {
+  for (const std::int64_t length : {0, 1, 8, 9, 256, 257, 544, 545, 8704, 8705, 16384, 16385}) {
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(length < 600 ? 67 : 4, length), Keys::kRandomBits)))
         << length;
   }
-  EXPECT_TRUE(trace.took({"plan: single items", "plan: full rows", "bucket sort", "rank_runs: tile"}));
+  EXPECT_TRUE(trace.took({"plan: single items", "plan: full rows", "bucket sort", "long pieces", "rank_runs: tile"}));
 }
 
 TEST_F(FixedLengths, ReachThePartition) {

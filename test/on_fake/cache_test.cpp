@@ -129,18 +129,18 @@ TEST_F(Cache, AFullFolderFailsNoBuildAndKeepsNoPartOfTheEntry) {
 }
 
 TEST_F(Cache, TheLeastRecentlyUsedGoesFirstAndNoOtherFile) {
-  const std::size_t entry_size = blob_of(build(Config{.arch = 75}.desc()).get()).size();
+  const std::size_t entry_size = blob_of(build(Config{.arch = 89}.desc()).get()).size();
   std::ofstream(folder_ / "notes.segsort") << std::string(10 * entry_size, 'x');
   const ScopedVariable limit("SEGSORT_CACHE_MAX_BYTES", std::to_string(2 * entry_size).c_str());
   EXPECT_TRUE(compiles({.arch = 80}));
-  EXPECT_FALSE(compiles({.arch = 75}));
+  EXPECT_FALSE(compiles({.arch = 89}));
   EXPECT_TRUE(compiles({.arch = 86}));
   EXPECT_EQ(folder_.files().size(), 3);
-  EXPECT_FALSE(compiles({.arch = 75}));
+  EXPECT_FALSE(compiles({.arch = 89}));
   EXPECT_TRUE(compiles({.arch = 80}));
 }
 
-constexpr int kKernels = 5;
+constexpr int kKernels = 6;
 
 void build_at_once(const std::vector<Config>& configs) {
   std::latch start(std::ssize(configs));

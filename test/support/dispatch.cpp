@@ -106,6 +106,8 @@ bool is_small_selection(const Config& config, const Input& input) {
          input.keys.size() == input.num_items * config.key_size() && input.k <= segsort::PickPolicy{}.most_k;
 }
 
+}  // namespace
+
 Input among_more_items(const Config& config, Input input, std::int64_t items) {
   input.num_items = items;
   for (Mask& mask : input.masks) mask.bits.resize((mask.bit_offset + items + 7) / 8);
@@ -115,8 +117,6 @@ Input among_more_items(const Config& config, Input input, std::int64_t items) {
   input.values.resize(input.num_items * config.value_size());
   return input;
 }
-
-}  // namespace
 
 DeviceBytes::DeviceBytes(const Bytes& bytes) : DeviceBytes(bytes.size()) { upload(bytes); }
 DeviceBytes::DeviceBytes(std::size_t uninitialized_size)

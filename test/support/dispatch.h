@@ -79,6 +79,9 @@ class Dispatch {
   const DeviceBytes& result_values_;
 };
 
+// The same segments, with a gap after them.
+Input among_more_items(const Config& config, Input input, std::int64_t items);
+
 Output sort(const Config& config, const Input& input);
 
 // Bit for bit, and with what must stay unwritten.

@@ -225,8 +225,8 @@ Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::u
 Input draw_input(const Config& config, Keys kind, Random& random) {
   const auto up_to = [&](std::int64_t limit) { return static_cast<std::int64_t>(1 + random() % limit); };
   const auto chance = [&] { return random() % 2 == 0; };
-  Lengths lengths{up_to(8),           up_to(8),          0, up_to(30), up_to(100), up_to(256), 256 + up_to(1000),
-                  1000 + up_to(7000), 8704 + up_to(8000)};
+  Lengths lengths{up_to(8),           up_to(8),           0, up_to(30), up_to(100), up_to(256), 256 + up_to(1000),
+                  1000 + up_to(7000), 8704 + up_to(10000)};
   std::ranges::shuffle(lengths, random);
   if (config.offset == SEGSORT_NONE) lengths.assign(lengths[0] < 256 ? 70 : 3, lengths[0]);
   if (config.length != SEGSORT_NONE)

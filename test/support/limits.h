@@ -12,6 +12,7 @@ constexpr segsort::Policy kPolicy{};
 constexpr std::int64_t kLongestShort = kPolicy.plan.longest();
 constexpr std::int64_t kPieceItemsPerWarp = kPolicy.pieces.tile.slots_per_warp();
 constexpr std::int64_t kLongestPiece = kPolicy.pieces.longest();
+constexpr std::int64_t kLongestOnChip = segsort::kLongestOnChip;
 constexpr std::int64_t kMostSelected = kPolicy.select.most_k();
 constexpr std::int64_t kTileOfAnswers = kPolicy.answer.tile_items();
 constexpr std::int64_t kMostRankedItems = kPolicy.rank_runs.most_runs * kLongestPiece;

@@ -122,6 +122,7 @@ TEST(Chips, FitEveryDeviceThatCanRunTheirKernels) {
       if (!runs_on(compiled.arch, device.arch)) continue;
       EXPECT_LE(chip_for(compiled.arch).block_shared_bytes, device.block_shared_bytes)
           << compiled.arch << " on " << device.arch;
+      EXPECT_LE(chip_for(compiled.arch).lone_block_shared_bytes, device.block_shared_bytes);
     }
   }
 }

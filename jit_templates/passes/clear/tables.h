@@ -5,7 +5,7 @@
 
 namespace segsort::clear {
 
-inline constexpr int kCounterBytes = 1024;
+inline constexpr int kCounterBytes = 1280;
 
 struct Tables {
   u64* all_counters;

@@ -21,7 +21,7 @@ class Lists {
     const int warps = warps_for(piece.length());
     u32 peers = ~0U;
 #pragma unroll
-    for (int bit = 1; bit <= kWarps; bit *= 2) peers &= simt::match_bit(warps, bit);
+    for (int bit = 1; bit <= kMostWarps; bit *= 2) peers &= simt::match_bit(warps, bit);
     const int rank = count_before(peers, lane);
     u64 first = 0;
     if (warps > 0 && rank == 0) first = reserve(warps, simt::popcount(peers));

@@ -16,11 +16,13 @@ struct Kernel {
   static constexpr int kResidentThreads = kPolicy.resident_threads;
   static constexpr int kWarps = kPolicy.warps();
   static constexpr int kItems = kPolicy.tile.items_per_thread;
+  static_assert(kWarps <= kMostWarps && (kWarps - kPolicy.fewest_warps) / 2 + 1 < kBarriers);
 
   using Tile = TileFor<Job, kPolicy.tile>;
   using Io = TileIo<Job, Tile, Span<kItems>>;
   using Record = BucketRecord<Unsigned<Job::kTraits.radix_key_size()>, kPolicy>;
-  using Ranking = Choose<Job::kTraits.may_rank_runs(), rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
+  using Ranking = Choose<Job::kTraits.may_rank_runs() && Job::LongSegments::kListsPiecesToSpares,
+                         rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
 
   struct WarpState {
     Walk<Job> walk;
@@ -45,7 +47,7 @@ struct Kernel {
     if (simt::warp_index() == 0) deal_classes(job, storage.shares);
     sync_block<kThreads>();
 
-    for (int warps = kWarps; warps > 0; --warps) {
+    for (int warps = kWarps; warps >= kPolicy.fewest_warps; --warps) {
       const Share& share = storage.shares[warps - 1];
       if (simt::uniform(share.first_entry >= share.pieces ? 1 : 0) != 0) continue;
       const int warp = simt::warp_index();

@@ -4,6 +4,7 @@
 #include "io/layout.cuh"
 #include "io/segments.cuh"
 #include "passes/pieces/tables.h"
+#include "policy.h"
 
 namespace segsort::pieces {
 
@@ -47,12 +48,12 @@ class alignas(kWords * sizeof(u64)) Piece {
   }
 
  private:
-  static constexpr u64 kLengthMask = 0x3fff;
-  static constexpr int kFromShift = 14;
-  static constexpr int kToShift = 16;
-  static constexpr int kInOrderShift = 18;
+  static constexpr u64 kLengthMask = 0x7fff;
+  static constexpr int kFromShift = 15;
+  static constexpr int kToShift = 17;
+  static constexpr int kInOrderShift = 19;
   static constexpr int kBeginShift = 20;
-  static_assert(Job::kPolicy.pieces.longest() <= kLengthMask);
+  static_assert(kLongestOnChip <= kLengthMask);
 
   // A second word has the number of kept items and their target, or for a whole segment its index.
   SEGSORT_DEVICE Piece(const Part& part, Place from, Place to, bool in_order) {

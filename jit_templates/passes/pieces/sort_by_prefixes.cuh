@@ -57,7 +57,11 @@ class SortByPrefixes {
   }
 
  private:
+  // The last slots of a long tile are past what an origin can name, and always empty.
+  static constexpr bool kHasUnnamedSlots = Io::Tile::kShape.slots() > kLongestOnChip;
+
   SEGSORT_DEVICE int origin_bits() const {
+    if constexpr (kHasUnnamedSlots) return kMostOriginBits;
     return greater(bit_width(tile_.team.warps * kWarpSize * kItems - 1), 32 - kMostValuePrefixBits);
   }
 
@@ -164,7 +168,9 @@ class SortByPrefixes {
   // Empty slots and nulls take the greatest prefix. An empty slot may then tie with a key, and its origin decides.
   SEGSORT_DEVICE int sort_words(const auto& buckets, Words& words, const auto& scale) const {
     const auto& nulls = steps_.nulls();
-    const auto pad = [&](u32 word) { return (Order::Nulls::kExist ? 0 : word) | ~last_word_of(0); };
+    const auto pad = [&](u32 word) {
+      return kHasUnnamedSlots ? ~0U : (Order::Nulls::kExist ? 0 : word) | ~last_word_of(0);
+    };
     return buckets.sort(words, scale, nulls.occupancy(), wanted_words<Job>(io_, nulls.count()), pad);
   }
 

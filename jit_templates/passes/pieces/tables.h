@@ -1,12 +1,12 @@
 // The lists of pieces: segments, or parts of long ones, that fit on chip. A piece's class is the number of warps that
-// sort it.
+// sort it. The larger classes are for the pass of long pieces.
 #pragma once
 
 #include "description.h"
 
 namespace segsort::pieces {
 
-inline constexpr int kMostWarps = 16;
+inline constexpr int kMostWarps = 31;
 
 // A list's entry takes one 64-bit word, and a second if it must say which segment it is or where it goes.
 constexpr int entry_words(const Traits& traits) { return traits.top_k || traits.nullable ? 2 : 1; }

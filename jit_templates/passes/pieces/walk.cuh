@@ -20,18 +20,21 @@ SEGSORT_DEVICE bool rows_are_pieces(const Job& job) {
   return Job::Segments::kHaveOneLength && job.args().segments.longest <= Lists<Job>::kLongest;
 }
 
+template <class Job>
+SEGSORT_DEVICE u64 pieces_in_class(const Job& job, int warps) {
+  const Tables& tables = job.params.pieces;
+  const SegmentArguments& rows = job.args().segments;
+  if (!rows_are_pieces(job)) return lesser(tables.counters->listed[warps - 1], tables.lists[warps - 1].capacity);
+  return warps == Lists<Job>::warps_for(int(rows.longest)) ? rows.count : 0;
+}
+
 // For one warp, with a lane for each class. Element w of `shares` is for the class of w + 1 warps.
 template <class Job>
 SEGSORT_DEVICE void deal_classes(const Job& job, Share* shares) {
   constexpr int kWarps = Lists<Job>::kWarps;
-  const Tables& tables = job.params.pieces;
-  const SegmentArguments& rows = job.args().segments;
   const int lane = lane_index();
   const int warps = greater(kWarps - lane, 1);
-  const u64 pieces = !rows_are_pieces(job)
-                         ? lesser(tables.counters->listed[warps - 1], tables.lists[warps - 1].capacity)
-                     : warps == Lists<Job>::warps_for(int(rows.longest)) ? rows.count
-                                                                         : 0;
+  const u64 pieces = warps < Job::kPolicy.pieces.fewest_warps ? 0 : pieces_in_class(job, warps);
   const u32 teams = kWarps / warps;
   const u32 blocks = simt::block_count();
   const u64 of_partner = broadcast(pieces, warps);

@@ -54,7 +54,8 @@ struct Kernel {
  private:
   static SEGSORT_DEVICE LengthClasses classes(const Job& job) {
     if (Job::kTraits.may_select()) return job.params.classes;
-    return {kPolicy.longest(), kPolicy.longest(), kPolicy.longest(), Job::kPolicy.pieces.longest(), false};
+    const int pieced = Job::kPolicy.long_pieces.exist() ? job.params.classes.pieced : Job::kPolicy.pieces.longest();
+    return {kPolicy.longest(), kPolicy.longest(), kPolicy.longest(), pieced, false};
   }
 
   // Lists each lane's segment, unless it is empty.
