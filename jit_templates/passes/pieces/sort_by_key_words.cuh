@@ -77,7 +77,7 @@ class SortByKeyWords {
         tile_.team, bounds, occupancy.keys,
         [&](u32 fraction) { return tile_.words[simt::multiply_high(fraction, occupancy.keys)]; },
         [&](Slot slot) { return occupancy.has_key(slot) ? tile_.words[slot] : bounds.low; });
-    Words words = take_words<Words>(tile_);
+    auto words = take_words<Words>(tile_);
     const SampledBuckets<Job> buckets(tile_.team, tile_.words);
     tile_.team.sync();
     return sort_words(buckets, words, scale, occupancy);

@@ -123,7 +123,7 @@ class SortByPrefixes {
     loop_over_slots<kItems>(tile_.team, [&](Slot slot) {
       tile_.words[slot] = (scale.position(key_in(slot), slot) >> dropped << shift) + slot;
     });
-    Words words = take_words<Words>(tile_);
+    auto words = take_words<Words>(tile_);
     const SampledBuckets<Job> buckets(tile_.team, tile_.words);
     tile_.team.sync();
 
