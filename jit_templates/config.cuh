@@ -110,6 +110,11 @@ struct Job {
   static constexpr Traits kTraits = prelude::kTraits;
   static constexpr Policy kPolicy = policy_for(kArch, kTraits);
 
+  // Whether items are told apart by nothing but their radix keys, so that ties may go either way and the keys can be
+  // decoded afterwards. Putting nulls back in, and keeping only some items, both need origins.
+  static constexpr bool kItemsAreRadixKeys =
+      kTraits.keys_are_recoverable && !Source::kHasValues && !Nulls::kExist && !Window::kMayDrop;
+
   const Params& params;
 
   SEGSORT_DEVICE const Arguments& args() const { return params.args; }

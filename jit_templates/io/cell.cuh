@@ -16,26 +16,22 @@ struct alignas(kAlignment) Bytes {
   static constexpr int kUnitSize = lesser(kAlignment, kWidestUnit);
   static constexpr int kUnits = kSize / kUnitSize;
   static constexpr int kCellSize = Footprint{kSize, kAlignment}.cell_size();
+  static constexpr bool kIsNarrow = kCellSize > 0;
+  static constexpr int kUnitsInCell = kIsNarrow ? kUnits : 0;
   using Unit = Unsigned<kUnitSize>;
 
   Unit units[kUnits];
 };
 
-template <class Item>
-inline constexpr bool kIsNarrow = Item::kCellSize > 0;
-
 // For a wide item, a stand-in that is never used.
 template <class Item>
-using Cell = Unsigned<kIsNarrow<Item> ? Item::kCellSize : 4>;
-
-template <class Item>
-inline constexpr int kUnitsInCell = kIsNarrow<Item> ? Item::kUnits : 0;
+using Cell = Unsigned<Item::kIsNarrow ? Item::kCellSize : 4>;
 
 template <class Item>
 SEGSORT_DEVICE Cell<Item> cell_of(const Item& item) {
   Cell<Item> cell = 0;
 #pragma unroll
-  for (int i = 0; i < kUnitsInCell<Item>; ++i) cell |= Cell<Item>(item.units[i]) << 8 * Item::kUnitSize * i;
+  for (int i = 0; i < Item::kUnitsInCell; ++i) cell |= Cell<Item>(item.units[i]) << 8 * Item::kUnitSize * i;
   return cell;
 }
 
@@ -48,7 +44,7 @@ template <class Item>
 SEGSORT_DEVICE Cell<Item> load_cell_if(bool condition, const Item* source, Cell<Item> otherwise) {
   Item item;
 #pragma unroll
-  for (int i = 0; i < kUnitsInCell<Item>; ++i) {
+  for (int i = 0; i < Item::kUnitsInCell; ++i) {
     item.units[i] = simt::load_if(condition, source->units + i, unit_of<Item>(otherwise, i));
   }
   return cell_of(item);
@@ -57,7 +53,7 @@ SEGSORT_DEVICE Cell<Item> load_cell_if(bool condition, const Item* source, Cell<
 template <class Item>
 SEGSORT_DEVICE void store_cell_if(bool condition, Item* target, Cell<Item> cell) {
 #pragma unroll
-  for (int i = 0; i < kUnitsInCell<Item>; ++i) simt::store_if(condition, target->units + i, unit_of<Item>(cell, i));
+  for (int i = 0; i < Item::kUnitsInCell; ++i) simt::store_if(condition, target->units + i, unit_of<Item>(cell, i));
 }
 
 // The cell is there after simt::wait_for_copies().
@@ -67,7 +63,7 @@ SEGSORT_DEVICE void fetch_cell_if(bool condition, Cell<Item>* target, const Item
     *target = load_cell_if(condition, source, 0);
   } else {
 #pragma unroll
-    for (int i = 0; i < kUnitsInCell<Item>; ++i) {
+    for (int i = 0; i < Item::kUnitsInCell; ++i) {
       simt::copy_async_if(condition, reinterpret_cast<typename Item::Unit*>(target) + i, source->units + i);
     }
   }

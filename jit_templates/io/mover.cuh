@@ -31,7 +31,7 @@ class Mover {
     if (makes_positions(column_)) {
 #pragma unroll
       for (const Move& move : moves) store_cell_if(move.happens, targets_ + move.to, position(anchor, 0, move.from));
-    } else if (kIsNarrow<Item> && !column_.is_computed()) {
+    } else if (Item::kIsNarrow && !column_.is_computed()) {
       Cell<Item> cells[kCount];
 #pragma unroll
       for (int i = 0; i < kCount; ++i) cells[i] = load_cell_if(moves[i].happens, source + moves[i].from, 0);
@@ -147,7 +147,7 @@ class Mover {
   // Starts up to kPerThread items for each thread of the team on their way into the L2 cache.
   template <int kPerThread>
   SEGSORT_DEVICE void prefetch(const Team& team, i64 begin, int count) const {
-    if constexpr (kIsNarrow<Item>) {
+    if constexpr (Item::kIsNarrow) {
       if (!column_.is_computed()) prefetch_array<kPerThread>(team, column_.items + begin, count);
     }
   }
@@ -186,7 +186,7 @@ class Mover {
  private:
   // A wide item with all the alignment that its size allows. Arrays mostly have that, whatever their type declares.
   using Widest = Bytes<sizeof(Item), lesser<int>(sizeof(Item) & -sizeof(Item), kWidestUnit)>;
-  static constexpr bool kMayWiden = !kIsNarrow<Item> && Widest::kUnitSize > Item::kUnitSize;
+  static constexpr bool kMayWiden = !Item::kIsNarrow && Widest::kUnitSize > Item::kUnitSize;
 
   SEGSORT_DEVICE bool are_aligned() const {
     return (reinterpret_cast<u64>(column_.items) | reinterpret_cast<u64>(targets_)) % Widest::kUnitSize == 0;

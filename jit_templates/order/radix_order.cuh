@@ -15,7 +15,7 @@ struct RadixOrder {
   using Scalar = RadixKey;
 
   // What a tile holds of each key: all of a narrow one, and of a wide one only the scalar.
-  using KeyCell = Choose<kIsNarrow<Key>, Cell<Key>, Scalar>;
+  using KeyCell = Choose<Key::kIsNarrow, Cell<Key>, Scalar>;
 
   static constexpr bool kHasRadixKeys = true;
   static constexpr bool kCallsOperator = Project::kExists;  // which must be shown neither nulls nor empty slots
@@ -24,7 +24,7 @@ struct RadixOrder {
 
   // For a cell that holds a key.
   SEGSORT_DEVICE Scalar scalar_of(KeyCell cell) const {
-    if constexpr (!kIsNarrow<Key>) {
+    if constexpr (!Key::kIsNarrow) {
       return cell;
     } else if constexpr (Project::kExists) {
       const auto key = untyped(cell);
@@ -64,7 +64,7 @@ struct RadixOrder {
   template <class Layout, class Keys, int kItems = Layout::kItems>
   SEGSORT_DEVICE Stripe<KeyCell, kItems> load(const Team& team, const Layout& layout, const Keys& keys,
                                               u32 has_key = ~0U) const {
-    if constexpr (kIsNarrow<Key>) {
+    if constexpr (Key::kIsNarrow) {
       return Mover(keys).load(team, layout, KeyCell(Encoding::last_scalar()));
     } else {
       Stripe<KeyCell, kItems> cells;

@@ -127,7 +127,8 @@ SEGSORT_DEVICE u32 add_from_before(u32 value, int distance) {
   return value;
 }
 
-#if __CUDA_ARCH__ >= 800
+// CUDA 12.4 puts a reduction in the wrong register on sm_90, if it is to be the upper half of a 64-bit value.
+#if __CUDA_ARCH__ >= 800 && (__CUDA_ARCH__ < 900 || __CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 4)
 SEGSORT_DEVICE u32 warp_min(u32 value) { return __reduce_min_sync(kAllLanes, value); }
 SEGSORT_DEVICE u32 warp_sum(u32 value) { return __reduce_add_sync(kAllLanes, value); }
 #else

@@ -11,7 +11,7 @@ class ComparisonSort {
   using Order = typename Job::Order;
   using KeyCell = typename Order::KeyCell;
   using Nulls = TileNullsFor<typename Order::Nulls, Io>;
-  static constexpr bool kKeysOnChip = kIsNarrow<typename Job::Key>;
+  static constexpr bool kKeysOnChip = Job::Key::kIsNarrow;
   static constexpr bool kHasValues = Job::Source::kHasValues;
 
  public:

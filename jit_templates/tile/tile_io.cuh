@@ -24,7 +24,7 @@ struct TileIo {
   SEGSORT_DEVICE bool has_whole_segments() const { return source.place == kInput && sink.place == kOutput; }
 
   SEGSORT_DEVICE void fetch_keys() const {
-    if constexpr (kIsNarrow<typename Job::Key>) keys().fetch(tile.team, layout, tile.keys);
+    if constexpr (Job::Key::kIsNarrow) keys().fetch(tile.team, layout, tile.keys);
   }
 
   // Values with no room of their own are fetched after the keys' writing.
@@ -46,7 +46,7 @@ struct TileIo {
   // In these, words[slot] & origin_mask is the slot that the item came from.
 
   SEGSORT_DEVICE void write_keys(u32 origin_mask) const {
-    if constexpr (kIsNarrow<typename Job::Key>) {
+    if constexpr (Job::Key::kIsNarrow) {
       write_keys_as([&](int slot) { return tile.keys[origin(slot, origin_mask)]; });
     } else if (sink.takes_keys()) {
       permute(keys(), origin_mask, tile.keys);
@@ -55,7 +55,7 @@ struct TileIo {
 
   SEGSORT_DEVICE void write_values(u32 origin_mask) const {
     const Team& team = tile.team;
-    if constexpr (!kIsNarrow<typename Job::Value>) {
+    if constexpr (!Job::Value::kIsNarrow) {
       permute(values(), origin_mask, tile.values);
     } else if (source.reads_values()) {
       if constexpr (kValuesComeLate) {

@@ -21,7 +21,7 @@ class WordSort {
 
   // Returns the scalars of this thread's stripe, and keeps its keys in the tile if that has room for them.
   SEGSORT_DEVICE Scalars load() {
-    constexpr bool kProjectsAsItLoads = !kIsNarrow<typename Io::Source::Keys::Item>;
+    constexpr bool kProjectsAsItLoads = !Io::Source::Keys::Item::kIsNarrow;
     if constexpr (kProjectsAsItLoads) find_nulls();
     const auto cells = order_.load(io_.tile.team, io_.layout, io_.source.keys(), nulls_.keys_in_stripe());
     io_.fetch_values_early();
@@ -91,11 +91,5 @@ class WordSort {
   const Io& io_;
   Nulls nulls_;
 };
-
-// Whether a job's items are told apart by nothing but their radix keys, so that ties may go either way and the keys can
-// be decoded afterwards. Putting nulls back in, and keeping only some items, both need origins.
-template <class Job>
-inline constexpr bool kItemsAreRadixKeys = Job::kTraits.keys_are_recoverable && !Job::Source::kHasValues &&
-                                           !Job::Order::Nulls::kExist && !Job::Window::kMayDrop;
 
 }  // namespace segsort

@@ -14,6 +14,8 @@ segsort=$build/bin/segsort
 
 quietly "$segsort" build --arch 90 --algorithm top_k --keys bf16 --values i32 --index in_segment --offsets i32 -o blob
 quietly "$segsort" build --arch 75 --keys f64 --offsets i64 -o blob
+quietly "$segsort" build --arch 75 --keys f64 --offsets i64 -o again
+cmp blob again || fail "one description gave two blobs"
 cat > halves.cu << 'END'
 #include <cuda_fp16.h>
 #include <cuda/std/tuple>

@@ -48,7 +48,7 @@ class SortByPrefixes {
   template <class Record>
   SEGSORT_DEVICE void write(Record record) const {
     // A merge sort has overwritten the keys.
-    if (!kItemsAreRadixKeys<Job> && record().both_just_failed() && io_.sink.takes_keys() && !io_.sparse)
+    if (!Job::kItemsAreRadixKeys && record().both_just_failed() && io_.sink.takes_keys() && !io_.sparse)
       io_.fetch_keys();
     const u32 origin_mask = low_bits(origin_bits());
     steps_.complete_origins();
@@ -195,11 +195,11 @@ class SortByPrefixes {
     tile_.team.sync();
     nulls.remove_from(radix_keys);
     nulls.list_keys(tile_.words);
-    constexpr Ties kTies = kItemsAreRadixKeys<Job> ? Ties::kFree : TileNullsFor<typename Order::Nulls, Io>::kOrigins;
+    constexpr Ties kTies = Job::kItemsAreRadixKeys ? Ties::kFree : TileNullsFor<typename Order::Nulls, Io>::kOrigins;
     MergeSort<Job::kPolicy.merge_sort, kItems, kTies, RadixKey>(tile_.team, radix_keys, tile_.words, nulls.keys())
         .sort();
 
-    if constexpr (kItemsAreRadixKeys<Job>) {
+    if constexpr (Job::kItemsAreRadixKeys) {
       for_each_slot<kItems>(tile_.team, [&](int slot) {
         radix_keys[slot] = Encoding::decode(radix_keys[slot]);
         tile_.words[slot] = slot;

@@ -183,12 +183,12 @@ class SortBinsByPrefixes {
     const int first = team_.lane * kItems;
     const int held = io_.layout.sequence(team_).end - first;
     Words words = Words::load(row());
-    Row<Choose<kItemsAreRadixKeys<Job>, RadixKey, WideWord<RadixKey>>, kItems, 1> wide;
+    Row<Choose<Job::kItemsAreRadixKeys, RadixKey, WideWord<RadixKey>>, kItems, 1> wide;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       const bool is_key = Order::Nulls::kExist ? words[i] < kNoKey : i < held;
       const RadixKey key = is_key ? steps_.radix_key_in(words[i] & kOriginMask) : Encoding::kGreatest;
-      if constexpr (kItemsAreRadixKeys<Job>) {
+      if constexpr (Job::kItemsAreRadixKeys) {
         wide[i] = key;
       } else {
         wide[i] = {words[i], simt::bit_cast<Registers<RadixKey>>(key)};
@@ -198,7 +198,7 @@ class SortBinsByPrefixes {
     team_.sync();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      if constexpr (kItemsAreRadixKeys<Job>) {
+      if constexpr (Job::kItemsAreRadixKeys) {
         io_.tile.keys[first + i] = Encoding::decode(wide[i]);
         words[i] = first + i;
       } else {
