@@ -95,6 +95,7 @@ def test_opcheck():
 
     descending = "descending greatest last sorted"
     for keys in normal(3, 7), normal(3, 7).requires_grad_():
+        torch.library.opcheck(torch.ops.segsort.sort_rows, (keys, descending, -1, 2, True, "int64"))
         for bounds, axis, k, segments in ([], -1, 2, "rows"), ([], 0, 2, "rows"), ([ints([0, 1, 7])], -1, 2, "offsets"):
             arguments = keys, [], bounds, [], [], None, descending, axis, k, True, "int64", "segment", segments
             torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, "", "", [], None, ""))

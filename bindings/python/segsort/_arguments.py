@@ -51,7 +51,7 @@ def refuse_unknown(options: Mapping[str, Any], known: frozenset[str]) -> None:
 
 def order_of(options: Mapping[str, Any], known: frozenset[str], descending: Any, selects: bool = False) -> str:
     """A selection has more to do with NaNs than to order them."""
-    if isinstance(descending, tuple | list) or options.get("column_masks") is not None:
+    if isinstance(descending, (tuple, list)) or (options and options.get("column_masks") is not None):
         raise ValueError("several directions and column_masks need a tuple of columns as keys")
     if not options:
         return _DESCENDING if descending else _ASCENDING
@@ -88,9 +88,9 @@ def call(
 ) -> Any:
     """Turns the arguments into a request, and its results into the form that they ask for."""
     only_keys = values is None and mask is None and len(options) == 0
-    if only_keys and type(axis) is int and (k is None or type(k) is int) and not is_compiling():
-        found = run_on_keys(keys, _of_rows(order, axis, k, writes_keys, positions))
-        return found[0] if len(found) == 1 else Sorted(found[0], found[1])
+    if only_keys and type(axis) is int and (k is None or type(k) is int):
+        found = run_on_keys(keys, (order, axis, k, writes_keys, positions))
+        return Sorted(found[0], found[1]) if writes_keys and positions is not None else found[0]
 
     results = run(request_of(keys, values, mask, options, order, axis, k, writes_keys, positions))
     if isinstance(values, tuple | list):
@@ -140,12 +140,6 @@ def request_of(
         None if mask is None else several(mask),
         get("fill"),
         () if out is None else _outputs(out),
-    )
-
-
-def _of_rows(order: str, axis: int, k: int | None, writes_keys: bool, positions: Any) -> Settings:
-    return tuple.__new__(
-        Settings, (order, axis, k, writes_keys, positions, "segment", "rows", None, None, False, "", "", (), None, "")
     )
 
 

@@ -15,7 +15,7 @@ from ._devices import HOST, device_numbered, name_of
 from ._dispatch import EagerDispatch, results_of, run_along_last_axis
 from ._libraries import Library, default_library, library_of
 from ._reorder import reorder, through_flags
-from ._request import A_COLUMN, DEFAULT_DTYPE, Request, Settings
+from ._request import A_COLUMN, DEFAULT_DTYPE, PLAIN_FIELDS, Plain, Request, Settings
 from ._validation import check_out, default_result, validated
 
 _MOST_REMEMBERED = 4096
@@ -24,8 +24,8 @@ _remembered: dict[Hashable, tuple[EagerDispatch, bool]] = {}
 
 
 def is_compiling() -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and bool(torch.compiler.is_compiling())
+    compiler = sys.modules.get("torch.compiler")
+    return compiler is not None and bool(compiler.is_compiling())
 
 
 def library_for(array: Any, argument: str) -> Library:
@@ -49,15 +49,23 @@ def run(request: Request) -> list[Any]:
     return run_as_operator(request)
 
 
-def run_on_keys(keys: Any, settings: Settings) -> list[Any]:
-    """The same as `run`, for the commonest calls, whose microseconds count. It spells out their `_likeness`."""
-    library = library_of(keys, "keys")
+def run_on_keys(keys: Any, plain: Plain) -> list[Any]:
+    """The same as `run`, for the commonest calls, whose microseconds count."""
+    if is_compiling():
+        from .torch import run_on_keys
+
+        return run_on_keys(keys, plain)
+    return run_again_on_keys(library_of(keys, "keys"), keys, plain) or run(Request(Settings(*plain), keys))
+
+
+def run_again_on_keys(library: Library, keys: Any, plain: tuple[Any, ...]) -> list[Any] | None:
+    """`run_again` for those. It spells out their `_likeness`."""
     try:
-        dispatch, gathers = _remembered[settings, None, 0, 0, 0, library.likeness((keys,))]
+        dispatch, gathers = _remembered[plain, library.likeness((keys,))]
     except (AttributeError, KeyError, RuntimeError, TypeError):
-        dispatch = None
-    if dispatch is None or not dispatch.device.is_current():
-        return run(Request(settings, keys))
+        return None
+    if not dispatch.device.is_current():
+        return None
     results = dispatch.run((keys,), ())
     return _with_keys_gathered(library, keys, results) if gathers else results
 
@@ -79,13 +87,13 @@ def run_again(library: Library, request: Request) -> list[Any] | None:
     return _with_keys_gathered(library, request.keys, results) if gathers else results
 
 
-_PLAIN = (int, type(None))
+_COUNTS = (int, type(None))
 
 
 def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hashable:
     """It is taken before anything is checked, so a request that makes no sense simply has none."""
     settings, fill = request.settings, request.fill
-    if request.masks is not None or not (type(settings.k) in _PLAIN and type(settings.max_length) in _PLAIN):
+    if request.masks is not None or not (type(settings.k) in _COUNTS and type(settings.max_length) in _COUNTS):
         return None
     if type(settings.axis) is not int or not (fill is None or type(fill) in (int, float)):
         return None
@@ -93,6 +101,8 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
         arrays = library.likeness((*inputs, *request.out))
     except (AttributeError, RuntimeError, TypeError):
         return None
+    if len(inputs) == 1 and request.is_plain():
+        return arrays and (settings[:PLAIN_FIELDS], arrays)
     return arrays and (
         settings,
         struct.pack("d", fill) if type(fill) is float else fill,

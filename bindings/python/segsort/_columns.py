@@ -16,7 +16,7 @@ MOST_COLUMNS = 8
 
 
 def are_columns(keys: Any) -> bool:
-    return isinstance(keys, tuple | list) and len(keys) > 0 and not isinstance(keys[0], int | float | list | tuple)
+    return isinstance(keys, (tuple, list)) and len(keys) > 0 and not isinstance(keys[0], int | float | list | tuple)
 
 
 def call_on_columns(

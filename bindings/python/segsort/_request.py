@@ -39,11 +39,11 @@ class Settings(NamedTuple):
     k: int | None  # the results for each segment; none if there is one for each item
     writes_keys: bool
     positions: Any  # their dtype, if they are wanted
-    origin: str  # of the positions: "segment", "row" or "array"
-    segments: str  # what the bounds are: "offsets", "sizes", "segment_ids", "lengths", or "rows" if there are none
-    num_segments: int | None
-    max_length: int | None
-    check: bool
+    origin: str = "segment"  # of the positions: that, "row" or "array"
+    segments: str = "rows"  # or what the bounds are: "offsets", "sizes", "segment_ids" or "lengths"
+    num_segments: int | None = None
+    max_length: int | None = None
+    check: bool = False
     question: str = ""  # "select", "rank" or "unique"; else it is a sort or a top-k
     method: str = ""
     wanted: tuple[float, ...] = ()  # a selection's ranks or fractions
@@ -53,6 +53,11 @@ class Settings(NamedTuple):
     @property
     def divides_rows(self) -> bool:
         return self.segments not in ("rows", "lengths")
+
+
+Plain = tuple[str, int, int | None, bool, Any]  # the settings that have no default
+_DEFAULTS = tuple(Settings._field_defaults.values())
+PLAIN_FIELDS = len(Settings._fields) - len(_DEFAULTS)
 
 
 class Request(NamedTuple):
@@ -102,6 +107,11 @@ class Request(NamedTuple):
         )
 
     # Dynamo traces these, and it cannot always trace a named tuple's properties.
+
+    def is_plain(self) -> bool:
+        """Whether it has no array but the keys, and leaves all defaults as they are."""
+        has_more = len(self.values + self.bounds + self.k_per_segment + self.out) > 0 or self.masks is not None
+        return not has_more and self.fill is None and tuple(self.settings)[PLAIN_FIELDS:] == _DEFAULTS
 
     def gives_mask(self) -> bool:
         return self.masks is not None and self.settings.writes_keys and self.settings.question != "select"

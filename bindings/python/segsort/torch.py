@@ -1,19 +1,20 @@
-"""Registers the operator segsort::sort, through which PyTorch's compilers, tracers and transforms see every call.
+"""Registers the operators through which PyTorch's compilers, tracers and transforms see every call.
 
-The package imports this when it first needs it. Import it yourself before you load a program that holds the operator.
+The package imports this when it first needs it. Import it yourself before you load a program that holds one.
 """
 
 import sys
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from . import _call, _dtypes, _orders, _out
 from ._dispatch import results_of
 from ._libraries.torch import LIBRARY as _EAGER
 from ._libraries.torch import Torch
 from ._reorder import batched, reorder, through_flags
-from ._request import DEFAULT_DTYPE, Bitmap, Request, Settings, Shape, Sorted, Unique
+from ._request import DEFAULT_DTYPE, PLAIN_FIELDS, Bitmap, Plain, Request, Settings, Shape, Sorted, Unique
 from ._validation import check_mask, validated
 
 # Its arguments and results are a Request's.
@@ -28,6 +29,13 @@ _library.define(f"sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag,))
 _library.define(f"checked_sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe))  # it waits
 _sort, _checked_sort = torch.ops.segsort.sort.default, torch.ops.segsort.checked_sort.default
 
+# Each argument costs the host time, so a call with nothing but keys has an operator of its own.
+_library.define(
+    "sort_rows(Tensor keys, str order, int axis, SymInt? k, bool writes_keys, str? positions) -> Tensor[]",
+    tags=(torch.Tag.pt2_compliant_tag,),
+)
+_sort_rows = torch.ops.segsort.sort_rows.default
+
 for _tuple in Sorted, Unique, Bitmap:
     torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
 
@@ -41,7 +49,11 @@ def namer_for(function: Any) -> Any:
     return _orders.name_of_order if isinstance(function, str) else torch.compiler.disable(_orders.name_of_order)
 
 
-def _request_of(keys: Any, values: Any, bounds: Any, k_per_segment: Any, masks: Any, fill: Any, *rest: Any) -> Request:
+def _request_of(keys: Any, *others: Any) -> Request:
+    """From the arguments of any of them."""
+    if len(others) == PLAIN_FIELDS:
+        return Request(Settings(*others), keys)
+    values, bounds, k_per_segment, masks, fill, *rest = others
     settings = Settings._make((*rest[:-3], tuple(rest[-3]), *rest[-2:]))  # the dispatcher makes `wanted` a list
     return Request(settings, keys, tuple(values), tuple(bounds), tuple(k_per_segment), tuple(masks) or None, fill)
 
@@ -59,10 +71,13 @@ class _Traced(Torch):
         return False
 
     def dispatch(self, request: Request) -> list[Any]:
-        arrays = [list(part or ()) for part in (request.values, request.bounds, request.k_per_segment, request.masks)]
-        operator = _checked_sort if request.settings.check else _sort
-        results = operator(request.keys, *arrays, request.fill, *request.settings)
         settings = request.settings
+        if request.is_plain():
+            results = _sort_rows(request.keys, *settings[:PLAIN_FIELDS])
+        else:
+            parts = request.values, request.bounds, request.k_per_segment, request.masks
+            operator = _checked_sort if settings.check else _sort
+            results = operator(request.keys, *[list(part or ()) for part in parts], request.fill, *settings)
         count = len(request.sources()) + int(settings.positions is not None) + int(settings.result is not None)
         count += int(settings.question == "unique")
         return [results[i] for i in range(count + int(request.gives_mask()))]  # a proxy has no length
@@ -71,10 +86,19 @@ class _Traced(Torch):
 TRACED = _Traced(torch)
 
 
+def run_on_keys(keys: Any, plain: Plain) -> list[Any]:
+    """A compiled function checks, at every call, all that Dynamo has looked at. So plain calls show it little."""
+    *others, positions = plain
+    if type(keys) is not Tensor or not (positions is None or positions is DEFAULT_DTYPE):
+        return run_as_operator(Request(Settings(*plain), keys))
+    results: list[Any] = _sort_rows(keys, *others, None if positions is None else "int64")
+    return results
+
+
 def run_as_operator(request: Request) -> list[Any]:
     """Dynamo traces this function, and none of those that the operator runs."""
     arrays = [*[array for _, array in request.inputs()], *request.out]
-    are_tensors = all([isinstance(array, torch.Tensor | torch.fx.Proxy) for array in arrays])
+    are_tensors = all([isinstance(array, Tensor | torch.fx.Proxy) for array in arrays])
     if not are_tensors or (torch.compiler.is_dynamo_compiling() and _needs_contents(request)):
         results: list[Any] = torch.compiler.disable(_call.run_anew)(request)
         return results
@@ -113,7 +137,7 @@ def _run_replicated(distributed: Any, request: Request) -> list[Any]:
     mesh = [array for _, array in request.inputs() if isinstance(array, distributed.DTensor)][0].device_mesh
     local = request.map_inputs(lambda array: array.full_tensor() if isinstance(array, distributed.DTensor) else array)
     return [
-        distributed.DTensor.from_local(result, mesh) if isinstance(result, torch.Tensor) else result
+        distributed.DTensor.from_local(result, mesh) if isinstance(result, Tensor) else result
         for result in run_as_operator(local)
     ]
 
@@ -132,6 +156,10 @@ def _with_derivatives(*arguments: Any) -> list[Any]:
         return results
     with torch._C._AutoDispatchBelowAutograd():
         return TRACED.dispatch(request)
+
+
+def _rows_with_derivatives(keys: Any, *plain: Any) -> list[Any]:
+    return _call.run_again_on_keys(_EAGER, keys, plain) or _with_derivatives(keys, *plain)
 
 
 def _results_of(request: Request) -> list[tuple[Shape, Any]]:
@@ -153,10 +181,10 @@ def _item_of_batch(request: Request, flags: Request, index: int) -> Request:
 
 def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[int]]:
     request = _request_of(*arguments)
-    parts = [[axes[0]], *[axes[i] or [None] * len(arguments[i]) for i in range(1, 5)]]
-    flags = _request_of(
-        axes[0] is not None, *[[axis is not None for axis in part] for part in parts[1:]], *arguments[5:]
-    )
+    lists = [i for i in range(1, 5) if isinstance(arguments[i], list)]
+    parts = [[axes[0]], *[axes[i] or [None] * len(arguments[i]) for i in lists]]
+    are_batched = [[axis is not None for axis in part] for part in parts]
+    flags = _request_of(are_batched[0][0], *are_batched[1:], *arguments[len(parts) :])
     in_turn = iter([axis for part in parts for axis in part])
     request = request.map_inputs(lambda array: array if (axis := next(in_turn)) is None else array.movedim(axis, 0))
     in_turn = iter([axis for part in parts for axis in part])
@@ -181,8 +209,8 @@ def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[
     return results, [0] * len(results)
 
 
-for _name in "sort", "checked_sort":
+for _name in "sort", "checked_sort", "sort_rows":
     _library.impl(_name, _with_memory, "CompositeExplicitAutograd")
-    _library.impl(_name, _with_derivatives, "Autograd")
+    _library.impl(_name, _rows_with_derivatives if _name == "sort_rows" else _with_derivatives, "Autograd")
     torch.library.register_fake(f"segsort::{_name}", _with_shapes, lib=_library)
     torch.library.register_vmap(f"segsort::{_name}", _with_batch, lib=_library)
