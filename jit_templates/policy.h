@@ -73,7 +73,8 @@ struct PlanPolicy {
   int groups_narrow_from_lane_bits = 4;
 
   TieTuning ties{.rounds = 5, .many_from_one_in = 3, .busy_threads_weight = 16};
-  int most_picks = 4;  // for a larger k, a bin is sorted and cut
+  int blind_test_partners = 3;  // the other lanes that a lane compares its prefix with
+  int most_picks = 4;           // for a larger k, a bin is sorted and cut
 
   int batch_items = 2048;       // a warp sorts its batch a tile at a time, so a batch should be a few tiles at most
   int lone_lister_batches = 8;  // for each warp, the most that one block lists alone
@@ -201,10 +202,11 @@ struct ReorderPolicy {
 
 // For all passes that read the sorted copy.
 struct AnswerPolicy {
-  int threads = 256;
+  int threads = 512;
   int items_per_thread = 8;
-  int resident_threads = 768;
-  int segments_per_thread = 4;  // whose lengths it sums
+  int resident_threads = 1024;
+  int moves_in_flight = 4;
+  int segments_per_thread = 2;  // whose lengths it sums
 
   constexpr int tile_items() const { return threads * items_per_thread; }
   constexpr int batch_segments() const { return threads * segments_per_thread; }
@@ -255,7 +257,6 @@ struct PartitionPolicy {
   int most_chunks_per_count = 8;
 
   int sparse_below = 2;  // if no more than one bucket in so many has a wanted rank, only their items are read again
-  int moves_in_flight = 4;
 };
 
 struct PiecesPolicy {
@@ -264,23 +265,22 @@ struct PiecesPolicy {
   int resident_threads = 1024;
 
   // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank. Past the fullest bucket,
-  // a scale from a sample is quicker. That leaves few crowds but of one key, and after it comes a merge sort.
-  BucketSortTuning even_buckets{.buckets_per_thousand = 987, .fullest_bucket = 64, .rounds = 128};
-  BucketSortTuning sampled_buckets{.buckets_per_thousand = 987,
-                                   .fullest_bucket = 32,
-                                   .rounds = 16,
-                                   .rounds_if_crowded = 16,
-                                   .busy_threads_weight = 12,
-                                   .deals_crowds_in_turn = true};
+  // the next scale is quicker. The last leaves few crowds but of one key, and after it comes a merge sort.
+  BucketSortTuning buckets{.buckets_per_thousand = 987,
+                           .fullest_bucket = 64,
+                           .rounds = 16,
+                           .busy_threads_weight = 2,
+                           .deals_crowds_in_turn = true};
+  int rounds_if_crowded = 16;  // on the last scale
+  int rounds_for_copies = 2;   // on the others: a crowd of whole keys is often one key, which needs no ordering
   RankEstimateTuning ranks{
       .even_reaches = 3, .even_gaps = 48, .full_half_octaves = 3, .far_octaves_as_one = 8, .copies_one_in = 8};
-  int fewest_warps_to_sample_words = 3;  // a smaller team merges whole keys in fewer instructions
+  int fewest_warps_for_pivots = 3;  // a smaller team merges words that are whole keys in fewer instructions
   TieTuning ties{.rounds = 12, .many_from_one_in = 3, .busy_threads_weight = 16};
-  MendTuning mend{.most_groups = 8, .pairs_per_thread = 128, .most_rows_one_in = 4};
+  MendTuning mend{.pairs_per_thread = 128, .pairs_in_least_group = 4096, .most_rows_one_in = 4};
 
   int failures_to_give_up = 2;  // on a scale, in a row
-  int even_retry_period = 16;   // pieces
-  int sampled_retry_period = 64;
+  int retry_period = 32;        // pieces
 
   int sparse_below = 4;  // if top-k keeps no more than one item in so many, only those are read again
 
@@ -390,18 +390,16 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
 
   PiecesPolicy& pieces = policy.pieces;
   const int room_in_slot = chip.piece_tile_bytes / pieces.tile.slots() - int{sizeof(u32)};
-  pieces.tile = with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words);
+  pieces.tile =
+      with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words || traits.answer == Answer::kQuantiles);
   while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
   pieces.resident_threads = resident(pieces.resident_threads);
-  pieces.even_buckets.items_per_thread = pieces.sampled_buckets.items_per_thread = pieces.tile.items_per_thread;
-  pieces.even_buckets.finds_buckets_twice = !words && (traits.radix_key_size() > 4 || traits.filters());
-  pieces.sampled_buckets.finds_buckets_twice = !words;
+  pieces.buckets.items_per_thread = pieces.tile.items_per_thread;
+  pieces.buckets.finds_buckets_twice = !words && (traits.radix_key_size() > 4 || traits.filters());
   if (words) {
-    // A crowd of whole keys is often one key, which needs no ordering.
-    pieces.even_buckets.fullest_bucket = 128;
-    pieces.even_buckets.rounds = 8;
-    pieces.even_buckets.rounds_if_crowded = 2;
-    pieces.sampled_buckets.deals_crowds_in_turn = false;
+    pieces.buckets.fullest_bucket = 128;
+    pieces.buckets.rounds = 8;
+    pieces.buckets.deals_crowds_in_turn = false;
   }
 
   TileShape long_tile = pieces.tile;

@@ -20,13 +20,14 @@ struct EvenScale {
   SEGSORT_DEVICE u32 position(u32 word, Slot /*slot*/) const { return word - bounds.low; }
 };
 
-// Words that agree in all but their lowest bits share a bucket.
-struct HighBitsScale {
-  int low_bits;
-  int high_bits;
+// The positions of this thread's stripe, where they have been found already.
+template <int kItems>
+struct GivenScale {
+  Row<u32, kItems> positions;
+  u32 largest;
 
-  SEGSORT_DEVICE float width() const { return float(1U << high_bits); }
-  SEGSORT_DEVICE u32 position(u32 word, Slot /*slot*/ = {}) const { return word >> low_bits; }
+  SEGSORT_DEVICE float width() const { return float(largest) + 1; }
+  SEGSORT_DEVICE u32 position(u32 /*word*/, Slot slot) const { return positions[slot.item]; }
 };
 
 // ---- Occupancy: which slots have keys ----
@@ -83,18 +84,20 @@ class BucketSort {
   // The buffer holds first the buckets' counters, then the words.
   template <int kThreads>
   struct Storage {
-    u32 buffer[kThreads * kItems];
+    alignas(16) u32 buffer[kThreads * kItems];
   };
 
-  // A barrier must follow before sort().
-  SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) { Words{}.store(row()); }
+  SEGSORT_DEVICE BucketSort(const Team& team, u32* buffer) : team_(team), buffer_(buffer) {}
 
-  // Each thread gives the words of its stripe. Those of no key become pad(word), which must not be less than any key's.
-  // Returns how many keys are in order at the front of the buffer, or 0 if it gave up. The buffer then still has all
-  // the words, unless the tuning allows no rounds for crowded buckets.
+  // Needed before each sort(), with a barrier between them.
+  SEGSORT_DEVICE void clear() const { clear_words<kItems>(team_, buffer_); }
+
+  // Each thread gives the words of its stripe. After pad(has_no_key, word), those of no key must not be less than any
+  // key's. Returns how many keys are in order at the front of the buffer, or 0 if it gave up. The buffer then still has
+  // all the words, unless a bucket is crowded and no rounds are allowed for that.
   template <class Scale, class Occupancy, class Wanted, class Pad>
-  SEGSORT_DEVICE int sort(Words& words, const Scale& scale, const Occupancy& occupancy, const Wanted& wanted,
-                          Pad pad) const {
+  SEGSORT_DEVICE int sort(Words& words, const Scale& scale, const Occupancy& occupancy, const Wanted& wanted, Pad pad,
+                          int rounds_if_crowded) const {
     simt::trace("bucket sort");
     const int first_slot = first_of_stripe<kItems>(team_);
     int places[kItems];
@@ -102,40 +105,27 @@ class BucketSort {
     find_buckets(words, scale, width, occupancy, first_slot, places);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      if (!occupancy.has_key({first_slot, i})) words[i] = pad(words[i]);
+      pad(!occupancy.has_key({first_slot, i}), words[i]);
       simt::atomic_add(buffer_ + places[i], 1U);
     }
     team_.sync();
-    const Reach reach = turn_counts_into_starts(wanted);
+    const Reach reach = turn_counts_into_starts(wanted, rounds_if_crowded > 0);
     if constexpr (kTuning.finds_buckets_twice)
       find_buckets(words, scale, simt::bit_cast<float>(simt::opaque(simt::bit_cast<u32>(width))), occupancy, first_slot,
                    places);
     if (Wanted::kMayBeFewer && reach.rows < team_.threads() && !reach.crowded)
       return lesser(occupancy.keys, sort_first_buckets(words, places, reach.rows * kItems));
-    if (reach.crowded && !kDealsCrowds) return 0;
+    if (reach.crowded && rounds_if_crowded == 0) return 0;
 
-    if (kTuning.deals_crowds_in_turn && reach.crowded) {
-      take_places_in_turn(places);
-    } else {
-#pragma unroll
-      for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
-      team_.sync();
-    }
+    take_places(places, kTuning.deals_crowds_in_turn && reach.crowded);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) buffer_[places[i]] = words[i];
     team_.sync();
-    const int rounds = kDealsCrowds && reach.crowded ? kTuning.rounds_if_crowded : kTuning.rounds;
+    const int rounds = reach.crowded ? rounds_if_crowded : kTuning.rounds;
     return order_neighbours<Wanted>(team_.threads(), rounds, kTuning.busy_threads_weight) ? occupancy.keys : 0;
   }
 
-  // Gives the bucket of a word. Even where the sort gave up after dealing, that never falls along the keys' words.
-  static SEGSORT_DEVICE auto bucket_of(HighBitsScale scale, int keys) {
-    const u32 spread = spread_for(float(keys), scale.width());
-    return [=](u32 word) { return simt::multiply_high(scale.position(word), spread); };
-  }
-
  private:
-  static constexpr bool kDealsCrowds = kTuning.rounds_if_crowded > 0;
   static constexpr int kHalf = kItems / 2;
 
   // The rows of buckets that have the wanted words, and whether one of those buckets is crowded.
@@ -168,7 +158,7 @@ class BucketSort {
   }
 
   template <class Wanted>
-  SEGSORT_DEVICE Reach turn_counts_into_starts(const Wanted& wanted) const {
+  SEGSORT_DEVICE Reach turn_counts_into_starts(const Wanted& wanted, bool may_deal_all) const {
     // The counts are read twice, since the registers are full of words and their buckets.
     u32 sum = 0;
     u32 fullest = 0;
@@ -180,7 +170,7 @@ class BucketSort {
     }
     u32 start = team_.exclusive_sum(sum);
     const int rows = wanted.rows(team_, start);
-    if (kDealsCrowds || Wanted::is_among(team_.thread(), rows + 1)) {
+    if (may_deal_all || Wanted::is_among(team_.thread(), rows + 1)) {
 #pragma unroll
       for (int i = 0; i < kItems; ++i) {
         const u32 count = row()[i];
@@ -191,20 +181,19 @@ class BucketSort {
     return {rows, team_.any(fullest > kTuning.fullest_bucket && Wanted::is_among(team_.thread(), rows))};
   }
 
-  // A crowd is often one key, whose words differ only in their slots. Dealt by slot, those need no ordering.
-  SEGSORT_DEVICE void take_places_in_turn(int (&places)[kItems]) const {
-    simt::trace("bucket sort: in turn");
+  // A crowd is often one key, whose words differ only in their slots. If the warps deal in turn, those need little
+  // ordering. Ends with a barrier.
+  SEGSORT_DEVICE void take_places(int (&places)[kItems], bool in_turn) const {
+    const auto wait = [&](int turns) {
 #pragma unroll 1
-    for (int turn = 0; turn < team_.warps; ++turn) {
-      if (turn == team_.warp) {
+      for (int turn = 0; turn < turns; ++turn) team_.sync();
+    };
+    if (in_turn) simt::trace("bucket sort: in turn");
+    if (in_turn) wait(team_.warp);
 #pragma unroll
-        for (int& place : places) {
-          place = int(simt::atomic_add(buffer_ + place, 1U));
-          simt::sync_warp();
-        }
-      }
-      team_.sync();
-    }
+    for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
+    if (in_turn) wait(team_.warps - 1 - team_.warp);
+    team_.sync();
   }
 
   // Returns how many words those buckets have.

@@ -1,4 +1,4 @@
-// Finishes a sort that has left a few groups of words in disorder, such as the bucket of a small, tight cluster. The
+// Finishes a sort that has left a few groups of words in disorder, such as the ties of a small, tight cluster. The
 // team takes one group at a time, and each thread ranks one of its words by comparing it with all the others.
 #pragma once
 
@@ -9,7 +9,7 @@
 namespace segsort {
 
 // The words up to `end` have passed a barrier, and group_of(word) never falls along them. precedes(a, b) is their whole
-// order, with no ties. Returns false if the disorder is too wide; else it ends with a barrier.
+// order, with no ties. Returns false if the disorder is too wide. It ends with a barrier.
 template <MendTuning kTuning, int kItems, class GroupOf, class Precedes>
 SEGSORT_DEVICE bool mend_groups(const Team& team, u32* words, int end, GroupOf group_of, Precedes precedes) {
   const int first = team.thread() * kItems;
@@ -28,8 +28,11 @@ SEGSORT_DEVICE bool mend_groups(const Team& team, u32* words, int end, GroupOf g
     const int begin = first_true(0, descent, [&](int slot) { return group_of(words[slot]) == group; });
     const int size =
         simt::uniform(first_true(descent, end, [&](int slot) { return group_of(words[slot]) != group; }) - begin);
-    pairs_left -= greater(size * size, kTuning.pairs_per_thread / kTuning.most_groups * team.threads());
-    if (pairs_left < 0 || size > team.threads()) return false;
+    pairs_left -= greater(size * size, kTuning.pairs_in_least_group);
+    if (pairs_left < 0 || size > team.threads()) {
+      team.sync();
+      return false;
+    }
 
     simt::trace("mend: group");
     const bool has_word = team.thread() < size;

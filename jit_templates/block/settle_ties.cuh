@@ -21,20 +21,24 @@ class TieSettler {
     const bool many = simt::ballot(simt::popcount(ties) > kItems / kTuning.many_from_one_in) != 0;
     if (!team_.any(many ? has_inversion(ties) : ties != 0)) return true;
 
-    for (int round = 0; round < kTuning.rounds; ++round) {
+    // Most ties are lone pairs, which the first round settles.
+    const u32 chained = ties & (ties << 1 | ties >> 1 | 1U | 1U << (kItems - 1));
+    u32 lone = ties & ~chained;
+    for (int round = 0; round < kTuning.rounds; ++round, lone = 0) {
       simt::trace("settle ties: round");
-      bool swapped = false;
-      for (u32 pending = ties & 0x55555555U << ((first_ + round) & 1); pending != 0; pending &= pending - 1) {
+      u32 swapped = 0;
+      for (u32 pending = lone | (chained & 0x55555555U << ((first_ + round) & 1)); pending != 0;
+           pending &= pending - 1) {
         u32* pair = row_ + lowest_bit(pending);
         const u32 a = pair[0];
         const u32 b = pair[1];
         if (key_of(b) < key_of(a)) {
           pair[0] = b;
           pair[1] = a;
-          swapped = true;
+          swapped |= pending & -pending;
         }
       }
-      const int busy = team_.count(swapped);
+      const int busy = team_.count((swapped & chained) != 0);
       if (busy == 0 && round > 0) return true;
       if (kTuning.busy_threads_weight * busy * round > kTuning.rounds * team_.threads()) break;
     }
@@ -50,9 +54,8 @@ class TieSettler {
     const u32 after = pairs >= kItems ? row_[kItems] : 0;
     u32 ties = 0;
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      if (((row[i] ^ (i + 1 < kItems ? row[i + 1] : after)) & ~origin_mask_) == 0) ties |= 1U << i;
-    }
+    for (int i = 0; i < kItems; ++i)
+      simt::add_if(((row[i] ^ (i + 1 < kItems ? row[i + 1] : after)) & ~origin_mask_) == 0, ties, 1U << i);
     return ties & ((1U << clamp(pairs, 0, kItems)) - 1);
   }
 

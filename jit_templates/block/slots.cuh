@@ -43,6 +43,18 @@ SEGSORT_DEVICE void loop_over_slots(const Team& team, Visit visit) {
   for (int i = 0; i < kItems; ++i) visit(Slot{first, i});
 }
 
+// Each warp zeroes the words of its slots.
+template <int kItems>
+SEGSORT_DEVICE void clear_words(const Team& team, u32* words) {
+  constexpr int kAtOnce = 4;
+  u32* own = words + team.warp * kWarpSize * kItems + kAtOnce * lane_index();
+#pragma unroll
+  for (int i = 0; i < kItems; i += kAtOnce) {
+    if (i + kAtOnce <= kItems || kAtOnce * lane_index() < (kItems - i) * kWarpSize)
+      Row<u32, kAtOnce>{}.store(own + i * kWarpSize);
+  }
+}
+
 // Starts up to kPerThread elements for each thread of the team on their way into the L2 cache.
 template <int kPerThread, class T>
 SEGSORT_DEVICE void prefetch_array(const Team& team, const T* elements, int count) {

@@ -15,9 +15,9 @@ struct TieTuning {
 };
 
 struct MendTuning {
-  int most_groups;
-  int pairs_per_thread;  // of words that it compares, over all groups
-  int most_rows_one_in;  // with more of the rows in disorder, it does not begin
+  int pairs_per_thread;      // of words that it compares, over all groups
+  int pairs_in_least_group;  // a group counts as so many at least, for the search that finds it
+  int most_rows_one_in;      // with more of the rows in disorder, it does not begin
 };
 
 struct BucketSortTuning {
@@ -25,7 +25,6 @@ struct BucketSortTuning {
   int buckets_per_thousand;   // words
   int fullest_bucket;         // a bucket with more words is crowded
   int rounds;                 // of ordering neighbours, before the sort gives up
-  int rounds_if_crowded;      // with 0, it gives up before it deals the words
   int busy_threads_weight;    // as for ties; with 0, it never gives up early
   bool deals_crowds_in_turn;  // a warp at a time
   bool finds_buckets_twice;   // in place of keeping them in registers

@@ -32,12 +32,8 @@ class Chain {
   SEGSORT_DEVICE u64 pass_on(int lane, i64 link, u64 count, bool restarts = false) const {
     if (lane == 0) publish(link, count, restarts);
     u64 before = 0;
-    for (i64 other = link - 1 - lane;; other -= kWarpSize) {
-      u64 word = read(other);
-      while (simt::ballot(word == 0) != 0) {
-        simt::pause();
-        word = read(other);
-      }
+    for (i64 nearest = link - 1 - lane * kLinksPerLane;; nearest -= kWarpSize * kLinksPerLane) {
+      const u64 word = add_up(nearest);
       const int nearest_sum = lowest_bit(simt::ballot(word >= kIsSum));
       const u64 own = nearest_sum < 0 || lane <= nearest_sum ? word & kMost : 0;
       before = lesser(before + broadcast(warp_inclusive_sum(own, lane), kWarpSize - 1), kMost);
@@ -50,6 +46,28 @@ class Chain {
  private:
   static constexpr u64 kIsCount = u64{1} << 62;
   static constexpr u64 kIsSum = u64{1} << 63;
+
+  // A warp must look back faster than links are taken, or it would never meet a sum.
+  static constexpr int kLinksPerLane = 4;
+
+  // For a whole warp: one word for each lane's links, from its nearest back, once they have published.
+  SEGSORT_DEVICE u64 add_up(i64 nearest) const {
+    for (;; simt::pause()) {
+      u64 words[kLinksPerLane];
+#pragma unroll
+      for (int i = 0; i < kLinksPerLane; ++i) words[i] = read(nearest - i);
+      u64 sum = 0;
+      bool has_sum = false;
+      bool is_missing = false;
+#pragma unroll
+      for (const u64 word : words) {
+        is_missing = is_missing || (!has_sum && word == 0);
+        sum += has_sum ? 0 : word & kMost;
+        has_sum = has_sum || word >= kIsSum;
+      }
+      if (simt::ballot(is_missing) == 0) return lesser(sum, kMost) | (has_sum ? kIsSum : kIsCount);
+    }
+  }
 
   SEGSORT_DEVICE void publish(i64 link, u64 number, bool is_sum) const {
     simt::store_relaxed(words_ + 1 + link, lesser(number, kMost) | (is_sum ? kIsSum : kIsCount));

@@ -65,9 +65,26 @@ SEGSORT_DEVICE const Layout& as_stored(const Layout& layout, const AnyColumn& /*
   return layout;
 }
 
+// For a slot of this thread's stripe.
 template <class Layout>
 SEGSORT_DEVICE bool holds(const Layout& layout, Slot slot) {
   return layout.holds(slot.first, slot.step());
+}
+
+template <class Layout>
+SEGSORT_DEVICE bool keeps(const Layout& layout, Slot slot) {
+  return layout.keeps(slot.first, slot.step());
+}
+
+// Visits the slots of this thread's stripe, each with the place in an array that it is read from, or written to.
+template <class Layout, class T, class Visit>
+SEGSORT_DEVICE void for_each_source(const Team& team, const Layout& layout, T* array, Visit visit) {
+  for_each_slot<Layout::kItems>(team, [&](Slot slot) { visit(slot, layout.source(array, slot.first, slot.step())); });
+}
+
+template <class Layout, class T, class Visit>
+SEGSORT_DEVICE void for_each_target(const Team& team, const Layout& layout, T* array, Visit visit) {
+  for_each_slot<Layout::kItems>(team, [&](Slot slot) { visit(slot, layout.target(array, slot.first, slot.step())); });
 }
 
 }  // namespace segsort

@@ -8,11 +8,13 @@
 namespace segsort {
 
 // An item's way from an offset past some anchor to an index of the sink.
-struct Move {
+template <class Offset>
+struct MoveFrom {
   bool happens;
-  int from;
+  Offset from;
   i64 to;
 };
+using Move = MoveFrom<int>;
 
 template <class From>
 class Mover {
@@ -25,12 +27,13 @@ class Mover {
   // ---- Straight from source to sink ----
 
   // For one thread, with all its reads in flight at once.
-  template <int kCount>
-  SEGSORT_DEVICE void move(const Anchor& anchor, const Move (&moves)[kCount]) const {
+  template <int kCount, class Offset = int>
+  SEGSORT_DEVICE void move(const Anchor& anchor, const MoveFrom<Offset> (&moves)[kCount]) const {
     const Item* source = simt::global(column_.items + anchor.begin);
     if (makes_positions(column_)) {
 #pragma unroll
-      for (const Move& move : moves) store_cell_if(move.happens, targets_ + move.to, position(anchor, 0, move.from));
+      for (const auto& move : moves)
+        store_cell_if(move.happens, targets_ + move.to, position(anchor, 0, int(move.from)));
     } else if (Item::kIsNarrow && !column_.is_computed()) {
       Cell<Item> cells[kCount];
 #pragma unroll
@@ -40,13 +43,13 @@ class Mover {
         store_cell_if(moves[i].happens, targets_ + moves[i].to, column_.passed_on(cells[i]));
     } else if (column_.is_computed()) {
 #pragma unroll
-      for (const Move& move : moves) {
+      for (const auto& move : moves) {
         if (move.happens) targets_[move.to] = column_.compute(anchor.begin + move.from);
       }
     } else {
       in_widest_units(are_aligned(), [&]<class Aligned>(const Aligned* /*type*/) {
 #pragma unroll
-        for (const Move& move : moves) {
+        for (const auto& move : moves) {
           if (move.happens) *as<Aligned>(targets_ + move.to) = *as<const Aligned>(source + move.from);
         }
       });
@@ -91,8 +94,8 @@ class Mover {
       for_each_slot<kItems>(team,
                             [&](Slot slot) { cells[slot.item] = holds(layout, slot) ? cells[slot.item] : otherwise; });
     } else {
-      for_each_slot<kItems>(team, [&](Slot slot) {
-        cells[slot.item] = load_cell_if(holds(as_stored(layout, column_), slot), source_of(layout, slot), otherwise);
+      for_each_source(team, as_stored(layout, column_), column_.items, [&](Slot slot, const Item* source) {
+        cells[slot.item] = load_cell_if(holds(layout, slot), source, otherwise);
       });
     }
     return cells;
@@ -121,9 +124,8 @@ class Mover {
       const Stripe<Cell<Item>, kItems> computed = compute(team, layout);
       for_each_slot<kItems>(team, [&](Slot slot) { cells[slot] = computed[slot.item]; });
     } else {
-      for_each_slot<kItems>(team, [&](Slot slot) {
-        fetch_cell_if(holds(as_stored(layout, column_), slot), cells + slot, source_of(layout, slot));
-      });
+      for_each_source(team, as_stored(layout, column_), column_.items,
+                      [&](Slot slot, const Item* source) { fetch_cell_if(holds(layout, slot), cells + slot, source); });
     }
   }
 
@@ -131,9 +133,8 @@ class Mover {
   // reads.
   template <class Layout, class CellFor>
   SEGSORT_DEVICE void write(const Team& team, const Layout& layout, CellFor cell_for) const {
-    for_each_slot<Layout::kItems>(team, [&](Slot slot) {
-      store_cell_if(layout.keeps(slot.first, slot.step()), layout.target(targets_, slot.first, slot.step()),
-                    Cell<Item>(cell_for(slot)));
+    for_each_target(team, layout, targets_, [&](Slot slot, Item* target) {
+      store_cell_if(keeps(layout, slot), target, Cell<Item>(cell_for(slot)));
     });
   }
 
@@ -160,22 +161,22 @@ class Mover {
   SEGSORT_DEVICE void permute(const Team& team, const Layout& layout, Origin origin, void* buffer) const {
     constexpr int kSlots = kWarpSize * Layout::kItems;
     const int first = team.warp * kSlots;
-    const auto keeps = [&](int i) { return layout.keeps(first + i, 0); };
+    const auto is_kept = [&](int i) { return layout.keeps(first + i, 0); };
     const auto target = [&](int i) { return layout.target(targets_, first + i, 0); };
     if (column_.is_computed()) {
 #pragma unroll 1
       for (int i = team.lane; i < kSlots; i += kWarpSize) {
-        if (keeps(i)) *target(i) = column_.compute(layout.some_index(origin(first + i), 0));
+        if (is_kept(i)) *target(i) = column_.compute(layout.some_index(origin(first + i), 0));
       }
       return;
     }
     in_widest_units(
         kMayWiden && simt::uniform(are_aligned() ? 1 : 0) != 0, [&]<class Aligned>(const Aligned* /*type*/) {
           if (column_.items != targets_) {
-            copy_units<Aligned, kBytesInFlight / kWidestUnit>(
+            copy_units<Aligned, kBytesInFlight / greater(Aligned::kUnitSize, 8)>(
                 team.lane, kWarpSize, kSlots,
                 [&](int i) { return as_stored(layout, column_).source(column_.items, origin(first + i), 0); }, target,
-                keeps);
+                is_kept);
           } else {
             permute_in_slices<Aligned, kBufferBytes / Aligned::kUnitSize>(team, layout, origin,
                                                                           as<typename Aligned::Unit>(buffer));
@@ -205,11 +206,6 @@ class Mover {
   template <class To, class Any>
   static SEGSORT_DEVICE To* as(Any* address) {
     return reinterpret_cast<To*>(address);
-  }
-
-  template <class Layout>
-  SEGSORT_DEVICE const Item* source_of(const Layout& layout, Slot slot) const {
-    return as_stored(layout, column_).source(column_.items, slot.first, slot.step());
   }
 
   // An empty slot reads some item again, since a branch around each call would keep their loads from overlapping.
@@ -287,9 +283,9 @@ SEGSORT_DEVICE void for_each_mover(const Source& source, const Sink& sink, Use u
 }
 
 // Mover::move() for whole items.
-template <class Source, class Sink, int kCount>
+template <class Source, class Sink, int kCount, class Offset = int>
 SEGSORT_DEVICE void move_items(const Source& source, const Sink& sink, const Anchor& anchor,
-                               const Move (&moves)[kCount]) {
+                               const MoveFrom<Offset> (&moves)[kCount]) {
   for_each_mover(source, sink, [&](const auto& mover) { mover.move(anchor, moves); });
 }
 

@@ -6,6 +6,8 @@
 //   last_scalar()          one that no other comes after
 // With kComparesFloats the float unit can compare scalars as they are, which is quicker than encoding them:
 //   earlier(a, b)          one with the lesser radix key; for 16 bits, in each half
+//   later(a, b)            the same for the greater
+//   first_scalar()         one that no other comes before
 //   is_later(a, b)         whether a has the greater radix key, but false if either is a NaN
 #pragma once
 
@@ -112,8 +114,16 @@ struct NumericEncoding : Format {
 
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
 
+  static SEGSORT_DEVICE u32 first_scalar() {
+    return kNanIsLast ? kInfinity | (kDescending ? 0 : kSignBit) : kSignBit - 1;
+  }
+
   static SEGSORT_DEVICE u32 earlier(u32 a, u32 b) {
     return simt::extreme<Format::kMantissaBits, kDescending, !kNanIsLast>(a, b);
+  }
+
+  static SEGSORT_DEVICE u32 later(u32 a, u32 b) {
+    return simt::extreme<Format::kMantissaBits, !kDescending, kNanIsLast>(a, b);
   }
 
   static SEGSORT_DEVICE bool is_later(RadixKey a, RadixKey b) {

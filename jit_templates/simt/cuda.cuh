@@ -53,6 +53,14 @@ SEGSORT_DEVICE T* global(T* pointer) {
   return static_cast<T*>(const_cast<void*>(address));
 }
 
+// The same for shared memory.
+template <class T>
+SEGSORT_DEVICE T* shared(T* pointer) {
+  auto address = u32(__cvta_generic_to_shared(pointer));
+  asm("" : "+r"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 // Hides a value's origin, so that what follows from it is worked out again rather than kept in registers.
 template <class T>
 SEGSORT_DEVICE T opaque(T value) {
@@ -226,11 +234,20 @@ SEGSORT_DEVICE void add_if(bool condition, T& target, T step) {
   asm(SEGSORT_IF("%1", "mad.lo.u32 %0, %2, %3, %0") : "+r"(target) : "r"(u32(condition)), "r"(step), "r"(gridDim.y));
 }
 
+// One instruction, where the compiler would make three of a shift and a mask.
+SEGSORT_DEVICE bool has_bit(u32 bits, int index) {
+  u32 masked;
+  asm("and.b32 %0, %1, %2;" : "=r"(masked) : "r"(bits), "r"(1U << index));
+  return masked != 0;
+}
+
 SEGSORT_DEVICE int popcount(u32 value) { return __popc(value); }
 SEGSORT_DEVICE u32 reverse_bits(u32 value) { return __brev(value); }
 SEGSORT_DEVICE u32 rotate_left(u32 value, int bits) { return __funnelshift_l(value, value, bits); }
 SEGSORT_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
+
+SEGSORT_DEVICE float absolute(float value) { return fabsf(value); }
 
 // To within 2^-21 of the quotient; 0 if the divisor is above 2^126.
 SEGSORT_DEVICE float divide_roughly(float dividend, float divisor) { return __fdividef(dividend, divisor); }

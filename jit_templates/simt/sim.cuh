@@ -43,6 +43,11 @@ T* global(T* pointer) {
 }
 
 template <class T>
+T* shared(T* pointer) {
+  return pointer;
+}
+
+template <class T>
 T opaque(T value) {
   return value;
 }
@@ -150,6 +155,7 @@ void add_if(bool condition, T& target, T step) {
   if (condition) target += step;
 }
 
+inline bool has_bit(u32 bits, int index) { return (bits >> index & 1) != 0; }
 inline int popcount(u32 value) { return __builtin_popcount(value); }
 inline u32 reverse_bits(u32 value) {
   u32 reversed = 0;
@@ -159,6 +165,7 @@ inline u32 reverse_bits(u32 value) {
 inline u32 rotate_left(u32 value, int bits) { return value << (bits & 31) | value >> (-bits & 31); }
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
+inline float absolute(float value) { return __builtin_fabsf(value); }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
 inline f64 multiply(f64 a, f64 b) { return a * b; }
 inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }

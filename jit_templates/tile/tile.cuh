@@ -27,7 +27,7 @@ struct Tile {
     char* const all_values = storage.bytes + (kShared ? 0 : kShape.slots() * kShape.key_bytes);
     keys = reinterpret_cast<KeyCell*>(storage.bytes + base * (kShared ? kShape.item_bytes() : kShape.key_bytes));
     values = reinterpret_cast<ValueCell*>(all_values + base * (kShared ? kShape.item_bytes() : kShape.value_bytes));
-    words = reinterpret_cast<u32*>(storage.bytes + kShape.slots() * kShape.item_bytes()) + base;
+    words = simt::shared(reinterpret_cast<u32*>(storage.bytes + kShape.slots() * kShape.item_bytes()) + base);
   }
 };
 

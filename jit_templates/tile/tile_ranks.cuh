@@ -21,29 +21,26 @@ class TileRanks {
   SEGSORT_DEVICE void write() const {
     simt::trace("ranks: on chip");
     u32* words = io_.tile.words;
-    auto row = Row<u32, kItems>::load(words + first_);
+    const auto row = Row<u32, kItems>::load(words + first_);
     const u32 starts = Ranks::kNeedsGroups ? find_group_starts(row) : 0;
-    const Sums<int> groups = Ranks::kNeedsGroups ? io_.layout.sums(team_, simt::popcount(starts)) : Sums<int>{};
-    team_.sync();
-
-    // The words become a list of where each group begins.
-    constexpr bool kListsGroups = Ranks::kNeedsGroupBegin || Ranks::kNeedsGroupEnd;
-    u32* list = words + all_.begin;
-    if constexpr (kListsGroups) {
-      int group = groups.before;
-      for (u32 rest = starts; rest != 0; rest &= rest - 1) list[group++] = first_ - all_.begin + lowest_bit(rest);
-      team_.sync();
+    Standing<int> standing = around_row(starts);
+    const int first = first_ - all_.begin;
+    Standing<int> standings[kItems];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      const bool starts_one = simt::has_bit(starts, i);
+      standing.place = first + i;
+      standing.group += starts_one ? 1 : 0;
+      standing.group_begin = starts_one ? first + i : standing.group_begin;
+      standings[i] = standing;
     }
-    for_each_held([&](int i) {
-      const int group = groups.before + simt::popcount(starts & low_bits(i + 1)) - 1;
-      const int begin = Ranks::kNeedsGroupBegin ? int(list[group]) : 0;
-      const int end = Ranks::kNeedsGroupEnd && group + 1 < groups.total ? int(list[group + 1]) : length();
-      const int doubled = Ranks::doubled(Standing<int>{first_ - all_.begin + i, group, begin, end});
-      row[i] = (row[i] & origin_mask_) | u32(doubled) << kRankShift;
-    });
-    if constexpr (kListsGroups) team_.sync();
-
-    for_each_held([&](int i) { words[row[i] & origin_mask_] = row[i] >> kRankShift; });
+#pragma unroll
+    for (int i = kItems - 2; i >= 0; --i)
+      standings[i].group_end = simt::has_bit(starts, i + 1) ? first + i + 1 : standings[i + 1].group_end;
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      if (i < held()) words[row[i] & origin_mask_] = Ranks::doubled(standings[i]);
+    }
     team_.sync();
     for_each_slot<kItems>(team_, [&](Slot slot) {
       simt::store_if(holds(io_.layout, slot), io_.layout.target(Ranks::array(order_.args), slot.first, slot.step()),
@@ -52,17 +49,28 @@ class TileRanks {
   }
 
  private:
-  static constexpr int kRankShift = 16;
-  static_assert(2 * Io::Tile::kShape.slots() < 1 << kRankShift);
-
   SEGSORT_DEVICE int length() const { return all_.end - all_.begin; }
+  SEGSORT_DEVICE int held() const { return all_.end - first_; }
 
-  template <class Visit>
-  SEGSORT_DEVICE void for_each_held(Visit visit) const {
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      if (i < all_.end - first_) visit(i);
+  // The group that this thread's row follows, with its beginning, and the end of the one that the row ends in. Also a
+  // barrier, after which the words are free.
+  SEGSORT_DEVICE Standing<int> around_row(u32 starts) const {
+    constexpr bool kNeedsEnds = Ranks::kNeedsGroupBegin || Ranks::kNeedsGroupEnd;
+    const int own = kNeedsEnds ? (starts != 0 ? 1 : 0) : simt::popcount(starts);
+    const Sums<int> sums = Ranks::kNeedsGroups ? io_.layout.sums(team_, own) : Sums<int>{};
+    team_.sync();
+    Standing<int> around{.group = sums.before - 1};
+    if constexpr (kNeedsEnds) {
+      // The rows in which groups start list the first and the last of them.
+      auto* list = reinterpret_cast<Bounds<u16>*>(io_.tile.words + all_.begin);
+      const int first = first_ - all_.begin;
+      if (own > 0) list[sums.before] = {u16(first + lowest_bit(starts)), u16(first + bit_width(starts) - 1)};
+      team_.sync();
+      around.group_begin = sums.before > 0 ? list[sums.before - 1].high : 0;
+      around.group_end = sums.before + own < sums.total ? list[sums.before + own].low : length();
+      team_.sync();
     }
+    return around;
   }
 
   // Of the item that is sorted to this slot.
@@ -76,13 +84,15 @@ class TileRanks {
   SEGSORT_DEVICE u32 find_group_starts(const Row<u32, kItems>& row) const {
     const bool continues = all_.begin < first_ && first_ < all_.end;
     auto before = continues ? key_in(first_ - 1, io_.tile.words[first_ - 1]) : typename FullKeys<Order>::Key{};
-    u32 starts = first_ == all_.begin ? 1 : 0;
-    for_each_held([&](int i) {
-      const auto key = key_in(first_ + i, row[i]);
-      starts |= key == before ? 0 : 1U << i;
+    u32 starts = 0;
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      if (Order::kCallsOperator && i >= held()) break;
+      const auto key = key_in(first_ + i, i < held() ? row[i] : 0);
+      simt::add_if(!(key == before), starts, 1U << i);
       before = key;
-    });
-    return starts;
+    }
+    return (starts | (first_ == all_.begin ? 1 : 0)) & low_bits(clamp(held(), 0, kItems));
   }
 
   Order order_;

@@ -46,8 +46,22 @@ class WordSort {
     return Encoding::encode(order_.scalar_of(io_.tile.keys[slot]));
   }
 
+  // That of the tile's key with this number, once nulls().list_keys() has listed them in the words.
+  SEGSORT_DEVICE RadixKey listed_key(u32 number) const {
+    return radix_key_in(Order::Nulls::kExist ? io_.tile.words[number] : number);
+  }
+
   // The bounds of all the tile's radix keys. Also a barrier.
   SEGSORT_DEVICE Bounds<RadixKey> bounds_of(const Scalars& scalars) const {
+    if constexpr (Encoding::kComparesFloats && !Order::Nulls::kExist) {
+      u32 first = scalars[0];
+      u32 last = Encoding::first_scalar();
+      for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
+        first = Encoding::earlier(first, scalars[slot.item]);
+        if (nulls_.has_key(slot)) last = Encoding::later(last, scalars[slot.item]);
+      });
+      return io_.tile.team.combine(Bounds<RadixKey>{Encoding::encode(first), Encoding::encode(last)});
+    }
     Bounds<RadixKey> bounds{Encoding::kGreatest, 0};
     for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
       const RadixKey key = Encoding::encode(scalars[slot.item]);

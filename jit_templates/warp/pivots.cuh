@@ -2,30 +2,10 @@
 // that outliers, tails and clusters all keep their detail. Every call is for a whole warp.
 #pragma once
 
+#include "thread/distance.cuh"
 #include "warp/collectives.cuh"
 
 namespace segsort {
-
-// Distances between keys, as floats. Those of 128 bits are scaled, to stay in range.
-template <class Key>
-struct Distance {
-  static constexpr float kOne = sizeof(Key) == 16 ? 0x1p-32F : 1;
-  static constexpr int kOctaveBits = 23;
-
-  static SEGSORT_DEVICE float of(Key steps) {
-    if constexpr (sizeof(Key) == 16) {
-      if (steps >> 96 != 0) return float(u64(steps >> 64)) * 0x1p32F;
-      return steps >> 64 != 0 ? float(u64(steps >> 32)) : float(u64(steps)) * kOne;
-    } else {
-      return float(steps);
-    }
-  }
-
-  // About log2(1 + distance / unit), in fixed point. It never falls as the distance grows.
-  static SEGSORT_DEVICE u32 octaves(float distance, float unit) {
-    return simt::bit_cast<u32>(distance + unit) - simt::bit_cast<u32>(unit);
-  }
-};
 
 template <class Key>
 class Pivots {
@@ -34,12 +14,15 @@ class Pivots {
   struct Nearest {
     int lane;
     bool is_below;
-    bool is_equal;
     float distance;
   };
 
   // The pivots must not fall from lane to lane.
-  SEGSORT_DEVICE explicit Pivots(Key pivot) : pivot_(pivot), least_(pivot - (pivot - previous()) / 2) {}
+  SEGSORT_DEVICE explicit Pivots(Key pivot) : pivot_(pivot), least_(pivot - (pivot - previous()) / 2) {
+#pragma unroll
+    for (int step = 0; step < kSteps; ++step)
+      probes_[step] = broadcast(least_, (step == kSteps - 1 ? 0 : lane_index()) + (1 << step));
+  }
 
   // The pivot of the lane before; in the first lane, its own.
   SEGSORT_DEVICE Key previous() const { return broadcast(pivot_, greater(lane_index() - 1, 0)); }
@@ -50,12 +33,10 @@ class Pivots {
   SEGSORT_DEVICE Nearest nearest(Key key) const {
     int lane = 0;
 #pragma unroll
-    for (int step = kWarpSize / 2; step > 0; step /= 2) {
-      const int later = lane + step;
-      lane = key >= broadcast(least_, later) ? later : lane;
-    }
+    for (int step = kSteps - 1; step >= 0; --step)
+      simt::add_if(key >= (step == kSteps - 1 ? probes_[step] : broadcast(probes_[step], lane)), lane, 1 << step);
     const Key pivot = broadcast(pivot_, lane);
-    return {lane, key < pivot, key == pivot, Distance<Key>::of(key < pivot ? pivot - key : key - pivot)};
+    return {lane, key < pivot, Distance<Key>::of(key < pivot ? pivot - key : key - pivot)};
   }
 
   // A prefix of so many bits that never contradicts the keys' order, and is finest near the pivots.
@@ -69,8 +50,11 @@ class Pivots {
   }
 
  private:
+  static constexpr int kSteps = 5;
+
   Key pivot_;
-  Key least_;  // of the keys that are nearest to it
+  Key least_;           // of the keys that are nearest to it
+  Key probes_[kSteps];  // what each step of a search that has come to this lane compares with
 };
 
 }  // namespace segsort

@@ -51,7 +51,7 @@ class RankEstimate {
     const u32 deep = depth(nearest.distance, broadcast(even_within_, nearest.lane));
     const u32 away = simt::multiply_high(deep, simt::shuffle(per_depth_, nearest.lane));
     const u32 among_copies = simt::multiply_high(in_input, last - first);
-    return nearest.is_below ? first - away : nearest.is_equal ? first + among_copies : last + away;
+    return nearest.is_below ? first - away : nearest.distance == 0 ? first + among_copies : last + away;
   }
 
  private:

@@ -40,12 +40,18 @@ struct SomeRanks : AllRanks {
     return {low + (rounds_up ? 1 : 0)};
   }
 
+  // The wanted ranks as runs, which may be empty.
+  SEGSORT_DEVICE int runs() const { return count() + (kWantsLast ? 1 : 0); }
+  SEGSORT_DEVICE Neighbours run(int i, i64 keys) const {
+    return kWantsLast && i >= count() ? Neighbours{keys - 1} : at(i, keys);
+  }
+
   // Whether any rank from `begin` to before `end` is.
   SEGSORT_DEVICE bool wants(i64 begin, i64 end, i64 keys) const {
-    bool is_wanted = kWantsLast && end == keys;
+    bool is_wanted = false;
 #pragma unroll 1
-    for (int i = 0; i < count(); ++i) {
-      const Neighbours ranks = at(i, keys);
+    for (int i = 0; i < runs(); ++i) {
+      const Neighbours ranks = run(i, keys);
       is_wanted = is_wanted || (ranks.low < end && begin <= ranks.high);
     }
     return is_wanted && begin < end;

@@ -101,6 +101,14 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
   EXPECT_TRUE(trace_.took({"settle ties: round", "bucket sort: in turn", "plan: pivots", "plan: whole keys"}));
 }
 
+TEST_P(SizeClasses, OutliersNeedNoPivots) {
+  if (!has_radix_keys_) return;
+  EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({200, 256, 500, 1700, 4000}, Keys::kOutliers))));
+  EXPECT_TRUE(trace_.took({"equalize"}));
+  EXPECT_TRUE(trace_.avoided("plan: pivots"));
+  EXPECT_TRUE(trace_.avoided("sampled scale"));
+}
+
 TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
   for (const Keys kind : {Keys::kOutliers, Keys::kOneFrequent, Keys::kFew, Keys::kClustered}) {
     Input input = with_few_nulls(keeping_all({200, 256, 1700, 4000, kLongestPiece}, kind));
@@ -109,7 +117,7 @@ TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
     EXPECT_TRUE(trace_.avoided("plan: whole keys")) << "keys of kind " << static_cast<int>(kind);
   }
   EXPECT_TRUE(!has_radix_keys_ || trace_.took({"sampled scale"}));
-  EXPECT_TRUE(!has_radix_keys_ || GetParam().value_size() == 0 || trace_.took({"mend: group"}));
+  EXPECT_TRUE(name_of(GetParam()) != name_of(kWideArgsort) || trace_.took({"mend: group"}));
   if (!has_radix_keys_ || is_float(GetParam().key.kind)) return;
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 4000, kLongestPiece}, Keys::kPackedPairs))));
   EXPECT_TRUE(trace_.took({"shared bits removed"}));
@@ -171,8 +179,8 @@ TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
   EXPECT_TRUE(trace_.took({"pieces: scale not tried"}));
 }
 
-// Each team gives up on both scales, and then takes them up again.
-TEST_P(SizeClasses, RunsOfPiecesThatDefeatBothScales) {
+// Each team gives up on the scales, and then takes them up again.
+TEST_P(SizeClasses, RunsOfPiecesThatDefeatEveryScale) {
   const Lengths lengths(on_simulator() ? 40 : 2000, 8000);
   Input input = with_few_nulls(keeping_all(lengths, Keys::kManyClusters));
   Random random(6);
@@ -180,7 +188,8 @@ TEST_P(SizeClasses, RunsOfPiecesThatDefeatBothScales) {
   std::ranges::copy_backward(others, input.keys.end());
   EXPECT_TRUE(sorts_right(GetParam(), input));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"sampled scale", "pieces: scale not tried", "pieces: merge sort"}));
+  EXPECT_TRUE(trace_.took({"sampled scale", "pieces: scale not tried"}));
+  EXPECT_TRUE(GetParam().value_size() == 0 || trace_.took({"pieces: merge sort"}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, SizeClasses,

@@ -87,7 +87,7 @@ TEST(MergeSorts, MergeTwoRunsInTheirOwnStorage) {
 
 // Returns the words that the sort says are in order.
 template <BucketSortTuning kTuning = BucketSortTuning{kItems, 987, 128, 128}, class Wanted>
-std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted) {
+std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted, int rounds_if_crowded = 0) {
   using Sort = BucketSort<kTuning>;
   struct Storage {
     typename Sort::template Storage<kThreads> sort;
@@ -101,8 +101,10 @@ std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted) {
     const Sort sort(team, storage.sort.buffer);
     typename Sort::Words words{};
     for_each_slot<kItems>(team, [&](Slot slot) { words[slot.item] = occupancy.has_key(slot) ? input[slot] : 0; });
+    sort.clear();
     team.sync();
-    const int count = sort.sort(words, EvenScale{bounds}, occupancy, wanted, [](u32 /*word*/) { return ~0U; });
+    const auto pad = [](bool has_no_key, u32& word) { simt::set_if(has_no_key, word, ~0U); };
+    const int count = sort.sort(words, EvenScale{bounds}, occupancy, wanted, pad, rounds_if_crowded);
     if (team.thread() == 0) output.assign(storage.sort.buffer, storage.sort.buffer + count);
   });
   return output;
@@ -124,10 +126,10 @@ TEST(BucketSorts, OrderLittleMoreThanIsWanted) {
 }
 
 TEST(BucketSorts, NeverGiveUpOnTheFirstBuckets) {
-  constexpr BucketSortTuning kImpatient{kItems, 987, 128, 1, 1, 1000};
+  constexpr BucketSortTuning kImpatient{kItems, 987, 128, 1, 1000};
   auto words = random_numbers(1500, 1000);
   for (std::size_t i = 0; i < words.size(); ++i) words[i] += i % 15 << 28;
-  const auto least = bucket_sorted<kImpatient>(words, LeastWords{700});
+  const auto least = bucket_sorted<kImpatient>(words, LeastWords{700}, 1);
   EXPECT_GE(least.size(), 700);
   EXPECT_TRUE(std::equal(least.begin(), least.end(), sorted(words).begin()));
 }
@@ -141,8 +143,8 @@ TEST(BucketSorts, GiveUpOnACrowd) {
 TEST(BucketSorts, DealCrowdsOfOneKeyInOrder) {
   auto words = random_numbers(1500, 4);
   for (u32 slot = 0; slot < words.size(); ++slot) words[slot] = words[slot] << 29 | slot;
-  EXPECT_EQ((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 3, 0, true, true}>(words, AllWords{})), sorted(words));
-  EXPECT_TRUE((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 3, 0, false, true}>(words, AllWords{})).empty());
+  EXPECT_EQ((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 0, true, true}>(words, AllWords{}, 20)), sorted(words));
+  EXPECT_TRUE((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 0, false, true}>(words, AllWords{}, 20)).empty());
 }
 
 // The words are 0, 1, 2 and so on, in groups of `size`, with some of those reversed. Returns them, if it succeeds.
@@ -152,7 +154,7 @@ std::vector<u32> mended(int size, const std::vector<int>& reversed) {
   for (const int group : reversed) std::reverse(&words[group * size], &words[group * size] + size);
   bool succeeded = false;
   launch<Team::Storage<kThreads>>(1, kThreads, [&](Team::Storage<kThreads>& storage) {
-    succeeded = mend_groups<MendTuning{3, 3 * kThreads, 4}, kItems>(
+    succeeded = mend_groups<MendTuning{3 * kThreads, kThreads * kThreads, 4}, kItems>(
         Team::of_block(&storage), words.data(), kSlots, [&](u32 word) { return word / size; }, std::less());
   });
   return succeeded ? words : std::vector<u32>{};

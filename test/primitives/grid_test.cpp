@@ -119,10 +119,10 @@ TEST(Chain, SumsTheEarlierLinksBackToARestart) {
   }
 }
 
-TEST(Chain, LooksBackPastMoreCountsThanAWarpHasLanes) {
+TEST(Chain, LooksBackPastMoreCountsThanAWarpReadsAtOnce) {
   constexpr u64 kPublishedCountOfOne = u64{1} << 62 | 1;
-  std::vector<u64> words(1 + 71, kPublishedCountOfOne);
-  launch_warp([&](int lane) { EXPECT_EQ(Chain(words.data()).pass_on(lane, 70, 1), 70); });
+  std::vector<u64> words(1 + 301, kPublishedCountOfOne);
+  launch_warp([&](int lane) { EXPECT_EQ(Chain(words.data()).pass_on(lane, 300, 1), 300); });
 }
 
 }  // namespace

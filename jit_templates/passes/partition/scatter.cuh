@@ -99,42 +99,39 @@ class Scatter {
     DigitCounts& starts = storage.starts[team.warp];
     Stripe<u32, kItems> ranks = rank_digits(digits, bits, starts, team.lane);
     team.sync();
-    place_buckets(team, storage, bits, cursor);
+    const int wanted = place_buckets(team, storage, bits, cursor);
     team.sync();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) ranks[i] += starts.of[digits[i]];
-    if (io.sparse) return move_wanted(io, digits, ranks);
     for_each_slot<kItems>(team, [&](Slot slot) {
       io.tile.words[ranks[slot.item] - 1] = (digits[slot.item] << Layout::kOriginBits) + slot;
     });
     simt::wait_for_copies();
     team.sync();
-    io.write_keys(Layout::kOriginMask);
-    io.write_values(Layout::kOriginMask);
+    if (io.sparse) {
+      move_wanted(io, wanted);
+    } else {
+      io.write_keys(Layout::kOriginMask);
+      io.write_values(Layout::kOriginMask);
+    }
     team.sync();
   }
 
   // So few items are wanted that they go straight from the source to the sink.
-  static SEGSORT_DEVICE void move_wanted(const TileIo<Job, Tile, Layout>& io, const Digits<kItems>& digits,
-                                         const Stripe<u32, kItems>& ranks) {
+  static SEGSORT_DEVICE void move_wanted(const TileIo<Job, Tile, Layout>& io, int wanted) {
     simt::trace("partition: only wanted buckets");
-    const int first = first_of_stripe<kItems>(io.tile.team);
-#pragma unroll
-    for (int batch = 0; batch < kItems; batch += kPolicy.moves_in_flight) {
-      Move moves[kPolicy.moves_in_flight];
-#pragma unroll
-      for (int i = 0; i < kPolicy.moves_in_flight; ++i) {
-        const Slot slot{first, batch + i};
-        const i64 target = io.layout.slot_zero[digits[slot.item]] + ranks[slot.item] - 1;
-        moves[i] = {holds(io.layout, slot) && target >= 0, slot, greater<i64>(target, 0)};
-      }
-      move_items(io.source, io.sink, io.layout, moves);
+#pragma unroll 1
+    for (int slot = io.tile.team.thread(); slot < wanted; slot += kShape.threads) {
+      const u32 word = io.tile.words[slot];
+      const int origin = int(word & Layout::kOriginMask);
+      const i64 target = io.layout.slot_zero[word >> Layout::kOriginBits] + slot;
+      move_items(io.source, io.sink, io.layout, {{origin < io.layout.length, origin, target}});
     }
-    io.tile.team.sync();
   }
 
-  // Thread b turns the counts of bucket b into slots, and advances its cursor past this tile's items.
-  static SEGSORT_DEVICE void place_buckets(const Team& team, Storage& storage, int bits, i64& cursor) {
+  // Thread b turns the counts of bucket b into slots, and advances its cursor past this tile's items. The wanted
+  // buckets come first, and it returns how many slots they have.
+  static SEGSORT_DEVICE int place_buckets(const Team& team, Storage& storage, int bits, i64& cursor) {
     const bool has_bucket = team.thread() < 1 << bits;
     const u32 digit = digit_of_bucket(team.thread(), bits);
     u32 total = 0;
@@ -142,8 +139,17 @@ class Scatter {
 #pragma unroll
       for (const DigitCounts& counts : storage.starts) total += counts.of[digit];
     }
-    u32 start = team.exclusive_sum(total);
-    if (!has_bucket) return;
+    u32 start = 0;
+    u32 wanted = kSlots;
+    if constexpr (Job::Window::kMaySkip) {
+      const int half = cursor < 0 ? 16 : 0;
+      const Sums<u32> sums = team.sums(total << half);
+      wanted = u16(sums.total);
+      start = u16(sums.before >> half) + (cursor < 0 ? wanted : 0);
+    } else {
+      start = team.exclusive_sum(total);
+    }
+    if (!has_bucket) return int(wanted);
     storage.slot_zero[digit] = cursor - start;
     cursor += total;
 #pragma unroll
@@ -152,6 +158,7 @@ class Scatter {
       counts.of[digit] = u16(start);
       start += count;
     }
+    return int(wanted);
   }
 };
 

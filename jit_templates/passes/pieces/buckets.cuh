@@ -1,7 +1,9 @@
-// The two bucket sorts of a piece: on an even scale between its bounds, and on a scale from a sample of its keys.
+// What the sorts of a piece by buckets have in common.
 #pragma once
 
 #include "block/bucket_sort.cuh"
+#include "passes/pieces/bucket_record.cuh"
+#include "tile/octave_scale.cuh"
 #include "tile/sampled_scale.cuh"
 
 namespace segsort::pieces {
@@ -18,10 +20,7 @@ SEGSORT_DEVICE auto wanted_words(const Io& io, int nulls) {
 }
 
 template <class Job>
-using EvenBuckets = BucketSort<Job::kPolicy.pieces.even_buckets>;
-
-template <class Job>
-using SampledBuckets = BucketSort<Job::kPolicy.pieces.sampled_buckets>;
+using Buckets = BucketSort<Job::kPolicy.pieces.buckets>;
 
 // The words of this thread's stripe. Also a barrier, after which the tile's are free.
 template <class Words, class Tile>

@@ -20,7 +20,8 @@ struct Kernel {
 
   using Tile = TileFor<Job, kPolicy.tile>;
   using Io = TileIo<Job, Tile, Span<kItems>>;
-  using Record = BucketRecord<Unsigned<Job::kTraits.radix_key_size()>, kPolicy>;
+  using Record = BucketRecord<Unsigned<Job::kTraits.radix_key_size()>, kPolicy,
+                              Job::Window::kMaySkip ? kSelectByOctaves + 1 : kScales>;
   using Ranking = Choose<Job::kTraits.may_rank_runs() && Job::LongSegments::kListsPiecesToSpares,
                          rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
 
@@ -89,8 +90,9 @@ struct Kernel {
     const bool sparse =
         Job::Window::kMayDrop && Job::Order::kHasRadixKeys && kPolicy.sparse_below * span.to.kept <= span.length;
     const Io io{tile, span, source, sink, sparse};
-    if (select_from_piece(job, io)) return tile.team.sync();
     const auto record = [&]() -> Record& { return storage.mine().record; };
+    if (select_from_piece(job, io, record, [&] { prefetch(job, tile.team, storage.mine().walk.await_next()); }))
+      return tile.team.sync();
 
     // So that these take no registers during a sort.
     const auto work_out_again = [&] {
@@ -104,22 +106,23 @@ struct Kernel {
     };
 
     PieceSort<Job, Io> sort(job, io);
-    if (!sort.sort(record)) {
-      work_out_again();
-      sort.sort_crowded(record);
-    }
+    sort.sort(record, work_out_again);
     const Piece<Job> next = storage.mine().walk.await_next();
     if (next.length() > 0) simt::trace("pieces: one after another");
     work_out_again();
 
     // Any earlier, and the lines would be evicted before they are used.
     io.prefetch_late_values(span.begin, span.length);
-    Mover(job.source_around(next.from(), next.begin()).keys())
-        .template prefetch<kItems>(tile.team, next.begin(), next.length());
-    source.validity().prefetch(next.begin(), next.is_whole() ? next.length() : 0, tile.team.thread());
+    prefetch(job, tile.team, next);
 
     sort.write(record);
     tile.team.sync();
+  }
+
+  static SEGSORT_DEVICE void prefetch(const Job& job, const Team& team, Piece<Job> piece) {
+    const auto source = job.source_around(piece.from(), piece.begin());
+    Mover(source.keys()).template prefetch<kItems>(team, piece.begin(), piece.length());
+    source.validity().prefetch(piece.begin(), piece.is_whole() ? piece.length() : 0, team.thread());
   }
 
   static SEGSORT_DEVICE Tile tile_of(Storage& storage, const Walk<Job>& walk) {

@@ -1,6 +1,5 @@
-// The ways in which a team sorts one piece. Each has three steps, where record() gives the warp's BucketRecord:
-//   sort(record)          with radix keys, by buckets on an even scale. Returns whether that has served
-//   sort_crowded(record)  if not, by buckets on a scale from a sample, or else by merging
+// The ways in which a team sorts one piece. Each has two steps, where record() gives the warp's BucketRecord:
+//   sort(record, after_failure)  calls the latter after each attempt that has failed. The last is a merge sort
 //   write(record)
 #pragma once
 
@@ -15,11 +14,7 @@ class SortByComparator {
  public:
   SEGSORT_DEVICE SortByComparator(const Job& job, const Io& io) : sort_(job, io) {}
 
-  SEGSORT_DEVICE bool sort(auto /*record*/) const {
-    sort_.sort();
-    return true;
-  }
-  SEGSORT_DEVICE void sort_crowded(auto /*record*/) const {}
+  SEGSORT_DEVICE void sort(auto /*record*/, auto /*after_failure*/) const { sort_.sort(); }
   SEGSORT_DEVICE void write(auto /*record*/) const { sort_.write(); }
 
  private:

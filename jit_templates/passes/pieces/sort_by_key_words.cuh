@@ -10,82 +10,119 @@ namespace segsort::pieces {
 template <class Job, class Io>
 class SortByKeyWords {
   using Order = typename Job::Order;
-  using Words = typename EvenBuckets<Job>::Words;
+  using Encoding = typename Order::Encoding;
+  using Words = typename Buckets<Job>::Words;
   static constexpr int kItems = Io::kItems;
+  static constexpr PiecesPolicy kPolicy = Job::kPolicy.pieces;
 
  public:
-  SEGSORT_DEVICE SortByKeyWords(const Job& job, const Io& io) : io_(io), tile_(io.tile), steps_(job.order(), io) {}
+  SEGSORT_DEVICE SortByKeyWords(const Job& job, const Io& io)
+      : order_(job.order()), io_(io), tile_(io.tile), steps_(order_, io) {}
 
-  template <class Record>
-  SEGSORT_DEVICE bool sort(Record record) {
+  SEGSORT_DEVICE void sort(auto record, auto after_failure) {
     const auto scalars = steps_.load();
-    const EvenBuckets<Job> buckets(tile_.team, tile_.words);
+    buckets().clear();
     const Bounds<u32> bounds = steps_.bounds_of(scalars);
     record().keep(bounds);
-    bool done = true;
     if (bounds.low >= bounds.high) {
       for_each_slot<kItems>(tile_.team, [&](int slot) { tile_.words[slot] = bounds.low; });
       if constexpr (Order::Nulls::kExist) tile_.team.sync();
-    } else {
-      done = deal(scalars, buckets, bounds, record().even.worth_trying());
+      return record().note(kEven, true);
     }
-    record().even.note(done);
-    return done;
-  }
-
-  template <class Record>
-  SEGSORT_DEVICE void sort_crowded(Record record) const {
-    const bool done = tile_.team.warps >= Job::kPolicy.pieces.fewest_warps_to_sample_words &&
-                      record().sampled.worth_trying() && deal_by_sample(record().bounds);
-    record().sampled.note(done);
+    Words words = words_of(scalars);
+#pragma unroll 1
+    for (int scale = kEven; scale < kPivots; ++scale) {
+      const bool tries = record().worth_trying(scale);
+      const bool done = tries && deal(scale, words, record().bounds);
+      record().note(scale, done);
+      if (done) return;
+      if (!tries) continue;
+      after_failure();
+      words = read_again();
+      clear_buckets();
+    }
+    put_in_front(words);
+    const bool done = tile_.team.warps >= kPolicy.fewest_warps_for_pivots && record().worth_trying(kPivots) &&
+                      deal_by_pivots(record().bounds);
+    record().note(kPivots, done);
     if (!done) merge_words();
   }
 
-  template <class Record>
-  SEGSORT_DEVICE void write(Record /*record*/) const {
-    steps_.write_words_as_keys();
-  }
+  SEGSORT_DEVICE void write(auto /*record*/) const { steps_.write_words_as_keys(); }
 
  private:
-  // Leaves the radix keys at the front of the tile's words, and none less after them. Returns whether they are in
-  // order.
-  template <class Scalars>
-  SEGSORT_DEVICE bool deal(const Scalars& scalars, const EvenBuckets<Job>& buckets, Bounds<u32> bounds,
-                           bool tries) const {
-    const auto& nulls = steps_.nulls();
+  SEGSORT_DEVICE Buckets<Job> buckets() const { return {tile_.team, tile_.words}; }
+
+  SEGSORT_DEVICE void clear_buckets() const {
+    buckets().clear();
+    tile_.team.sync();
+  }
+
+  SEGSORT_DEVICE Words words_of(const auto& scalars) const {
     Words words;
     for_each_slot<kItems>(tile_.team, [&](Slot slot) {
       words[slot.item] =
-          !Order::Nulls::kExist || nulls.has_key(slot) ? Order::Encoding::encode(scalars[slot.item]) : ~0U;
+          !Order::Nulls::kExist || steps_.nulls().has_key(slot) ? Encoding::encode(scalars[slot.item]) : ~0U;
     });
-    if (tries) return sort_words(buckets, words, EvenScale{bounds}, nulls.occupancy());
+    return words;
+  }
+
+  // The tile has no room for the keys beside their words, but they are still in the cache.
+  SEGSORT_DEVICE Words read_again() const { return words_of(order_.load(tile_.team, io_.layout, io_.source.keys())); }
+
+  // On one of the first two scales. Returns whether the words are then in order at the front of the tile.
+  SEGSORT_DEVICE bool deal(int scale, Words& words, Bounds<u32> bounds) const {
+    const GivenScale<kItems> given = scale == kEven ? evenly(words, bounds) : by_octaves(words, bounds);
+    return sort_words(words, given, steps_.nulls().occupancy(), kPolicy.rounds_for_copies);
+  }
+
+  static SEGSORT_DEVICE GivenScale<kItems> evenly(Words words, Bounds<u32> bounds) {
+#pragma unroll
+    for (u32& word : words.at) word -= bounds.low;
+    return {words, bounds.high - bounds.low};
+  }
+
+  // It needs the words' registers meanwhile. A null among the samples can only make it slower.
+  SEGSORT_DEVICE GivenScale<kItems> by_octaves(Words& words, Bounds<u32> bounds) const {
+    const u32 sample = order_.radix_key_at(io_.source.keys(), io_.layout.begin + sample_of_lane(io_.layout.length));
+    const Octaves<Encoding> code_of(sample, bounds, tile_.team.threads() * kItems);
+    for_each_slot<kItems>(tile_.team,
+                          [&](Slot slot) { words[slot.item] = code_of(Encoding::decode(words[slot.item]), slot); });
+    const auto scale =
+        equalize<Octaves<Encoding>::kOctaveBits>(tile_.team, tile_.words, steps_.nulls().keys().end, words);
+    words = read_again();
+    return scale;
+  }
+
+  // Leaves the radix keys at the front of the tile's words, and none less after them.
+  SEGSORT_DEVICE void put_in_front(const Words& words) const {
     for_each_slot<kItems>(tile_.team, [&](Slot slot) { tile_.words[slot] = words[slot.item]; });
     tile_.team.sync();
     if constexpr (Order::Nulls::kExist) {
+      const auto& nulls = steps_.nulls();
       nulls.remove_from(tile_.words);
       for (int slot = nulls.keys().end + tile_.team.thread(); slot < io_.layout.length; slot += tile_.team.threads())
         tile_.words[slot] = ~0U;
       tile_.team.sync();
     }
-    return false;
   }
 
-  // Takes the words as deal() leaves them.
-  SEGSORT_DEVICE bool deal_by_sample(Bounds<u32> bounds) const {
+  // Takes the words as put_in_front() leaves them, and leaves them so.
+  SEGSORT_DEVICE bool deal_by_pivots(Bounds<u32> bounds) const {
     const KeysInFirstSlots occupancy{steps_.nulls().keys().end};
     const auto scale = PieceScale<Job>::of(
         tile_.team, bounds, occupancy.keys,
         [&](u32 fraction) { return tile_.words[simt::multiply_high(fraction, occupancy.keys)]; },
         [&](Slot slot) { return occupancy.has_key(slot) ? tile_.words[slot] : bounds.low; });
     auto words = take_words<Words>(tile_);
-    const SampledBuckets<Job> buckets(tile_.team, tile_.words);
-    tile_.team.sync();
-    return sort_words(buckets, words, scale, occupancy);
+    clear_buckets();
+    return sort_words(words, scale, occupancy, kPolicy.rounds_if_crowded);
   }
 
-  SEGSORT_DEVICE bool sort_words(const auto& buckets, Words& words, const auto& scale, const auto& occupancy) const {
-    const auto padded_already = [](u32 word) { return word; };
-    return buckets.sort(words, scale, occupancy, wanted_words<Job>(io_, steps_.nulls().count()), padded_already) > 0;
+  SEGSORT_DEVICE bool sort_words(Words& words, const auto& scale, const auto& occupancy, int rounds_if_crowded) const {
+    const auto padded_already = [](bool /*has_no_key*/, u32& /*word*/) {};
+    const auto wanted = wanted_words<Job>(io_, steps_.nulls().count());
+    return buckets().sort(words, scale, occupancy, wanted, padded_already, rounds_if_crowded) > 0;
   }
 
   // Within a warp, shuffles are cheaper than merges.
@@ -101,6 +138,7 @@ class SortByKeyWords {
         .merge_rows(2 * kWarpSize);
   }
 
+  Order order_;
   const Io& io_;
   const typename Io::Tile& tile_;
   WordSort<Order, Io> steps_;

@@ -14,41 +14,37 @@ class SortByPrefixes {
   using Order = typename Job::Order;
   using Encoding = typename Order::Encoding;
   using RadixKey = typename Order::RadixKey;
-  using Words = typename EvenBuckets<Job>::Words;
+  using Words = typename Buckets<Job>::Words;
   static constexpr int kItems = Io::kItems;
 
  public:
   SEGSORT_DEVICE SortByPrefixes(const Job& job, const Io& io) : io_(io), tile_(io.tile), steps_(job.order(), io) {}
 
-  template <class Record>
-  SEGSORT_DEVICE bool sort(Record record) {
+  SEGSORT_DEVICE void sort(auto record, auto after_failure) {
     const auto scalars = steps_.load();
-    const EvenBuckets<Job> buckets(tile_.team, tile_.words);
+    buckets().clear();
     const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
     record().keep(bounds);
-    bool done = true;
     if (bounds.low >= bounds.high) {
       keep_order();
-    } else if constexpr (Encoding::kIsFloat && Encoding::kBits == 16) {
-      done = record().even.worth_trying() && sort_halves(buckets, bounds);
-    } else {
-      done = record().even.worth_trying() && sort_evenly(buckets, bounds);
+      return record().note(kEven, true);
     }
-    record().even.note(done);
-    return done;
+#pragma unroll 1
+    for (int scale = kEven; scale < kScales; ++scale) {
+      const bool tries = record().worth_trying(scale);
+      const bool done = tries && sort_on(scale, record().bounds);
+      record().note(scale, done);
+      if (done) return;
+      if (!tries) continue;
+      after_failure();
+      clear_buckets();
+    }
+    merge_radix_keys();
   }
 
-  template <class Record>
-  SEGSORT_DEVICE void sort_crowded(Record record) const {
-    const bool done = record().sampled.worth_trying() && sort_by_sample(record().bounds);
-    record().sampled.note(done);
-    if (!done) merge_radix_keys();
-  }
-
-  template <class Record>
-  SEGSORT_DEVICE void write(Record record) const {
+  SEGSORT_DEVICE void write(auto record) const {
     // A merge sort has overwritten the keys.
-    if (!Job::kItemsAreRadixKeys && record().both_just_failed() && io_.sink.takes_keys() && !io_.sparse)
+    if (!Job::kItemsAreRadixKeys && record().all_just_failed() && io_.sink.takes_keys() && !io_.sparse)
       io_.fetch_keys();
     const u32 origin_mask = low_bits(origin_bits());
     steps_.complete_origins();
@@ -85,58 +81,74 @@ class SortByPrefixes {
     return words;
   }
 
-  SEGSORT_DEVICE bool sort_evenly(const EvenBuckets<Job>& buckets, Bounds<RadixKey> bounds) const {
+  // Words that their scale spreads evenly, up to the largest.
+  struct Spread {
     Words words;
-    const auto make_words = [&](const auto& prefix) {
-      words = words_of([&](Slot slot) { return prefix(steps_.scalar_in(slot)); });
-      return last_word_of(prefix.largest());
-    };
+    u32 largest;
+    bool exact;  // keys differ only if their prefixes do
+  };
 
-    const BitPrefix<Encoding> by_bits(bounds, bits_of_prefix());
-    u32 largest = 0;
-    bool exact = false;
+  SEGSORT_DEVICE Buckets<Job> buckets() const { return {tile_.team, tile_.words}; }
+
+  SEGSORT_DEVICE void clear_buckets() const {
+    buckets().clear();
+    tile_.team.sync();
+  }
+
+  SEGSORT_DEVICE bool sort_on(int scale, Bounds<RadixKey> bounds) const {
+    constexpr bool kAreHalves = Encoding::kIsFloat && Encoding::kBits == 16;
+    if constexpr (kAreHalves) {
+      if (scale == kEven) return sort_halves(bounds);
+    }
+    Spread spread = !kAreHalves && scale == kEven ? evenly(bounds)
+                    : scale == kOctaves           ? by_octaves(bounds)
+                                                  : by_pivots(bounds);
+    const int rounds_if_crowded = scale == kPivots ? Job::kPolicy.pieces.rounds_if_crowded : 0;
+    const int sorted = sort_words(spread.words, EvenScale{{0, spread.largest}}, rounds_if_crowded);
+    if (sorted == 0) return false;
+    return spread.exact || settle(sorted) || (scale != kEven && mend(sorted));
+  }
+
+  SEGSORT_DEVICE Spread evenly(Bounds<RadixKey> bounds) const {
+    const auto by = [&](const auto& prefix, bool exact) {
+      return Spread{words_of([&](Slot slot) { return prefix(steps_.scalar_in(slot)); }), last_word_of(prefix.largest()),
+                    exact};
+    };
     if constexpr (Encoding::kIsFloat) {
       const ValuePrefix<Encoding> by_value(bounds, bits_of_prefix());
-      largest = by_value.helps() ? make_words(by_value) : make_words(by_bits);
-      exact = !by_value.helps() && by_bits.exact();
-    } else {
-      largest = make_words(by_bits);
-      exact = by_bits.exact();
+      if (simt::uniform(by_value.helps() ? 1 : 0) != 0) return by(by_value, false);
     }
-    const int sorted = sort_words(buckets, words, EvenScale{{0, largest}});
-    return sorted > 0 && (exact || settle(sorted));
+    const BitPrefix<Encoding> by_bits(bounds, bits_of_prefix());
+    return by(by_bits, simt::uniform(by_bits.exact() ? 1 : 0) != 0);
   }
 
   // The words of 16-bit floats have whole radix keys, so no ties are left to settle.
-  SEGSORT_DEVICE bool sort_halves(const EvenBuckets<Job>& buckets, Bounds<RadixKey> bounds) const {
+  SEGSORT_DEVICE bool sort_halves(Bounds<RadixKey> bounds) const {
     const HalfScale<Encoding> scale({bounds.low << origin_bits(), last_word_of(bounds.high)}, origin_bits());
     if (simt::uniform(scale.is_finite() ? 1 : 0) == 0) return false;
     simt::trace("pieces: whole halves");
     Words words = words_of([&](Slot slot) { return key_in(slot); });
-    return sort_words(buckets, words, scale) > 0;
+    return sort_words(words, scale, 0) > 0;
   }
 
-  SEGSORT_DEVICE bool sort_by_sample(Bounds<RadixKey> bounds) const {
+  SEGSORT_DEVICE Spread by_octaves(Bounds<RadixKey> bounds) const {
+    GivenScale<kItems> scale = octave_scale(steps_, tile_, bounds);
+    Words& words = scale.positions;
+    const auto prefix_of = [&](u32 position) { return position >> (Order::Nulls::kExist ? 1 : 0) & ~last_word_of(0); };
+    for_each_slot<kItems>(tile_.team, [&](Slot slot) { words[slot.item] = prefix_of(words[slot.item]) + slot; });
+    return {words, prefix_of(scale.largest) + last_word_of(0), false};
+  }
+
+  SEGSORT_DEVICE Spread by_pivots(Bounds<RadixKey> bounds) const {
     const PieceScale<Job> scale = sampled_scale(bounds);
     const int shift = origin_bits();
     const int dropped = PieceScale<Job>::kBits - bits_of_prefix();
     loop_over_slots<kItems>(tile_.team, [&](Slot slot) {
       tile_.words[slot] = (scale.position(key_in(slot), slot) >> dropped << shift) + slot;
     });
-    auto words = take_words<Words>(tile_);
-    const SampledBuckets<Job> buckets(tile_.team, tile_.words);
-    tile_.team.sync();
-
-    const HighBitsScale by_prefix{shift, bits_of_prefix()};
-    const int keys = steps_.nulls().keys().end;
-    const int sorted = sort_words(buckets, words, by_prefix);
-    const int end = sorted > 0 ? sorted : keys;
-    if (settle(end) && sorted > 0) return true;
-
-    // What is left are clusters too small for the sample to find.
-    return mend_groups<Job::kPolicy.pieces.mend, kItems>(tile_.team, tile_.words, end,
-                                                         SampledBuckets<Job>::bucket_of(by_prefix, keys),
-                                                         [&](u32 a, u32 b) { return precedes(a, b); });
+    const auto words = take_words<Words>(tile_);
+    clear_buckets();
+    return {words, last_word_of(low_bits(bits_of_prefix())), false};
   }
 
   // It leaves the tile's words free.
@@ -146,10 +158,7 @@ class SortByPrefixes {
     nulls.list_keys(tile_.words);
     const auto scale = PieceScale<Job>::of(
         tile_.team, bounds, io_.layout.length,
-        [&](u32 fraction) {
-          const u32 index = simt::multiply_high(fraction, nulls.keys().end);
-          return steps_.radix_key_in(kHasNulls ? tile_.words[index] : index);
-        },
+        [&](u32 fraction) { return steps_.listed_key(simt::multiply_high(fraction, nulls.keys().end)); },
         [&](Slot slot) { return nulls.has_key(slot) ? key_in(slot) : bounds.low; });
     if constexpr (kHasNulls) tile_.team.sync();
     return scale;
@@ -165,18 +174,25 @@ class SortByPrefixes {
     return key < other_key || (key == other_key && origin < other_origin);
   }
 
-  // Empty slots and nulls take the greatest prefix. An empty slot may then tie with a key, and its origin decides.
-  SEGSORT_DEVICE int sort_words(const auto& buckets, Words& words, const auto& scale) const {
+  // Empty slots and nulls take the greatest word that has an origin in the tile.
+  SEGSORT_DEVICE int sort_words(Words& words, const auto& scale, int rounds_if_crowded) const {
     const auto& nulls = steps_.nulls();
-    const auto pad = [&](u32 word) {
-      return kHasUnnamedSlots ? ~0U : (Order::Nulls::kExist ? 0 : word) | ~last_word_of(0);
-    };
-    return buckets.sort(words, scale, nulls.occupancy(), wanted_words<Job>(io_, nulls.count()), pad);
+    const u32 last_slot = lesser(tile_.team.threads() * kItems, kLongestOnChip) - 1;
+    const auto pad = [&](bool has_no_key, u32& word) { simt::set_if(has_no_key, word, last_slot | ~last_word_of(0)); };
+    return buckets().sort(words, scale, nulls.occupancy(), wanted_words<Job>(io_, nulls.count()), pad,
+                          rounds_if_crowded);
   }
 
   SEGSORT_DEVICE bool settle(int end) const {
     return settle_ties<Job::kPolicy.pieces.ties, kItems>(tile_.team, tile_.words, end, last_word_of(0),
                                                          [&](u32 slot) { return steps_.radix_key_in(slot); });
+  }
+
+  // For the ties of small, tight clusters.
+  SEGSORT_DEVICE bool mend(int end) const {
+    return mend_groups<Job::kPolicy.pieces.mend, kItems>(
+        tile_.team, tile_.words, end, [&](u32 word) { return word >> origin_bits(); },
+        [&](u32 a, u32 b) { return precedes(a, b); });
   }
 
   // The radix keys take the keys' place in the tile. It leaves the words that a sort of prefixes would.

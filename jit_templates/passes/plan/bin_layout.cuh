@@ -42,10 +42,11 @@ struct alignas(16) BinOutput {
 };
 
 // io/layout.cuh says what a layout is.
-template <int kRowItems, class Segments, class Window>
+template <int kRowItems, class Job>
 struct BinLayout {
+  using Window = typename Job::Window;
   static constexpr int kItems = kRowItems;
-  using Index = BinIndex<Segments>;
+  using Index = BinIndex<typename Job::Segments>;
 
   const Bin<Index>* bins;                 // by row
   const Bin<Index> (*stored)[kWarpSize];  // the same for each column of an input with rows, which has its own stride
@@ -55,6 +56,11 @@ struct BinLayout {
   i64 first_segment;
   i64 origin;  // of the indices
 
+  // A bit for each slot of this thread's stripe that has an item. Reads of shared memory bound a sort of bins, and all
+  // but the sort of bare words ask often enough for this to pay.
+  static constexpr bool kRemembersHeld = !Job::kTraits.keys_are_words();
+  u32 held = kRemembersHeld ? find_held() : 0;
+
   static SEGSORT_DEVICE u32 row(int first, int step) {
     if constexpr (kWarpSize % kItems == 0) return u32(first) / kItems + step / kItems;
     return u32(first + step) * ceil_div(1 << 16, kItems) >> 16;
@@ -62,6 +68,13 @@ struct BinLayout {
   SEGSORT_DEVICE Bin<Index> bin(int first, int step) const { return bins[row(first, step)]; }
 
   SEGSORT_DEVICE bool holds(int first, int step) const { return bin(first, step).holds(first + step); }
+
+  SEGSORT_DEVICE u32 find_held() const {
+    u32 bits = 0;
+    for_each_slot<kItems>(Team::of_warp(),
+                          [&](Slot slot) { simt::add_if(holds(slot.first, slot.step()), bits, 1U << slot.item); });
+    return bits;
+  }
 
   SEGSORT_DEVICE bool keeps(int first, int step) const {
     return Window::kMayDrop ? first + step < outputs[row(first, step)].end_slot : holds(first, step);
@@ -102,11 +115,29 @@ struct BinLayout {
   }
 };
 
-template <int kItems, class Segments, class Window, class AnyColumn>
-SEGSORT_DEVICE auto as_stored(const BinLayout<kItems, Segments, Window>& layout, const AnyColumn& /*column*/) {
+template <int kItems, class Job, class AnyColumn>
+SEGSORT_DEVICE auto as_stored(const BinLayout<kItems, Job>& layout, const AnyColumn& /*column*/) {
   auto stored = layout;
-  if (Segments::kAreRows) stored.bins = layout.stored[AnyColumn::kRole];
+  if (Job::Segments::kAreRows) stored.bins = layout.stored[AnyColumn::kRole];
   return stored;
+}
+
+template <int kItems, class Job>
+SEGSORT_DEVICE bool holds(const BinLayout<kItems, Job>& layout, Slot slot) {
+  return layout.kRemembersHeld ? simt::has_bit(layout.held, slot.item) : layout.holds(slot.first, slot.step());
+}
+
+template <int kItems, class Job>
+SEGSORT_DEVICE bool keeps(const BinLayout<kItems, Job>& layout, Slot slot) {
+  return Job::Window::kMayDrop ? layout.keeps(slot.first, slot.step()) : holds(layout, slot);
+}
+
+// All bins are looked up first, since an asynchronous copy must wait for the reads of shared memory before it.
+template <int kItems, class Job, class T, class Visit>
+SEGSORT_DEVICE void for_each_source(const Team& team, const BinLayout<kItems, Job>& layout, T* array, Visit visit) {
+  Stripe<T*, kItems> sources;
+  for_each_slot<kItems>(team, [&](Slot slot) { sources[slot.item] = layout.source(array, slot.first, slot.step()); });
+  for_each_slot<kItems>(team, [&](Slot slot) { visit(slot, sources[slot.item]); });
 }
 
 }  // namespace segsort::plan

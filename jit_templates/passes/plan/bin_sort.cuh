@@ -3,6 +3,7 @@
 
 #include "block/settle_ties.cuh"
 #include "block/shared_bits.cuh"
+#include "order/octaves.cuh"
 #include "order/prefix.cuh"
 #include "tile/comparison_sort.cuh"
 #include "tile/word_sort.cuh"
@@ -53,6 +54,9 @@ struct WideWord {
   }
 };
 
+// The ways to tell keys apart, in the order in which they are tried.
+enum Way { kLeadingBits, kOctaves, kPivots, kWholeKeys };
+
 // For all other items with radix keys.
 template <class Job, class Io>
 class SortBinsByPrefixes {
@@ -77,7 +81,9 @@ class SortBinsByPrefixes {
   SEGSORT_DEVICE SortBinsByPrefixes(const Job& job, const Io& io)
       : io_(io), team_(io.tile.team), steps_(job.order(), io) {}
 
-  SEGSORT_DEVICE void run() {
+  // Keys that defeat a way tend to do so in tile after tile. So the slower ways are tried from `way` on, which becomes
+  // the one that has served.
+  SEGSORT_DEVICE void run(int& way) {
     const auto scalars = steps_.load();
     const Bounds<RadixKey> bounds = kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps_.bounds_of(scalars);
     const BitPrefix<Encoding> prefix(bounds, kPrefixBits);
@@ -87,13 +93,17 @@ class SortBinsByPrefixes {
     if constexpr (Job::Window::kMayDrop) {
       if (pick(prefix.exact())) return write();
     }
+    const bool exact = kAlwaysExact || prefix.exact();
+    bool has_words = exact || (way == kLeadingBits && !looks_blind(prefix(scalars[0])));
 #pragma unroll 1
-    for (bool by_pivots = false; !sort_words(kAlwaysExact || prefix.exact()); by_pivots = true) {
-      if (by_pivots) {
+    for (int next = greater<int>(way, kOctaves); !has_words || !sort_words(exact); ++next) {
+      way = next;
+      if (kAlwaysExact || way == kWholeKeys) {
         sort_whole_keys();
         break;
       }
-      set_words_by_pivots(bounds.low);
+      if (way == kPivots) set_words_by_pivots(bounds.low);
+      has_words = way == kPivots || set_words_by_octaves(bounds);
     }
     write();
   }
@@ -108,7 +118,6 @@ class SortBinsByPrefixes {
 
   // Returns false if too many prefixes tie. The words are then in any order within their bins.
   SEGSORT_DEVICE bool sort_words(bool exact) const {
-    if (!exact && prefixes_look_blind()) return false;
     Words words = Words::load(row());
     bitonic_sort<Unrolled::kYes>(words, team_.lane, io_.layout.lanes, io_.layout.most_lanes);
     words.store(row());
@@ -117,13 +126,29 @@ class SortBinsByPrefixes {
                                                       [&](u32 slot) { return steps_.radix_key_in(slot); });
   }
 
-  // For outliers and clusters. Each row gives a pivot, so that every bin has its own.
+  // Each row gives one, so that every bin has its own.
+  SEGSORT_DEVICE RadixKey sample(RadixKey any_key) const {
+    const int first = team_.lane * kItems;
+    const bool has_key = first < io_.layout.sequence(team_).end && !steps_.nulls().is_null(0);
+    return has_key ? steps_.radix_key_in(first) : any_key;
+  }
+
+  // For outliers and tails. Returns false, and changes nothing, if that looks hopeless.
+  SEGSORT_DEVICE bool set_words_by_octaves(Bounds<RadixKey> bounds) const {
+    const Octaves<Encoding> octaves(sample(bounds.low), bounds, kWarpSize * kItems);
+    const auto prefix_in = [&](Slot slot) { return octaves(steps_.scalar_in(slot), slot) >> (32 - kPrefixBits); };
+    if (looks_blind(prefix_in({team_.lane, 0}))) return false;
+    simt::trace("plan: octaves");
+    loop_over_slots<kItems>(team_, [&](Slot slot) { set_word(slot, prefix_in(slot)); });
+    team_.sync();
+    return true;
+  }
+
+  // For clusters.
   SEGSORT_DEVICE void set_words_by_pivots(RadixKey any_key) const {
     simt::trace("plan: pivots");
     const auto& nulls = steps_.nulls();
-    const int first = team_.lane * kItems;
-    const bool has_key = first < io_.layout.sequence(team_).end && !nulls.is_null(0);
-    Stripe<RadixKey, 1> pivot{has_key ? steps_.radix_key_in(first) : any_key};
+    Stripe<RadixKey, 1> pivot{sample(any_key)};
     bitonic_sort<Unrolled::kNo>(pivot, team_.lane, kWarpSize, kWarpSize);
     SharedBits<RadixKey> shared;
     if constexpr (!Encoding::kIsFloat) {
@@ -142,17 +167,19 @@ class SortBinsByPrefixes {
     steps_.write_by_origins(kOriginMask);
   }
 
-  // Whether some neighbouring lanes' keys are out of order behind one prefix. That is all but unseen in keys that
-  // prefixes tell apart, and likely in others.
-  SEGSORT_DEVICE bool prefixes_look_blind() const {
-    const RadixKey key = key_in({team_.lane, 0});
-    const u32 word = io_.tile.words[team_.lane];
-    const auto inverted = [&](int distance) {
-      const bool ties = (word ^ simt::shuffle_xor(word, distance)) <= kOriginMask && word < kNoKey;
-      return shuffle_xor(key, distance) < key && (team_.lane & distance) == 0 && ties;
-    };
-    const bool next_door = inverted(1);
-    return simt::ballot(inverted(2) || next_door) != 0;
+  // Given the prefix in each lane's first slot: whether some of those keys differ behind one prefix. That is all but
+  // unseen in keys that prefixes tell apart, and likely in others. A hash stands for the key.
+  SEGSORT_DEVICE bool looks_blind(u32 prefix) const {
+    const Slot first{team_.lane, 0};
+    u32 hash = 0;
+#pragma unroll
+    for (const u32 part : simt::bit_cast<Registers<RadixKey>>(key_in(first)).at) hash = (hash + part) * 0x9e3779b1U;
+    const u32 word = steps_.nulls().has_key(first) ? prefix << kOriginBits | hash >> (32 - kOriginBits) : ~0U;
+    u32 nearest = ~0U;
+#pragma unroll
+    for (int mask = 1; mask <= kPolicy.blind_test_partners; ++mask)
+      nearest = lesser(nearest, (word ^ simt::shuffle_xor(word, mask)) - 1);
+    return simt::ballot(nearest < kOriginMask && word < kNoKey) != 0;
   }
 
   // For top-k with a small k: puts only the kept words in their places. Returns false, and changes nothing, if more are
@@ -215,7 +242,7 @@ class SortBinsByPrefixes {
 };
 
 template <class Job, class Io>
-SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io) {
+SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io, int& way) {
   if constexpr (!Job::Order::kHasRadixKeys) {
     const ComparisonSort sort(job, io);
     sort.sort();
@@ -223,7 +250,7 @@ SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io) {
   } else if constexpr (Job::kTraits.keys_are_words()) {
     sort_bins_by_key_words(job.order(), io);
   } else {
-    SortBinsByPrefixes(job, io).run();
+    SortBinsByPrefixes(job, io).run(way);
   }
 }
 

@@ -74,7 +74,7 @@ class ShortSegments {
   }
 
   template <int kItems>
-  SEGSORT_DEVICE void sort_round(Storage* of_warps) const {
+  SEGSORT_DEVICE void sort_round(Storage* of_warps) {
     simt::trace(kItems == kFullRow ? "plan: full rows" : "plan: narrow rows");
     Storage& storage = of_warps[simt::warp_index()];
     const Team team = Team::of_warp();
@@ -102,11 +102,11 @@ class ShortSegments {
       storage.bins[1 + role][team.lane] = bin.with_gap(job_.args().rows.gaps[role]);
     team.sync();
 
-    using Layout = BinLayout<kItems, typename Job::Segments, typename Job::Window>;
+    using Layout = BinLayout<kItems, Job>;
     const Layout layout{storage.bins[0],           storage.bins + 1, storage.outputs, bin.lanes(),
                         broadcast(bin.lanes(), 0), first_segment_,   origin};
     const Tile tile(team, storage.tile);
-    sort_bins(job_, TileIo<Job, Tile, Layout>{tile, layout, job_.input_of({first_segment_}), job_.sink(kOutput)});
+    sort_bins(job_, TileIo<Job, Tile, Layout>{tile, layout, job_.input_of({first_segment_}), job_.sink(kOutput)}, way_);
     team.sync();
   }
 
@@ -115,6 +115,7 @@ class ShortSegments {
   i64 first_segment_;
   int length_ = int(segment_.length);
   int lane_bits_ = bit_width(u32(greater(length_, 1) - 1) / kFullRow);  // its bin has 2^this rows
+  int way_ = kLeadingBits;                                              // that served the last round
   int first_row_ = -1;                                                  // of its bin, from that of the round
 };
 

@@ -37,7 +37,7 @@ class Groups {
  public:
   struct Storage {
     StartRow rows[kPolicy.tile_items() / kWarpSize];
-    u16 begins[kPolicy.tile_items()];  // by group
+    u16 begins[kPolicy.tile_items() + 1];  // by group
     i64 first_begin;
     i64 last_end;
     i64 earlier;
@@ -46,20 +46,27 @@ class Groups {
   // The functions below need a barrier after this, and after the find_...() that they name.
   SEGSORT_DEVICE Groups(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage)
       : job_(job), team_(team), tile_(tile), storage_(storage) {
-    const u32 own = find_starts();
+    find_starts();
     u32 row = 0;  // lane i keeps the warp's row i
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      const u32 starts = simt::ballot((own >> i & 1) != 0);
-      row = team.lane == i ? starts : row;
-    }
+    for (int i = 0; i < kItems; ++i) simt::set_if(team.lane == i, row, simt::ballot(simt::has_bit(starts_, i)));
     const Sums<int> sums = team.sums(simt::popcount(row));
     count_ = sums.total;
     if (team.lane < kItems) storage.rows[team.warp * kItems + team.lane] = {row, sums.before};
     team.sync();
     for_each_slot<kItems>(team, [&](Slot slot) {
-      if ((own >> slot.item & 1) != 0) storage.begins[before(slot)] = u16(slot);
+      const int group = before(slot);
+      if (starts_one(slot)) storage.begins[group] = u16(slot);
     });
+  }
+
+  // For the slots of this thread's stripe, with no barrier.
+  SEGSORT_DEVICE bool starts_one(Slot slot) const { return simt::has_bit(starts_, slot.item); }
+  SEGSORT_DEVICE bool has_key(Slot slot) const { return simt::has_bit(keys_, slot.item); }
+  SEGSORT_DEVICE i64 index_in(Slot slot) const { return indices_[slot.item]; }
+  SEGSORT_DEVICE int before(Slot slot) const {
+    const StartRow row = storage_.rows[team_.warp * kItems + slot.item];
+    return row.before + count_before(row.starts, team_.lane);
   }
 
   // Those that start in the tile before a slot.
@@ -68,22 +75,21 @@ class Groups {
     return row.before + count_before(row.starts, slot % kWarpSize);
   }
 
-  SEGSORT_DEVICE bool starts_one(int slot) const {
-    return (storage_.rows[slot / kWarpSize].starts >> slot % kWarpSize & 1) != 0;
-  }
-
   // It is -1 for a group that starts in an earlier tile.
-  SEGSORT_DEVICE int group_of(int slot) const { return before(slot) - (starts_one(slot) ? 0 : 1); }
+  SEGSORT_DEVICE int group_of(Slot slot) const { return before(slot) - (starts_one(slot) ? 0 : 1); }
 
   SEGSORT_DEVICE i64 begin_of(int group) const { return group < 0 ? storage_.first_begin : storage_.begins[group]; }
-  SEGSORT_DEVICE i64 end_of(int group) const { return group + 1 < count_ ? begin_of(group + 1) : storage_.last_end; }
+  SEGSORT_DEVICE i64 end_of(int group) const {
+    const i64 next = storage_.begins[group + 1];
+    return group + 1 < count_ ? next : storage_.last_end;
+  }
   SEGSORT_DEVICE i64 in_earlier_tiles() const { return storage_.earlier; }
 
   // Each of these three takes a warp of its own.
 
   // For begin_of().
   SEGSORT_DEVICE void find_first_begin() const {
-    if (team_.warp != 1 || starts_one(0) || tile_.length == 0) return;
+    if (team_.warp != 1 || tile_.length == 0 || (storage_.rows[0].starts & 1) != 0) return;
     const pack::Item item = tile_.item_in(0);
     const Bounds<i64> keys = keys_of(job_, item.segment);
     const auto ties = [&](i64 offset) { return are_equal(item.segment.begin + offset, item.index()); };
@@ -124,26 +130,45 @@ class Groups {
     return job_.order().are_equal(job_.source(kSpare).keys(), earlier, later);
   }
 
-  // A bit for each slot of this thread's stripe. All are located before any key is read, so that the reads overlap.
-  SEGSORT_DEVICE u32 find_starts() const {
-    if (tile_.length == 0) return 0;
-    Stripe<i64, kItems> indices{};
-    u32 starts = 0;
-    u32 compared = 0;
-    tile_.for_each(team_, [&](Slot slot, const pack::Item& item) {
-      const Bounds<i64> keys = keys_of(job_, item.segment);
-      const u32 bit = slot < tile_.length ? 1U << slot.item : 0;
-      indices[slot.item] = item.index();
-      starts |= item.offset == 0 || item.offset == keys.low || item.offset == keys.high ? bit : 0;
-      compared |= keys.low < item.offset && item.offset < keys.high ? bit : 0;
+  // A segment's slots in the tile. Those that lie before the tile are -1.
+  struct Stretch {
+    i64 slot_zero = 0;  // the index of slot 0, if the segment reached that far
+    int begin = 0;
+    Bounds<int> keys{};
+    int end = 0;
+  };
+
+  SEGSORT_DEVICE Stretch stretch_around(int slot) const {
+    const pack::Item item = tile_.item_in(slot);
+    const auto slot_of = [&](i64 offset) { return int(clamp<i64>(slot + offset - item.offset, -1, tile_.length)); };
+    const Bounds<i64> keys = keys_of(job_, item.segment);
+    return {item.index() - slot, slot_of(0), {slot_of(keys.low), slot_of(keys.high)}, slot_of(item.segment.length)};
+  }
+
+  // All slots are located before any key is read, so that the reads overlap.
+  SEGSORT_DEVICE void find_starts() {
+    if (tile_.length == 0) return;
+    Stretch stretch;
+    for_each_slot<kItems>(team_, [&](Slot slot) {
+      const int at = lesser<int>(slot, tile_.length - 1);
+      if (at >= stretch.end) stretch = stretch_around(at);
+      indices_[slot.item] = stretch.slot_zero + at;
+      const u32 bit = 1U << slot.item;
+      if constexpr (Job::Order::Nulls::kExist) {
+        simt::add_if(at == stretch.begin || at == stretch.keys.low || at == stretch.keys.high, starts_, bit);
+        simt::add_if(stretch.keys.low <= at && at < stretch.keys.high, keys_, bit);
+      } else {
+        simt::add_if(at == stretch.begin, starts_, bit);
+      }
     });
+    const u32 compared = (Job::Order::Nulls::kExist ? keys_ : ~0U) & ~starts_;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const int back = int(compared >> i & 1);
+      const int back = simt::has_bit(compared, i) ? 1 : 0;
       if (Job::Order::kCallsOperator && back == 0) continue;
-      starts |= are_equal(indices[i] - back, indices[i]) ? 0 : 1U << i;
+      simt::add_if(!are_equal(indices_[i] - back, indices_[i]) && back != 0, starts_, 1U << i);
     }
-    return starts;
+    starts_ &= low_bits(clamp(ceil_div(tile_.length - first_of_stripe<kItems>(team_), kWarpSize), 0, kItems));
   }
 
   const Job& job_;
@@ -151,6 +176,11 @@ class Groups {
   const pack::Tile<Job>& tile_;
   Storage& storage_;
   int count_ = 0;
+
+  // Of this thread's stripe. Slots past the tile's length have its last index.
+  Stripe<i64, kItems> indices_{};
+  u32 starts_ = 0;
+  u32 keys_ = 0;  // only if there are nulls
 };
 
 }  // namespace segsort::ties

@@ -16,14 +16,14 @@ class WriteRanks {
                                  typename Groups<Job>::Storage& storage) {
     simt::trace("ranks: from the sorted copy");
     if constexpr (!Ranks::kNeedsGroups) {
-      write(job, team, tile, [](int /*slot*/, i64 offset) { return Standing<i64>{offset}; });
+      write(job, team, tile, [](Slot /*slot*/, i64 offset) { return Standing<i64>{offset}; });
     } else {
       const Groups<Job> groups(job, team, tile, storage);
       if (Ranks::kNeedsGroupNumber) groups.find_earlier(true);
       if (Ranks::kNeedsGroupBegin) groups.find_first_begin();
       if (Ranks::kNeedsGroupEnd) groups.find_last_end();
       team.sync();
-      write(job, team, tile, [&](int slot, i64 offset) {
+      write(job, team, tile, [&](Slot slot, i64 offset) {
         const int group = groups.group_of(slot);
         const i64 segment_slot = slot - offset;
         Standing<i64> standing{offset};

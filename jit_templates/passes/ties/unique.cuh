@@ -11,6 +11,8 @@ namespace segsort::ties {
 template <class Job>
 class WriteUnique {
   using Count = typename Job::Result;
+  static constexpr int kAtOnce = Job::kPolicy.answer.moves_in_flight;
+  static_assert(pack::Tile<Job>::kItems % kAtOnce == 0);
 
  public:
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile,
@@ -22,14 +24,22 @@ class WriteUnique {
     team.sync();
 
     const i64 first = groups.in_earlier_tiles();
-    tile.for_each(team, [&](Slot slot, const pack::Item& item) {
+    MoveFrom<i64> moves[kAtOnce];
+    for_each_slot<pack::Tile<Job>::kItems>(team, [&](Slot slot) {
       const bool is_first = groups.starts_one(slot);
       const int group = groups.before(slot);
-      move_items(job.source(kSpare), job.sink(kOutput), {item.index()}, {{is_first, 0, first + group}});
-      if (is_first && has_sizes) sizes(job)[first + group] = Count(groups.end_of(group) - slot);
+      moves[slot.item % kAtOnce] = {is_first, groups.index_in(slot), first + group};
+      if (slot.item % kAtOnce == kAtOnce - 1) move_items(job.source(kSpare), job.sink(kOutput), {0}, moves);
       if constexpr (Job::Order::Nulls::kExist)
-        OutputBits{job.args().validity.mask_out}.write_each(team.lane, is_first, first + group, is_key(job, item));
+        OutputBits{job.args().validity.mask_out}.write_each(team.lane, is_first, first + group, groups.has_key(slot));
     });
+    if (has_sizes) {
+      Count* own_sizes = simt::global(sizes(job) + first);
+      for_each_slot<pack::Tile<Job>::kItems>(team, [&](Slot slot) {
+        const int group = groups.before(slot);
+        simt::store_if(groups.starts_one(slot), own_sizes + u32(group), Count(groups.end_of(group) - slot));
+      });
+    }
 
     const i64 end = tile.packed.first_segment_of(tile.number + 1);
     for (i64 segment = tile.packed.first_segment_of(tile.number) + team.thread(); segment < end;
