@@ -17,7 +17,6 @@ SEGSORT_DEVICE GivenScale<kItems> equalize(const Team& team, u32* table, int cou
   const auto cell_of = [&](u32 code) { return table + (code >> (32 - kCellBits)); };
 #pragma unroll
   for (const u32 code : codes.at) simt::atomic_add(cell_of(code), 1U);
-  if (team.thread() == 0) simt::atomic_add(table + kCells - 1, u32(count - team.threads() * kItems));
   team.sync();
 
   // A cell then has its start in its upper half, and in its lower a little less than its width.
@@ -32,7 +31,8 @@ SEGSORT_DEVICE GivenScale<kItems> equalize(const Team& team, u32* table, int cou
     simt::sync_warp();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const u32 keys = row[i];
+      const bool is_last = team.lane * kItems + i == kCells - 1;
+      const u32 keys = row[i] - (is_last ? team.threads() * kItems - count : 0);
       row[i] = start + keys * unit;
       start += keys * (unit << 16);
     }

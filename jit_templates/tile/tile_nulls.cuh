@@ -12,6 +12,7 @@ namespace segsort {
 template <class Nulls, class Io>
 class TileNulls {
   static constexpr int kItems = Io::kItems;
+  static_assert(u64{Io::Tile::kShape.slots()} << kItems <= u64{1} << 32);
 
  public:
   // How a merge sort must treat origins, once remove_from() has moved the keys.
@@ -23,8 +24,11 @@ class TileNulls {
   SEGSORT_DEVICE void find() {
     if (io_.source.place != kInput) return;
     const Sequence all = items();
-    in_row_ = io_.source.validity().template null_bits<kItems>(io_.layout.some_index(first(), 0), all.end - first());
-    sums_ = io_.layout.sums(team_, simt::popcount(in_row_));
+    const u32 in_row =
+        io_.source.validity().template null_bits<kItems>(io_.layout.some_index(first(), 0), all.end - first());
+    const Sums<int> sums = io_.layout.sums(team_, simt::popcount(in_row));
+    before_and_in_row_ = simt::opaque(sums.before << kItems | int(in_row));
+    count_ = sums.total;
 
     const Destination to = io_.layout.destination(team_);
     if (first() < all.end) {
@@ -35,13 +39,13 @@ class TileNulls {
 
   // After find(), tells each thread about its stripe as well as its row. The next three need that.
   SEGSORT_DEVICE void find_in_stripes() {
-    const u32 in_row = ~in_row_ & low_bits(clamp(items().end - first(), 0, kItems));
+    const u32 keys_in_row = ~in_row() & low_bits(clamp(items().end - first(), 0, kItems));
     u32 keys = 0;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       const u32 slot = team_.lane + i * kWarpSize;
       const u32 owner = slot * ceil_div(1 << 16, kItems) >> 16;  // slot / kItems
-      keys = keys >> 1 | simt::shuffle(in_row, int(owner)) >> (slot - owner * kItems) << 31;
+      keys = keys >> 1 | simt::shuffle(keys_in_row, int(owner)) >> (slot - owner * kItems) << 31;
     }
     keys_in_stripe_ = keys >> (32 - kItems);
   }
@@ -52,10 +56,10 @@ class TileNulls {
   SEGSORT_DEVICE KeysInAnySlots occupancy() const { return {keys().end, keys_in_stripe_}; }
 
   // For item i of this thread's row.
-  SEGSORT_DEVICE bool is_null(int i) const { return (in_row_ >> i & 1) != 0; }
+  SEGSORT_DEVICE bool is_null(int i) const { return (before_and_in_row_ >> i & 1) != 0; }
 
   // The nulls of this thread's sequence.
-  SEGSORT_DEVICE int count() const { return sums_.total; }
+  SEGSORT_DEVICE int count() const { return count_; }
 
   // The slots of the sequence's keys, once those are at its front.
   SEGSORT_DEVICE Sequence keys() const {
@@ -99,7 +103,7 @@ class TileNulls {
         if (i < sorted.end - first()) buffer[first() + count() + i] = moved[i];
       }
     }
-    T* place = buffer + (Nulls::kFirst ? sorted.begin : sorted.end) + sums_.before;
+    T* place = buffer + (Nulls::kFirst ? sorted.begin : sorted.end) + before();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       if (is_null(i)) *place++ = row[i];
@@ -120,7 +124,7 @@ class TileNulls {
     if (!any()) return;
     const auto keys = io_.source.keys();
     const auto cells =
-        Mover(keys).template load_row<kItems>(as_stored(io_.layout, keys).some_index(first(), 0), in_row_);
+        Mover(keys).template load_row<kItems>(as_stored(io_.layout, keys).some_index(first(), 0), in_row());
     Row<T, kItems> row;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) row[i] = convert(cells[i]);
@@ -131,6 +135,10 @@ class TileNulls {
   SEGSORT_DEVICE int first() const { return team_.thread() * kItems; }
   SEGSORT_DEVICE Sequence items() const { return io_.layout.sequence(team_); }
 
+  // A bit for each null of this thread's row, and the number of those in earlier rows of its sequence.
+  SEGSORT_DEVICE u32 in_row() const { return before_and_in_row_ & low_bits(kItems); }
+  SEGSORT_DEVICE int before() const { return int(before_and_in_row_ >> kItems); }
+
   // The same for the whole team, since a team with several sequences is a single warp.
   SEGSORT_DEVICE bool any() const { return simt::ballot(count() > 0) != 0; }
 
@@ -138,7 +146,7 @@ class TileNulls {
   template <class Visit>
   SEGSORT_DEVICE void for_each_key(Visit visit) const {
     const int held = items().end - first();
-    int place = first() - sums_.before;
+    int place = first() - before();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       if (i < held && !is_null(i)) visit(i, place++);
@@ -147,9 +155,9 @@ class TileNulls {
 
   const Io& io_;
   const Team& team_;
-  u32 in_row_ = 0;
+  u32 before_and_in_row_ = 0;  // in one register, since both last all through a sort
   u32 keys_in_stripe_ = ~0U;
-  Sums<int> sums_{};
+  int count_ = 0;
 };
 
 // The same calls for keys that are never null, at no cost.

@@ -18,11 +18,7 @@ class Pivots {
   };
 
   // The pivots must not fall from lane to lane.
-  SEGSORT_DEVICE explicit Pivots(Key pivot) : pivot_(pivot), least_(pivot - (pivot - previous()) / 2) {
-#pragma unroll
-    for (int step = 0; step < kSteps; ++step)
-      probes_[step] = broadcast(least_, (step == kSteps - 1 ? 0 : lane_index()) + (1 << step));
-  }
+  SEGSORT_DEVICE explicit Pivots(Key pivot) : pivot_(pivot), least_(pivot - (pivot - previous()) / 2) {}
 
   // The pivot of the lane before; in the first lane, its own.
   SEGSORT_DEVICE Key previous() const { return broadcast(pivot_, greater(lane_index() - 1, 0)); }
@@ -33,8 +29,7 @@ class Pivots {
   SEGSORT_DEVICE Nearest nearest(Key key) const {
     int lane = 0;
 #pragma unroll
-    for (int step = kSteps - 1; step >= 0; --step)
-      simt::add_if(key >= (step == kSteps - 1 ? probes_[step] : broadcast(probes_[step], lane)), lane, 1 << step);
+    for (int step = kWarpSize / 2; step > 0; step /= 2) simt::add_if(key >= broadcast(least_, lane + step), lane, step);
     const Key pivot = broadcast(pivot_, lane);
     return {lane, key < pivot, Distance<Key>::of(key < pivot ? pivot - key : key - pivot)};
   }
@@ -50,11 +45,8 @@ class Pivots {
   }
 
  private:
-  static constexpr int kSteps = 5;
-
   Key pivot_;
-  Key least_;           // of the keys that are nearest to it
-  Key probes_[kSteps];  // what each step of a search that has come to this lane compares with
+  Key least_;  // of the keys that are nearest to it
 };
 
 }  // namespace segsort

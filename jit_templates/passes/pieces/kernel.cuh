@@ -20,8 +20,7 @@ struct Kernel {
 
   using Tile = TileFor<Job, kPolicy.tile>;
   using Io = TileIo<Job, Tile, Span<kItems>>;
-  using Record = BucketRecord<Unsigned<Job::kTraits.radix_key_size()>, kPolicy,
-                              Job::Window::kMaySkip ? kSelectByOctaves + 1 : kScales>;
+  using Record = BucketRecord<Job>;
   using Ranking = Choose<Job::kTraits.may_rank_runs() && Job::LongSegments::kListsPiecesToSpares,
                          rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
 

@@ -32,19 +32,11 @@ class PieceSelect {
   // Returns whether it has written the wanted items. If not, the tile is free again. record() is as for a sort, and
   // when_loaded() is called once the keys are there.
   SEGSORT_DEVICE bool run(auto record, auto when_loaded) {
-    const auto scalars = steps_.load();
-    Counts{}.store(own_buckets());
-    const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
-    when_loaded();
-#pragma unroll 1
-    for (int scale = kSelectEvenly; scale <= kSelectByOctaves; ++scale) {
-      const bool done = bounds.low < bounds.high && record().worth_trying(scale) &&
-                        select(scale == kSelectEvenly ? evenly(bounds) : by_octaves(bounds));
-      record().note(scale, done);
-      if (done) return true;
-    }
-    team_.sync();
-    return false;
+    const u32 worth_trying = record().selections.worth_trying();
+    const int served = worth_trying != 0 ? load_and_select(worth_trying, when_loaded) : kNoScale;
+    record().selections.note(served);
+    if (served == kNoScale) team_.sync();
+    return served != kNoScale;
   }
 
  private:
@@ -59,6 +51,15 @@ class PieceSelect {
   SEGSORT_DEVICE u32* own_buckets() const { return buckets() + kBucketsPerThread * team_.thread(); }
   SEGSORT_DEVICE Candidate* list() const { return reinterpret_cast<Candidate*>(buckets() + bucket_count()); }
   SEGSORT_DEVICE u32 bucket_of_empty() const { return (kItems - 1) * team_.threads() + team_.thread(); }
+
+  SEGSORT_DEVICE int load_and_select(u32 scales, auto when_loaded) {
+    const auto scalars = steps_.load();
+    Counts{}.store(own_buckets());
+    const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
+    when_loaded();
+    return first_that_serves(bounds.low < bounds.high ? scales : 0,
+                             [&](int scale) { return select(scale == kEven ? evenly(bounds) : by_octaves(bounds)); });
+  }
 
   SEGSORT_DEVICE Indices indices(auto bucket_in) const {
     Indices found;

@@ -27,24 +27,22 @@ class SortByKeyWords {
     if (bounds.low >= bounds.high) {
       for_each_slot<kItems>(tile_.team, [&](int slot) { tile_.words[slot] = bounds.low; });
       if constexpr (Order::Nulls::kExist) tile_.team.sync();
-      return record().note(kEven, true);
+      return record().sorts.note(kEven);
     }
     Words words = words_of(scalars);
-#pragma unroll 1
-    for (int scale = kEven; scale < kPivots; ++scale) {
-      const bool tries = record().worth_trying(scale);
-      const bool done = tries && deal(scale, words, record().bounds);
-      record().note(scale, done);
-      if (done) return;
-      if (!tries) continue;
+    const int served = first_that_serves(record().sorts.worth_trying() & low_bits(kPivots), [&](int scale) {
+      if (deal(scale, words, record().bounds)) return true;
       after_failure();
-      words = read_again();
       clear_buckets();
-    }
-    put_in_front(words);
-    const bool done = tile_.team.warps >= kPolicy.fewest_warps_for_pivots && record().worth_trying(kPivots) &&
-                      deal_by_pivots(record().bounds);
-    record().note(kPivots, done);
+      return false;
+    });
+    if (served != kNoScale) return record().sorts.note(served);
+
+    after_failure();
+    put_in_front(read_again());
+    const bool done = tile_.team.warps >= kPolicy.fewest_warps_for_pivots &&
+                      (record().sorts.worth_trying() >> kPivots & 1) != 0 && deal_by_pivots(record().bounds);
+    record().sorts.note(done ? kPivots : kNoScale);
     if (!done) merge_words();
   }
 
@@ -82,8 +80,10 @@ class SortByKeyWords {
     return {words, bounds.high - bounds.low};
   }
 
-  // It needs the words' registers meanwhile. A null among the samples can only make it slower.
+  // It needs the words' registers meanwhile, and a failed scale does not keep them. A null among the samples can only
+  // make it slower.
   SEGSORT_DEVICE GivenScale<kItems> by_octaves(Words& words, Bounds<u32> bounds) const {
+    words = read_again();
     const u32 sample = order_.radix_key_at(io_.source.keys(), io_.layout.begin + sample_of_lane(io_.layout.length));
     const Octaves<Encoding> code_of(sample, bounds, tile_.team.threads() * kItems);
     for_each_slot<kItems>(tile_.team,

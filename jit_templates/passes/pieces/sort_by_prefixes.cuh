@@ -27,24 +27,23 @@ class SortByPrefixes {
     record().keep(bounds);
     if (bounds.low >= bounds.high) {
       keep_order();
-      return record().note(kEven, true);
+      return record().sorts.note(kEven);
     }
-#pragma unroll 1
-    for (int scale = kEven; scale < kScales; ++scale) {
-      const bool tries = record().worth_trying(scale);
-      const bool done = tries && sort_on(scale, record().bounds);
-      record().note(scale, done);
-      if (done) return;
-      if (!tries) continue;
+    const int served = first_that_serves(record().sorts.worth_trying(), [&](int scale) {
+      if (sort_on(scale, record().bounds)) return true;
       after_failure();
       clear_buckets();
-    }
+      return false;
+    });
+    record().sorts.note(served);
+    if (served != kNoScale) return;
+    after_failure();
     merge_radix_keys();
   }
 
   SEGSORT_DEVICE void write(auto record) const {
     // A merge sort has overwritten the keys.
-    if (!Job::kItemsAreRadixKeys && record().all_just_failed() && io_.sink.takes_keys() && !io_.sparse)
+    if (!Job::kItemsAreRadixKeys && record().sorts.all_just_failed() && io_.sink.takes_keys() && !io_.sparse)
       io_.fetch_keys();
     const u32 origin_mask = low_bits(origin_bits());
     steps_.complete_origins();
