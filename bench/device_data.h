@@ -9,10 +9,21 @@
 
 namespace bench {
 
-enum class Distribution { kRandom, kLowEntropy, kFew, kClustered, kSorted, kReversed, kEqual, kLogNormal, kRounded };
+enum class Distribution {
+  kRandom,
+  kLowEntropy,
+  kFew,
+  kClustered,
+  kSorted,
+  kReversed,
+  kEqual,
+  kLogNormal,
+  kRounded,
+  kOutliers
+};
 
-constexpr std::array<std::string_view, 9> kDistributionNames{
-    "random", "low-entropy", "few", "clustered", "sorted", "reversed", "equal", "log-normal", "rounded"};
+constexpr std::array<std::string_view, 10> kDistributionNames{
+    "random", "low-entropy", "few", "clustered", "sorted", "reversed", "equal", "log-normal", "rounded", "outliers"};
 
 void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribution);
 

@@ -11,7 +11,8 @@ namespace segsort {
 
 // ---- Scale: where a word belongs ----
 
-// position(word, slot) is below width() for a key's word, and never falls as the word grows. A whole warp calls it.
+// position(word, slot) is below width() for a key's word, and never falls as the word grows, though equal words may
+// differ by their slots. A whole warp calls it.
 
 struct EvenScale {
   Bounds<u32> bounds;

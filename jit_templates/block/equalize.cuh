@@ -6,9 +6,8 @@
 
 namespace segsort {
 
-// Of all the team's codes, `count` stand for keys and
-// the rest are in the last cell. The table has a row for each thread. It must be zero and have passed a barrier, and
-// is left so.
+// Returns the codes' positions. Of all the team's codes, `count` stand for keys and the rest are in the last cell. The
+// table has a word for each slot of a warp. It must be zero and have passed a barrier, and is left so.
 template <int kCellBits, int kItems>
 SEGSORT_DEVICE GivenScale<kItems> equalize(const Team& team, u32* table, int count, Row<u32, kItems> codes) {
   simt::trace("equalize");
@@ -19,7 +18,7 @@ SEGSORT_DEVICE GivenScale<kItems> equalize(const Team& team, u32* table, int cou
   for (const u32 code : codes.at) simt::atomic_add(cell_of(code), 1U);
   team.sync();
 
-  // A cell then has its start in its upper half, and in its lower a little less than its width.
+  // A cell that has codes then has its start in its upper half, and its width less one in its lower.
   const auto unit = u32(simt::divide_roughly(0xff00, float(simt::opaque(count))));
   u32* row = table + team.lane * kItems;
   if (team.warp == 0) {

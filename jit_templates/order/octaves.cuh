@@ -37,7 +37,7 @@ class Octaves {
   static constexpr u32 kOctave = 1U << (32 - kOctaveBits);
   static constexpr u32 kCentre = 1U << 31;
 
-  // The bits of a float. `below` has all bits set for a key below the centre.
+  // From the centre, as the bits of a float. `below` has all bits set for a key below the centre.
   SEGSORT_DEVICE u32 distance(Key scalar, u32 below, u32 among_copies) const {
     if constexpr (Encoding::kIsFloat) {
       const auto difference = float(Encoding::value_of(scalar) - Encoding::value_of(Encoding::decode(centre_)));

@@ -8,7 +8,7 @@ namespace segsort {
 template <class Key>
 struct Distance {
   static constexpr float kOne = sizeof(Key) == 16 ? 0x1p-32F : 1;
-  static constexpr int kOctaveBits = 23;
+  static constexpr int kFractionBits = 23;  // of what octaves() returns
 
   static SEGSORT_DEVICE float of(Key steps) {
     if constexpr (sizeof(Key) == 16) {

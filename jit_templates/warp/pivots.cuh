@@ -38,7 +38,7 @@ class Pivots {
   template <int kBits>
   SEGSORT_DEVICE u32 prefix(Key key) const {
     constexpr u32 kSide = (1U << kBits) / (2 * kWarpSize);
-    constexpr u32 kOctavesPerStep = (u32{8 * sizeof(Key)} << Distance<Key>::kOctaveBits) / kSide;
+    constexpr u32 kOctavesPerStep = (u32{8 * sizeof(Key)} << Distance<Key>::kFractionBits) / kSide;
     const Nearest found = nearest(key);
     const u32 steps = lesser(Distance<Key>::octaves(found.distance, Distance<Key>::kOne) / kOctavesPerStep, kSide - 1);
     return (2 * found.lane + 1) * kSide + (found.is_below ? -steps : steps);

@@ -62,7 +62,7 @@ class RankEstimate {
 
   // Keys thin out away from a pivot, and the many octaves between one cluster and the next are all but empty.
   static SEGSORT_DEVICE u32 depth(float distance, float even_within) {
-    constexpr u32 kInFull = kTuning.full_half_octaves << (Distance<Key>::kOctaveBits - 1);
+    constexpr u32 kInFull = kTuning.full_half_octaves << (Distance<Key>::kFractionBits - 1);
     const u32 octaves = Distance<Key>::octaves(distance, even_within);
     return lesser(octaves, kInFull + octaves / kTuning.far_octaves_as_one);
   }

@@ -148,6 +148,20 @@ TEST_F(Segments, OverlappingLongOnesStayWithinTheirItems) {
   EXPECT_EQ(Words(sorted.begin() + 4 * kLength / 3, sorted.end()), Words(2 * kLength / 3, kGap));
 }
 
+// A team that reads its keys a second time then finds others, outside the bounds of the first.
+TEST_F(Segments, OverlappingWindowsOfClustersStayWithinTheirItems) {
+  constexpr std::int64_t kItems = 44000;
+  Random random(12);
+  Words keys(kItems + 10, kGap);
+  for (std::int64_t i = 0; i < kItems; ++i)
+    keys[i] = static_cast<std::uint32_t>(random() % 8 * 500000000 + i * 16 + random() % 16);
+  Input input = words(keys, {});
+  for (std::int64_t end = 4000; end <= kItems; end += 200) input.segments.push_back({end - 4000, end});
+  input.keys_in_place = true;
+  const Words sorted = elements_of<std::uint32_t>(sort(kKeysOnly, input).keys);
+  EXPECT_EQ(Words(sorted.begin() + kItems, sorted.end()), Words(10, kGap));
+}
+
 // Here only the guard bytes and a crash can tell; ASan and memcheck see every access.
 TEST_F(Segments, GarbageOffsetsStayWithinTheArrays) {
   Random random(7);

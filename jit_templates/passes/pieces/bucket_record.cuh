@@ -10,8 +10,8 @@ namespace segsort::pieces {
 // In the order in which they are tried. Each costs more than the one before, and serves more kinds of keys.
 enum Scale { kEven, kOctaves, kPivots, kNoScale };
 
-// Of the first kScales. Each warp has a copy in shared memory, where a lane looks after each scale, and those of a
-// team agree. Every call is for a whole warp.
+// Counts the failures in a row of each of the first kScales scales. Each warp has a copy in shared memory, where a lane
+// looks after each scale, and those of a team agree. Every call is for a whole warp.
 template <PiecesPolicy kPolicy, int kScales>
 class ScaleRecord {
  public:
@@ -22,7 +22,8 @@ class ScaleRecord {
     return worth;
   }
 
-  // Those before the one that has served a piece have failed, whether they were tried or not.
+  // Those before the one that has served a piece have failed, whether they were tried or not. A count starts its
+  // period again after each retry.
   SEGSORT_DEVICE void note(int served) {
     const int scale = lane_index();
     const int failures = failures_[scale];

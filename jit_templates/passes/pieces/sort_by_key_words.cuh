@@ -39,7 +39,7 @@ class SortByKeyWords {
     if (served != kNoScale) return record().sorts.note(served);
 
     after_failure();
-    put_in_front(read_again());
+    put_in_front(read_again(), record().bounds);
     const bool done = tile_.team.warps >= kPolicy.fewest_warps_for_pivots &&
                       (record().sorts.worth_trying() >> kPivots & 1) != 0 && deal_by_pivots(record().bounds);
     record().sorts.note(done ? kPivots : kNoScale);
@@ -65,7 +65,7 @@ class SortByKeyWords {
     return words;
   }
 
-  // The tile has no room for the keys beside their words, but they are still in the cache.
+  // The tile need not have room for the keys beside their words, but they are still in the cache.
   SEGSORT_DEVICE Words read_again() const { return words_of(order_.load(tile_.team, io_.layout, io_.source.keys())); }
 
   // On one of the first two scales. Returns whether the words are then in order at the front of the tile.
@@ -80,8 +80,8 @@ class SortByKeyWords {
     return {words, bounds.high - bounds.low};
   }
 
-  // It needs the words' registers meanwhile, and a failed scale does not keep them. A null among the samples can only
-  // make it slower.
+  // Registers cannot keep the words beside a failed scale, or beside the codes, so they are read before and after. A
+  // null among the samples can only make it slower.
   SEGSORT_DEVICE GivenScale<kItems> by_octaves(Words& words, Bounds<u32> bounds) const {
     words = read_again();
     const u32 sample = order_.radix_key_at(io_.source.keys(), io_.layout.begin + sample_of_lane(io_.layout.length));
@@ -94,9 +94,11 @@ class SortByKeyWords {
     return scale;
   }
 
-  // Leaves the radix keys at the front of the tile's words, and none less after them.
-  SEGSORT_DEVICE void put_in_front(const Words& words) const {
-    for_each_slot<kItems>(tile_.team, [&](Slot slot) { tile_.words[slot] = words[slot.item]; });
+  // Leaves the radix keys at the front of the tile's words, and none less after them. Pivots need them within the
+  // bounds, though a segment that overlaps this one may have changed them since those were found.
+  SEGSORT_DEVICE void put_in_front(const Words& words, Bounds<u32> bounds) const {
+    for_each_slot<kItems>(tile_.team,
+                          [&](Slot slot) { tile_.words[slot] = clamp(words[slot.item], bounds.low, bounds.high); });
     tile_.team.sync();
     if constexpr (Order::Nulls::kExist) {
       const auto& nulls = steps_.nulls();

@@ -122,6 +122,7 @@ SEGSORT_DEVICE auto as_stored(const BinLayout<kItems, Job>& layout, const AnyCol
   return stored;
 }
 
+// For a slot of this thread's stripe.
 template <int kItems, class Job>
 SEGSORT_DEVICE bool holds(const BinLayout<kItems, Job>& layout, Slot slot) {
   return layout.kRemembersHeld ? simt::has_bit(layout.held, slot.item) : layout.holds(slot.first, slot.step());
