@@ -13,6 +13,7 @@ export SEGSORT_CUDA_PATH=$cuda12 SEGSORT_CACHE_MAX_BYTES=0
 segsort=$build/bin/segsort
 
 quietly "$segsort" build --arch 90 --algorithm top_k --keys bf16 --values i32 --index in_segment --offsets i32 -o blob
+quietly timeout 300 "$segsort" build --arch 90 --keys i128 -o blob  # some code for these keeps it busy for ever
 quietly "$segsort" build --arch 75 --keys f64 --offsets i64 -o blob
 quietly "$segsort" build --arch 75 --keys f64 --offsets i64 -o again
 cmp blob again || fail "one description gave two blobs"

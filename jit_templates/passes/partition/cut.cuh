@@ -60,9 +60,12 @@ class Cut {
   static SEGSORT_DEVICE RadixKey sampled_splitter(const Range& range, const RadixKey* samples, int per_bucket,
                                                   int bucket) {
     const int last = (1 << range.bucket_bits) - 1;
-    const auto chosen = [&](int b) { return b >= last ? range.high : samples[(b + 1) * per_bucket - 1]; };
+    if (bucket == last) return range.high;
+    // Up to CUDA 12.8, the compiler never ends if this chooses between two loads of 128 bits.
+    const auto chosen = [&](int b) { return samples[(b + 1) * per_bucket - 1]; };
     const RadixKey key = chosen(bucket);
-    const bool starts_repeat = bucket < last && chosen(bucket + 1) == key && (bucket == 0 || chosen(bucket - 1) != key);
+    const bool is_next_too = key == chosen(bucket + 1) && (bucket + 1 < last || key == range.high);
+    const bool starts_repeat = is_next_too && (bucket == 0 || chosen(bucket - 1) != key);
     return starts_repeat && key > range.low ? key - 1 : key;
   }
 
