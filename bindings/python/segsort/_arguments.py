@@ -40,6 +40,7 @@ class Options(SegmentOptions, total=False):
 
 
 _KINDS_OF_BOUNDS = frozenset(("offsets", "sizes", "segment_ids", "lengths"))
+_OF_THE_ORDER = frozenset(("nans", "nulls", "by_position", "key", "less", "key_dtype"))
 _ASCENDING, _DESCENDING = (name_of_order(down, "greatest", "last", False, None, None, None) for down in (False, True))
 
 
@@ -53,7 +54,10 @@ def order_of(options: Mapping[str, Any], known: frozenset[str], descending: Any,
     """A selection has more to do with NaNs than to order them."""
     if isinstance(descending, (tuple, list)) or (options and options.get("column_masks") is not None):
         raise ValueError("several directions and column_masks need a tuple of columns as keys")
-    if not options:
+    for option in options:
+        if option in _OF_THE_ORDER or option not in known:
+            break
+    else:
         return _DESCENDING if descending else _ASCENDING
     refuse_unknown(options, known)
     get = options.get
@@ -93,7 +97,7 @@ def call(
         return Sorted(found[0], found[1]) if writes_keys and positions is not None else found[0]
 
     results = run(request_of(keys, values, mask, options, order, axis, k, writes_keys, positions))
-    if isinstance(values, tuple | list):
+    if isinstance(values, (tuple, list)):
         first, end = int(writes_keys), int(writes_keys) + len(values)
         results = [*results[:first], tuple(results[first:end]), *results[end:]]
     if len(results) == 1:
@@ -144,14 +148,14 @@ def request_of(
 
 
 def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:
-    given = [name for name in options if name in _KINDS_OF_BOUNDS and options[name] is not None]
-    if not given:
-        return "rows", ()
-    if len(given) > 1:
-        raise ValueError(f"{given[0]} and {given[1]} cannot go together")
-    bounds = options[given[0]]
-    is_pair = given[0] == "offsets" and isinstance(bounds, tuple) and len(bounds) == 2
-    return given[0], tuple(bounds) if is_pair else (bounds,)
+    kind, bounds = "rows", None
+    for name in options:
+        if name in _KINDS_OF_BOUNDS and options[name] is not None:
+            if bounds is not None:
+                raise ValueError(f"{kind} and {name} cannot go together")
+            kind, bounds = name, options[name]
+    is_pair = kind == "offsets" and isinstance(bounds, tuple) and len(bounds) == 2
+    return kind, () if bounds is None else tuple(bounds) if is_pair else (bounds,)
 
 
 def several(arrays: Any) -> tuple[Any, ...]:
