@@ -130,7 +130,21 @@ def layouts() -> Iterator[Row]:
     yield "a million segments checked", "unchecked", to_the_end(partial(sort, check=True), sort)
 
 
-SUITES = {suite.__name__: suite for suite in (eager, layouts, compiled, in_jax)}
+def wide_values() -> Iterator[Row]:
+    """Each array of values has 1 GiB, and is declared as single bytes."""
+
+    def copy(*arrays: torch.Tensor) -> object:
+        return [array.clone() for array in arrays]
+
+    for width in 24, 192:
+        for length in 32, 1000, 8000, 100_000:
+            keys = torch.randn(2**30 // width // length, length, device="cuda")
+            values = torch.zeros((*keys.shape, width), dtype=torch.uint8, device="cuda")
+            calls = partial(segsort.sort, keys, values=values), partial(copy, keys, values)
+            yield f"rows of {length} with {width} bytes", "a copy", [microseconds(call) for call in calls]
+
+
+SUITES = {suite.__name__: suite for suite in (eager, layouts, wide_values, compiled, in_jax)}
 
 
 def main() -> None:
