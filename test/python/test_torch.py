@@ -193,11 +193,12 @@ def test_tensors_with_no_memory():
         assert segsort.sort(torch.empty(3, 9, device=DEVICE), 0).shape == (3, 9)
     same(segsort.sort(torch._efficientzerotensor(3, device=DEVICE)), [0, 0, 0])
     same(segsort.sort(torch.complex(floats([0, 0]), floats([1, 2])).conj().imag), [-2, -1])
-    for freed in floats([2, 1]), floats([3, 2, 1])[1:]:
-        segsort.sort(freed)
-        freed.untyped_storage().resize_(0)
+    for offset, bytes_left in (0, 0), (1, 0), (0, 8), (1, 8):
+        shrunk = floats([3, 2, 1])[offset:]
+        segsort.sort(shrunk)
+        shrunk.untyped_storage().resize_(bytes_left)
         with pytest.raises(ValueError, match="keys"):
-            segsort.sort(freed)
+            segsort.sort(shrunk)
 
 
 def test_subclasses():

@@ -33,6 +33,11 @@ def _is_wrapped(array: Any) -> bool:
     return not array.is_nested and (array.is_meta or any(map(keys.has, _WRAPPERS)))
 
 
+def _fits_its_storage(array: Any) -> bool:
+    last = array.storage_offset() + sum([(n - 1) * step for n, step in zip(array.shape, array.stride(), strict=True)])
+    return bool((last + 1) * array.itemsize <= array.untyped_storage().nbytes())
+
+
 class Torch(Library):
     has_stream = True
     address = staticmethod(torch.Tensor.data_ptr)
@@ -46,10 +51,8 @@ class Torch(Library):
             raise TypeError(
                 f"it is a {type(array).__name__} that only PyTorch can read, so every array must be a tensor"
             )
-        last = array.storage_offset() + sum((n - 1) * step for n, step in zip(array.shape, array.stride(), strict=True))
-        if array.numel() > 0 and not array._is_zerotensor():
-            if (last + 1) * array.itemsize > array.untyped_storage().nbytes():
-                raise ValueError("its storage has been freed or shrunk")
+        if array.numel() > 0 and not array._is_zerotensor() and not _fits_its_storage(array):
+            raise ValueError("its storage has been freed or shrunk")
 
     def device(self, array: Any) -> int | str:
         return int(array.get_device()) if array.is_cuda or array.is_cpu else str(array.device)
@@ -85,8 +88,8 @@ class Torch(Library):
                     one.stride(),
                     one.get_device(),
                     records and one.requires_grad,
-                    # A view of freed storage has an address that is not null.
-                    one.storage_offset() == 0 or one.untyped_storage().nbytes() > 0,
+                    # Storage can shrink under a tensor. Its size tells that quickest, but not for a view at an offset.
+                    (_fits_its_storage(one),) if one.storage_offset() else one.untyped_storage().nbytes(),
                 )
                 for one in arrays
             ]
