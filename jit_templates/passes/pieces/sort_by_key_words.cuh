@@ -104,7 +104,7 @@ class SortByKeyWords {
       const auto& nulls = steps_.nulls();
       nulls.remove_from(tile_.words);
       for (int slot = nulls.keys().end + tile_.team.thread(); slot < io_.layout.length; slot += tile_.team.threads())
-        tile_.words[slot] = ~0U;
+        tile_.words[slot] = bounds.high;
       tile_.team.sync();
     }
   }
