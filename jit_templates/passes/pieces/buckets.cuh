@@ -22,6 +22,13 @@ SEGSORT_DEVICE auto wanted_words(const Io& io, int nulls) {
 template <class Job>
 using Buckets = BucketSort<Job::kPolicy.pieces.buckets>;
 
+// Zeroes the tile's words, for another sort or histogram. Also a barrier.
+template <class Job>
+SEGSORT_DEVICE void clear_buckets(const auto& tile) {
+  Buckets<Job>(tile.team, tile.words).clear();
+  tile.team.sync();
+}
+
 // The words of this thread's stripe. Also a barrier, after which the tile's are free.
 template <class Words, class Tile>
 SEGSORT_DEVICE Words take_words(const Tile& tile) {

@@ -83,8 +83,7 @@ class PieceSelect {
   }
 
   SEGSORT_DEVICE Indices by_octaves(Bounds<RadixKey> bounds) const {
-    Buckets<Job>(team_, buckets()).clear();
-    team_.sync();
+    clear_buckets<Job>(io_.tile);
     const GivenScale<kItems> scale = octave_scale(steps_, io_.tile, bounds);
     const auto spread = u32(simt::divide_roughly(float(bucket_count() - 1) * 0x1p32F, scale.width()));
     return indices([&](Slot slot) { return simt::multiply_high(scale.position(0, slot), spread); });

@@ -33,7 +33,7 @@ class SortByKeyWords {
     const int served = first_that_serves(record().sorts.worth_trying() & low_bits(kPivots), [&](int scale) {
       if (deal(scale, words, record().bounds)) return true;
       after_failure();
-      clear_buckets();
+      clear_buckets<Job>(tile_);
       return false;
     });
     if (served != kNoScale) return record().sorts.note(served);
@@ -50,11 +50,6 @@ class SortByKeyWords {
 
  private:
   SEGSORT_DEVICE Buckets<Job> buckets() const { return {tile_.team, tile_.words}; }
-
-  SEGSORT_DEVICE void clear_buckets() const {
-    buckets().clear();
-    tile_.team.sync();
-  }
 
   SEGSORT_DEVICE Words words_of(const auto& scalars) const {
     Words words;
@@ -117,7 +112,7 @@ class SortByKeyWords {
         [&](u32 fraction) { return tile_.words[simt::multiply_high(fraction, occupancy.keys)]; },
         [&](Slot slot) { return occupancy.has_key(slot) ? tile_.words[slot] : bounds.low; });
     auto words = take_words<Words>(tile_);
-    clear_buckets();
+    clear_buckets<Job>(tile_);
     return sort_words(words, scale, occupancy, kPolicy.rounds_if_crowded);
   }
 

@@ -32,7 +32,7 @@ class SortByPrefixes {
     const int served = first_that_serves(record().sorts.worth_trying(), [&](int scale) {
       if (sort_on(scale, record().bounds)) return true;
       after_failure();
-      clear_buckets();
+      clear_buckets<Job>(tile_);
       return false;
     });
     record().sorts.note(served);
@@ -89,11 +89,6 @@ class SortByPrefixes {
 
   SEGSORT_DEVICE Buckets<Job> buckets() const { return {tile_.team, tile_.words}; }
 
-  SEGSORT_DEVICE void clear_buckets() const {
-    buckets().clear();
-    tile_.team.sync();
-  }
-
   SEGSORT_DEVICE bool sort_on(int scale, Bounds<RadixKey> bounds) const {
     constexpr bool kAreHalves = Encoding::kIsFloat && Encoding::kBits == 16;
     if constexpr (kAreHalves) {
@@ -146,7 +141,7 @@ class SortByPrefixes {
       tile_.words[slot] = (scale.position(key_in(slot), slot) >> dropped << shift) + slot;
     });
     const auto words = take_words<Words>(tile_);
-    clear_buckets();
+    clear_buckets<Job>(tile_);
     return {words, last_word_of(low_bits(bits_of_prefix())), false};
   }
 
