@@ -202,11 +202,11 @@ struct ReorderPolicy {
 
 // For all passes that read the sorted copy.
 struct AnswerPolicy {
-  int threads = 512;
-  int items_per_thread = 8;
+  int threads = 256;
+  int items_per_thread = 16;
   int resident_threads = 1024;
-  int moves_in_flight = 4;
-  int segments_per_thread = 2;  // whose lengths it sums
+  int moves_in_flight = 8;
+  int segments_per_thread = 4;  // whose lengths it sums
 
   constexpr int tile_items() const { return threads * items_per_thread; }
   constexpr int batch_segments() const { return threads * segments_per_thread; }

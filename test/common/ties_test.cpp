@@ -53,7 +53,11 @@ TEST_F(Unique, PacksTheSegmentsInTheirOrder) {
   EXPECT_EQ(elements_of<std::uint32_t>(output.offsets), (Words{0, 2, 2, 3}));
 }
 
-TEST_F(Unique, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(kUniqueKeys, 9)); }
+TEST_F(Unique, MatchesTheReference) {
+  const Trace trace;
+  EXPECT_TRUE(sorts_drawn_inputs(kUniqueKeys, 9));
+  EXPECT_TRUE(trace.took({"ties: segments apart"}));
+}
 
 TEST_F(Unique, OfManySegmentsMostOfThemEmpty) {
   const Trace trace;

@@ -25,6 +25,8 @@ class Packed {
 
   SEGSORT_DEVICE explicit Packed(const Job& job) : job_(job) {}
 
+  SEGSORT_DEVICE i64 segments() const { return job_.args().segments.count; }
+
   // Up to one past the last segment.
   SEGSORT_DEVICE i64 start_of(i64 segment) const {
     return kHasTables ? i64(simt::global(job_.params.pack.starts)[segment]) : segment * row_length();
@@ -49,12 +51,16 @@ class Packed {
       const auto is_after = [&](i64 segment) { return start_of(segment) > position; };
       index = first_true(first_segment_of(tile), first_segment_of(tile + 1), is_after) - 1;
     }
+    return {segment(index), position - start_of(index)};
+  }
+
+  // For one that has items in the line.
+  SEGSORT_DEVICE Segment segment(i64 index) const {
     const GivenSegment given = job_.segments()[index];
-    return {{index, i64(given.begin), i64(given.length)}, position - start_of(index)};
+    return {index, i64(given.begin), i64(given.length)};
   }
 
  private:
-  SEGSORT_DEVICE i64 segments() const { return job_.args().segments.count; }
   SEGSORT_DEVICE i64 row_length() const { return job_.args().segments.longest; }
 
   const Job& job_;
@@ -71,6 +77,19 @@ struct Tile {
   int length = int(lesser<i64>(packed.items() - first, Packed<Job>::kTileItems));
 
   SEGSORT_DEVICE Item item_in(int slot) const { return packed.item_at(first + slot); }
+
+  // The team calls visit(segment, the slot of its first item) for those that have items in the tile, or just before it.
+  template <class Visit>
+  SEGSORT_DEVICE void for_each_segment(const Team& team, Visit visit) const {
+    const i64 end = lesser(packed.first_segment_of(number + 1), packed.segments());
+#pragma unroll 1
+    for (i64 index = greater<i64>(packed.first_segment_of(number) - 1, 0) + team.thread(); index < end;
+         index += team.threads()) {
+      const Segment segment = packed.segment(index);
+      const i64 start = packed.start_of(index);
+      if (start < packed.start_of(index + 1)) visit(segment, start - first);
+    }
+  }
 
   // Calls visit(slot, item) for this thread's stripe. Slots past the tile's length get its last item.
   template <class Visit>

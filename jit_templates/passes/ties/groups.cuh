@@ -3,19 +3,10 @@
 #pragma once
 
 #include "grid/chain.cuh"
-#include "io/validity.cuh"
-#include "passes/pack/packed.cuh"
+#include "passes/ties/marks.cuh"
 #include "warp/search.cuh"
 
 namespace segsort::ties {
-
-// The offsets of a sorted segment that hold keys, and not nulls.
-template <class Job>
-SEGSORT_DEVICE Bounds<i64> keys_of(const Job& job, const Segment& segment) {
-  using Nulls = typename Job::Order::Nulls;
-  const i64 nulls = Nulls::kExist ? counted_nulls(job.args(), segment.index, segment.length) : 0;
-  return {Nulls::keys_begin(nulls), Nulls::keys_begin(nulls) + segment.length - nulls};
-}
 
 template <class Job>
 SEGSORT_DEVICE bool is_key(const Job& job, const pack::Item& item) {
@@ -36,6 +27,7 @@ class Groups {
 
  public:
   struct Storage {
+    typename Marks<Job>::Storage marks;
     StartRow rows[kPolicy.tile_items() / kWarpSize];
     u16 begins[kPolicy.tile_items() + 1];  // by group
     i64 first_begin;
@@ -43,29 +35,30 @@ class Groups {
     i64 earlier;
   };
 
-  // The functions below need a barrier after this, and after the find_...() that they name.
+  // The functions below need a barrier after this, and after the steps that name them.
   SEGSORT_DEVICE Groups(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage)
-      : job_(job), team_(team), tile_(tile), storage_(storage) {
-    find_starts();
-    u32 row = 0;  // lane i keeps the warp's row i
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) simt::set_if(team.lane == i, row, simt::ballot(simt::has_bit(starts_, i)));
+      : job_(job), team_(team), tile_(tile), storage_(storage), marks_(job, team, tile, storage.marks) {
+    const u32 row = find_starts();
     const Sums<int> sums = team.sums(simt::popcount(row));
     count_ = sums.total;
     if (team.lane < kItems) storage.rows[team.warp * kItems + team.lane] = {row, sums.before};
     team.sync();
-    for_each_slot<kItems>(team, [&](Slot slot) {
+  }
+
+  // For begin_of() and end_of().
+  SEGSORT_DEVICE void list_begins() const {
+    for_each_slot<kItems>(team_, [&](Slot slot) {
       const int group = before(slot);
-      if (starts_one(slot)) storage.begins[group] = u16(slot);
+      if (starts_one(slot)) storage_.begins[group] = u16(slot);
     });
   }
 
+  SEGSORT_DEVICE const Marks<Job>& marks() const { return marks_; }
+
   // For the slots of this thread's stripe, with no barrier.
-  SEGSORT_DEVICE bool starts_one(Slot slot) const { return simt::has_bit(starts_, slot.item); }
-  SEGSORT_DEVICE bool has_key(Slot slot) const { return simt::has_bit(keys_, slot.item); }
-  SEGSORT_DEVICE i64 index_in(Slot slot) const { return indices_[slot.item]; }
+  SEGSORT_DEVICE bool starts_one(Slot slot) const { return (row_of(slot).starts & 1U << team_.lane) != 0; }
   SEGSORT_DEVICE int before(Slot slot) const {
-    const StartRow row = storage_.rows[team_.warp * kItems + slot.item];
+    const StartRow row = row_of(slot);
     return row.before + count_before(row.starts, team_.lane);
   }
 
@@ -130,57 +123,27 @@ class Groups {
     return job_.order().are_equal(job_.source(kSpare).keys(), earlier, later);
   }
 
-  // A segment's slots in the tile. Those that lie before the tile are -1.
-  struct Stretch {
-    i64 slot_zero = 0;  // the index of slot 0, if the segment reached that far
-    int begin = 0;
-    Bounds<int> keys{};
-    int end = 0;
-  };
+  SEGSORT_DEVICE StartRow row_of(Slot slot) const { return storage_.rows[team_.warp * kItems + slot.item]; }
 
-  SEGSORT_DEVICE Stretch stretch_around(int slot) const {
-    const pack::Item item = tile_.item_in(slot);
-    const auto slot_of = [&](i64 offset) { return int(clamp<i64>(slot + offset - item.offset, -1, tile_.length)); };
-    const Bounds<i64> keys = keys_of(job_, item.segment);
-    return {item.index() - slot, slot_of(0), {slot_of(keys.low), slot_of(keys.high)}, slot_of(item.segment.length)};
-  }
-
-  // All slots are located before any key is read, so that the reads overlap.
-  SEGSORT_DEVICE void find_starts() {
-    if (tile_.length == 0) return;
-    Stretch stretch;
-    for_each_slot<kItems>(team_, [&](Slot slot) {
-      const int at = lesser<int>(slot, tile_.length - 1);
-      if (at >= stretch.end) stretch = stretch_around(at);
-      indices_[slot.item] = stretch.slot_zero + at;
-      const u32 bit = 1U << slot.item;
-      if constexpr (Job::Order::Nulls::kExist) {
-        simt::add_if(at == stretch.begin || at == stretch.keys.low || at == stretch.keys.high, starts_, bit);
-        simt::add_if(stretch.keys.low <= at && at < stretch.keys.high, keys_, bit);
-      } else {
-        simt::add_if(at == stretch.begin, starts_, bit);
-      }
+  // Lane i returns the bits of the warp's row i.
+  SEGSORT_DEVICE u32 find_starts() const {
+    u32 row = 0;
+    marks_.for_each_index([&](Slot slot, i64 index) {
+      const bool is_first = marks_.is_first(slot);
+      const bool is_compared = !is_first && !marks_.is_null(slot) && slot < tile_.length;
+      const bool may_look = !Job::Order::kCallsOperator || is_compared;
+      const bool differs = may_look && !are_equal(index - (is_compared ? 1 : 0), index);
+      simt::set_if(team_.lane == slot.item, row, simt::ballot(is_first || differs));
     });
-    const u32 compared = (Job::Order::Nulls::kExist ? keys_ : ~0U) & ~starts_;
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      const int back = simt::has_bit(compared, i) ? 1 : 0;
-      if (Job::Order::kCallsOperator && back == 0) continue;
-      simt::add_if(!are_equal(indices_[i] - back, indices_[i]) && back != 0, starts_, 1U << i);
-    }
-    starts_ &= low_bits(clamp(ceil_div(tile_.length - first_of_stripe<kItems>(team_), kWarpSize), 0, kItems));
+    return row;
   }
 
   const Job& job_;
   const Team& team_;
   const pack::Tile<Job>& tile_;
   Storage& storage_;
+  Marks<Job> marks_;
   int count_ = 0;
-
-  // Of this thread's stripe. Slots past the tile's length have its last index.
-  Stripe<i64, kItems> indices_{};
-  u32 starts_ = 0;
-  u32 keys_ = 0;  // only if there are nulls
 };
 
 }  // namespace segsort::ties

@@ -22,6 +22,7 @@ class WriteRanks {
       if (Ranks::kNeedsGroupNumber) groups.find_earlier(true);
       if (Ranks::kNeedsGroupBegin) groups.find_first_begin();
       if (Ranks::kNeedsGroupEnd) groups.find_last_end();
+      if (Ranks::kNeedsGroupBegin || Ranks::kNeedsGroupEnd) groups.list_begins();
       team.sync();
       write(job, team, tile, [&](Slot slot, i64 offset) {
         const int group = groups.group_of(slot);

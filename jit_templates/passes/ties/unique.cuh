@@ -18,20 +18,25 @@ class WriteUnique {
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile,
                                  typename Groups<Job>::Storage& storage) {
     const bool has_sizes = job.args().answer.results != nullptr;
+    prefetch_later_tile(job, team, tile);
     const Groups<Job> groups(job, team, tile, storage);
     groups.find_earlier(false);
-    if (has_sizes) groups.find_last_end();
+    if (has_sizes) {
+      groups.find_last_end();
+      groups.list_begins();
+    }
     team.sync();
 
     const i64 first = groups.in_earlier_tiles();
     MoveFrom<i64> moves[kAtOnce];
-    for_each_slot<pack::Tile<Job>::kItems>(team, [&](Slot slot) {
+    groups.marks().for_each_index([&](Slot slot, i64 index) {
       const bool is_first = groups.starts_one(slot);
       const int group = groups.before(slot);
-      moves[slot.item % kAtOnce] = {is_first, groups.index_in(slot), first + group};
+      moves[slot.item % kAtOnce] = {is_first, index, first + group};
       if (slot.item % kAtOnce == kAtOnce - 1) move_items(job.source(kSpare), job.sink(kOutput), {0}, moves);
       if constexpr (Job::Order::Nulls::kExist)
-        OutputBits{job.args().validity.mask_out}.write_each(team.lane, is_first, first + group, groups.has_key(slot));
+        OutputBits{job.args().validity.mask_out}.write_each(team.lane, is_first, first + group,
+                                                            !groups.marks().is_null(slot));
     });
     if (has_sizes) {
       Count* own_sizes = simt::global(sizes(job) + first);
@@ -65,6 +70,14 @@ class WriteUnique {
   }
 
  private:
+  // Some block will take it when this one has finished. If segments have gaps, this is only a guess.
+  static SEGSORT_DEVICE void prefetch_later_tile(const Job& job, const Team& team, const pack::Tile<Job>& tile) {
+    constexpr int kTileItems = pack::Packed<Job>::kTileItems;
+    const i64 begin = tile.first + i64{kTileItems} * simt::block_count();
+    if (begin + kTileItems <= tile.packed.items())
+      Mover(job.source(kSpare).keys()).template prefetch<pack::Tile<Job>::kItems>(team, begin, kTileItems);
+  }
+
   static SEGSORT_DEVICE Count* sizes(const Job& job) {
     return simt::global(static_cast<Count*>(job.args().answer.results));
   }

@@ -1,0 +1,102 @@
+// What the segments alone say of a tile of the sorted copy: where its items lie, which are null, and which have no key
+// before them to be compared with.
+#pragma once
+
+#include "io/validity.cuh"
+#include "passes/pack/packed.cuh"
+
+namespace segsort::ties {
+
+// The offsets of a sorted segment that hold keys, and not nulls.
+template <class Job>
+SEGSORT_DEVICE Bounds<i64> keys_of(const Job& job, const Segment& segment) {
+  using Nulls = typename Job::Order::Nulls;
+  const i64 nulls = Nulls::kExist ? counted_nulls(job.args(), segment.index, segment.length) : 0;
+  return {Nulls::keys_begin(nulls), Nulls::keys_begin(nulls) + segment.length - nulls};
+}
+
+template <class Job>
+class Marks {
+  static constexpr bool kHasNulls = Job::Order::Nulls::kExist;
+  static constexpr int kItems = pack::Tile<Job>::kItems;
+  static constexpr int kRows = pack::Packed<Job>::kTileItems / kWarpSize;
+
+ public:
+  // A bit for each slot.
+  struct alignas(16) Storage {
+    u32 firsts[kRows];  // of a segment's keys, or of its nulls
+    u32 nulls[kHasNulls ? kRows : 1];
+  };
+
+  // Holds two barriers.
+  SEGSORT_DEVICE Marks(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage)
+      : team_(team), tile_(tile), storage_(storage) {
+    if (const int row = team.thread(); row < kRows) {
+      storage.firsts[row] = 0;
+      if constexpr (kHasNulls) storage.nulls[row] = 0;
+    }
+    team.sync();
+    Bounds<u64> slot_zero{~u64{0}, 0};
+    tile.for_each_segment(team, [&](const Segment& segment, i64 start) {
+      mark(job, segment, start);
+      const auto index = u64(segment.begin - start);
+      slot_zero = {lesser(slot_zero.low, index), greater(slot_zero.high, index)};
+    });
+    if constexpr (Job::Segments::kHaveOneLength) {
+      team.sync();
+    } else {
+      slot_zero = team.combine(slot_zero);
+      slot_zero_ = i64(slot_zero.low);
+      is_dense_ = simt::uniform(slot_zero.low == slot_zero.high ? 1 : 0) != 0;
+    }
+  }
+
+  // For the slots of this thread's stripe.
+  SEGSORT_DEVICE bool is_first(Slot slot) const { return has_bit(storage_.firsts, slot); }
+  SEGSORT_DEVICE bool is_null(Slot slot) const { return kHasNulls && has_bit(storage_.nulls, slot); }
+
+  // Calls visit(slot, its item's index) for this thread's stripe. Slots past the tile's length get its last item's.
+  template <class Visit>
+  SEGSORT_DEVICE void for_each_index(Visit visit) const {
+    if (tile_.length == 0) return;
+    if (is_dense_)
+      return for_each_slot<kItems>(team_,
+                                   [&](Slot slot) { visit(slot, slot_zero_ + lesser<int>(slot, tile_.length - 1)); });
+    simt::trace("ties: segments apart");
+    Stripe<i64, kItems> indices;  // all are found before any is used, so that the visits overlap
+    tile_.for_each(team_, [&](Slot slot, const pack::Item& item) { indices[slot.item] = item.index(); });
+    for_each_slot<kItems>(team_, [&](Slot slot) { visit(slot, indices[slot.item]); });
+  }
+
+ private:
+  SEGSORT_DEVICE bool has_bit(const u32* rows, Slot slot) const {
+    return (rows[team_.warp * kItems + slot.item] & 1U << team_.lane) != 0;
+  }
+
+  SEGSORT_DEVICE void mark(const Job& job, const Segment& segment, i64 start) const {
+    const auto mark_first = [&](i64 slot) {
+      if (u64(slot) < u64(tile_.length)) simt::atomic_or(&storage_.firsts[slot / kWarpSize], 1U << slot % kWarpSize);
+    };
+    mark_first(start);
+    if constexpr (kHasNulls) {
+      const Bounds<i64> keys = keys_of(job, segment);
+      const Bounds<i64> nulls = keys.low > 0 ? Bounds<i64>{0, keys.low} : Bounds<i64>{keys.high, segment.length};
+      mark_first(start + (keys.low > 0 ? keys.low : keys.high));
+      const int begin = int(clamp<i64>(start + nulls.low, 0, tile_.length));
+      const int end = int(clamp<i64>(start + nulls.high, 0, tile_.length));
+#pragma unroll 1
+      for (int first = begin & -kWarpSize; first < end; first += kWarpSize) {
+        simt::atomic_or(&storage_.nulls[first / kWarpSize],
+                        low_bits(lesser(end - first, kWarpSize)) & ~low_bits(greater(begin - first, 0)));
+      }
+    }
+  }
+
+  const Team& team_;
+  const pack::Tile<Job>& tile_;
+  Storage& storage_;
+  bool is_dense_ = true;  // whether the tile's segments lie end to end in the arrays too
+  i64 slot_zero_ = tile_.first;
+};
+
+}  // namespace segsort::ties
