@@ -31,12 +31,12 @@ def on_the_host(*calls: Call, runs: int = 1001) -> list[float]:
     return [1e6 * statistics.median(its_times) for its_times in times]
 
 
-def to_the_end(*calls: Call) -> list[float]:
+def to_the_end(*calls: Call, runs: int = 501) -> list[float]:
     def awaited(call: Call) -> None:
         call()
         torch.cuda.synchronize()
 
-    return on_the_host(*(partial(awaited, call) for call in calls), runs=501)
+    return on_the_host(*(partial(awaited, call) for call in calls), runs=runs)
 
 
 def eager() -> Iterator[Row]:

@@ -60,19 +60,28 @@ def columns(items: int) -> Iterator[Row]:
 
 
 def edge_lists(items: int) -> Iterator[Row]:
-    def to_lists(sources: torch.Tensor, targets: torch.Tensor, vertices: int) -> torch.Tensor:
-        sources, targets = segsort.sort(sources, values=targets)
-        return segsort.unique(targets, segment_ids=sources, num_segments=vertices, dtype="int32").offsets
+    """Both ways give each source's targets and their offsets. The rival stops short of that."""
 
-    def by_pairs(sources: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    def by_columns(sources: torch.Tensor, targets: torch.Tensor, vertices: torch.Tensor) -> torch.Tensor:
+        sources, targets = segsort.unique((sources, targets), fill=len(vertices), dtype="int32").values
+        return torch.searchsorted(sources, vertices)
+
+    def by_segments(sources: torch.Tensor, targets: torch.Tensor, vertices: torch.Tensor) -> torch.Tensor:
+        sources, targets = segsort.sort(sources, values=targets)
+        return segsort.unique(targets, segment_ids=sources, num_segments=len(vertices) - 1, dtype="int32").offsets
+
+    def only_packed_pairs(sources: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
         return torch.unique(sources.long() << 32 | targets)
 
     for edges in min(1_200_000, items), min(62_000_000, items):
         bits = max(edges // 32, 2).bit_length()
         sources, targets = (integers((2, edges), 0, 2**bits) & integers((2, edges), 0, 2**bits)).int()
-        assert to_lists(sources, targets, 2**bits)[-1] == len(by_pairs(sources, targets))
-        ours, rival = to_the_end(partial(to_lists, sources, targets, 2**bits), partial(by_pairs, sources, targets))
-        yield f"{edges} edges to lists", "torch.unique", ours, rival
+        vertices, rival = torch.arange(2**bits + 1, device="cuda").int(), partial(only_packed_pairs, sources, targets)
+        for way in by_columns, by_segments:
+            ours = partial(way, sources, targets, vertices)
+            assert torch.equal(ours().long(), torch.searchsorted(rival(), vertices.long() << 32))
+            times = to_the_end(ours, rival, runs=51)
+            yield f"{edges} edges to lists {way.__name__}", "torch.unique", times[0], times[1]
 
 
 SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (medians, ranks, unique_keys, columns, edge_lists)}

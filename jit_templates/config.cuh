@@ -48,7 +48,7 @@ template <class Type>
 struct Described;
 template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans, NullOrder kNulls>
 struct Described<ColumnType<kSize, kNumber, kMantissa, kDown, kNans, kNulls>> {
-  using Type = KeyColumn<EncodingFor<kSize, kNumber, kMantissa, kDown, kNans>, NullsFor<kNulls>>;
+  using Type = KeyColumn<EncodingFor<kSize, kNumber, kMantissa, kDown, kNans>, NullsFor<kNulls>, kJoinsReversibly>;
 };
 template <class... Each>
 struct Described<ColumnTypes<Each...>> {
@@ -62,7 +62,7 @@ using Bits = Choose<kBitRange.size == 0, AllBits<kScalarSize>,
                     BitRange<kBitRange.size, kBitRange.is_signed, kBitRange.first, kBitRange.count>>;
 using Nulls = NullsFor<kNullOrder>;
 using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Nulls>,
-                     RadixOrder<Key, Project, Bits, Encoding, Nulls>>;
+                     RadixOrder<Key, Choose<Columns::kExists, Columns::Projection, Project>, Bits, Encoding, Nulls>>;
 
 // ---- Where items are, and where they go ----
 
@@ -76,7 +76,7 @@ using Masks = Choose<kNanOrder == NanOrder::kOmit, NansAsNulls<Keys, Segments, E
 using Source = BasicSource<Keys, Values, (kTraits.value.size > 0), Choose<Nulls::kExist, Masks, NoValidity>>;
 using Ranks = Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result>, NoRanks>;
 using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>,
-                       Choose<kTraits.ranks_on_chip(), Ranks, NoRanks>>;
+                       Choose<kTraits.ranks_on_chip(), Ranks, NoRanks>, Choose<kSplitsKeys, Columns, NoOperator>>;
 
 // ---- Which ranks are wanted ----
 

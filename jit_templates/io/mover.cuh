@@ -16,13 +16,24 @@ struct MoveFrom {
 };
 using Move = MoveFrom<int>;
 
-template <class From>
+// A share is what an array of the sink gets of each item: all of it, or one of several columns (order/columns.cuh).
+template <class ItemType>
+struct WholeItems {
+  using Item = ItemType;
+  static constexpr bool kIsWhole = true;
+
+  static SEGSORT_DEVICE Cell<Item> of(Cell<Item> cell) { return cell; }
+};
+
+template <class From, class Share = WholeItems<typename From::Item>>
 class Mover {
   using Item = typename From::Item;
+  using Target = typename Share::Item;
 
  public:
   // Only loading needs no targets.
-  SEGSORT_DEVICE explicit Mover(const From& column, Item* targets = nullptr) : column_(column), targets_(targets) {}
+  SEGSORT_DEVICE explicit Mover(const From& column, Target* targets = nullptr, const Share& share = {})
+      : column_(column), targets_(targets), share_(share) {}
 
   // ---- Straight from source to sink ----
 
@@ -32,19 +43,22 @@ class Mover {
     const Item* source = simt::global(column_.items + anchor.begin);
     if (makes_positions(column_)) {
 #pragma unroll
-      for (const auto& move : moves)
-        store_cell_if(move.happens, targets_ + move.to, position(anchor, 0, int(move.from)));
+      for (const auto& move : moves) put(move.happens, move.to, position(anchor, 0, int(move.from)));
     } else if (Item::kIsNarrow && !column_.is_computed()) {
       Cell<Item> cells[kCount];
 #pragma unroll
       for (int i = 0; i < kCount; ++i) cells[i] = load_cell_if(moves[i].happens, source + moves[i].from, 0);
 #pragma unroll
-      for (int i = 0; i < kCount; ++i)
-        store_cell_if(moves[i].happens, targets_ + moves[i].to, column_.passed_on(cells[i]));
+      for (int i = 0; i < kCount; ++i) put(moves[i].happens, moves[i].to, column_.passed_on(cells[i]));
     } else if (column_.is_computed()) {
 #pragma unroll
       for (const auto& move : moves) {
-        if (move.happens) targets_[move.to] = column_.compute(anchor.begin + move.from);
+        if (!move.happens) continue;
+        if constexpr (Share::kIsWhole) {
+          targets_[move.to] = column_.compute(anchor.begin + move.from);
+        } else {
+          put(true, move.to, cell_of(column_.compute(anchor.begin + move.from)));
+        }
       }
     } else {
       in_widest_units(are_aligned(), [&]<class Aligned>(const Aligned* /*type*/) {
@@ -59,12 +73,12 @@ class Mover {
   // For a team: index `target + i` gets the item at offset_of(i), for each i below `count`.
   template <int kBytesInFlight, class OffsetOf>
   SEGSORT_DEVICE void gather(const Team& team, const Anchor& anchor, i64 target, int count, OffsetOf offset_of) const {
-    if (makes_positions(column_) || column_.is_computed()) {
+    if (makes_positions(column_) || column_.is_computed() || !Share::kIsWhole) {
       for (int i = team.thread(); i < count; i += team.threads()) move(anchor, {{true, offset_of(i), target + i}});
       return;
     }
     const Item* source = simt::global(column_.items + anchor.begin);
-    Item* first = simt::global(targets_ + target);
+    Target* first = simt::global(targets_ + target);
     in_widest_units(are_aligned(), [&]<class Aligned>(const Aligned* /*type*/) {
       copy_units<Aligned, kBytesInFlight / greater(Aligned::kUnitSize, 8)>(
           team.thread(), team.threads(), count, [&](int i) { return source + offset_of(i); },
@@ -74,13 +88,13 @@ class Mover {
 
   // For one thread: a narrow item that it knows without reading.
   SEGSORT_DEVICE void put(bool happens, i64 target, Cell<Item> cell) const {
-    store_cell_if(happens, targets_ + target, cell);
+    store_cell_if(happens, targets_ + target, share_.of(cell));
   }
 
   // For a warp: `count` copies of one narrow item, from index `target` on.
   SEGSORT_DEVICE void fill(int lane, i64 target, int count, Cell<Item> cell) const {
-    Item* first = simt::global(targets_ + target);
-    for (int i = lane; i < count; i += kWarpSize) store_cell_if(true, first + i, cell);
+    Target* first = simt::global(targets_ + target);
+    for (int i = lane; i < count; i += kWarpSize) store_cell_if(true, first + i, share_.of(cell));
   }
 
   // ---- Narrow items, by way of a tile ----
@@ -133,8 +147,8 @@ class Mover {
   // reads.
   template <class Layout, class CellFor>
   SEGSORT_DEVICE void write(const Team& team, const Layout& layout, CellFor cell_for) const {
-    for_each_target(team, layout, targets_, [&](Slot slot, Item* target) {
-      store_cell_if(keeps(layout, slot), target, Cell<Item>(cell_for(slot)));
+    for_each_target(team, layout, targets_, [&](Slot slot, Target* target) {
+      store_cell_if(keeps(layout, slot), target, share_.of(Cell<Item>(cell_for(slot))));
     });
   }
 
@@ -272,13 +286,25 @@ class Mover {
   }
 
   From column_;
-  Item* targets_;
+  Target* targets_;
+  Share share_;
 };
 
-// Calls use(mover) for the keys, if the sink takes them, and then for any values.
+// Calls use(mover) for each array of keys that the sink has.
+template <class Source, class Sink, class Use>
+SEGSORT_DEVICE void for_each_mover_of_keys(const Source& source, const Sink& sink, Use use) {
+  if constexpr (Sink::Columns::kExists) {
+    if (sink.place == kOutput)
+      return Sink::Columns::for_each(sink.args,
+                                     [&](auto column) { use(Mover(source.keys(), column.output(), column)); });
+  }
+  if (sink.takes_keys()) use(Mover(source.keys(), sink.keys()));
+}
+
+// The same, and then for any values.
 template <class Source, class Sink, class Use>
 SEGSORT_DEVICE void for_each_mover(const Source& source, const Sink& sink, Use use) {
-  if (sink.takes_keys()) use(Mover(source.keys(), sink.keys()));
+  for_each_mover_of_keys(source, sink, use);
   if constexpr (Source::kHasValues) use(Mover(source.values(), sink.values()));
 }
 

@@ -7,10 +7,11 @@
 namespace segsort {
 
 // Validity takes what the caller asked to know of the nulls (io/validity.cuh). With Ranks (io/ranks.cuh), a whole
-// segment that is sorted on chip gives only those.
-template <class Key, class Value, bool kOutputHasKeys, class Validity, class RanksType>
+// segment that is sorted on chip gives only those. With Columns (order/columns.cuh), the output has an array for each.
+template <class Key, class Value, bool kOutputHasKeys, class Validity, class RanksType, class ColumnsType>
 struct BasicSink {
   using Ranks = RanksType;
+  using Columns = ColumnsType;
 
   const Arguments& args;
   Place place;
@@ -23,7 +24,11 @@ struct BasicSink {
   // An output that no item goes to. Values other than positions are left alone.
   template <bool kValuesArePositions>
   SEGSORT_DEVICE void write_unused(i64 index, const Key& key) const {
-    if (takes_keys()) keys()[index] = key;
+    if constexpr (Columns::kExists) {
+      Columns::for_each(args, [&](auto column) { store_cell_if(true, column.output() + index, column.fill()); });
+    } else if (takes_keys()) {
+      keys()[index] = key;
+    }
     if constexpr (kValuesArePositions) store_cell_if(true, values() + index, ~Cell<Value>{0});
   }
 };

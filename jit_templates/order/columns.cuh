@@ -1,6 +1,9 @@
 // The order of several columns of keys. Their radix keys, each below a bit for its nulls, are joined into one number
 // with the first column highest. The sort sees that number, through a reader, as a plain unsigned key. If it has over
 // kBitsInRound bits, the sort runs in rounds from the lowest bits up, each on the order that the one before has left.
+//
+// Columns with no nulls that fit in one number can be joined reversibly, and split again where they are written. A
+// float is then joined as it is, since its radix key does not tell -0 from 0, and a projection encodes it.
 #pragma once
 
 #include "io/cell.cuh"
@@ -8,15 +11,21 @@
 
 namespace segsort {
 
-template <class Encoding, class Nulls>
+template <class Encoding, class Nulls, bool kIsReversible>
 struct KeyColumn {
   using Key = Unsigned<Encoding::kBits / 8>;
+  using Item = Bytes<sizeof(Key), sizeof(Key)>;
   static constexpr int kBits = Encoding::kBits + (Nulls::kExist ? 1 : 0);
   static constexpr bool kIsNullable = Nulls::kExist;
+  static constexpr bool kIsWhole = false;  // as a Mover's share
+  static constexpr bool kIsJoinedAsItIs = kIsReversible && Encoding::kSharesRadixKeys;
 
   const ColumnArguments& args;
+  int shift;  // of its lowest bit in the joined number, which may be outside that
 
   SEGSORT_DEVICE Key operator[](i64 item) const { return simt::global(static_cast<const Key*>(args.keys_in))[item]; }
+  SEGSORT_DEVICE Item* output() const { return simt::global(static_cast<Item*>(args.keys_out)); }
+  SEGSORT_DEVICE Key fill() const { return simt::bit_cast<Key>(*reinterpret_cast<const Untyped<Key>*>(args.fill)); }
 
   SEGSORT_DEVICE bool is_valid(i64 item) const {
     if constexpr (!Nulls::kExist) return true;
@@ -25,20 +34,31 @@ struct KeyColumn {
     return (simt::load_if<u8>(has_mask, args.mask.bits + (has_mask ? bit >> 3 : 0), 0xff) >> (bit & 7) & 1) != 0;
   }
 
-  // Its share of a number in which its lowest bit is at `shift`, which may be outside the number.
+  // An item's share of the joined number.
   template <class Joined>
-  SEGSORT_DEVICE Joined bits_at(int shift, i64 item) const {
+  SEGSORT_DEVICE Joined bits_at(i64 item) const {
     const bool valid = is_valid(item);
-    const auto radix_key = Joined(Encoding::encode((*this)[item]));
+    const auto bits = Joined(kIsJoinedAsItIs ? (*this)[item] : Encoding::encode((*this)[item]));
     const Joined null_bit = Nulls::kExist && valid == Nulls::kFirst ? 1 : 0;
-    return shifted<Joined>(valid ? radix_key : 0, shift) | shifted(null_bit, shift + Encoding::kBits);
+    return shifted<Joined>(valid ? bits : 0, shift) | shifted(null_bit, shift + Encoding::kBits);
+  }
+
+  // These two take a number that was joined reversibly: its key, and its share of the radix key.
+  template <class Joined>
+  SEGSORT_DEVICE Cell<Item> of(Joined joined) const {
+    return kIsJoinedAsItIs ? Key(joined >> shift) : Encoding::decode(Key(joined >> shift));
+  }
+
+  template <class Joined>
+  SEGSORT_DEVICE Joined encoded(Joined joined) const {
+    return Joined(kIsJoinedAsItIs ? Encoding::encode(of(joined)) : Key(joined >> shift)) << shift;
   }
 
  private:
   template <class Joined>
-  static SEGSORT_DEVICE Joined shifted(Joined bits, int shift) {
+  static SEGSORT_DEVICE Joined shifted(Joined bits, int by) {
     constexpr int kWidth = 8 * sizeof(Joined);
-    return shift <= -kWidth || shift >= kWidth ? 0 : shift < 0 ? bits >> -shift : bits << shift;
+    return by <= -kWidth || by >= kWidth ? 0 : by < 0 ? bits >> -by : bits << by;
   }
 };
 
@@ -67,24 +87,39 @@ struct KeyColumns {
   template <class Visit>
   static SEGSORT_DEVICE void for_each(const Arguments& args, Visit visit) {
     const auto* next = &state_at<ColumnArguments>(args, kStateOffset);
-    (visit(Each{*next++}), ...);
+    int shift = kBits - (kHasRounds ? kBitsInRound * args.round.number : 0);
+    (visit(Each{*next++, shift -= Each::kBits}), ...);
   }
 
   template <class Result>
   static SEGSORT_DEVICE Result call(const Arguments& args, const Untyped<i64>* index) {
-    using Joined = Unsigned<greater<int>(sizeof(Result), 4)>;
-    constexpr bool kHasRounds = kBits > kBitsInRound;
     const i64 given = simt::bit_cast<i64>(*index);
     const i64 item = kHasRounds ? EarlierPositions<Position>::at(args, given) : given;
-    int shift = kBits - (kHasRounds ? kBitsInRound * args.round.number : 0);
-    Joined joined = 0;
+    NumberFor<Result> joined = 0;
     for_each(args, [&](auto column) {
-      constexpr int kItsBits = decltype(column)::kBits;
-      shift -= kItsBits;
-      if (-kItsBits < shift && shift < kBitsInRound) joined |= column.template bits_at<Joined>(shift, item);
+      if (-decltype(column)::kBits < column.shift && column.shift < kBitsInRound)
+        joined |= column.template bits_at<NumberFor<Result>>(item);
     });
     return simt::bit_cast<Result>(Unsigned<sizeof(Result)>(joined));
   }
+
+  struct Projection {
+    static constexpr bool kExists = (Each::kIsJoinedAsItIs || ...);
+
+    template <class Result>
+    static SEGSORT_DEVICE Result call(const Arguments& args, const void* key) {
+      const NumberFor<Result> joined = simt::bit_cast<Result>(*static_cast<const Untyped<Result>*>(key));
+      NumberFor<Result> radix_key = 0;
+      for_each(args, [&](auto column) { radix_key |= column.encoded(joined); });
+      return Result(radix_key);
+    }
+  };
+
+ private:
+  static constexpr bool kHasRounds = kBits > kBitsInRound;
+
+  template <class Result>
+  using NumberFor = Unsigned<greater<int>(sizeof(Result), 4)>;
 };
 
 }  // namespace segsort

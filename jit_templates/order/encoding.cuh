@@ -26,6 +26,7 @@ struct EncodingOfSize {
   static constexpr RadixKey kGreatest = kSignBit | (kSignBit - 1);
   static constexpr RadixKey kDirectionFlip = kDescending ? kGreatest : 0;
   static constexpr bool kComparesFloats = false;
+  static constexpr bool kSharesRadixKeys = false;  // among different scalars
 };
 
 template <int kSize, bool kSigned, bool kDescending, class Base = EncodingOfSize<kSize, kDescending>>
@@ -80,6 +81,7 @@ struct NumericEncoding : Format {
   using typename Format::RadixKey;
 
   static constexpr bool kComparesFloats = kBits <= 32 && simt::kHasPackedFloats;
+  static constexpr bool kSharesRadixKeys = true;
 
   static SEGSORT_DEVICE RadixKey encode(RadixKey scalar) {
     if constexpr (kBits == 32) {

@@ -40,6 +40,15 @@ struct TileIo {
   // Writes key_for(slot) as each slot's key, for a tile that has them in some other form.
   template <class KeyFor>
   SEGSORT_DEVICE void write_keys_as(KeyFor key_for) const {
+    if constexpr (Sink::Columns::kExists) {
+      if (sink.place == kOutput) {
+        Stripe<Cell<typename Job::Key>, kItems> joined;
+        for_each_slot<kItems>(tile.team, [&](Slot slot) { joined[slot.item] = key_for(slot); });
+        return for_each_mover_of_keys(source, sink, [&](const auto& mover) {
+          mover.write(tile.team, layout, [&](Slot slot) { return joined[slot.item]; });
+        });
+      }
+    }
     if (sink.takes_keys()) keys().write(tile.team, layout, key_for);
   }
 

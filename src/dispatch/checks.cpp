@@ -172,7 +172,7 @@ void check_columns(const Spec& spec, const segsort_dispatch_args& args) {
     refuse(spec.writes_keys, column.mask_out, "mask_out", kNoKeys);
     refuse(spec.columns[i].nullable(), column.mask.bits, "mask", kNoNulls);
     refuse(spec.columns[i].nullable(), column.mask_out, "mask_out", kNoNulls);
-    refuse(spec.top_k, column.fill, "fill", "the handle was not built for SEGSORT_TOP_K");
+    refuse(spec.algorithm() != SEGSORT_SORT, column.fill, "fill", "the handle was built for SEGSORT_SORT");
     require((column.fill != nullptr) == has_fill(args), "columns[0].fill and columns[{}].fill must be set together", i);
     check_bit_offset(column.mask, "columns", i, ".mask");
   }

@@ -1,5 +1,7 @@
 #include "jit/binary.h"
 
+#include <algorithm>
+
 #include "passes/passes.h"
 
 namespace segsort {
@@ -7,18 +9,25 @@ namespace {
 
 Footprint footprint_of(const Type& type) { return {static_cast<int>(type.size), static_cast<int>(type.alignment)}; }
 
+// Outside the total order, both zeros of a float share a radix key, and so do all NaNs.
+bool shares_radix_keys(const Type& type, std::uint32_t nan_order) {
+  return type.family == Family::kFloat && nan_order != SEGSORT_NAN_TOTAL_ORDER;
+}
+
 }  // namespace
 
 Traits traits_of(const Spec& spec) {
-  const bool keys_are_scalars = !spec.order_operator().exists() && !spec.bit_range;
-  // Outside the total order, both zeros of a float share a radix key, and so do all NaNs.
-  const bool encoding_is_unique = spec.key.family != Family::kFloat || spec.nan_order == SEGSORT_NAN_TOTAL_ORDER;
+  const auto is_joined_as_it_is = [&](const KeyColumn& column) {
+    return spec.joins_reversibly && shares_radix_keys(column.type, column.nan_order);
+  };
+  const bool projects = spec.project.exists() || std::ranges::any_of(spec.columns, is_joined_as_it_is);
+  const bool keys_are_scalars = !projects && !spec.less.exists() && !spec.bit_range;
   return {.key = footprint_of(spec.key),
           .value = footprint_of(spec.value),
           .scalar_size = static_cast<int>(spec.scalar().size),
-          .projects = spec.project.exists(),
+          .projects = projects,
           .keys_are_scalars = keys_are_scalars,
-          .keys_are_recoverable = keys_are_scalars && encoding_is_unique,
+          .keys_are_recoverable = keys_are_scalars && !shares_radix_keys(spec.key, spec.nan_order),
           .nullable = spec.nullable(),
           .top_k = spec.top_k,
           .by_position = spec.by_position,
@@ -30,7 +39,7 @@ Traits traits_of(const Spec& spec) {
 Binary empty_binary(const Spec& spec, Arch arch) {
   const Spec ranking = ranking_of(spec);
   const Traits traits = traits_of(ranking);
-  Binary binary{arch, traits, policy_for(static_cast<int>(arch), traits), ranking.writes_keys};
+  Binary binary{arch, traits, policy_for(static_cast<int>(arch), traits), ranking.writes_keys && !spec.splits_keys()};
   for (const Pass* pass : kPasses) {
     const int threads = pass->threads != nullptr ? pass->threads(traits, binary.policy) : 0;
     if (threads > 0) binary.kernels.push_back({pass->name, threads});

@@ -13,7 +13,7 @@ struct Binary {
   Arch arch;
   Traits traits;  // these three are of ranking_of(spec)
   Policy policy;
-  bool writes_keys;
+  bool writes_keys;                            // to one array
   std::vector<backend::KernelBinary> kernels;  // in the order of their passes
 };
 

@@ -108,6 +108,7 @@ void add_columns(Prelude& prelude, const Spec& spec) {
                                number_of(column.type), column.type.mantissa_bits, column.descending, column.nan_order,
                                column.null_order));
   }
+  prelude.constant("kJoinsReversibly", spec.joins_reversibly);
   prelude.alias("ColumnList", fmt::format("ColumnTypes<{}>", fmt::join(each, ", ")));
 }
 
@@ -145,6 +146,7 @@ std::string program_text(const Spec& spec, const Binary& binary, std::string_vie
   add_arrays(prelude, seen);
   add_order(prelude, seen);
   add_columns(prelude, spec);
+  prelude.constant("kSplitsKeys", found.answers ? spec.joins_reversibly : spec.splits_keys());
   prelude.constant("kCarriesEarlierPositions", binary.traits.rounds > 1 && !found.answers);
   add_answer(prelude, spec);
   add_operators(prelude, seen, StateLayout(spec));

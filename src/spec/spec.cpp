@@ -92,7 +92,9 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   spec.columns = parse_columns(desc.columns, desc.num_columns);
   if (spec.columns.empty()) return require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
 
-  if (spec.answer != Answer::kNone) fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT and SEGSORT_TOP_K");
+  const bool is_unique = spec.answer == Answer::kUnique;
+  if (spec.answer != Answer::kNone && !is_unique)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT, SEGSORT_TOP_K and SEGSORT_UNIQUE");
   const auto refuse = [](bool is_set, std::string_view field) {
     require(!is_set, "{} must not be set with columns", field);
   };
@@ -103,10 +105,21 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   refuse(desc.less.name != nullptr, "less");
   refuse(desc.project.name != nullptr, "project");
   refuse((desc.flags & SEGSORT_BUILD_BIT_RANGE) != 0, "SEGSORT_BUILD_BIT_RANGE");
-  if (spec.by_position && rounds_for(spec.columns) > 1)
-    fail(SEGSORT_ERROR_UNSUPPORTED, "with SEGSORT_BUILD_BY_POSITION, the limit for columns is {} bits", kBitsInRound);
+  const bool has_rounds = rounds_for(spec.columns) > 1;
+  if (has_rounds && (spec.by_position || is_unique)) {
+    fail(SEGSORT_ERROR_UNSUPPORTED, "with {}, the limit for columns is {} bits",
+         is_unique ? "SEGSORT_UNIQUE" : "SEGSORT_BUILD_BY_POSITION", kBitsInRound);
+  }
   spec.key = joined_type(spec.columns);
-  if ((desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0 || rounds_for(spec.columns) > 1) spec.answer = Answer::kColumns;
+
+  const bool are_written = (desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0;
+  spec.joins_reversibly =
+      are_written && !spec.top_k && !has_rounds && std::ranges::none_of(spec.columns, &KeyColumn::nullable);
+  if (spec.joins_reversibly || !(are_written || has_rounds)) return;
+  if (is_unique)
+    fail(SEGSORT_ERROR_UNSUPPORTED,
+         "SEGSORT_UNIQUE writes no nullable columns: take their positions, with no keys out");
+  spec.answer = Answer::kColumns;
 }
 
 void parse_answer(const segsort_build_desc& desc, Spec& spec) {

@@ -60,6 +60,7 @@ struct Spec {
   std::uint32_t method = 0;
   Type result;
   std::vector<KeyColumn> columns;
+  bool joins_reversibly = false;  // so that the columns are written from the sorted keys, and not by positions
 
   [[nodiscard]] std::uint32_t algorithm() const;
 
@@ -81,6 +82,9 @@ struct Spec {
     const auto operators = {&key_reader, &value_reader, &offset_reader, &length_reader, &k_reader, &less, &project};
     return std::ranges::any_of(operators, &Operator::exists);
   }
+
+  // Whether the passes that sort write each column's array themselves.
+  [[nodiscard]] bool splits_keys() const { return joins_reversibly && answer == Answer::kNone; }
 
   // The one whose state is op_state.
   [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }

@@ -46,7 +46,8 @@ TEST_F(AnswerErrors, InDescriptions) {
   EXPECT_TRUE(unbuilt(kTwoColumns, kInvalid, "keys must not", [](Desc& d) { d.keys.type.kind = SEGSORT_U8; }));
   EXPECT_TRUE(unbuilt(kTwoColumns, kInvalid, "order must not", [](Desc& d) { d.order = SEGSORT_DESCENDING; }));
   EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "num_columns is 9", [](Desc& d) { d.num_columns = 9; }));
-  EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "columns are for", [](Desc& d) { d.algorithm = SEGSORT_UNIQUE; }));
+  EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "columns are for", [](Desc& d) { d.algorithm = SEGSORT_RANK; }));
+  EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "no nullable columns", [](Desc& d) { d.algorithm = SEGSORT_UNIQUE; }));
   const Config of_bytes{.key = {}, .columns = {{{SEGSORT_U8}}, {bytes(4, 4)}}};
   EXPECT_TRUE(unbuilt(of_bytes, kInvalid, "columns[1].type", [](Desc& /*d*/) {}));
   const Config wide{.algorithm = SEGSORT_TOP_K, .key = {}, .columns = {{{SEGSORT_U128}}, {{SEGSORT_U8}}}};

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "support/dispatch.h"
+#include "support/limits.h"
 #include "support/trace.h"
 
 namespace test {
@@ -53,6 +54,45 @@ TEST_F(Columns, AnArgsortOfShortRowsNeedsNoScratch) {
   EXPECT_TRUE(sorts_drawn_inputs(config, 9));
 }
 
+TEST_F(Columns, WithNoNullsAreWrittenByTheSortItself) {
+  const Config config{.key = {}, .columns = {{{SEGSORT_I32}, SEGSORT_DESCENDING}, {{SEGSORT_F32}}}};
+  Input short_ones = make_input(config, {200, 56}, Keys::kExtremes);
+  short_ones.max_segment_length = 200;
+  EXPECT_EQ(Dispatch(config, short_ones).args.scratch_size, 0);
+  EXPECT_TRUE(sorts_right(config, short_ones));
+  EXPECT_TRUE(sorts_drawn_inputs(config, 9));
+}
+
+// A second level writes to the second spare, which for one column would be the output.
+TEST_F(Columns, AreWrittenFromTheSecondSpare) {
+  const Config config{.key = {}, .columns = {{{SEGSORT_I8}}, {{SEGSORT_U16}, SEGSORT_DESCENDING}}};
+  Input input = make_input(config, {3000000}, Keys::kEqual);
+  Random random(1);
+  for (std::int64_t i = 0; i < input.num_items; ++i) {
+    const std::uint64_t pair = random() % 600;
+    input.columns[0].keys[i] = pair / 4;
+    input.columns[1].keys[2 * i + pair / 4 % 2] = pair % 4;
+  }
+  const Trace trace;
+  EXPECT_TRUE(sorts_right(config, input));
+  EXPECT_TRUE(trace.took({"partition: later level", "pieces: copy"}));
+}
+
+TEST_F(Columns, AreWrittenFromTallies) {
+  const Config config{.key = {}, .columns = {{{SEGSORT_I8}, SEGSORT_DESCENDING}}};
+  const Trace trace;
+  EXPECT_TRUE(sorts_right(config, make_input(config, {kMostRankedItems + 1}, Keys::kRandomBits)));
+  EXPECT_TRUE(trace.took({"partition: tally"}));
+}
+
+TEST_F(Columns, UniquePairsAreWrittenWithTheirCounts) {
+  const Config config{.algorithm = SEGSORT_UNIQUE,
+                      .key = {},
+                      .result = SEGSORT_I32,
+                      .columns = {{{SEGSORT_I32}}, {{SEGSORT_F16}, SEGSORT_DESCENDING}}};
+  EXPECT_TRUE(sorts_drawn_inputs(config, 9));
+}
+
 using ColumnsSweep = ConfigTest;
 
 TEST_P(ColumnsSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 5)); }
@@ -63,6 +103,19 @@ INSTANTIATE_TEST_SUITE_P(, ColumnsSweep,
                                                 .offset = SEGSORT_I64,
                                                 .index = SEGSORT_INDEX_IN_SEGMENT,
                                                 .columns = kEight},
+                                         Config{.key = {},
+                                                .value = bytes(40, 4),
+                                                .offset = SEGSORT_NONE,
+                                                .columns = {{{SEGSORT_F64}, 0, SEGSORT_NAN_FIRST},
+                                                            {{SEGSORT_BOOL}},
+                                                            {{SEGSORT_BF16}, 0, SEGSORT_NAN_TOTAL_ORDER}}},
+                                         Config{.algorithm = SEGSORT_UNIQUE,
+                                                .key = {},
+                                                .value = {SEGSORT_I32},
+                                                .index = SEGSORT_INDEX_IN_ARRAY,
+                                                .flags = SEGSORT_BUILD_NO_KEYS_OUT,
+                                                .result = SEGSORT_I64,
+                                                .columns = {{{SEGSORT_U8}}, kWide}},
                                          Config{.algorithm = SEGSORT_TOP_K,
                                                 .key = {},
                                                 .value = bytes(40, 4),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import same
+from support import same, to_host
 
 
 @pytest.fixture
@@ -21,6 +21,39 @@ def test_argsort_sort_and_topk(each, table):
     best = segsort.topk(columns, 3, largest=(False, True))
     same(best.indices, order[:, :3])
     same(best.values[1], np.take_along_axis(b, order[:, :3], -1))
+
+
+@pytest.mark.parametrize("segments", [{}, {"offsets": [1, 4]}, {"lengths": [3, 4]}], ids=str)
+def test_sort_with_indices_keeps_the_bits_and_what_no_segment_has(each, segments):
+    a, b = np.array([[1, 0, 0, 0, 0]] * 2, "int8"), np.array([[2, 0.0, -0.0, -1, -2]] * 2, "float32")
+    order = np.tile(np.arange(5), (2, 1))
+    for row, end in enumerate(segments.get("lengths", [4 if segments else 5] * 2)):
+        begin = int("offsets" in segments)
+        order[row, begin:end] = begin + np.lexsort((b[row, begin:end], a[row, begin:end]))
+    bounds = {name: each(numbers, "int32") for name, numbers in segments.items()}
+    for _ in range(2):
+        (first, second), indices = segsort.sort((each(a), each(b)), return_indices=True, origin="row", **bounds)
+        same(first, np.take_along_axis(a, order, -1))
+        same(to_host(second).view("int32"), np.take_along_axis(b, order, -1).view("int32"))
+        same(indices[:, 1:3], order[:, 1:3])
+
+
+def test_unique_pairs(each, table):
+    pairs, counts = np.unique(np.stack([column.ravel() + 0 for column in table]), axis=1, return_counts=True)
+    (first, second), found, offsets = segsort.unique(tuple(map(each, table)), None, fill=9)
+    same(offsets, [0, len(counts)])
+    for result, used, unused in (first, pairs[0], 9), (second, pairs[1], 9), (found, counts, 0):
+        same(result, np.pad(used, (0, table[0].size - len(counts)), constant_values=unused))
+
+
+def test_unique_pairs_with_nulls(each):
+    a, b = each([[1, 1, 1], [0, 1, 0]], "int32"), each([[5, 9, 8], [3, 2, 3]], "float32")
+    (first, second), counts, offsets, masks = segsort.unique((a, b), column_masks=(None, b < 8), fill=-1)
+    same(first, [1, 1, 0, 1, -1, -1])
+    same(second, [5, 9, 3, 2, -1, -1])
+    same(counts, [1, 2, 2, 1, 0, 0])
+    same(offsets, [0, 2, 4])
+    same(masks[1], [1, 0, 1, 1, 0, 0])
 
 
 def test_along_another_axis_and_in_place(main, table):
@@ -56,12 +89,16 @@ def test_wide_columns_and_dates(random):
     columns = days, random.integers(0, 3, 500), random.random(500)
     for found, source in zip(segsort.sort(columns), columns, strict=True):
         same(found, source[np.lexsort(columns[::-1])])
+    for found, source in zip(segsort.sort(columns[1:] * 2), columns[1:] * 2, strict=True):
+        same(found, source[np.lexsort(columns[:0:-1])])
+    same(segsort.unique((days, days < days)).values[0][:4], np.unique(days))
 
 
 @pytest.mark.parametrize(
     "call, error, words",
     [
         (lambda a: segsort.argsort((a,) * 9), ValueError, "the limit is 8"),
+        (lambda a: segsort.unique((a,) * 5), segsort.Error, "the limit for columns is 128 bits"),
         (lambda a: segsort.argsort((a, a[:2])), ValueError, r"keys\[1\] has shape \(2,\)"),
         (lambda a: segsort.argsort((a, a.astype("complex64"))), TypeError, r"keys\[1\] has dtype complex64"),
         (lambda a: segsort.argsort((a, a), descending=(True,)), ValueError, "descending has 1 items"),

@@ -140,6 +140,18 @@ def test_handles_are_reused_by_all_threads(main, monkeypatch):
         same(result, range(1, n + 1))
 
 
+def test_a_call_like_an_earlier_one_makes_its_own_offsets(main, monkeypatch):
+    def best(**segments):
+        arrays = {name: main(given, "int32") if name != "num_segments" else given for name, given in segments.items()}
+        return segsort.topk(main([3, 1, 2], "float32"), 1, **arrays).values[:, 0]
+
+    best(sizes=[1, 2]), best(segment_ids=[0, 1, 1], num_segments=2), best(segment_ids=[0, 0, 0])
+    same(best(segment_ids=[0, 1, 2]), [3, 1, 2])
+    monkeypatch.setattr(segsort._call, "run_anew", None)
+    same(best(sizes=[0, 3]), [0, 3])
+    same(best(segment_ids=[0, 0, 0], num_segments=2), [3, 0])
+
+
 def test_a_call_like_an_earlier_one_goes_straight_to_its_dispatch(main, monkeypatch):
     def calls(numbers):
         keys = main(numbers, "float32")

@@ -126,6 +126,7 @@ def test_values_of_less_than_a_byte():
 def test_questions_and_columns_under_jit_and_vmap():
     def answers(keys):
         columns = segsort.sort((keys.round(), keys), descending=(False, True))
+        columns += segsort.unique((keys > 0, keys.round()), fill=1).values
         return segsort.median(keys), segsort.rank(keys, method="average"), *segsort.unique(keys.round()), *columns
 
     keys = normal(3, 2, 10)
@@ -138,6 +139,12 @@ def test_quantiles_have_the_gradients_of_jax():
     keys = normal(3, 10)
     ours = jax.grad(lambda keys: segsort.quantile(keys, 0.3).sum())(keys)
     np.testing.assert_allclose(ours, jax.grad(lambda keys: jnp.quantile(keys, 0.3, -1).sum())(keys), atol=1e-4)
+
+
+def test_columns_have_the_gradients_of_jax():
+    keys, weights = normal(2, 3, 10)
+    ours = jax.grad(lambda keys: (segsort.sort((keys.round(), keys))[1] * weights).sum())(keys)
+    same(ours, jax.grad(lambda keys: (jnp.sort(keys) * weights).sum())(keys))
 
 
 def test_bounds_from_numpy_do_not_widen_ranks():

@@ -298,6 +298,7 @@ def answers(keys):
         segsort.rank(keys, method="average"),
         *segsort.unique(keys.round()),
         *segsort.sort((keys.round(), keys), descending=(False, True)),
+        *segsort.unique((keys.round(), keys > 0), fill=1).values,
     )
 
 
@@ -329,6 +330,13 @@ def test_quantiles_and_columns_have_the_gradients_of_torch():
         torch.testing.assert_close(ours, theirs)
         gradients = [torch.autograd.grad(result, keys, weights) for result in (ours, theirs)]
         torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
+
+
+def test_unique_columns_have_no_gradient():
+    keys = floats([2, 1, 2], requires_grad=True)
+    first, second = segsort.unique((keys, -keys)).values
+    assert not first.requires_grad
+    same(second, [-1, -2, 0])
 
 
 def test_close_or_missing_keys_do_not_change_the_weights_of_a_quantile():

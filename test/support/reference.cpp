@@ -67,6 +67,16 @@ void fill_outputs(const Config& config, const Bytes& fill, std::int64_t first, O
               0xff);
 }
 
+// With the caller's fill, or each column's. Returns whether there is one.
+bool fill_unused(const Config& config, const Input& input, std::int64_t first, Output& output) {
+  const Bytes& fill = config.columns.empty() ? input.fill : input.columns[0].fill;
+  if (fill.empty()) return false;
+  fill_outputs(config, fill, first, output);
+  for (std::size_t i = 0; i < config.columns.size(); ++i)
+    fill_outputs(config.column(i), input.columns[i].fill, first, output.columns[i]);
+  return true;
+}
+
 Bytes default_fill(const Config& config) {
   const std::map<std::uint32_t, Bytes> nans{{SEGSORT_F16, {0, 0x7e}},
                                             {SEGSORT_BF16, {0xc0, 0x7f}},
@@ -92,11 +102,7 @@ void write_background(const Config& config, const Input& input, Output& output) 
     fill_outputs(config, input.fill.empty() ? default_fill(config) : input.fill, 0, output);
     for (std::int64_t i = 0; i < std::ssize(input.segments) * input.k; ++i) write_bit(output.mask, i, false);
   }
-  if (config.top_k() && !input.fill.empty()) fill_outputs(config, input.fill, 0, output);
-  for (std::size_t i = 0; i < config.columns.size() && !input.columns[0].fill.empty(); ++i) {
-    fill_outputs(config.column(i), input.columns[i].fill, 0, output.columns[i]);
-    fill_outputs(config, input.columns[i].fill, 0, output);
-  }
+  if (config.top_k()) fill_unused(config, input, 0, output);
 }
 
 bool is_nan(const Config& config, const Input& input, std::int64_t item) {
@@ -170,8 +176,7 @@ void unique(const Config& config, const Input& input, Output& output) {
     }
     write_number(output.offsets, config.result, s + 1, static_cast<double>(used));
   }
-  if (input.fill.empty()) return;
-  fill_outputs(config, input.fill, used, output);
+  if (!fill_unused(config, input, used, output)) return;
   for (; used < input.num_items; ++used) write_number(output.results, config.result, used, 0);
 }
 

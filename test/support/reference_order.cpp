@@ -70,12 +70,12 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
 // Compares items of one segment, by their indices.
 class Order {
  public:
-  Order(const Config& config, const Input& input, Segment segment)
-      : config_(config), input_(input), begin_(segment.begin) {
+  Order(Config its, const Input& input, Segment segment)
+      : config_(std::move(its)), input_(input), begin_(segment.begin) {
     for (std::int64_t i = segment.begin; i < segment.end; ++i) {
       const bool is_null = input.is_null(i);
-      const Rank null{.place = config.null_order == SEGSORT_NULLS_FIRST ? -kNullPlace : kNullPlace};
-      ranks_.push_back(is_null ? null : config.has_comparator() ? Rank{} : rank_of(config, key(i)));
+      const Rank null{.place = config_.null_order == SEGSORT_NULLS_FIRST ? -kNullPlace : kNullPlace};
+      ranks_.push_back(is_null ? null : config_.has_comparator() ? Rank{} : rank_of(config_, key(i)));
     }
   }
 
@@ -94,31 +94,36 @@ class Order {
   [[nodiscard]] const std::uint8_t* key(std::int64_t i) const { return &input_.keys[i * config_.key_size()]; }
   [[nodiscard]] const Rank& rank(std::int64_t i) const { return ranks_[i - begin_]; }
 
-  const Config& config_;
+  Config config_;
   const Input& input_;
   std::int64_t begin_;
   std::vector<Rank> ranks_;
 };
+
+// From the last column to the first.
+std::vector<Order> orders_of(const Config& config, const Input& input, Segment segment) {
+  std::vector<Order> orders;
+  if (config.columns.empty()) orders.emplace_back(config, input, segment);
+  for (std::size_t i = config.columns.size(); i-- > 0;)
+    orders.emplace_back(config.column(i), input.columns[i], segment);
+  return orders;
+}
 
 }  // namespace
 
 Lengths sorted_items(const Config& config, const Input& input, Segment segment) {
   Lengths items(std::max<std::int64_t>(segment.end - segment.begin, 0));
   std::iota(items.begin(), items.end(), segment.begin);
-  const auto sort_by = [&](const Config& its, const Input& keys) {
-    const Order order(its, keys, segment);
-    std::ranges::stable_sort(items, std::cref(order));
-  };
-  if (config.columns.empty()) sort_by(config, input);
-  for (std::size_t i = config.columns.size(); i-- > 0;) sort_by(config.column(i), input.columns[i]);
+  for (const Order& order : orders_of(config, input, segment)) std::ranges::stable_sort(items, std::cref(order));
   return items;
 }
 
 std::vector<Lengths> groups_of_equals(const Config& config, const Input& input, Segment segment) {
-  const Order order(config, input, segment);
+  const std::vector<Order> orders = orders_of(config, input, segment);
   std::vector<Lengths> groups;
   for (const std::int64_t item : sorted_items(config, input, segment)) {
-    if (groups.empty() || order(groups.back().back(), item)) groups.emplace_back();
+    const auto differs = [&](const Order& order) { return order(groups.back().back(), item); };
+    if (groups.empty() || std::ranges::any_of(orders, differs)) groups.emplace_back();
     groups.back().push_back(item);
   }
   return groups;

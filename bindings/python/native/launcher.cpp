@@ -31,7 +31,8 @@ void Launcher::launch(std::span<const Role> roles, std::span<const std::uintptr_
   segsort_dispatch_args args = counts_;
   std::vector<segsort_mask> masks;
   std::vector<segsort_column_args> columns;
-  const void* fill = fill_.empty() ? nullptr : fill_.data();
+  std::size_t written_columns = 0;
+  const auto fill = [&] { return fill_.empty() ? nullptr : &fill_.at(8 * columns.size()); };
   for (std::size_t i = 0; i < roles.size(); ++i) {
     auto* const address = reinterpret_cast<char*>(addresses[i]);  // NOLINT(performance-no-int-to-ptr)
     // clang-format off
@@ -44,11 +45,12 @@ void Launcher::launch(std::span<const Role> roles, std::span<const std::uintptr_
       case Role::kLengths: args.lengths = address; break;
       case Role::kKPerSegment: args.k_per_segment = address; break;
       case Role::kMask: masks.push_back({address, bit_offsets_.at(masks.size())}); break;
-      case Role::kColumn: columns.push_back({.keys_in = address, .fill = fill}); break;
+      case Role::kColumn: columns.push_back({.keys_in = address, .fill = fill()}); break;
       case Role::kColumnMask: columns.at(columns.size() - 1).mask.bits = address; break;
       case Role::kResults: args.results = address; break;
       case Role::kOffsetsOut: args.offsets_out = address; break;
       case Role::kKeysOut: args.keys_out = address; break;
+      case Role::kColumnOut: columns.at(written_columns++).keys_out = address; break;
       case Role::kValuesOut: args.values_out = address; break;
       case Role::kMaskOut: args.mask_out = reinterpret_cast<std::uint32_t*>(address); break;
       case Role::kScratch: args.scratch = address; break;
@@ -59,7 +61,7 @@ void Launcher::launch(std::span<const Role> roles, std::span<const std::uintptr_
   args.masks = masks.empty() ? nullptr : masks.data();
   args.num_masks = masks.size();
   args.columns = columns.empty() ? nullptr : columns.data();
-  args.fill = columns.empty() ? fill : nullptr;
+  args.fill = columns.empty() ? fill() : nullptr;
   args.ranks = ranks_.empty() ? nullptr : ranks_.data();
   args.fractions = fractions_.empty() ? nullptr : fractions_.data();
   check(segsort_dispatch(handle_, &args, stream));

@@ -9,7 +9,7 @@
 namespace segsort::python {
 
 // What an address is for. kOffsets serves as begins and as ends, and kMask may come several times.
-// So may kColumn, each followed by its kColumnMask if it has one.
+// So may kColumn, each followed by its kColumnMask if it has one, and kColumnOut, in the same order.
 enum class Role {
   kKeys,
   kValues,
@@ -22,6 +22,7 @@ enum class Role {
   kColumn,
   kColumnMask,
   kKeysOut,
+  kColumnOut,
   kValuesOut,
   kResults,
   kOffsetsOut,
@@ -32,8 +33,8 @@ enum class Role {
 
 class Launcher {
  public:
-  // The handle is never freed. `counts` has no pointers, and an empty `fill` is none. `wanted` has the ranks or the
-  // fractions of a selection.
+  // The handle is never freed. `counts` has no pointers, and an empty `fill` is none; that of columns has 8 bytes for
+  // each. `wanted` has the ranks or the fractions of a selection.
   Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill,
            std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted);
 

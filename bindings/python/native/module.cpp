@@ -149,6 +149,7 @@ void bind_dispatching(nb::module_& module) {
       .value("mask", Role::kMask)
       .value("column", Role::kColumn)
       .value("column_mask", Role::kColumnMask)
+      .value("column_out", Role::kColumnOut)
       .value("results", Role::kResults)
       .value("offsets_out", Role::kOffsetsOut)
       .value("keys_out", Role::kKeysOut)

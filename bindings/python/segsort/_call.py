@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks, _dtypes, _out, _times
+from . import _checks, _dtypes, _out, _segments, _times
 from ._binding import SIMULATED
 from ._devices import HOST, device_numbered, name_of
 from ._dispatch import EagerDispatch, results_of, run_along_last_axis
@@ -71,7 +71,8 @@ def run_again_on_keys(library: Library, keys: Any, plain: tuple[Any, ...]) -> li
 
 
 def run_again(library: Library, request: Request) -> list[Any] | None:
-    """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch."""
+    """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch, or
+    offsets and a dispatch."""
     inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment)
     try:
         dispatch, gathers = _remembered[_likeness(library, request, inputs)]
@@ -81,6 +82,8 @@ def run_again(library: Library, request: Request) -> list[Any] | None:
         return None
     if request.settings.check:
         _checks.check(library, request)
+    if request.bounds and request.settings.makes_offsets:
+        inputs = (request.keys, *request.values, _segments.offsets_of(library, request), *request.k_per_segment)
     results = dispatch.run(inputs, request.out)
     for array in request.out:
         library.note_written(array)
@@ -97,6 +100,8 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
         return None
     if type(settings.axis) is not int or not (fill is None or type(fill) in (int, float)):
         return None
+    if settings.segments == "segment_ids" and type(settings.num_segments) is not int:
+        return None  # with no count, the ids' contents decide
     try:
         arrays = library.likeness((*inputs, *request.out))
     except (AttributeError, RuntimeError, TypeError):

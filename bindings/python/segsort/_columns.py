@@ -1,6 +1,6 @@
-"""Several columns of keys. The dispatch finds only positions; the columns are then moved like values."""
+"""Several columns of keys. A request has them twice: as what orders the items, and among the values that are moved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,30 @@ def call_on_columns(
     positions: Any,
 ) -> Any:
     """As `call` of _arguments.py."""
+    results, masks = run_on_columns(columns, values, mask, options, known, descending, axis, k, writes_keys, positions)
+    if not writes_keys:
+        return results[0]
+    count = len(columns)
+    second = [tuple(results[count:])] if isinstance(values, tuple | list) else results[count:]
+    if not masks and values is None:
+        return Sorted(tuple(results[:count]), second[0]) if second else tuple(results)
+    return (tuple(results[:count]), *second, *masks)
+
+
+def run_on_columns(
+    columns: Any,
+    values: Any,
+    mask: Any,
+    options: Mapping[str, Any],
+    known: frozenset[str],
+    descending: Any,
+    axis: int,
+    k: int | None,
+    writes_keys: bool,
+    positions: Any,
+    completed: Callable[[Request], Request] = lambda request: request,
+) -> tuple[list[Any], list[Any]]:
+    """The results and, if any column is written with a mask, one more: a tuple with each column's."""
     refuse_unknown(options, known)
     count, by_position = len(columns), options.get("by_position", False)
     if count > MOST_COLUMNS:
@@ -56,27 +80,26 @@ def call_on_columns(
     with_masks = [i for i in range(count) if writes_keys and flags[i] is not None]
     moved = (*columns, *carried) if writes_keys else ()
     request = request_of(ordering[0], (*ordering[1:], *moved), None, options, names[0], axis, k, False, positions)
-    request = request.with_settings(columns=",".join(names))
-    results, sorted_flags = _run_with_flags(request, [flags[i] for i in with_masks])
-    if not writes_keys:
-        return results[0]
+    are_as_given = len(ordering) == count and all([ordering[i] is columns[i] for i in range(count)])
+    columns_out = count if writes_keys and k is None and are_as_given else 0
+    request = request.with_settings(columns=",".join(names), columns_out=columns_out)
+    results, sorted_flags = _run_with_flags(request, [flags[i] for i in with_masks], completed)
     masks: list[Any] = [None] * count
     for i, found in zip(with_masks, sorted_flags, strict=True):
         gives_bitmap = all([isinstance(one, Bitmap) for one in given[i]])
         masks[i] = Bitmap(library_for(found, "mask").pack_bits(found)) if gives_bitmap else found
-    second = [tuple(results[count:])] if isinstance(values, tuple | list) else results[count:]
-    if not with_masks and values is None:
-        return Sorted(tuple(results[:count]), second[0]) if second else tuple(results)
-    return (tuple(results[:count]), *second, *([tuple(masks)] if with_masks else []))
+    return results, [tuple(masks)] if with_masks else []
 
 
-def _run_with_flags(request: Request, flags: list[Any]) -> tuple[list[Any], list[Any]]:
+def _run_with_flags(
+    request: Request, flags: list[Any], completed: Callable[[Request], Request]
+) -> tuple[list[Any], list[Any]]:
     """They move as more values do. But `out` has no arrays for them, so with that they take a sort of their own."""
     if flags and request.out:
         only_flags = request.changed(values=(*request.ordering(), *flags), fill=None, out=())
         sorted_flags = run(only_flags.with_settings(positions=None))  # first, since `out` may be the input
         return run(request), sorted_flags
-    results, first = run(request.changed(values=(*request.values, *flags))), len(request.moved())
+    results, first = run(completed(request.changed(values=(*request.values, *flags)))), len(request.moved())
     return results[:first] + results[first + len(flags) :], results[first : first + len(flags)]
 
 

@@ -22,9 +22,9 @@ def run_along_last_axis(library: Library, request: Request, launch: Launch) -> l
     settings, shape = request.settings, request.result_shape
     if settings.check:
         _checks.check(library, request)
-    if settings.segments in ("sizes", "segment_ids"):
+    if settings.makes_offsets:
         offsets = _segments.offsets_of(library, request)
-        request = request.with_settings(segments="offsets", num_segments=None).changed(bounds=(offsets,))
+        request = request._replace(settings=settings._replace(segments="offsets", num_segments=None), bounds=(offsets,))
     initial = _initial_results(library, request)
     gives_flags = request.gives_mask() and not _masks.gives_bitmap(request)
     if request.masks:
@@ -50,9 +50,9 @@ def _run_flattened(library: Library, request: Request, initial: Sequence[Any], l
     for i, (shape, _) in enumerate(results_of(library, request)):
         results[i] = xp.reshape(results[i], shape)
     if counts_in_rows:
-        found = results[settings.writes_keys]
+        found = results[at := len(request.sources())]
         in_rows = xp.where(found < 0, found, found % max(request.keys.shape[-1], 1))
-        results[settings.writes_keys] = library.cast(in_rows, settings.positions)
+        results[at] = library.cast(in_rows, settings.positions)
     return results
 
 
@@ -70,12 +70,12 @@ def results_of(library: Library, request: Request) -> list[tuple[Shape, Any]]:
 def _initial_results(library: Library, request: Request) -> list[Any]:
     """The kernels see to the places that no item goes to, but for rows' ends, ranks, top-k's values and masks."""
     settings, shape = request.settings, request.result_shape
-    packs = settings.k is not None or settings.question == "unique"
+    packs = request.packs()
     initial: list[Any] = list(request.out) or [None] * len(results_of(library, request))
     if not request.out and not request.writes_all():
         if settings.question == "rank":
             initial = [library.zeros(shape, settings.result, request.keys)]
-        elif packs and request.moved():
+        elif packs and request.carried():
             values = request.values[0]
             initial[-1] = library.zeros(shape + request.item_shape(values), values.dtype, values)
         elif not packs and settings.segments == "lengths":
@@ -124,18 +124,19 @@ class Dispatch:
 
         self.input_roles = [name for name, _ in request.inputs()]
         if settings.columns:
-            self.input_roles[: 1 + len(request.values)] = roles_of_columns(settings.columns)
+            roles = roles_of_columns(settings.columns) + ["unused"] * settings.columns_out
+            self.input_roles[: len(roles)] = roles
         if len(request.bounds) == 2:
             first = self.input_roles.index("offsets")
             self.input_roles[first : first + 2] = "begins", "ends"
         self.outputs = results_of(library, request)
         written = {
             "keys_out": settings.writes_keys,
-            "values_out": request.moved() or settings.positions,
+            "values_out": request.carried() or settings.positions,
             "results": settings.result,
             "offsets_out": settings.question == "unique",
         }
-        self.output_roles = [role for role, exists in written.items() if exists]
+        self.output_roles = ["column_out"] * settings.columns_out + [role for role, exists in written.items() if exists]
         for role, size, exists in (
             ("mask_out", _mask_bytes(request), request.gives_mask()),
             ("scratch", self.launcher.scratch_size, self.launcher.scratch_size > 0),
@@ -178,11 +179,11 @@ class EagerDispatch:
 def _signature_of(library: Library, request: Request) -> Signature:
     settings = request.settings
     bounds = library.dtype(request.bounds[0]) if request.bounds else None
-    items = [Item.of(library.itemsize(array), math.prod(request.item_shape(array))) for array in request.moved()]
+    items = [Item.of(library.itemsize(array), math.prod(request.item_shape(array))) for array in request.carried()]
     leaves_segments = settings.origin == "array" or (settings.origin == "row" and settings.divides_rows)
     return Signature(
         top_k=settings.k is not None and not settings.question,
-        writes_keys=settings.writes_keys,
+        writes_keys=settings.writes_keys or settings.columns_out > 0,
         keys=library.dtype(request.keys),
         values=items[0] if items else None,
         positions=settings.positions,
@@ -199,7 +200,7 @@ def _signature_of(library: Library, request: Request) -> Signature:
 
 
 def _columns_of(library: Library, request: Request) -> tuple[tuple[str, str, bool], ...]:
-    names, arrays = request.settings.columns.split(","), (request.keys, *request.values)
+    names, arrays = request.settings.columns.split(","), (request.keys, *request.ordering())
     each = zip(arrays, names, [*names[1:], ""], strict=True)
     return tuple((library.dtype(array), name, after == "mask") for array, name, after in each if name != "mask")
 
@@ -224,11 +225,19 @@ def _counts_of(library: Library, request: Request) -> "native.Counts":
     return counts
 
 
+def stored_fill(library: Library, request: Request) -> bytes:
+    if isinstance(request.fill, _dtypes.Stored) or not request.settings.columns:
+        return _dtypes.bytes_of(request.fill, request.dtype_of_fill(library.dtype(request.keys)), "fill")
+    each = [_dtypes.bytes_of(request.fill, dtype, "fill") for dtype, _, _ in _columns_of(library, request)]
+    return _dtypes.Stored(b"".join(one.ljust(8, b"\0") for one in each))
+
+
 def _fill_of(library: Library, request: Request) -> bytes:
-    """A selection has a default of its own. All columns share one, which is never written."""
+    """A selection has a default of its own."""
     settings = request.settings
     if request.fill is not None:
-        return _dtypes.bytes_of(request.fill, request.dtype_of_fill(library.dtype(request.keys)), "fill")
+        return stored_fill(library, request)
     packs = (settings.k is not None and not settings.question) or settings.question == "unique"
     has_unused = packs and not request.out and not request.writes_all()
-    return bytes((8 if settings.columns else library.itemsize(request.keys)) if has_unused else 0)
+    size = 8 * len(_columns_of(library, request)) if settings.columns else library.itemsize(request.keys)
+    return bytes(size if has_unused else 0)

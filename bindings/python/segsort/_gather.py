@@ -18,10 +18,14 @@ def by_positions(library: Library, request: Request, dispatch: Run, gathers_keys
         keys=library.without_derivative(request.keys),
         values=tuple([library.without_derivative(array) for array in request.ordering()]),
         fill=None if settings.columns else request.fill,
-    )
+    ).with_settings(columns_out=0)
     dtype = settings.positions if settings.positions in ("int32", "int64") else library.index_dtype()
-    found, at = dispatch(plain.with_settings(positions=dtype, origin="row")), int(settings.writes_keys)
-    indices = library.cast(found[at], library.index_dtype())
+    is_flat = settings.question == "unique"
+    found = dispatch(plain.with_settings(positions=dtype, origin="array" if is_flat else "row"))
+    indices = library.cast(found[at := int(settings.writes_keys)], library.index_dtype())
+    if is_flat:
+        flat = request.map_inputs(lambda array: library.xp.reshape(library.without_derivative(array), (-1,)))
+        request = flat.with_settings(axis=0)
 
     results = [_gathered(library, request, request.keys, indices, found[0])] if gathers_keys else found[:at]
     filled = roles_of_columns(settings.columns).count("column") if settings.columns and request.fill is not None else 0
@@ -62,11 +66,11 @@ def _weights(library: Library, request: Request, dispatch: Run) -> Any:
 
 
 def _gathered(library: Library, request: Request, source: Any, indices: Any, unused: Any) -> Any:
-    """Where no item goes, a sort leaves the source's own, and top-k has `unused` or zeros."""
+    """Where no item goes, a sort leaves the source's own, and packed results have `unused` or zeros."""
     xp, rows, item = library.xp, request.rows, request.item_shape(source)
     shape, items = tuple(indices.shape), request.keys.shape[-1]
     is_unused = None if request.writes_all() else indices < 0
-    if is_unused is not None and request.settings.k is None:
+    if is_unused is not None and not request.packs():
         indices, is_unused = xp.where(is_unused, library.arange(items, indices), indices), None
     if is_unused is not None:
         unused = library.zeros(shape + item, source.dtype, source) if unused is None else unused

@@ -24,7 +24,7 @@ def by_copying(request: Request, run: Run, libraries: list[Library], adopt: Call
     if not request.writes_all():
         only_positions = plain.changed(
             values=plain.ordering(), fill=None if settings.columns else plain.fill
-        ).with_settings(writes_keys=False, positions="int32", origin="segment")
+        ).with_settings(writes_keys=False, positions="int32", origin="segment", columns_out=0)
         written = run(only_positions)[0] >= 0
         keys = roles_of_columns(settings.columns).count("column") if settings.columns else int(settings.writes_keys)
         for i, library in enumerate(libraries):

@@ -10,6 +10,7 @@ import numpy as np
 from . import _dtypes, _times
 from ._arguments import Division, Nans, Nulls, order_of, request_of
 from ._call import is_compiling, library_for, run
+from ._columns import are_columns, run_on_columns
 from ._libraries import library_of
 from ._operators import Function
 from ._orders import require_among
@@ -42,21 +43,28 @@ class KthOptions(SelectOptions, total=False):
 
 class TieOptions(Division, total=False):
     mask: Any
-    descending: bool
-    nans: Nans
-    nulls: Nulls
     dtype: Any
     key: Function | None
     less: Function | None
     key_dtype: Any
 
 
+class RankOptions(TieOptions, total=False):
+    descending: bool
+    nans: Nans
+    nulls: Nulls
+
+
 class UniqueOptions(TieOptions, total=False):
+    descending: bool | Sequence[bool]
+    nans: Nans | Sequence[Nans]
+    nulls: Nulls | Sequence[Nulls]
+    column_masks: Sequence[Any]
     fill: Any
 
 
 _QUANTILE_OPTIONS, _KTH_OPTIONS = QuantileOptions.__optional_keys__, KthOptions.__optional_keys__
-_RANK_OPTIONS, _UNIQUE_OPTIONS = TieOptions.__optional_keys__, UniqueOptions.__optional_keys__
+_RANK_OPTIONS, _UNIQUE_OPTIONS = RankOptions.__optional_keys__, UniqueOptions.__optional_keys__
 
 
 def kthvalue(
@@ -121,7 +129,9 @@ def median(
     return quantile(keys, 0.5, axis, method=method, **options)
 
 
-def rank(keys: Array, axis: int | None = -1, *, method: RankMethod = "ordinal", **options: Unpack[TieOptions]) -> Array:
+def rank(
+    keys: Array, axis: int | None = -1, *, method: RankMethod = "ordinal", **options: Unpack[RankOptions]
+) -> Array:
     """Each item's rank in its row or segment, from 1, with SciPy's methods for ties. Items outside every segment get 0.
 
     Both zeros are equal, and so are all NaNs and all nulls. `dtype` is a 32- or 64-bit integer or float: by default the
@@ -133,16 +143,38 @@ def rank(keys: Array, axis: int | None = -1, *, method: RankMethod = "ordinal", 
     return found
 
 
-def unique(keys: Array, axis: int | None = -1, **options: Unpack[UniqueOptions]) -> Any:
+def unique(keys: Any, axis: int | None = -1, **options: Unpack[UniqueOptions]) -> Any:
     """The different keys of each row or segment, in order, with their counts and new offsets.
 
     All rows' segments are packed into flat arrays with as many items as `keys`, so that the call need not wait. The
     last offset says how many are used; the rest have the key `fill`, by default 0, and the count 0. Keys are equal as
     in `rank`, and the first of them stands for all. `dtype` is that of the counts and offsets. With `mask`, the keys'
-    mask comes fourth. The other arguments are those of `sort`.
+    mask comes fourth. `keys` may be a tuple of columns, of up to 128 bits in all. The other arguments are those of
+    `sort`.
     """
-    request = _asking(keys, axis, options, _UNIQUE_OPTIONS, True)
-    results = run(request.with_settings(question="unique", result=_dtype_in(options)))
+    asked = {"question": "unique", "result": _dtype_in(options)}
+
+    def completed(request: Request) -> Request:
+        return _along(axis, request, options).with_settings(**asked)
+
+    if are_columns(keys):
+        mask, descending = options.get("mask"), options.get("descending", False)
+        found, masks = run_on_columns(
+            keys,
+            None,
+            mask,
+            options,
+            _UNIQUE_OPTIONS,
+            descending,
+            -1 if axis is None else axis,
+            None,
+            True,
+            None,
+            completed,
+        )
+        results = [tuple(found[:-2]), *found[-2:], *masks]
+    else:
+        results = run(_asking(keys, axis, options, _UNIQUE_OPTIONS, True).with_settings(**asked))
     return Unique(results[0], results[1], results[2]) if len(results) == 3 else tuple(results)
 
 
@@ -160,9 +192,14 @@ def _asking(
     positions: Any = None,
 ) -> Request:
     order, mask = order_of(options, known, options.get("descending", False), k is not None), options.get("mask")
+    request = request_of(keys, None, mask, options, order, -1 if axis is None else axis, k, writes_keys, positions)
+    return _along(axis, request, options)
+
+
+def _along(axis: int | None, request: Request, options: Mapping[str, Any]) -> Request:
+    """No axis makes one row of all keys."""
     if options.get("dim", 0) is None:
         raise TypeError("dim is None; for all keys as one row, give axis=None")
-    request = request_of(keys, None, mask, options, order, -1 if axis is None else axis, k, writes_keys, positions)
     if axis is not None:
         return request
     if request.bounds or "dim" in options:

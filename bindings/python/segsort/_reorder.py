@@ -26,8 +26,8 @@ def reorder(library: Library, request: Request, dispatch: Run) -> list[Any]:
     keys_need_it = has_gradient(request) and library.has_derivative(request.keys)
     if keys_need_it and not settings.writes_keys:
         return interpolated(library, request, dispatch)
-    moved = request.moved()
-    if keys_need_it or len(moved) > (0 if settings.columns else 1) or any(map(library.has_derivative, moved)):
+    room = 0 if settings.columns and not settings.columns_out else 1
+    if keys_need_it or len(request.carried()) > room or any(map(library.has_derivative, request.moved())):
         return by_positions(library, request, dispatch, keys_need_it)
     if any(map(library.has_derivative, (request.keys, *request.values))):
         plain = [library.without_derivative(array) for array in (request.keys, *request.values)]

@@ -49,10 +49,15 @@ class Settings(NamedTuple):
     wanted: tuple[float, ...] = ()  # a selection's ranks or fractions
     result: Any = None  # the dtype of ranks, of counts and offsets, or of interpolated quantiles
     columns: str = ""  # see _orders.py. With any, the first values are the other columns and the masks
+    columns_out: int = 0  # all, if the next values are those columns again and the dispatch can write them
 
     @property
     def divides_rows(self) -> bool:
         return self.segments not in ("rows", "lengths")
+
+    @property
+    def makes_offsets(self) -> bool:
+        return self.segments in ("sizes", "segment_ids")
 
 
 Plain = tuple[str, int, int | None, bool, Any]  # the settings that have no default
@@ -123,6 +128,14 @@ class Request(NamedTuple):
     def moved(self) -> tuple[Any, ...]:
         """The other values."""
         return self.values[len(self.ordering()) :] if self.settings.columns else self.values
+
+    def carried(self) -> tuple[Any, ...]:
+        """Those of them that the library would take for values."""
+        return self.moved()[self.settings.columns_out :]
+
+    def packs(self) -> bool:
+        """Whether the results have places of their own, and not those of the input's items."""
+        return self.settings.k is not None or self.settings.question == "unique"
 
     def sources(self) -> list[Any]:
         """The arrays whose items are among the results."""

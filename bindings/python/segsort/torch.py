@@ -23,7 +23,7 @@ _SCHEMA = (
     "(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks, Scalar? fill,"
     " str order, int axis, SymInt? k, bool writes_keys, str? positions, str origin, str segments,"
     " SymInt? num_segments, SymInt? max_length, bool check, str question, str method, float[] wanted, str? result,"
-    " str columns) -> Tensor[]"
+    " str columns, int columns_out) -> Tensor[]"
 )
 _library.define(f"sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag,))
 _library.define(f"checked_sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe))  # it waits
@@ -54,7 +54,7 @@ def _request_of(keys: Any, *others: Any) -> Request:
     if len(others) == PLAIN_FIELDS:
         return Request(Settings(*others), keys)
     values, bounds, k_per_segment, masks, fill, *rest = others
-    settings = Settings._make((*rest[:-3], tuple(rest[-3]), *rest[-2:]))  # the dispatcher makes `wanted` a list
+    settings = Settings._make((*rest[:-4], tuple(rest[-4]), *rest[-3:]))  # the dispatcher makes `wanted` a list
     return Request(settings, keys, tuple(values), tuple(bounds), tuple(k_per_segment), tuple(masks) or None, fill)
 
 

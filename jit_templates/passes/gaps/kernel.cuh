@@ -107,7 +107,7 @@ struct Kernel {
       mover.template gather<Job::kPolicy.gathered_bytes_in_flight>(team, {range.begin}, range.begin, count,
                                                                    [](int i) { return i; });
     };
-    if (sink.takes_keys()) copy_by(Mover(source.keys(), sink.keys()));
+    for_each_mover_of_keys(source, sink, copy_by);
     if constexpr (Job::Source::Values::kIsPositions) {
       const Mover positions(source.values(), sink.values());
 #pragma unroll 1

@@ -1,4 +1,5 @@
-// Several columns of keys are sorted as positions. This then moves each column, its nulls and the values.
+// Columns that cannot be split from their joined keys are sorted as positions. This then moves each column, its nulls
+// and the values.
 #pragma once
 
 #include "grid/indices.cuh"
@@ -47,10 +48,7 @@ struct Kernel {
       const bool is_kept = rank < segment.kept;
       move(job, is_kept, segment, Job::kTraits.rounds > 1 ? segment.begin + rank : output, output);
       if (!exists || is_kept || !job.params.gather.fills) return;
-      write_unused(job, output, [](auto column) {
-        return simt::bit_cast<typename decltype(column)::Key>(
-            *reinterpret_cast<const Untyped<typename decltype(column)::Key>*>(column.args.fill));
-      });
+      write_unused(job, output, [](auto column) { return column.fill(); });
     });
   }
 
@@ -71,7 +69,7 @@ struct Kernel {
     const auto item = i64(simt::load_if<Position>(exists, positions + sorted, 0));
     const bool happens = exists && u64(item) - u64(segment.begin) < u64(segment.length);
     Job::Columns::for_each(job.args(), [&](auto column) {
-      if (happens && job.sink(kOutput).takes_keys()) keys_out(column)[target] = column[item];
+      if (happens && job.sink(kOutput).takes_keys()) store_cell_if(true, column.output() + target, column[item]);
       if constexpr (decltype(column)::kIsNullable)
         OutputBits{column.args.mask_out}.write_each(lane_index(), happens, target, happens && column.is_valid(item));
     });
@@ -89,14 +87,10 @@ struct Kernel {
   template <class KeyFor>
   static SEGSORT_DEVICE void write_unused(const Job& job, i64 target, KeyFor key_for) {
     if (job.sink(kOutput).takes_keys())
-      Job::Columns::for_each(job.args(), [&](auto column) { keys_out(column)[target] = key_for(column); });
+      Job::Columns::for_each(job.args(),
+                             [&](auto column) { store_cell_if(true, column.output() + target, key_for(column)); });
     if constexpr (kValuesArePositions)
       store_cell_if(true, job.sink(kOutput).values() + target, ~Cell<typename Job::Value>{0});
-  }
-
-  template <class AnyColumn>
-  static SEGSORT_DEVICE auto* keys_out(const AnyColumn& column) {
-    return simt::global(static_cast<typename AnyColumn::Key*>(column.args.keys_out));
   }
 };
 

@@ -41,8 +41,9 @@ SEGSORT_DEVICE void list_buckets(const LevelView<Job>& level, const Team& team, 
     const Bounds<RadixKey> bounds{team.thread() == 0 ? range.low : RadixKey(splitters[team.thread() - 1] + 1),
                                   splitters[team.thread()]};
     if (bounds.low >= bounds.high) {
-      // Equal keys are in order, and in a sort the second spare is the output.
-      if (Job::Window::kMayDrop || place != kSecondSpare) piece = lists.add_full_copies(bucket, place);
+      // Equal keys are in order, and in a sort of one column the second spare is the output.
+      if (Job::Window::kMayDrop || Job::Sink::Columns::kExists || place != kSecondSpare)
+        piece = lists.add_full_copies(bucket, place);
     } else if (bucket.length > kLongestPiece) {
       add_range(level.job, level.number + 1, bucket, level.segment_of(range), bounds,
                 range.stalled || bucket.length > range.part.length / 2);

@@ -57,10 +57,11 @@ class Tally {
     const i64 slice = (i64{1} << range.chunks.bits) / team.warps;
     i64 begin = chunk.begin() + team.warp * slice;
     const i64 end = lesser(begin + slice, chunk.end());
-    const Mover mover(level.source(range).keys(), level.job.sink(kOutput).keys() + range.part.begin);
     for (int i = first_true(0, kMostBuckets - 1, [&](int j) { return storage.ends[j] > begin; }); begin < end; ++i) {
       const int count = int(lesser(storage.ends[i], end) - begin);
-      mover.fill(team.lane, begin, count, Encoding::decode(range.low + i));
+      for_each_mover_of_keys(level.source(range), level.job.sink(kOutput), [&](const auto& mover) {
+        mover.fill(team.lane, range.part.begin + begin, count, Encoding::decode(range.low + i));
+      });
       begin += count;
     }
   }

@@ -13,10 +13,10 @@ import numpy as np
 from jax.experimental.custom_partitioning import custom_partitioning
 from jax.sharding import NamedSharding, PartitionSpec
 
-from .. import _checks, _dtypes
+from .. import _checks
 from .._binding import SIMULATED, native
 from .._devices import HOST
-from .._dispatch import Dispatch, run_along_last_axis
+from .._dispatch import Dispatch, run_along_last_axis, stored_fill
 from .._gather import by_positions, interpolated
 from .._reorder import batched, has_gradient
 from .._request import Request
@@ -109,8 +109,7 @@ class Jax(Library):
             else:
                 with self.at_once():
                     _checks.check(self, request)
-        dtype = request.dtype_of_fill(self.dtype(request.keys))
-        fill = None if request.fill is None else _dtypes.bytes_of(request.fill, dtype, "fill")
+        fill = None if request.fill is None else stored_fill(self, request)
         results: list[Any] = _jitted((request.settings._replace(check=False), fill), _arrays_of(request))
         return results
 
@@ -142,6 +141,8 @@ def _differentiable(static: _Static, arrays: _Arrays) -> list[Any]:
 
     def gathered(arrays: _Arrays) -> list[Any]:
         request = _request_of(static, arrays)
+        if request.settings.columns_out and not request.packs():
+            return by_positions(LIBRARY, request, dispatch, False)
         if not has_gradient(request):
             return dispatch(request)
         if request.settings.writes_keys:
