@@ -13,6 +13,7 @@
 #include "passes/partition/tables.h"
 #include "passes/pick/tables.h"
 #include "passes/pieces/tables.h"
+#include "passes/place/tables.h"
 #include "passes/plan/tables.h"
 #include "passes/rank_runs/tables.h"
 #include "passes/reorder/tables.h"
@@ -40,6 +41,7 @@ struct Params {
   sorted_copy::Tables sorted_copy;
   pack::Tables pack;
   ties::Tables ties;
+  place::Tables place;
   gather::Tables gather;
 };
 

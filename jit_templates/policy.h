@@ -205,11 +205,22 @@ struct AnswerPolicy {
   int threads = 256;
   int items_per_thread = 16;
   int resident_threads = 1024;
+  int resident_threads_for_unique = 0;
   int moves_in_flight = 8;
   int segments_per_thread = 4;  // whose lengths it sums
 
   constexpr int tile_items() const { return threads * items_per_thread; }
   constexpr int batch_segments() const { return threads * segments_per_thread; }
+};
+
+struct PlacePolicy {
+  int threads = 512;
+  int resident_threads = 1536;
+  int entries_in_flight = 8;
+  int stretch_bits = 14;
+  int most_stretches = 512;  // that a segment touches. With more, a tile has too few ranks for each
+
+  constexpr int stretch() const { return 1 << stretch_bits; }
 };
 
 struct FilterPolicy {
@@ -317,6 +328,7 @@ struct Policy {
   Chip chip;
   MergeSortTuning merge_sort{.longest_network = 9, .most_wide_origins = 8};
   int gathered_bytes_in_flight = 64;  // for each thread, in at most 8 loads
+  int wide_units_in_flight = 8;
   ChunkPolicy chunks;
   GapsPolicy gaps;
   PlanPolicy plan;
@@ -330,6 +342,7 @@ struct Policy {
   MergePolicy merge;
   ReorderPolicy reorder;
   AnswerPolicy answer;
+  PlacePolicy place;
   int outputs_per_fill = 4096;  // a warp's task
 };
 
@@ -431,6 +444,9 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   if (key_in_registers == 4) partition.counted_at_once = partition.tile.items_per_thread;
   // Where pieces are short the other tables are larger, and the counts must be fewer.
   if (pieces.longest() < policy.chunks.shortest()) ++partition.items_per_count_bits;
+
+  policy.answer.resident_threads_for_unique = key_in_registers > 4 ? resident(1024) : resident(1536);
+  policy.place.resident_threads = lesser(policy.place.resident_threads, chip.threads);
 
   if (traits.radix_key_size() > 4) policy.rank_runs.most_runs = 16;
   if (traits.radix_key_size() == 4 && !traits.projects) policy.rank_runs.searches_at_once = 6;

@@ -51,6 +51,7 @@ add_library(segsort_core OBJECT
   passes/partition.cpp
   passes/pick.cpp
   passes/pieces.cpp
+  passes/place.cpp
   passes/plan.cpp
   passes/quantiles.cpp
   passes/rank_runs.cpp

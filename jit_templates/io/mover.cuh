@@ -16,6 +16,12 @@ struct MoveFrom {
 };
 using Move = MoveFrom<int>;
 
+struct PermuteTuning {
+  int buffer_bytes;    // for each slot
+  int buffered_up_to;  // the size of an item
+  int units_in_flight;
+};
+
 // A share is what an array of the sink gets of each item: all of it, or one of several columns (order/columns.cuh).
 template <class ItemType>
 struct WholeItems {
@@ -170,8 +176,8 @@ class Mover {
   // ---- Wide items, once a tile has found their order ----
 
   // Each slot that is kept gets the item of the slot origin(slot). In place, where all are kept, items pass through
-  // the buffer, which has kBufferBytes for each slot, a slice at a time.
-  template <int kBufferBytes, int kBytesInFlight, class Layout, class Origin>
+  // the buffer a slice at a time. They also do if that is quicker.
+  template <PermuteTuning kTuning, class Layout, class Origin>
   SEGSORT_DEVICE void permute(const Team& team, const Layout& layout, Origin origin, void* buffer) const {
     constexpr int kSlots = kWarpSize * Layout::kItems;
     const int first = team.warp * kSlots;
@@ -186,14 +192,14 @@ class Mover {
     }
     in_widest_units(
         kMayWiden && simt::uniform(are_aligned() ? 1 : 0) != 0, [&]<class Aligned>(const Aligned* /*type*/) {
-          if (column_.items != targets_) {
-            copy_units<Aligned, kBytesInFlight / greater(Aligned::kUnitSize, 8)>(
+          if (int{sizeof(Item)} > kTuning.buffered_up_to && column_.items != targets_) {
+            copy_units<Aligned, kTuning.units_in_flight>(
                 team.lane, kWarpSize, kSlots,
                 [&](int i) { return as_stored(layout, column_).source(column_.items, origin(first + i), 0); }, target,
                 is_kept);
           } else {
-            permute_in_slices<Aligned, kBufferBytes / Aligned::kUnitSize>(team, layout, origin,
-                                                                          as<typename Aligned::Unit>(buffer));
+            permute_in_slices<Aligned, kTuning.buffer_bytes / Aligned::kUnitSize>(team, layout, origin,
+                                                                                  as<typename Aligned::Unit>(buffer));
           }
         });
   }

@@ -100,7 +100,10 @@ struct TileIo {
 
   template <class AnyMover>
   SEGSORT_DEVICE void permute(const AnyMover& mover, u32 origin_mask, void* buffer) const {
-    mover.template permute<Tile::kShape.item_bytes(), kBytesInFlight>(
+    // An item that fits the buffer is then read with its neighbours, in whole sectors.
+    constexpr int kRoom = Tile::kShape.item_bytes();
+    constexpr PermuteTuning kTuning{kRoom, Job::Window::kMayDrop ? 0 : kRoom, Job::kPolicy.wide_units_in_flight};
+    mover.template permute<kTuning>(
         tile.team, layout, [&](int slot) { return origin(slot, origin_mask); }, buffer);
   }
 };

@@ -9,11 +9,11 @@ namespace segsort {
 
 extern const Pass kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass,
     kRankRunsPass, kPartitionPass, kLongPiecesPass, kPiecesPass, kMergePass, kReorderPass, kSortedCopyPass, kPackPass,
-    kTiesPass, kQuantilesPass, kGatherPass;
+    kTiesPass, kPlacePass, kQuantilesPass, kGatherPass;
 
-inline constexpr std::array kPasses{&kGapsPass,       &kClearPass,  &kPlanPass,      &kBunchPass,    &kPickPass,
-                                    &kSurveyPass,     &kSelectPass, &kFilterPass,    &kRankRunsPass, &kPartitionPass,
-                                    &kLongPiecesPass, &kPiecesPass, &kMergePass,     &kReorderPass,  &kSortedCopyPass,
-                                    &kPackPass,       &kTiesPass,   &kQuantilesPass, &kGatherPass};
+inline constexpr std::array kPasses{&kGapsPass,       &kClearPass,  &kPlanPass,   &kBunchPass,     &kPickPass,
+                                    &kSurveyPass,     &kSelectPass, &kFilterPass, &kRankRunsPass,  &kPartitionPass,
+                                    &kLongPiecesPass, &kPiecesPass, &kMergePass,  &kReorderPass,   &kSortedCopyPass,
+                                    &kPackPass,       &kTiesPass,   &kPlacePass,  &kQuantilesPass, &kGatherPass};
 
 }  // namespace segsort

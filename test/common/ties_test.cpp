@@ -24,7 +24,8 @@ TEST_F(Ranks, MatchTheReference) {
   const Trace trace;
   EXPECT_TRUE(sorts_drawn_inputs(kAverageRanks, 9));
   EXPECT_TRUE(sorts_drawn_inputs(kDenseRanks, 9));
-  EXPECT_TRUE(trace.took({"ranks: on chip", "ranks: from the sorted copy", "ties: group past the tile"}));
+  EXPECT_TRUE(trace.took(
+      {"ranks: on chip", "ranks: from the sorted copy", "ranks: by stretches", "ties: group past the tile"}));
 }
 
 TEST_F(Ranks, StartAnewInEachOfSeveralLongSegments) {

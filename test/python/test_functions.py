@@ -161,4 +161,5 @@ def test_a_call_like_an_earlier_one_goes_straight_to_its_dispatch(main, monkeypa
     monkeypatch.setattr(segsort._call, "run_anew", None)
     same([to_host(result) for result in calls([3, 2, 1])], [[1, 2, 3], [2, 3, 1]])
     monkeypatch.setattr(segsort._call, "run", None)
-    same(segsort.sort(main([6, 5, 4], "float32")), [4, 5, 6])
+    monkeypatch.setattr(segsort._arguments, "run", None)
+    same([to_host(result) for result in calls([6, 5, 4])], [[4, 5, 6], [5, 6, 4]])

@@ -134,7 +134,7 @@ def test_dates():
         (lambda keys: segsort.rank(keys, method="average", dtype="int32"), TypeError, "dtype is int32"),
         (lambda keys: segsort.rank(keys, nans="omit"), ValueError, "nans is 'omit'"),
         (lambda keys: segsort.unique(keys, dtype="float32"), TypeError, "dtype is float32"),
-        (lambda keys: segsort.unique((keys, keys)), TypeError, "keys is a tuple"),
+        (lambda keys: segsort.rank((keys, keys)), TypeError, "keys is a tuple"),
     ],
 )
 def test_refusals(main, call, error, words):

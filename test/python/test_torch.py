@@ -98,7 +98,7 @@ def test_opcheck():
         torch.library.opcheck(torch.ops.segsort.sort_rows, (keys, descending, -1, 2, True, "int64"))
         for bounds, axis, k, segments in ([], -1, 2, "rows"), ([], 0, 2, "rows"), ([ints([0, 1, 7])], -1, 2, "offsets"):
             arguments = keys, [], bounds, [], [], None, descending, axis, k, True, "int64", "segment", segments
-            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, "", "", [], None, ""))
+            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, "", "", [], None, "", 0))
         for k, writes_keys, *question in (
             (2, False, "select", "linear", [0.3, 0.5], "default"),
             (None, False, "rank", "min", [], "int32"),

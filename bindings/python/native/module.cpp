@@ -137,6 +137,35 @@ struct Roles {
   std::vector<Role> all;
 };
 
+// Makes the outputs that are not given, of which the last may be scratch, launches, and returns the others. Every
+// eager call ends here, which takes the host less time than the same in Python.
+nb::list run(const Launcher& launcher, const Roles& roles, const nb::tuple& allocators, nb::handle address_of,
+             nb::handle current_stream, nb::handle wait, nb::handle inputs, nb::handle given) {
+  std::vector<std::uintptr_t> addresses;
+  addresses.reserve(roles.all.size());
+  const auto use = [&](nb::handle array) { addresses.push_back(nb::cast<std::uintptr_t>(address_of(array))); };
+  for (const nb::handle array : inputs) use(array);
+
+  nb::list results;
+  const std::size_t count = allocators.size() - (launcher.scratch_size() > 0 ? 1 : 0);
+  const bool are_given = nb::len(given) > 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const nb::object array = are_given && !given[i].is_none() ? nb::object(given[i]) : allocators[i]();
+    use(array);
+    results.append(array);
+  }
+  const nb::object scratch = count < allocators.size() ? allocators[count]() : nb::object();
+  if (scratch.is_valid()) use(scratch);
+
+  const auto stream = nb::cast<std::uintptr_t>(current_stream());
+  {
+    const nb::gil_scoped_release released;
+    launcher.launch(roles.all, addresses, reinterpret_cast<void*>(stream));  // NOLINT(performance-no-int-to-ptr)
+  }
+  if (!wait.is_none()) wait(stream);
+  return results;
+}
+
 void bind_dispatching(nb::module_& module) {
   nb::enum_<Role>(module, "Role")
       .value("keys", Role::kKeys)
@@ -179,13 +208,8 @@ void bind_dispatching(nb::module_& module) {
              new (self) Launcher(handle, counts, string_of(fill), std::move(bit_offsets), wanted);
            })
       .def_prop_ro("scratch_size", &Launcher::scratch_size)
-      .def(
-          "launch",
-          [](const Launcher& self, const Roles& roles, const std::vector<std::uintptr_t>& addresses,
-             std::uintptr_t stream) {
-            self.launch(roles.all, addresses, reinterpret_cast<void*>(stream));  // NOLINT(performance-no-int-to-ptr)
-          },
-          nb::call_guard<nb::gil_scoped_release>())
+      .def("run", &run, "roles"_a, "allocators"_a, "address_of"_a, "current_stream"_a, "wait"_a.none(), "inputs"_a,
+           "given"_a)
       .def("offer_to_xla", [](const Launcher& self, const Roles& roles, const std::string& name) {
         offer_to_xla(name, self, roles.all);
       });

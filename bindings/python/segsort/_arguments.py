@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from ._call import is_compiling, run, run_on_keys
+from ._call import is_compiling, run, run_again_plainly, run_on_keys
+from ._libraries import library_of
 from ._operators import Function
 from ._orders import name_of_order
 from ._request import Bitmap, Request, Settings, Sorted
@@ -91,10 +92,14 @@ def call(
     positions: Any,
 ) -> Any:
     """Turns the arguments into a request, and its results into the form that they ask for."""
-    only_keys = values is None and mask is None and len(options) == 0
-    if only_keys and type(axis) is int and (k is None or type(k) is int):
-        found = run_on_keys(keys, (order, axis, k, writes_keys, positions))
-        return Sorted(found[0], found[1]) if writes_keys and positions is not None else found[0]
+    if values is None and mask is None and type(axis) is int and (k is None or type(k) is int):
+        plain, found = (order, axis, k, writes_keys, positions), None
+        if len(options) == 0:
+            found = run_on_keys(keys, plain)
+        elif len(options) == 1 and "offsets" in options and not is_compiling():
+            found = run_again_plainly(library_of(keys, "keys"), (keys, options["offsets"]), plain)
+        if found is not None:
+            return Sorted(found[0], found[1]) if writes_keys and positions is not None else found[0]
 
     results = run(request_of(keys, values, mask, options, order, axis, k, writes_keys, positions))
     if isinstance(values, (tuple, list)):

@@ -55,19 +55,19 @@ def run_on_keys(keys: Any, plain: Plain) -> list[Any]:
         from .torch import run_on_keys
 
         return run_on_keys(keys, plain)
-    return run_again_on_keys(library_of(keys, "keys"), keys, plain) or run(Request(Settings(*plain), keys))
+    return run_again_plainly(library_of(keys, "keys"), (keys,), plain) or run(Request(Settings(*plain), keys))
 
 
-def run_again_on_keys(library: Library, keys: Any, plain: tuple[Any, ...]) -> list[Any] | None:
-    """`run_again` for those. It spells out their `_likeness`."""
+def run_again_plainly(library: Library, inputs: tuple[Any, ...], plain: tuple[Any, ...]) -> list[Any] | None:
+    """`run_again` for keys, or keys and offsets, with all defaults. It spells out their `_likeness`."""
     try:
-        dispatch, gathers = _remembered[plain, library.likeness((keys,))]
+        dispatch, gathers = _remembered[plain, library.likeness(inputs)]
     except (AttributeError, KeyError, RuntimeError, TypeError):
         return None
     if not dispatch.device.is_current():
         return None
-    results = dispatch.run((keys,), ())
-    return _with_keys_gathered(library, keys, results) if gathers else results
+    results = dispatch.run(inputs, ())
+    return _with_keys_gathered(library, inputs[0], results) if gathers else results
 
 
 def run_again(library: Library, request: Request) -> list[Any] | None:
@@ -91,6 +91,7 @@ def run_again(library: Library, request: Request) -> list[Any] | None:
 
 
 _COUNTS = (int, type(None))
+_PLAIN_DEFAULTS = [Settings("", 0, None, False, None, segments=kind)[PLAIN_FIELDS:] for kind in ("rows", "offsets")]
 
 
 def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hashable:
@@ -106,7 +107,7 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
         arrays = library.likeness((*inputs, *request.out))
     except (AttributeError, RuntimeError, TypeError):
         return None
-    if len(inputs) == 1 and request.is_plain():
+    if len(inputs) <= 1 + len(request.bounds) <= 2 and _has_only_defaults(request):
         return arrays and (settings[:PLAIN_FIELDS], arrays)
     return arrays and (
         settings,
@@ -116,6 +117,11 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
         len(request.out),
         arrays,
     )
+
+
+def _has_only_defaults(request: Request) -> bool:
+    """But for offsets."""
+    return request.fill is None and not request.out and request.settings[PLAIN_FIELDS:] in _PLAIN_DEFAULTS
 
 
 def run_anew(request: Request) -> list[Any]:
@@ -157,7 +163,7 @@ def _run_mixed(library: Library, request: Request, number: int) -> list[Any]:
             results = _out.by_copying(request, run_there, writers, functools.partial(_adopt, argument="out"))
     for its in {library, *writers}:
         if not its.traces:
-            device_numbered(number).wait(its.stream(number))
+            device_numbered(number).wait(its.stream_reader(number)())
         elif not out and its.has_contents(results[0]):
             results[0].block_until_ready()
     return results

@@ -157,23 +157,15 @@ class EagerDispatch:
         dispatch = Dispatch(library, request, number)
         roles = native.Roles([native.Role[role] for role in dispatch.input_roles + dispatch.output_roles])
         self.device = device_numbered(number)
-        self._library, self._number = library, number
-        self._launch = functools.partial(dispatch.launcher.launch, roles)
-        self._allocators = [library.allocator(shape, dtype, request.keys) for shape, dtype in dispatch.outputs]
-        self._scratch = [self._allocators.pop()] if dispatch.launcher.scratch_size else []
-
-    def run(self, inputs: Sequence[Any], given: Sequence[Any]) -> list[Any]:
-        library = self._library
-        if given:
-            results = [new() if array is None else array for array, new in zip(given, self._allocators, strict=True)]
-        else:
-            results = [new() for new in self._allocators]
-        arrays = [*inputs, *results, self._scratch[0]()] if self._scratch else [*inputs, *results]
-        addresses, stream = list(map(library.address, arrays)), library.stream(self._number)
-        self._launch(addresses, stream)
-        if not library.has_stream:
-            self.device.wait(stream)
-        return results
+        # It takes the inputs and, unless all results are new, for each the array to write to or None.
+        self.run: Callable[[Sequence[Any], Sequence[Any]], list[Any]] = functools.partial(
+            dispatch.launcher.run,
+            roles,
+            tuple(library.allocator(shape, dtype, request.keys) for shape, dtype in dispatch.outputs),
+            library.address,
+            library.stream_reader(number),
+            None if library.has_stream else self.device.wait,
+        )
 
 
 def _signature_of(library: Library, request: Request) -> Signature:

@@ -1,7 +1,8 @@
 """What both compiled modules hold. The structs and constants are those of segsort.h."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 def __getattr__(constant: str) -> int: ...
 
@@ -78,7 +79,16 @@ class Launcher:
     def __init__(
         self, handle: Handle, counts: Counts, fill: bytes, bit_offsets: Sequence[int], wanted: Sequence[float]
     ) -> None: ...
-    def launch(self, roles: Roles, addresses: Sequence[int], stream: int) -> None: ...
+    def run(
+        self,
+        roles: Roles,
+        allocators: tuple[Callable[[], Any], ...],
+        address_of: Callable[[Any], int],
+        current_stream: Callable[[], int],
+        wait: Callable[[int], None] | None,
+        inputs: Sequence[Any],
+        given: Sequence[Any],
+    ) -> list[Any]: ...
     def offer_to_xla(self, roles: Roles, name: str) -> None: ...
 
 def is_current(cu_ctx_get_device: int, device: int) -> bool: ...

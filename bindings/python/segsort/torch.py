@@ -159,7 +159,7 @@ def _with_derivatives(*arguments: Any) -> list[Any]:
 
 
 def _rows_with_derivatives(keys: Any, *plain: Any) -> list[Any]:
-    return _call.run_again_on_keys(_EAGER, keys, plain) or _with_derivatives(keys, *plain)
+    return _call.run_again_plainly(_EAGER, (keys,), plain) or _with_derivatives(keys, *plain)
 
 
 def _results_of(request: Request) -> list[tuple[Shape, Any]]:

@@ -31,6 +31,7 @@ struct Kernel {
     const i64 links = tables.step == Step::kClear ? batches : tables.tiles;
     for_each_index<kThreads>(1 + links, [&](i64 i) {
       tables.chain[i] = 0;
+      if (i < job.params.place.stretches) job.params.place.counts[i] = 0;  // there are fewer of those than tiles
       if (tables.step == Step::kFindTiles && !Job::Segments::kHaveOneLength) find_first_segment(job, i);
     });
   }

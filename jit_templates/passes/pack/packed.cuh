@@ -76,6 +76,7 @@ struct Tile {
   i64 first = number * Packed<Job>::kTileItems;
   int length = int(lesser<i64>(packed.items() - first, Packed<Job>::kTileItems));
 
+  SEGSORT_DEVICE bool is_full() const { return length == Packed<Job>::kTileItems; }
   SEGSORT_DEVICE Item item_in(int slot) const { return packed.item_at(first + slot); }
 
   // The team calls visit(segment, the slot of its first item) for those that have items in the tile, or just before it.

@@ -19,6 +19,10 @@ class Groups {
   static constexpr AnswerPolicy kPolicy = Job::kPolicy.answer;
   static constexpr int kItems = kPolicy.items_per_thread;
 
+  // A user's operator must see no nulls, and a comparator no keys of different segments together.
+  static constexpr bool kComparesAnyItems =
+      !Job::Order::kCallsOperator || (Job::Order::kHasRadixKeys && !Job::Order::Nulls::kExist);
+
   // Of 32 slots: a bit for each that starts a group, and the groups that start in the tile before them.
   struct alignas(8) StartRow {
     u32 starts;
@@ -53,6 +57,7 @@ class Groups {
     });
   }
 
+  SEGSORT_DEVICE int count() const { return count_; }
   SEGSORT_DEVICE const Marks<Job>& marks() const { return marks_; }
 
   // For the slots of this thread's stripe, with no barrier.
@@ -71,7 +76,8 @@ class Groups {
   // It is -1 for a group that starts in an earlier tile.
   SEGSORT_DEVICE int group_of(Slot slot) const { return before(slot) - (starts_one(slot) ? 0 : 1); }
 
-  SEGSORT_DEVICE i64 begin_of(int group) const { return group < 0 ? storage_.first_begin : storage_.begins[group]; }
+  SEGSORT_DEVICE int own_begin_of(int group) const { return storage_.begins[group]; }
+  SEGSORT_DEVICE i64 begin_of(int group) const { return group < 0 ? storage_.first_begin : own_begin_of(group); }
   SEGSORT_DEVICE i64 end_of(int group) const {
     const i64 next = storage_.begins[group + 1];
     return group + 1 < count_ ? next : storage_.last_end;
@@ -127,15 +133,27 @@ class Groups {
 
   // Lane i returns the bits of the warp's row i.
   SEGSORT_DEVICE u32 find_starts() const {
-    u32 row = 0;
-    marks_.for_each_index([&](Slot slot, i64 index) {
-      const bool is_first = marks_.is_first(slot);
-      const bool is_compared = !is_first && !marks_.is_null(slot) && slot < tile_.length;
-      const bool may_look = !Job::Order::kCallsOperator || is_compared;
-      const bool differs = may_look && !are_equal(index - (is_compared ? 1 : 0), index);
-      simt::set_if(team_.lane == slot.item, row, simt::ballot(is_first || differs));
-    });
-    return row;
+    u32 differing = 0;
+    const auto note = [&](Slot slot, bool differs) {
+      simt::set_if(team_.lane == slot.item, differing, simt::ballot(differs));
+    };
+    if (kComparesAnyItems && marks_.is_dense() && tile_.number > 0 && tile_.is_full()) {
+      // Every slot has an item before it, and to compare the wrong ones does no harm.
+      const i64 first = marks_.index_of_slot_zero() + first_of_stripe<kItems>(team_);
+      for_each_slot<kItems>(team_,
+                            [&](Slot slot) { note(slot, !are_equal(first + slot.step() - 1, first + slot.step())); });
+    } else {
+      loop_over_slots<kItems>(team_, [&](Slot slot) { note(slot, differs_from_last(slot)); });
+    }
+    const int row = team_.warp * kItems + team_.lane;
+    return team_.lane < kItems ? (differing & ~marks_.nulls_in(row)) | marks_.firsts_in(row) : 0;
+  }
+
+  SEGSORT_DEVICE bool differs_from_last(int slot) const {
+    const int row = slot / kWarpSize;
+    if (slot >= tile_.length || ((marks_.firsts_in(row) | marks_.nulls_in(row)) >> team_.lane & 1) != 0) return false;
+    const i64 index = marks_.index_of(slot);
+    return !are_equal(index - 1, index);
   }
 
   const Job& job_;

@@ -9,14 +9,12 @@ namespace segsort::ties {
 
 template <class Job>
 struct Kernel {
-  static constexpr AnswerPolicy kPolicy = Job::kPolicy.answer;
-  static constexpr int kThreads = kPolicy.threads;
-  static constexpr int kResidentThreads = kPolicy.resident_threads;
-
   using Write = Choose<Job::Ranks::kExist, WriteRanks<Job>, WriteUnique<Job>>;
+  static constexpr int kThreads = Job::kPolicy.answer.threads;
+  static constexpr int kResidentThreads = Write::kResidentThreads;
 
   struct Storage {
-    typename Groups<Job>::Storage groups;
+    typename Write::Storage write;
     Team::Storage<kThreads> team;
     i64 ticket;
   };
@@ -32,7 +30,7 @@ struct Kernel {
     }
     Chain(job.params.pack.chain)
         .for_each_link(Team::of_block<kThreads>(), storage.ticket, packed.tiles(), [&](i64 tile) {
-          Write::run(job, Team::of_block(&storage.team), {packed, tile}, storage.groups);
+          Write::run(job, Team::of_block(&storage.team), {packed, tile}, storage.write);
         });
   }
 };

@@ -18,11 +18,10 @@ SEGSORT_DEVICE Bounds<i64> keys_of(const Job& job, const Segment& segment) {
 template <class Job>
 class Marks {
   static constexpr bool kHasNulls = Job::Order::Nulls::kExist;
-  static constexpr int kItems = pack::Tile<Job>::kItems;
   static constexpr int kRows = pack::Packed<Job>::kTileItems / kWarpSize;
 
  public:
-  // A bit for each slot.
+  // A bit for each slot, in rows of 32.
   struct alignas(16) Storage {
     u32 firsts[kRows];  // of a segment's keys, or of its nulls
     u32 nulls[kHasNulls ? kRows : 1];
@@ -30,7 +29,7 @@ class Marks {
 
   // Holds two barriers.
   SEGSORT_DEVICE Marks(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage)
-      : team_(team), tile_(tile), storage_(storage) {
+      : tile_(tile), storage_(storage) {
     if (const int row = team.thread(); row < kRows) {
       storage.firsts[row] = 0;
       if constexpr (kHasNulls) storage.nulls[row] = 0;
@@ -51,28 +50,16 @@ class Marks {
     }
   }
 
-  // For the slots of this thread's stripe.
-  SEGSORT_DEVICE bool is_first(Slot slot) const { return has_bit(storage_.firsts, slot); }
-  SEGSORT_DEVICE bool is_null(Slot slot) const { return kHasNulls && has_bit(storage_.nulls, slot); }
+  SEGSORT_DEVICE u32 firsts_in(int row) const { return storage_.firsts[row]; }
+  SEGSORT_DEVICE u32 nulls_in(int row) const { return kHasNulls ? storage_.nulls[row] : 0; }
 
-  // Calls visit(slot, its item's index) for this thread's stripe. Slots past the tile's length get its last item's.
-  template <class Visit>
-  SEGSORT_DEVICE void for_each_index(Visit visit) const {
-    if (tile_.length == 0) return;
-    if (is_dense_)
-      return for_each_slot<kItems>(team_,
-                                   [&](Slot slot) { visit(slot, slot_zero_ + lesser<int>(slot, tile_.length - 1)); });
-    simt::trace("ties: segments apart");
-    Stripe<i64, kItems> indices;  // all are found before any is used, so that the visits overlap
-    tile_.for_each(team_, [&](Slot slot, const pack::Item& item) { indices[slot.item] = item.index(); });
-    for_each_slot<kItems>(team_, [&](Slot slot) { visit(slot, indices[slot.item]); });
-  }
+  // Whether the tile's items, and any in the line just before it, lie side by side in the arrays.
+  SEGSORT_DEVICE bool is_dense() const { return is_dense_; }
+  SEGSORT_DEVICE i64 index_of_slot_zero() const { return slot_zero_; }
+
+  SEGSORT_DEVICE i64 index_of(int slot) const { return is_dense_ ? slot_zero_ + slot : tile_.item_in(slot).index(); }
 
  private:
-  SEGSORT_DEVICE bool has_bit(const u32* rows, Slot slot) const {
-    return (rows[team_.warp * kItems + slot.item] & 1U << team_.lane) != 0;
-  }
-
   SEGSORT_DEVICE void mark(const Job& job, const Segment& segment, i64 start) const {
     const auto mark_first = [&](i64 slot) {
       if (u64(slot) < u64(tile_.length)) simt::atomic_or(&storage_.firsts[slot / kWarpSize], 1U << slot % kWarpSize);
@@ -92,10 +79,9 @@ class Marks {
     }
   }
 
-  const Team& team_;
   const pack::Tile<Job>& tile_;
   Storage& storage_;
-  bool is_dense_ = true;  // whether the tile's segments lie end to end in the arrays too
+  bool is_dense_ = true;
   i64 slot_zero_ = tile_.first;
 };
 

@@ -1,7 +1,9 @@
-// Writes the ranks of a tile of the sorted copy, each at the position that its item came from.
+// Writes the ranks of a tile of the sorted copy, each at the position that its item came from, or leaves that to
+// the pass `place`.
 #pragma once
 
 #include "io/ranks.cuh"
+#include "passes/place/intake.cuh"
 #include "passes/ties/groups.cuh"
 
 namespace segsort::ties {
@@ -12,19 +14,25 @@ class WriteRanks {
   static constexpr int kItems = pack::Tile<Job>::kItems;
 
  public:
-  static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile,
-                                 typename Groups<Job>::Storage& storage) {
+  static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads;
+
+  struct Storage {
+    typename Groups<Job>::Storage groups;
+    typename place::Intake<Job>::Storage place;
+  };
+
+  static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage) {
     simt::trace("ranks: from the sorted copy");
     if constexpr (!Ranks::kNeedsGroups) {
-      write(job, team, tile, [](Slot /*slot*/, i64 offset) { return Standing<i64>{offset}; });
+      write(job, team, tile, storage, [](Slot /*slot*/, i64 offset) { return Standing<i64>{offset}; });
     } else {
-      const Groups<Job> groups(job, team, tile, storage);
+      const Groups<Job> groups(job, team, tile, storage.groups);
       if (Ranks::kNeedsGroupNumber) groups.find_earlier(true);
       if (Ranks::kNeedsGroupBegin) groups.find_first_begin();
       if (Ranks::kNeedsGroupEnd) groups.find_last_end();
       if (Ranks::kNeedsGroupBegin || Ranks::kNeedsGroupEnd) groups.list_begins();
       team.sync();
-      write(job, team, tile, [&](Slot slot, i64 offset) {
+      write(job, team, tile, storage, [&](Slot slot, i64 offset) {
         const int group = groups.group_of(slot);
         const i64 segment_slot = slot - offset;
         Standing<i64> standing{offset};
@@ -41,15 +49,27 @@ class WriteRanks {
  private:
   // If segments overlap, a position may be another one's.
   template <class StandingOf>
-  static SEGSORT_DEVICE void write(const Job& job, const Team& team, const pack::Tile<Job>& tile,
+  static SEGSORT_DEVICE void write(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage,
                                    StandingOf standing_of) {
     using Position = typename Job::Position;
-    const auto* sorted = simt::global(static_cast<const Position*>(job.args().values[kSpare]));
-    Stripe<Position, kItems> positions{};
-    tile.for_each(team, [&](Slot slot, const pack::Item& item) { positions[slot.item] = sorted[item.index()]; });
+    if (tile.length == 0) return;
+    const auto* positions = simt::global(static_cast<const Position*>(job.args().values[kSpare]));
+    const pack::Item first = tile.item_in(0);
+    const Segment& segment = first.segment;
+    const bool is_one_segment = first.offset + pack::Packed<Job>::kTileItems <= segment.length;
+    if (simt::uniform(is_one_segment && place::Intake<Job>::takes(job, segment) ? 1 : 0) != 0) {
+      Stripe<place::Entry, kItems> entries;
+      const Position* own = simt::global(positions + first.index() + first_of_stripe<kItems>(team));
+      for_each_slot<kItems>(team, [&](Slot slot) {
+        entries[slot.item] = {lesser(u32(own[slot.step()]), u32(segment.length - 1)),
+                              u32(Ranks::doubled(standing_of(slot, first.offset + slot)))};
+      });
+      return place::Intake<Job>::add(job, team, storage.place, segment, entries);
+    }
     tile.for_each(team, [&](Slot slot, const pack::Item& item) {
-      if (slot >= tile.length || positions[slot.item] >= u64(item.segment.length)) return;
-      Ranks::array(job.args())[item.segment.begin + i64(positions[slot.item])] =
+      const Position position = positions[item.index()];
+      if (slot >= tile.length || position >= u64(item.segment.length)) return;
+      Ranks::array(job.args())[item.segment.begin + i64(position)] =
           Ranks::stored(Ranks::doubled(standing_of(slot, item.offset)));
     });
   }

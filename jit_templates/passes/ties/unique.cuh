@@ -15,35 +15,24 @@ class WriteUnique {
   static_assert(pack::Tile<Job>::kItems % kAtOnce == 0);
 
  public:
-  static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile,
-                                 typename Groups<Job>::Storage& storage) {
-    const bool has_sizes = job.args().answer.results != nullptr;
+  static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads_for_unique;
+  using Storage = typename Groups<Job>::Storage;
+
+  static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage) {
     prefetch_later_tile(job, team, tile);
     const Groups<Job> groups(job, team, tile, storage);
     groups.find_earlier(false);
-    if (has_sizes) {
-      groups.find_last_end();
-      groups.list_begins();
-    }
+    if (job.args().answer.results != nullptr) groups.find_last_end();
+    groups.list_begins();
     team.sync();
 
     const i64 first = groups.in_earlier_tiles();
-    MoveFrom<i64> moves[kAtOnce];
-    groups.marks().for_each_index([&](Slot slot, i64 index) {
-      const bool is_first = groups.starts_one(slot);
-      const int group = groups.before(slot);
-      moves[slot.item % kAtOnce] = {is_first, index, first + group};
-      if (slot.item % kAtOnce == kAtOnce - 1) move_items(job.source(kSpare), job.sink(kOutput), {0}, moves);
-      if constexpr (Job::Order::Nulls::kExist)
-        OutputBits{job.args().validity.mask_out}.write_each(team.lane, is_first, first + group,
-                                                            !groups.marks().is_null(slot));
-    });
-    if (has_sizes) {
-      Count* own_sizes = simt::global(sizes(job) + first);
-      for_each_slot<pack::Tile<Job>::kItems>(team, [&](Slot slot) {
-        const int group = groups.before(slot);
-        simt::store_if(groups.starts_one(slot), own_sizes + u32(group), Count(groups.end_of(group) - slot));
-      });
+    const Marks<Job>& marks = groups.marks();
+    if (marks.is_dense()) {
+      write_groups<kAtOnce>(job, team, groups, marks.index_of_slot_zero(), [](int slot) { return slot; });
+    } else {
+      simt::trace("ties: segments apart");
+      write_groups<1>(job, team, groups, 0, [&](int slot) { return marks.index_of(slot); });
     }
 
     const i64 end = tile.packed.first_segment_of(tile.number + 1);
@@ -70,6 +59,32 @@ class WriteUnique {
   }
 
  private:
+  // Neighbouring threads take neighbouring groups. A slot's item is offset_of(slot) past the index `anchor`.
+  template <int kCount, class OffsetOf>
+  static SEGSORT_DEVICE void write_groups(const Job& job, const Team& team, const Groups<Job>& groups, i64 anchor,
+                                          OffsetOf offset_of) {
+    const bool has_sizes = job.args().answer.results != nullptr;
+#pragma unroll 1
+    for (int of_warp = team.warp * kWarpSize * kCount; of_warp < groups.count(); of_warp += team.threads() * kCount) {
+      const int first = of_warp + team.lane;
+      const i64 target = groups.in_earlier_tiles() + first;
+      MoveFrom<decltype(offset_of(0))> moves[kCount];
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) {
+        const int group = first + i * kWarpSize;
+        const bool exists = group < groups.count();
+        const int begin = exists ? groups.own_begin_of(group) : 0;
+        moves[i] = {exists, offset_of(begin), target + i * kWarpSize};
+        if (has_sizes) simt::store_if(exists, sizes(job) + target + i * kWarpSize, Count(groups.end_of(group) - begin));
+        if constexpr (Job::Order::Nulls::kExist) {
+          const bool is_null = (groups.marks().nulls_in(begin / kWarpSize) >> begin % kWarpSize & 1) != 0;
+          OutputBits{job.args().validity.mask_out}.write_each(team.lane, exists, moves[i].to, !is_null);
+        }
+      }
+      move_items(job.source(kSpare), job.sink(kOutput), {anchor}, moves);
+    }
+  }
+
   // Some block will take it when this one has finished. If segments have gaps, this is only a guess.
   static SEGSORT_DEVICE void prefetch_later_tile(const Job& job, const Team& team, const pack::Tile<Job>& tile) {
     constexpr int kTileItems = pack::Packed<Job>::kTileItems;

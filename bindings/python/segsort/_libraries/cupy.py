@@ -1,6 +1,6 @@
 """CuPy. It allocates on the device whose context is current."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cupy
@@ -14,8 +14,8 @@ class CuPy(NumPy):
     def device(self, array: Any) -> int | str:
         return int(array.device.id)
 
-    def stream(self, device: int) -> int:
-        return int(cupy.cuda.get_current_stream(device).ptr)
+    def stream_reader(self, device: int) -> Callable[[], int]:
+        return lambda: int(cupy.cuda.get_current_stream(device).ptr)
 
     def address(self, array: Any) -> int:
         return int(array.data.ptr)

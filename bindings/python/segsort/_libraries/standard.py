@@ -46,8 +46,9 @@ class Library:
             return int(number)
         return HOST if kind == _CPU else f"DLPack device type {int(kind)}"
 
-    def stream(self, device: int) -> int:
-        return 0
+    def stream_reader(self, device: int) -> Callable[[], int]:
+        """It gives the current one."""
+        return lambda: 0
 
     def address(self, array: Any) -> int:
         view = native.View(self._capsule(array))

@@ -57,8 +57,10 @@ class Torch(Library):
     def device(self, array: Any) -> int | str:
         return int(array.get_device()) if array.is_cuda or array.is_cpu else str(array.device)
 
-    def stream(self, device: int) -> int:
-        return 0 if device == HOST else int(torch._C._cuda_getCurrentRawStream(device))
+    def stream_reader(self, device: int) -> Callable[[], int]:
+        if device == HOST:
+            return super().stream_reader(device)
+        return functools.partial(torch._C._cuda_getCurrentRawStream, device)
 
     def strides(self, array: Any) -> Sequence[int] | None:
         return [array.itemsize * step for step in array.stride()] if self._is_as_stored(array) else None

@@ -1,0 +1,84 @@
+// Takes the ranks of a tile, and appends each to the list of its stretch. They are first grouped on chip, so that
+// neighbouring threads write to neighbouring places. The order within a list does not matter.
+#pragma once
+
+#include "block/slots.cuh"
+#include "io/segments.cuh"
+#include "passes/place/tables.h"
+#include "policy.h"
+
+namespace segsort::place {
+
+template <class Job>
+class Intake {
+  static constexpr PlacePolicy kPolicy = Job::kPolicy.place;
+  static constexpr int kThreads = Job::kPolicy.answer.threads;
+  static constexpr int kItems = Job::kPolicy.answer.items_per_thread;
+  static constexpr int kPerThread = kPolicy.most_stretches / kThreads;
+  static constexpr u32 kStretch = kPolicy.stretch();
+
+ public:
+  // By the stretches that the segment touches.
+  struct Storage {
+    Entry entries[kThreads * kItems];
+    u32 starts[kPolicy.most_stretches];     // first their counts
+    u32 slot_zero[kPolicy.most_stretches];  // where slot 0 would go in the list, if the stretch's slots reached that
+                                            // far
+  };
+
+  static SEGSORT_DEVICE bool takes(const Job& job, const Segment& segment) {
+    return job.params.place.counts != nullptr && segment.length <= (kPolicy.most_stretches - 1) * i64{kStretch};
+  }
+
+  // The entries' offsets count from the start of the segment.
+  static SEGSORT_DEVICE void add(const Job& job, const Team& team, Storage& storage, const Segment& segment,
+                                 Stripe<Entry, kItems>& entries) {
+    const i64 first_stretch = segment.begin / kStretch;
+#pragma unroll
+    for (int i = 0; i < kPerThread; ++i) storage.starts[team.thread() * kPerThread + i] = 0;
+    team.sync();
+#pragma unroll
+    for (Entry& entry : entries.at) {
+      entry.offset += u32(segment.begin) % kStretch;
+      simt::atomic_add(&storage.starts[entry.offset / kStretch], 1U);
+    }
+    team.sync();
+    reserve(team, storage, simt::global(job.params.place.counts) + first_stretch);
+    team.sync();
+#pragma unroll
+    for (const Entry& entry : entries.at)
+      storage.entries[simt::atomic_add(&storage.starts[entry.offset / kStretch], 1U)] = entry;
+    team.sync();
+
+    // Only overlapping segments can overfill a list.
+    Entry* lists = simt::global(job.params.place.entries + first_stretch * kStretch);
+    for_each_slot<kItems>(team, [&](int slot) {
+      const Entry entry = storage.entries[slot];
+      const u32 at = lesser(storage.slot_zero[entry.offset / kStretch] + slot, kStretch - 1);
+      lists[entry.offset / kStretch * kStretch + at] = entry;
+    });
+  }
+
+ private:
+  // Turns the counts into slots, and takes as many places in each list.
+  static SEGSORT_DEVICE void reserve(const Team& team, Storage& storage, u32* listed) {
+    const int first = team.thread() * kPerThread;
+    u32 counts[kPerThread];
+    u32 earlier[kPerThread];
+    u32 own = 0;
+#pragma unroll
+    for (int i = 0; i < kPerThread; ++i) {
+      counts[i] = storage.starts[first + i];
+      earlier[i] = counts[i] > 0 ? simt::atomic_add(listed + first + i, counts[i]) : 0;
+      own += counts[i];
+    }
+    u32 start = team.exclusive_sum(own);
+#pragma unroll
+    for (int i = 0; i < kPerThread; start += counts[i++]) {
+      storage.starts[first + i] = start;
+      storage.slot_zero[first + i] = earlier[i] - start;
+    }
+  }
+};
+
+}  // namespace segsort::place

@@ -1,0 +1,19 @@
+// The ranks that wait for their places, by the stretch of the output that they go to.
+#pragma once
+
+#include "basics.h"
+
+namespace segsort::place {
+
+struct alignas(8) Entry {
+  u32 offset;
+  u32 doubled_rank;
+};
+
+struct Tables {
+  Entry* entries;  // for each stretch, as many as it has places
+  u32* counts;     // for each stretch, zeroed. Null if the pass does not run
+  i64 stretches;
+};
+
+}  // namespace segsort::place
