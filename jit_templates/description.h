@@ -56,9 +56,9 @@ struct Traits {
   constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
   constexpr bool may_rank_runs() const { return may_skip_filter(); }
 
-  // Ranks and quantiles take a segment that fits on chip for one of a piece's length.
+  // Quantiles take a segment that fits on chip for one of a piece's length.
   constexpr bool may_have_long_pieces() const {
-    return !has_comparator() && !filters() && answer != Answer::kRanks && answer != Answer::kQuantiles;
+    return !has_comparator() && !filters() && answer != Answer::kQuantiles;
   }
 
   // A whole segment's ranks are then found in its tile, and it needs no sorted copy.

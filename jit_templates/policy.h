@@ -207,6 +207,7 @@ struct AnswerPolicy {
   int resident_threads = 1024;
   int resident_threads_for_unique = 0;
   int moves_in_flight = 8;
+  int tiles_ahead = 128;        // that are prefetched. With more, they leave the cache before they are read twice
   int segments_per_thread = 4;  // whose lengths it sums
 
   constexpr int tile_items() const { return threads * items_per_thread; }
@@ -216,7 +217,7 @@ struct AnswerPolicy {
 struct PlacePolicy {
   int threads = 512;
   int resident_threads = 1536;
-  int entries_in_flight = 8;
+  int entries_in_flight = 16;
   int stretch_bits = 14;
   int most_stretches = 512;  // that a segment touches. With more, a tile has too few ranks for each
 

@@ -22,12 +22,12 @@ SEGSORT_DEVICE bool mend_groups(const Team& team, u32* words, int end, GroupOf g
 #pragma unroll 1
   for (int pairs_left = kTuning.pairs_per_thread * team.threads();;) {
     const u32 mine = descents != 0 ? first + lowest_bit(descents) : end;
-    const int descent = simt::uniform(int(team.combine(Bounds<u32>{mine, 0}).low));
+    const int descent = simt::surely_uniform(int(team.combine(Bounds<u32>{mine, 0}).low));
     if (descent == end) return true;
     const auto group = group_of(words[descent]);
     const int begin = first_true(0, descent, [&](int slot) { return group_of(words[slot]) == group; });
-    const int size =
-        simt::uniform(first_true(descent, end, [&](int slot) { return group_of(words[slot]) != group; }) - begin);
+    const int size = simt::surely_uniform(
+        first_true(descent, end, [&](int slot) { return group_of(words[slot]) != group; }) - begin);
     pairs_left -= greater(size * size, kTuning.pairs_in_least_group);
     if (pairs_left < 0 || size > team.threads()) {
       team.sync();

@@ -173,6 +173,14 @@ class Mover {
     }
   }
 
+  // The same for wide ones.
+  template <int kPerThread>
+  SEGSORT_DEVICE void prefetch_bytes(const Team& team, i64 begin, int count) const {
+    constexpr int kSize = sizeof(Item);
+    if (!column_.is_computed())
+      prefetch_array<kPerThread * kSize>(team, as<const u8>(column_.items + begin), count * kSize);
+  }
+
   // ---- Wide items, once a tile has found their order ----
 
   // Each slot that is kept gets the item of the slot origin(slot). In place, where all are kept, items pass through

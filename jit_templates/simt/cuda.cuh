@@ -39,9 +39,10 @@ SEGSORT_DEVICE int thread_index() {
   return index;
 }
 // Tells the compiler that all lanes have this value, so that it keeps what follows from it once for the warp.
-// Without the lane's index it drops the shuffle of a value from shared memory, and then takes that for divergent.
-SEGSORT_DEVICE int uniform(int value) { return int(__shfl_sync(kAllLanes, value + threadIdx.x % kWarpSize, 0)); }
-SEGSORT_DEVICE int warp_index() { return __shfl_sync(kAllLanes, int(threadIdx.x / kWarpSize), 0); }
+SEGSORT_DEVICE int uniform(int value) { return __shfl_sync(kAllLanes, value, 0); }
+// The compiler drops that shuffle for a value from shared memory, and may then take it for divergent. This one stays.
+SEGSORT_DEVICE int surely_uniform(int value) { return uniform(value + int(threadIdx.x % kWarpSize)); }
+SEGSORT_DEVICE int warp_index() { return uniform(int(threadIdx.x / kWarpSize)); }
 SEGSORT_DEVICE u32 block_index() { return blockIdx.x; }
 SEGSORT_DEVICE u32 block_count() { return gridDim.x; }
 

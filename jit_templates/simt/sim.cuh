@@ -33,6 +33,7 @@ inline const u32* meet_warp(sim::WarpOperation operation, u32 value) {
 
 inline int thread_index() { return running->index; }
 inline int uniform(int value) { return value; }
+inline int surely_uniform(int value) { return value; }
 inline int warp_index() { return running->index / kWarpSize; }
 inline u32 block_index() { return running->block_index; }
 inline u32 block_count() { return running->block_count; }

@@ -33,8 +33,12 @@ struct TileIo {
   }
 
   SEGSORT_DEVICE void prefetch_late_values(i64 begin, int count) const {
-    if (kValuesComeLate && source.reads_values() && !sparse)
+    if (!kValuesComeLate || !source.reads_values() || sparse) return;
+    if constexpr (Job::Value::kIsNarrow) {
       values().template prefetch<kItems>(tile.team, begin, count);
+    } else if constexpr (int{sizeof(typename Job::Value)} <= kPermuting.buffered_up_to) {
+      values().template prefetch_bytes<kItems>(tile.team, begin, count);
+    }
   }
 
   // Writes key_for(slot) as each slot's key, for a tile that has them in some other form.
@@ -95,15 +99,17 @@ struct TileIo {
   static constexpr bool kValuesComeLate = Tile::kShape.values_replace_keys;
   static constexpr int kBytesInFlight = Job::kPolicy.gathered_bytes_in_flight;
 
+  // A wide item that fits the buffer is read with its neighbours, in whole sectors.
+  static constexpr int kRoom = Tile::kShape.item_bytes();
+  static constexpr PermuteTuning kPermuting{kRoom, Job::Window::kMayDrop ? 0 : kRoom,
+                                            Job::kPolicy.wide_units_in_flight};
+
   SEGSORT_DEVICE auto keys() const { return Mover(source.keys(), sink.keys()); }
   SEGSORT_DEVICE auto values() const { return Mover(source.values(), sink.values()); }
 
   template <class AnyMover>
   SEGSORT_DEVICE void permute(const AnyMover& mover, u32 origin_mask, void* buffer) const {
-    // An item that fits the buffer is then read with its neighbours, in whole sectors.
-    constexpr int kRoom = Tile::kShape.item_bytes();
-    constexpr PermuteTuning kTuning{kRoom, Job::Window::kMayDrop ? 0 : kRoom, Job::kPolicy.wide_units_in_flight};
-    mover.template permute<kTuning>(
+    mover.template permute<kPermuting>(
         tile.team, layout, [&](int slot) { return origin(slot, origin_mask); }, buffer);
   }
 };

@@ -26,7 +26,7 @@ i64 tiles(const Work& work) { return work.problem.items / work.policy.answer.til
 void carve_lists(const Work& work, Arena& arena, Params& params) {
   Tables& tables = params.pack;
   tables.tiles = tiles(work);
-  tables.skipped = work.traits.ranks_on_chip() ? static_cast<int>(work.longest_piece()) : 0;
+  tables.skipped = work.traits.ranks_on_chip() ? work.classes.pieced : 0;
   tables.chain = arena.take<u64>(1 + std::max(tiles(work), has_tables(work) ? batches(work) : 0));
   if (!has_tables(work)) return;
   tables.starts = arena.take<u64>(work.problem.segments + 1);

@@ -16,7 +16,7 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
 }
 
 void carve_workspace(const Work& work, Arena& arena, Params& params) {
-  params.place.entries = arena.take<place::Entry>(params.place.stretches * work.policy.place.stretch());
+  params.place.entries = arena.take<u64>(params.place.stretches * work.policy.place.stretch());
 }
 
 void launch(const Work& /*work*/, Params& params, Launcher& launcher) { launcher.launch(params.place.stretches); }

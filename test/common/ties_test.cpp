@@ -35,6 +35,14 @@ TEST_F(Ranks, StartAnewInEachOfSeveralLongSegments) {
   }
 }
 
+TEST_F(Ranks, OfLongPiecesAreWrittenOnChipBesideThoseOfLongerSegments) {
+  const Trace trace;
+  Lengths lengths{kLongestOnChip, 3 * kLongestOnChip, kLongestOnChip + 1, 7};
+  lengths.resize(20, kLongestPiece + 1);
+  EXPECT_TRUE(sorts_right(kDenseRanks, make_input(kDenseRanks, lengths, Keys::kFew)));
+  EXPECT_TRUE(trace.took({"long pieces", "ranks: by stretches"}));
+}
+
 TEST_F(Ranks, OnChipNeedNoSortedCopy) {
   Input input = make_input(kDenseRanks, {kLongestPiece, 1, 1, kLongestPiece}, Keys::kSmooth);
   input.max_segment_length = kLongestPiece;

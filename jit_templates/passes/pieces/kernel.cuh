@@ -49,14 +49,14 @@ struct Kernel {
 
     for (int warps = kWarps; warps >= kPolicy.fewest_warps; --warps) {
       const Share& share = storage.shares[warps - 1];
-      if (simt::uniform(share.first_entry >= share.pieces ? 1 : 0) != 0) continue;
+      if (uniform_in<Job>(share.first_entry >= share.pieces ? 1 : 0) != 0) continue;
       const int warp = simt::warp_index();
       if (lane_index() == 0) {
         storage.warps[warp].walk.start(storage.shares, warps, warp);
         storage.warps[warp].walk.fetch_next(job);
       }
       sort_class(job, storage);
-      warps = simt::uniform(storage.mine().walk.turn);
+      warps = uniform_in<Job>(storage.mine().walk.turn);
       storage.mine().record.agree(kThreads);
     }
     Ranking::run(job, storage.ranking);
@@ -125,8 +125,8 @@ struct Kernel {
   }
 
   static SEGSORT_DEVICE Tile tile_of(Storage& storage, const Walk<Job>& walk) {
-    const int warps = simt::uniform(walk.warps);
-    const int first_warp = simt::uniform(walk.first_warp);
+    const int warps = uniform_in<Job>(walk.warps);
+    const int first_warp = uniform_in<Job>(walk.first_warp);
     return {Team::of_warps(first_warp, warps, storage.teams), storage.tiles, first_warp * kWarpSize * kItems};
   }
 

@@ -8,6 +8,13 @@
 
 namespace segsort::pieces {
 
+// Shuffles take turns with shared memory, which bounds a sort. Only with nulls does the kernel need them all, to keep
+// its uniform registers.
+template <class Job>
+SEGSORT_DEVICE int uniform_in(int value) {
+  return Job::Order::Nulls::kExist ? simt::surely_uniform(value) : simt::uniform(value);
+}
+
 template <class Job, int kWords = entry_words(Job::kTraits)>
 class alignas(kWords * sizeof(u64)) Piece {
  public:
@@ -24,7 +31,7 @@ class alignas(kWords * sizeof(u64)) Piece {
     Piece piece;
 #pragma unroll
     for (int i = 0; i < kWords; ++i)
-      piece.words_[i] = u64{u32(simt::uniform(int(words_[i] >> 32)))} << 32 | u32(simt::uniform(int(words_[i])));
+      piece.words_[i] = u64{u32(uniform_in<Job>(int(words_[i] >> 32)))} << 32 | u32(uniform_in<Job>(int(words_[i])));
     return piece;
   }
 

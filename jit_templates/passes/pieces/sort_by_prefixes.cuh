@@ -5,6 +5,7 @@
 #include "block/settle_ties.cuh"
 #include "order/prefix.cuh"
 #include "passes/pieces/buckets.cuh"
+#include "passes/pieces/piece.cuh"
 #include "tile/word_sort.cuh"
 
 namespace segsort::pieces {
@@ -110,16 +111,16 @@ class SortByPrefixes {
     };
     if constexpr (Encoding::kIsFloat) {
       const ValuePrefix<Encoding> by_value(bounds, bits_of_prefix());
-      if (simt::uniform(by_value.helps() ? 1 : 0) != 0) return by(by_value, false);
+      if (uniform_in<Job>(by_value.helps() ? 1 : 0) != 0) return by(by_value, false);
     }
     const BitPrefix<Encoding> by_bits(bounds, bits_of_prefix());
-    return by(by_bits, simt::uniform(by_bits.exact() ? 1 : 0) != 0);
+    return by(by_bits, uniform_in<Job>(by_bits.exact() ? 1 : 0) != 0);
   }
 
   // The words of 16-bit floats have whole radix keys, so no ties are left to settle.
   SEGSORT_DEVICE bool sort_halves(Bounds<RadixKey> bounds) const {
     const HalfScale<Encoding> scale({bounds.low << origin_bits(), last_word_of(bounds.high)}, origin_bits());
-    if (simt::uniform(scale.is_finite() ? 1 : 0) == 0) return false;
+    if (uniform_in<Job>(scale.is_finite() ? 1 : 0) == 0) return false;
     simt::trace("pieces: whole halves");
     Words words = words_of([&](Slot slot) { return key_in(slot); });
     return sort_words(words, scale, 0) > 0;

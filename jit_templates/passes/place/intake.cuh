@@ -9,6 +9,10 @@
 
 namespace segsort::place {
 
+SEGSORT_DEVICE bool is_among(Bounds<int> slots, int slot) {
+  return u32(slot - slots.low) < u32(slots.high - slots.low);
+}
+
 template <class Job>
 class Intake {
   static constexpr PlacePolicy kPolicy = Job::kPolicy.place;
@@ -16,6 +20,7 @@ class Intake {
   static constexpr int kItems = Job::kPolicy.answer.items_per_thread;
   static constexpr int kPerThread = kPolicy.most_stretches / kThreads;
   static constexpr u32 kStretch = kPolicy.stretch();
+  static constexpr int kBeyond = kPolicy.most_stretches - 1;
 
  public:
   // By the stretches that the segment touches.
@@ -27,21 +32,23 @@ class Intake {
   };
 
   static SEGSORT_DEVICE bool takes(const Job& job, const Segment& segment) {
-    return job.params.place.counts != nullptr && segment.length <= (kPolicy.most_stretches - 1) * i64{kStretch};
+    return job.params.place.counts != nullptr && segment.length >= kThreads * kItems &&
+           segment.length <= (kBeyond - 1) * i64{kStretch};
   }
 
-  // The entries' offsets count from the start of the segment.
+  // Takes the entries of these slots, up to the high one. Their offsets count from the start of the segment.
   static SEGSORT_DEVICE void add(const Job& job, const Team& team, Storage& storage, const Segment& segment,
-                                 Stripe<Entry, kItems>& entries) {
+                                 Bounds<int> slots, Stripe<Entry, kItems>& entries) {
     const i64 first_stretch = segment.begin / kStretch;
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i) storage.starts[team.thread() * kPerThread + i] = 0;
     team.sync();
-#pragma unroll
-    for (Entry& entry : entries.at) {
-      entry.offset += u32(segment.begin) % kStretch;
-      simt::atomic_add(&storage.starts[entry.offset / kStretch], 1U);
-    }
+    for_each_slot<kItems>(team, [&](Slot slot) {
+      // Other slots come last, in a stretch that the segment does not reach.
+      u32& offset = entries[slot.item].offset;
+      offset = is_among(slots, slot) ? offset + u32(segment.begin) % kStretch : kBeyond * kStretch;
+      simt::atomic_add(&storage.starts[offset / kStretch], 1U);
+    });
     team.sync();
     reserve(team, storage, simt::global(job.params.place.counts) + first_stretch);
     team.sync();
@@ -51,12 +58,15 @@ class Intake {
     team.sync();
 
     // Only overlapping segments can overfill a list.
-    Entry* lists = simt::global(job.params.place.entries + first_stretch * kStretch);
+    u64* lists = simt::global(job.params.place.entries + first_stretch * kStretch);
     for_each_slot<kItems>(team, [&](int slot) {
       const Entry entry = storage.entries[slot];
       const u32 at = lesser(storage.slot_zero[entry.offset / kStretch] + slot, kStretch - 1);
-      lists[entry.offset / kStretch * kStretch + at] = entry;
+      const bool exists = slot < slots.high - slots.low;
+      simt::store_if(exists, lists + (exists ? entry.offset / kStretch * kStretch + at : 0),
+                     simt::bit_cast<u64>(entry));
     });
+    team.sync();
   }
 
  private:
@@ -69,7 +79,7 @@ class Intake {
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i) {
       counts[i] = storage.starts[first + i];
-      earlier[i] = counts[i] > 0 ? simt::atomic_add(listed + first + i, counts[i]) : 0;
+      earlier[i] = counts[i] > 0 && first + i < kBeyond ? simt::atomic_add(listed + first + i, counts[i]) : 0;
       own += counts[i];
     }
     u32 start = team.exclusive_sum(own);

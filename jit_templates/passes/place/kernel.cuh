@@ -28,10 +28,10 @@ struct Kernel {
       simt::trace("ranks: by stretches");
       clear_words<kItems>(team, storage.doubled_ranks);
       team.sync();
-      const Entry* entries = simt::global(tables.entries + stretch * kStretch);
+      const u64* entries = simt::global(tables.entries + stretch * kStretch);
 #pragma unroll kPolicy.entries_in_flight
       for (int i = team.thread(); i < count; i += kThreads) {
-        const Entry entry = entries[i];
+        const auto entry = simt::bit_cast<Entry>(entries[i]);
         storage.doubled_ranks[entry.offset % kStretch] = entry.doubled_rank;
       }
       team.sync();

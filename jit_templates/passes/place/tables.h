@@ -11,8 +11,8 @@ struct alignas(8) Entry {
 };
 
 struct Tables {
-  Entry* entries;  // for each stretch, as many as it has places
-  u32* counts;     // for each stretch, zeroed. Null if the pass does not run
+  u64* entries;  // for each stretch, an Entry for each of its places
+  u32* counts;   // for each stretch, zeroed. Null if the pass does not run
   i64 stretches;
 };
 

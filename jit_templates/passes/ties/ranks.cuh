@@ -52,23 +52,29 @@ class WriteRanks {
   static SEGSORT_DEVICE void write(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage,
                                    StandingOf standing_of) {
     using Position = typename Job::Position;
-    if (tile.length == 0) return;
     const auto* positions = simt::global(static_cast<const Position*>(job.args().values[kSpare]));
-    const pack::Item first = tile.item_in(0);
-    const Segment& segment = first.segment;
-    const bool is_one_segment = first.offset + pack::Packed<Job>::kTileItems <= segment.length;
-    if (simt::uniform(is_one_segment && place::Intake<Job>::takes(job, segment) ? 1 : 0) != 0) {
+    int listed = 0;
+    while (listed < tile.length) {
+      const pack::Item item = tile.item_in(listed);
+      const Segment& segment = item.segment;
+      if (simt::uniform(place::Intake<Job>::takes(job, segment) ? 1 : 0) == 0) break;
+      const Bounds<int> slots{listed,
+                              simt::uniform(int(lesser<i64>(listed + segment.length - item.offset, tile.length)))};
+      const Position* own = simt::global(positions + item.index() + (first_of_stripe<kItems>(team) - listed));
       Stripe<place::Entry, kItems> entries;
-      const Position* own = simt::global(positions + first.index() + first_of_stripe<kItems>(team));
       for_each_slot<kItems>(team, [&](Slot slot) {
-        entries[slot.item] = {lesser(u32(own[slot.step()]), u32(segment.length - 1)),
-                              u32(Ranks::doubled(standing_of(slot, first.offset + slot)))};
+        const auto position = u32(simt::load_if<Position>(place::is_among(slots, slot), own + slot.step(), 0));
+        entries[slot.item] = {lesser(position, u32(segment.length - 1)),
+                              u32(Ranks::doubled(standing_of(slot, item.offset - listed + slot)))};
       });
-      return place::Intake<Job>::add(job, team, storage.place, segment, entries);
+      place::Intake<Job>::add(job, team, storage.place, segment, slots, entries);
+      listed = slots.high;
     }
+    if (listed == tile.length) return;
+    simt::trace("ranks: scattered");
     tile.for_each(team, [&](Slot slot, const pack::Item& item) {
       const Position position = positions[item.index()];
-      if (slot >= tile.length || position >= u64(item.segment.length)) return;
+      if (slot < listed || slot >= tile.length || position >= u64(item.segment.length)) return;
       Ranks::array(job.args())[item.segment.begin + i64(position)] =
           Ranks::stored(Ranks::doubled(standing_of(slot, item.offset)));
     });

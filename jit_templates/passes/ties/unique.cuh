@@ -12,7 +12,6 @@ template <class Job>
 class WriteUnique {
   using Count = typename Job::Result;
   static constexpr int kAtOnce = Job::kPolicy.answer.moves_in_flight;
-  static_assert(pack::Tile<Job>::kItems % kAtOnce == 0);
 
  public:
   static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads_for_unique;
@@ -59,23 +58,27 @@ class WriteUnique {
   }
 
  private:
-  // Neighbouring threads take neighbouring groups. A slot's item is offset_of(slot) past the index `anchor`.
+  // Neighbouring threads take neighbouring groups, so that a warp writes whole sectors. A slot's item is
+  // offset_of(slot) past the index `anchor`.
   template <int kCount, class OffsetOf>
   static SEGSORT_DEVICE void write_groups(const Job& job, const Team& team, const Groups<Job>& groups, i64 anchor,
                                           OffsetOf offset_of) {
     const bool has_sizes = job.args().answer.results != nullptr;
+    const int misalignment = int(groups.in_earlier_tiles() % kWarpSize);
 #pragma unroll 1
-    for (int of_warp = team.warp * kWarpSize * kCount; of_warp < groups.count(); of_warp += team.threads() * kCount) {
+    for (int of_warp = team.warp * kWarpSize * kCount - misalignment; of_warp < groups.count();
+         of_warp += team.threads() * kCount) {
       const int first = of_warp + team.lane;
       const i64 target = groups.in_earlier_tiles() + first;
       MoveFrom<decltype(offset_of(0))> moves[kCount];
 #pragma unroll
       for (int i = 0; i < kCount; ++i) {
         const int group = first + i * kWarpSize;
-        const bool exists = group < groups.count();
+        const bool exists = u32(group) < u32(groups.count());
         const int begin = exists ? groups.own_begin_of(group) : 0;
         moves[i] = {exists, offset_of(begin), target + i * kWarpSize};
-        if (has_sizes) simt::store_if(exists, sizes(job) + target + i * kWarpSize, Count(groups.end_of(group) - begin));
+        if (has_sizes)
+          simt::store_if(exists, sizes(job) + target + i * kWarpSize, Count(groups.end_of(exists ? group : 0) - begin));
         if constexpr (Job::Order::Nulls::kExist) {
           const bool is_null = (groups.marks().nulls_in(begin / kWarpSize) >> begin % kWarpSize & 1) != 0;
           OutputBits{job.args().validity.mask_out}.write_each(team.lane, exists, moves[i].to, !is_null);
@@ -85,10 +88,10 @@ class WriteUnique {
     }
   }
 
-  // Some block will take it when this one has finished. If segments have gaps, this is only a guess.
+  // Another block will soon take it. If segments have gaps, this is only a guess.
   static SEGSORT_DEVICE void prefetch_later_tile(const Job& job, const Team& team, const pack::Tile<Job>& tile) {
     constexpr int kTileItems = pack::Packed<Job>::kTileItems;
-    const i64 begin = tile.first + i64{kTileItems} * simt::block_count();
+    const i64 begin = tile.first + i64{kTileItems} * Job::kPolicy.answer.tiles_ahead;
     if (begin + kTileItems <= tile.packed.items())
       Mover(job.source(kSpare).keys()).template prefetch<pack::Tile<Job>::kItems>(team, begin, kTileItems);
   }
