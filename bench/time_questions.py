@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import segsort
 import torch
@@ -73,15 +74,17 @@ def edge_lists(items: int) -> Iterator[Row]:
     def only_packed_pairs(sources: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
         return torch.unique(sources.long() << 32 | targets)
 
-    for edges in min(1_200_000, items), min(62_000_000, items):
+    # A skewed id has each bit set with a chance of a quarter, as in R-MAT.
+    for edges, kind in product((min(1_200_000, items), min(62_000_000, items)), ("even", "skewed")):
         bits = max(edges // 32, 2).bit_length()
-        sources, targets = (integers((2, edges), 0, 2**bits) & integers((2, edges), 0, 2**bits)).int()
+        ids = integers((4, edges), 0, 2**bits).int()
+        sources, targets = ids[:2] if kind == "even" else ids[:2] & ids[2:]
         vertices, rival = torch.arange(2**bits + 1, device="cuda").int(), partial(only_packed_pairs, sources, targets)
         for way in by_columns, by_segments:
             ours = partial(way, sources, targets, vertices)
             assert torch.equal(ours().long(), torch.searchsorted(rival(), vertices.long() << 32))
             times = to_the_end(ours, rival, runs=51)
-            yield f"{edges} edges to lists {way.__name__}", "torch.unique", times[0], times[1]
+            yield f"{edges} {kind} edges to lists {way.__name__}", "torch.unique", times[0], times[1]
 
 
 SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (medians, ranks, unique_keys, columns, edge_lists)}

@@ -7,6 +7,7 @@
 #include "shapes.h"
 #include "sorter.h"
 #include "support/dispatch.h"
+#include "support/limits.h"
 
 namespace test {
 namespace {
@@ -52,6 +53,13 @@ TEST_F(Large, TopKIsTheStartOfCubsSegmentedRadixSort) {
       }
     }
   }
+}
+
+TEST_F(Large, RanksOfTheLongestSegmentThatIsListedByStretchesAndOfALongerOne) {
+  const Config config{
+      .algorithm = SEGSORT_RANK, .key = {SEGSORT_I16}, .method = SEGSORT_RANK_DENSE, .result = SEGSORT_I32};
+  const std::int64_t longest = std::int64_t{kPolicy.place.most_stretches - 2} * kPolicy.place.stretch();
+  EXPECT_TRUE(sorts_right(config, make_input(config, {kLongestOnChip - 1, longest, longest + 1}, Keys::kRandomBits)));
 }
 
 TEST_F(Large, ExactScratchIsEnoughAndNoOtherMemoryIsTaken) {

@@ -92,6 +92,7 @@ def test_wide_columns_and_dates(random):
     for found, source in zip(segsort.sort(columns[1:] * 2), columns[1:] * 2, strict=True):
         same(found, source[np.lexsort(columns[:0:-1])])
     same(segsort.unique((days, days < days)).values[0][:4], np.unique(days))
+    assert np.isnat(segsort.unique((days, days), fill="NaT").values[1][3:]).all()
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,8 @@ def test_wide_columns_and_dates(random):
     [
         (lambda a: segsort.argsort((a,) * 9), ValueError, "the limit is 8"),
         (lambda a: segsort.unique((a,) * 5), segsort.Error, "the limit for columns is 128 bits"),
+        (lambda a: segsort.unique((a[None], a[:, None]), None), ValueError, r"keys has shape \(3, 1\)"),
+        (lambda a: segsort.unique(a[None], None, mask=a[:, None] > 0), ValueError, r"mask has shape \(3, 1\)"),
         (lambda a: segsort.argsort((a, a[:2])), ValueError, r"keys\[1\] has shape \(2,\)"),
         (lambda a: segsort.argsort((a, a.astype("complex64"))), TypeError, r"keys\[1\] has dtype complex64"),
         (lambda a: segsort.argsort((a, a), descending=(True,)), ValueError, "descending has 1 items"),

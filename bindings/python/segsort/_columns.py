@@ -80,6 +80,8 @@ def run_on_columns(
     with_masks = [i for i in range(count) if writes_keys and flags[i] is not None]
     moved = (*columns, *carried) if writes_keys else ()
     request = request_of(ordering[0], (*ordering[1:], *moved), None, options, names[0], axis, k, False, positions)
+    if request.fill is not None and not is_compiling():
+        request = request.changed(fill=_times.fill_of_columns(columns, request.fill))
     are_as_given = len(ordering) == count and all([ordering[i] is columns[i] for i in range(count)])
     columns_out = count if writes_keys and k is None and are_as_given else 0
     request = request.with_settings(columns=",".join(names), columns_out=columns_out)

@@ -14,7 +14,7 @@ from ._columns import are_columns, run_on_columns
 from ._libraries import library_of
 from ._operators import Function
 from ._orders import require_among
-from ._request import DEFAULT_DTYPE, Array, Request, Shape, Sorted, Unique
+from ._request import A_COLUMN, DEFAULT_DTYPE, Array, Bitmap, Request, Shape, Sorted, Unique
 
 MOST_SELECTED = 16
 QuantileMethod = Literal["linear", "lower", "higher", "nearest", "midpoint"]
@@ -204,6 +204,10 @@ def _along(axis: int | None, request: Request, options: Mapping[str, Any]) -> Re
         return request
     if request.bounds or "dim" in options:
         raise ValueError("axis is None, which cannot go with segments or dim")
+    flags = [mask for mask in request.masks or () if not isinstance(mask, Bitmap)]
+    for name, array in [(A_COLUMN, one) for one in request.values] + [("mask", one) for one in flags]:
+        if tuple(array.shape) != tuple(request.keys.shape):
+            raise ValueError(f"{name} has shape {tuple(array.shape)}, and keys has {tuple(request.keys.shape)}")
     return request.map_inputs(lambda array: _reshaped(array, 0, (math.prod(array.shape),)))
 
 

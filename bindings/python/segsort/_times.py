@@ -60,6 +60,14 @@ def as_column(array: Any, order: str) -> Any:
     return with_functions(counts) - 1
 
 
+def fill_of_columns(columns: Any, fill: Any) -> Any:
+    """A date or time span becomes its count, if that is the same for every column."""
+    if not isinstance(fill, str | np.datetime64 | np.timedelta64) or not all(map(_holds_times, columns)):
+        return fill
+    counts = {_count_of(fill, column.dtype) for column in columns}
+    return counts.pop() if len(counts) == 1 else fill
+
+
 def rearranged(array: Any, rearrange: Callable[[Any], Any]) -> Any:
     """For a function that needs an array library, which an array of Numba's lacks."""
     if library_of(array, "keys").xp is not None:

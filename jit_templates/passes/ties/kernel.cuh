@@ -22,7 +22,7 @@ struct Kernel {
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     const pack::Packed<Job> packed(job);
     if constexpr (Job::Ranks::kExist) {
-      // Segments that were ranked on chip are not packed, so only their lists show that they overlapped too much.
+      // Segments that were ranked on chip are not packed. If they overlapped, they may have crowded out others' pieces.
       if (Job::kTraits.ranks_on_chip() && pieces::Lists(job).overflowed()) return;
     } else {
       if (job.params.ties.filled_up_to > 0) return Write::template fill<kThreads>(job);
