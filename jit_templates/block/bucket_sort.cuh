@@ -185,16 +185,17 @@ class BucketSort {
   // A crowd is often one key, whose words differ only in their slots. If the warps deal in turn, those need little
   // ordering. Ends with a barrier.
   SEGSORT_DEVICE void take_places(int (&places)[kItems], bool in_turn) const {
-    const auto wait = [&](int turns) {
-#pragma unroll 1
-      for (int turn = 0; turn < turns; ++turn) team_.sync();
-    };
     if (in_turn) simt::trace("bucket sort: in turn");
-    if (in_turn) wait(team_.warp);
+    const int turns = in_turn ? team_.warps : 1;
+    const int own_turn = in_turn ? team_.warp : 0;
+#pragma unroll 1
+    for (int turn = 0; turn < turns; ++turn) {
+      if (turn == own_turn) {
 #pragma unroll
-    for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
-    if (in_turn) wait(team_.warps - 1 - team_.warp);
-    team_.sync();
+        for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
+      }
+      team_.sync();
+    }
   }
 
   // Returns how many words those buckets have.

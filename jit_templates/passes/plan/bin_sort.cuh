@@ -92,6 +92,7 @@ class SortBinsByPrefixes {
 
     if constexpr (Job::Window::kMayDrop) {
       if (pick(prefix.exact())) return write();
+      team_.sync();  // it has read the words
     }
     const bool exact = kAlwaysExact || prefix.exact();
     bool has_words = exact || (way == kLeadingBits && !looks_blind(prefix(scalars[0])));
