@@ -205,7 +205,6 @@ struct AnswerPolicy {
   int threads = 256;
   int items_per_thread = 16;
   int resident_threads = 1024;
-  int resident_threads_for_unique = 0;
   int moves_in_flight = 8;
   int tiles_ahead = 128;        // that are prefetched. With more, they leave the cache before they are read twice
   int segments_per_thread = 4;  // whose lengths it sums
@@ -446,7 +445,6 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   // Where pieces are short the other tables are larger, and the counts must be fewer.
   if (pieces.longest() < policy.chunks.shortest()) ++partition.items_per_count_bits;
 
-  policy.answer.resident_threads_for_unique = key_in_registers > 4 ? resident(1024) : resident(1536);
   policy.place.resident_threads = lesser(policy.place.resident_threads, chip.threads);
 
   if (traits.radix_key_size() > 4) policy.rank_runs.most_runs = 16;

@@ -114,8 +114,8 @@ class Mover {
       for_each_slot<kItems>(team,
                             [&](Slot slot) { cells[slot.item] = holds(layout, slot) ? cells[slot.item] : otherwise; });
     } else {
-      for_each_source(team, as_stored(layout, column_), column_.items, [&](Slot slot, const Item* source) {
-        cells[slot.item] = load_cell_if(holds(layout, slot), source, otherwise);
+      for_each_read(team, layout, [&](Slot slot, bool is_held, const Item* source) {
+        cells[slot.item] = load_cell_if(is_held, source, otherwise);
       });
     }
     return cells;
@@ -144,8 +144,8 @@ class Mover {
       const Stripe<Cell<Item>, kItems> computed = compute(team, layout);
       for_each_slot<kItems>(team, [&](Slot slot) { cells[slot] = computed[slot.item]; });
     } else {
-      for_each_source(team, as_stored(layout, column_), column_.items,
-                      [&](Slot slot, const Item* source) { fetch_cell_if(holds(layout, slot), cells + slot, source); });
+      for_each_read(team, layout,
+                    [&](Slot slot, bool is_held, const Item* source) { fetch_cell_if(is_held, cells + slot, source); });
     }
   }
 
@@ -234,6 +234,15 @@ class Mover {
   template <class To, class Any>
   static SEGSORT_DEVICE To* as(Any* address) {
     return reinterpret_cast<To*>(address);
+  }
+
+  // The conditions are worked out anew. If later steps shared them, the last reads would wait for the first to arrive,
+  // for want of a free predicate.
+  template <class Layout, class Read>
+  SEGSORT_DEVICE void for_each_read(const Team& team, const Layout& layout, Read read) const {
+    const auto stored = as_stored(layout, column_);
+    for_each_source(team, stored, column_.items,
+                    [&](Slot slot, const Item* source) { read(slot, stored.holds(slot.first, slot.step()), source); });
   }
 
   // An empty slot reads some item again, since a branch around each call would keep their loads from overlapping.

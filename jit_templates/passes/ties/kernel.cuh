@@ -11,7 +11,7 @@ template <class Job>
 struct Kernel {
   using Write = Choose<Job::Ranks::kExist, WriteRanks<Job>, WriteUnique<Job>>;
   static constexpr int kThreads = Job::kPolicy.answer.threads;
-  static constexpr int kResidentThreads = Write::kResidentThreads;
+  static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads;
 
   struct Storage {
     typename Write::Storage write;

@@ -14,8 +14,6 @@ class WriteRanks {
   static constexpr int kItems = pack::Tile<Job>::kItems;
 
  public:
-  static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads;
-
   struct Storage {
     typename Groups<Job>::Storage groups;
     typename place::Intake<Job>::Storage place;

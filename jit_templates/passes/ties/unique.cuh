@@ -14,7 +14,6 @@ class WriteUnique {
   static constexpr int kAtOnce = Job::kPolicy.answer.moves_in_flight;
 
  public:
-  static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads_for_unique;
   using Storage = typename Groups<Job>::Storage;
 
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage) {
