@@ -10,9 +10,10 @@ namespace bench {
 namespace {
 
 struct Options {
-  std::vector<std::string> shapes{"5-8",           "17-32",           "32",        "65-128",      "257-512",
-                                  "1024",          "1025-2048",       "4097-8192", "16385-32768", "131072",
-                                  "131073-262144", "2097153-4194304", "one",       "power",       "giant"};
+  std::vector<std::string> shapes{
+      "5-8",           "17-32",           "32",        "65-128",     "129-256",     "257-512",
+      "1024",          "1025-2048",       "4097-8192", "8705-16384", "16385-32768", "131072",
+      "131073-262144", "2097153-4194304", "one",       "power",      "giant"};
   std::vector<std::string> types;
   std::vector<std::string> keys{"random", "low-entropy", "few", "clustered"};
   std::vector<std::string> variants{"plain"};

@@ -134,9 +134,9 @@ def wide_values() -> Iterator[Row]:
     """Each array of values has 1 GiB, and is declared as single bytes."""
 
     def copy(*arrays: torch.Tensor) -> object:
-        return [array.clone() for array in arrays]
+        return [array.view(torch.int32).neg() for array in arrays]  # in a graph, a kernel is quicker than a memcpy
 
-    for width in 24, 192:
+    for width in 12, 24, 40, 192:
         for length in 32, 1000, 8000, 100_000:
             keys = torch.randn(2**30 // width // length, length, device="cuda")
             values = torch.zeros((*keys.shape, width), dtype=torch.uint8, device="cuda")
