@@ -105,7 +105,7 @@ def test_opcheck():
             (None, True, "unique", "", [], "default"),
         ):
             arguments = keys, [], [], [], [], None, descending, -1, k, writes_keys, None, "segment", "rows"
-            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, *question, "", 0))
+            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, *question, ""))
 
 
 def test_one_graph_for_every_shape():

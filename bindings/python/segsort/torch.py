@@ -17,13 +17,14 @@ from ._reorder import batched, reorder, through_flags
 from ._request import DEFAULT_DTYPE, PLAIN_FIELDS, Bitmap, Plain, Request, Settings, Shape, Sorted, Unique
 from ._validation import check_mask, validated
 
-# Its arguments and results are a Request's.
+# Its arguments and results are a Request's. A new argument needs a default, since Inductor's cache and exported
+# programs keep calls from earlier versions.
 _library = torch.library.Library("segsort", "DEF")
 _SCHEMA = (
     "(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks, Scalar? fill,"
     " str order, int axis, SymInt? k, bool writes_keys, str? positions, str origin, str segments,"
     " SymInt? num_segments, SymInt? max_length, bool check, str question, str method, float[] wanted, str? result,"
-    " str columns, int columns_out) -> Tensor[]"
+    " str columns, int columns_out=0) -> Tensor[]"
 )
 _library.define(f"sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag,))
 _library.define(f"checked_sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe))  # it waits
@@ -49,12 +50,16 @@ def namer_for(function: Any) -> Any:
     return _orders.name_of_order if isinstance(function, str) else torch.compiler.disable(_orders.name_of_order)
 
 
+_WANTED = Settings._fields.index("wanted")
+
+
 def _request_of(keys: Any, *others: Any) -> Request:
     """From the arguments of any of them."""
     if len(others) == PLAIN_FIELDS:
         return Request(Settings(*others), keys)
     values, bounds, k_per_segment, masks, fill, *rest = others
-    settings = Settings._make((*rest[:-4], tuple(rest[-4]), *rest[-3:]))  # the dispatcher makes `wanted` a list
+    rest[_WANTED] = tuple(rest[_WANTED])  # the dispatcher makes it a list, and leaves out last arguments with defaults
+    settings = Settings(*rest)
     return Request(settings, keys, tuple(values), tuple(bounds), tuple(k_per_segment), tuple(masks) or None, fill)
 
 
