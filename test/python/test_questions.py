@@ -134,6 +134,8 @@ def test_dates():
         (lambda keys: segsort.rank(keys, method="average", dtype="int32"), TypeError, "dtype is int32"),
         (lambda keys: segsort.rank(keys, nans="omit"), ValueError, "nans is 'omit'"),
         (lambda keys: segsort.unique(keys, dtype="float32"), TypeError, "dtype is float32"),
+        (lambda keys: segsort.median(keys, dim=None), TypeError, "dim is None"),
+        (lambda keys: segsort.unique((keys, keys), dim=None), TypeError, "dim is None"),
         (lambda keys: segsort.rank((keys, keys)), TypeError, "keys is a tuple"),
     ],
 )

@@ -166,7 +166,7 @@ def unique(keys: Any, axis: int | None = -1, **options: Unpack[UniqueOptions]) -
             options,
             _UNIQUE_OPTIONS,
             descending,
-            -1 if axis is None else axis,
+            _axis_for(axis, options),
             None,
             True,
             None,
@@ -192,14 +192,18 @@ def _asking(
     positions: Any = None,
 ) -> Request:
     order, mask = order_of(options, known, options.get("descending", False), k is not None), options.get("mask")
-    request = request_of(keys, None, mask, options, order, -1 if axis is None else axis, k, writes_keys, positions)
+    request = request_of(keys, None, mask, options, order, _axis_for(axis, options), k, writes_keys, positions)
     return _along(axis, request, options)
+
+
+def _axis_for(axis: int | None, options: Mapping[str, Any]) -> int:
+    if options.get("dim", 0) is None:
+        raise TypeError("dim is None; for all keys as one row, give axis=None")
+    return -1 if axis is None else axis
 
 
 def _along(axis: int | None, request: Request, options: Mapping[str, Any]) -> Request:
     """No axis makes one row of all keys."""
-    if options.get("dim", 0) is None:
-        raise TypeError("dim is None; for all keys as one row, give axis=None")
     if axis is not None:
         return request
     if request.bounds or "dim" in options:
