@@ -30,32 +30,9 @@ def call_on_columns(
     k: int | None,
     writes_keys: bool,
     positions: Any,
-) -> Any:
-    """As `call` of _arguments.py."""
-    results, masks = run_on_columns(columns, values, mask, options, known, descending, axis, k, writes_keys, positions)
-    if not writes_keys:
-        return results[0]
-    count = len(columns)
-    second = [tuple(results[count:])] if isinstance(values, tuple | list) else results[count:]
-    if not masks and values is None:
-        return Sorted(tuple(results[:count]), second[0]) if second else tuple(results)
-    return (tuple(results[:count]), *second, *masks)
-
-
-def run_on_columns(
-    columns: Any,
-    values: Any,
-    mask: Any,
-    options: Mapping[str, Any],
-    known: frozenset[str],
-    descending: Any,
-    axis: int,
-    k: int | None,
-    writes_keys: bool,
-    positions: Any,
     completed: Callable[[Request], Request] = lambda request: request,
-) -> tuple[list[Any], list[Any]]:
-    """The results and, if any column is written with a mask, one more: a tuple with each column's."""
+) -> Any:
+    """As `call` of _arguments.py. `completed` may make the request another question, before it runs."""
     refuse_unknown(options, known)
     count, by_position = len(columns), options.get("by_position", False)
     if count > MOST_COLUMNS:
@@ -86,11 +63,16 @@ def run_on_columns(
     columns_out = count if writes_keys and k is None and are_as_given else 0
     request = request.with_settings(columns=",".join(names), columns_out=columns_out)
     results, sorted_flags = _run_with_flags(request, [flags[i] for i in with_masks], completed)
+    if not writes_keys:
+        return results[0]
     masks: list[Any] = [None] * count
     for i, found in zip(with_masks, sorted_flags, strict=True):
         gives_bitmap = all([isinstance(one, Bitmap) for one in given[i]])
         masks[i] = Bitmap(library_for(found, "mask").pack_bits(found)) if gives_bitmap else found
-    return results, [tuple(masks)] if with_masks else []
+    rest = [tuple(results[count:])] if isinstance(values, tuple | list) else results[count:]
+    if not with_masks and values is None and len(rest) <= 1:
+        return Sorted(tuple(results[:count]), rest[0]) if rest else tuple(results)
+    return (tuple(results[:count]), *rest, *([tuple(masks)] if with_masks else []))
 
 
 def _run_with_flags(

@@ -10,7 +10,7 @@ import numpy as np
 from . import _dtypes, _times
 from ._arguments import Division, Nans, Nulls, order_of, request_of
 from ._call import is_compiling, library_for, run
-from ._columns import are_columns, run_on_columns
+from ._columns import are_columns, call_on_columns
 from ._libraries import library_of
 from ._operators import Function
 from ._orders import require_among
@@ -158,21 +158,10 @@ def unique(keys: Any, axis: int | None = -1, **options: Unpack[UniqueOptions]) -
         return _along(axis, request, options).with_settings(**asked)
 
     if are_columns(keys):
-        mask, descending = options.get("mask"), options.get("descending", False)
-        found, masks = run_on_columns(
-            keys,
-            None,
-            mask,
-            options,
-            _UNIQUE_OPTIONS,
-            descending,
-            _axis_for(axis, options),
-            None,
-            True,
-            None,
-            completed,
+        mask, descending, along = options.get("mask"), options.get("descending", False), _axis_for(axis, options)
+        results = call_on_columns(
+            keys, None, mask, options, _UNIQUE_OPTIONS, descending, along, None, True, None, completed
         )
-        results = [tuple(found[:-2]), *found[-2:], *masks]
     else:
         results = run(_asking(keys, axis, options, _UNIQUE_OPTIONS, True).with_settings(**asked))
     return Unique(results[0], results[1], results[2]) if len(results) == 3 else tuple(results)
