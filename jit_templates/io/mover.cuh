@@ -165,20 +165,13 @@ class Mover {
     return 0;
   }
 
-  // Starts up to kPerThread items for each thread of the team on their way into the L2 cache.
-  template <int kPerThread>
+  // Starts up to kPerThread items for each thread of the team on their way into the L2 cache: narrow ones, and wide
+  // ones of up to kWideUpTo bytes.
+  template <int kPerThread, int kWideUpTo = 0>
   SEGSORT_DEVICE void prefetch(const Team& team, i64 begin, int count) const {
-    if constexpr (Item::kIsNarrow) {
+    if constexpr (Item::kIsNarrow || int{sizeof(Item)} <= kWideUpTo) {
       if (!column_.is_computed()) prefetch_array<kPerThread>(team, column_.items + begin, count);
     }
-  }
-
-  // The same for wide ones.
-  template <int kPerThread>
-  SEGSORT_DEVICE void prefetch_bytes(const Team& team, i64 begin, int count) const {
-    constexpr int kSize = sizeof(Item);
-    if (!column_.is_computed())
-      prefetch_array<kPerThread * kSize>(team, as<const u8>(column_.items + begin), count * kSize);
   }
 
   // ---- Wide items, once a tile has found their order ----

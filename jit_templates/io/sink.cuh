@@ -24,10 +24,18 @@ struct BasicSink {
   // An output that no item goes to. Values other than positions are left alone.
   template <bool kValuesArePositions>
   SEGSORT_DEVICE void write_unused(i64 index, const Key& key) const {
-    if constexpr (Columns::kExists) {
-      Columns::for_each(args, [&](auto column) { store_cell_if(true, column.output() + index, column.fill()); });
-    } else if (takes_keys()) {
-      keys()[index] = key;
+    if constexpr (!Columns::kExists) {
+      if (takes_keys()) keys()[index] = key;
+    }
+    write_unused_of<Columns, kValuesArePositions>(index, [](auto column) { return column.fill(); });
+  }
+
+  // The same for any columns, of which each gets key_for(column).
+  template <class AnyColumns, bool kValuesArePositions, class KeyFor>
+  SEGSORT_DEVICE void write_unused_of(i64 index, KeyFor key_for) const {
+    if constexpr (AnyColumns::kExists) {
+      if (takes_keys())
+        AnyColumns::for_each(args, [&](auto column) { store_cell_if(true, column.output() + index, key_for(column)); });
     }
     if constexpr (kValuesArePositions) store_cell_if(true, values() + index, ~Cell<Value>{0});
   }

@@ -33,12 +33,8 @@ struct TileIo {
   }
 
   SEGSORT_DEVICE void prefetch_late_values(i64 begin, int count) const {
-    if (!kValuesComeLate || !source.reads_values() || sparse) return;
-    if constexpr (Job::Value::kIsNarrow) {
-      values().template prefetch<kItems>(tile.team, begin, count);
-    } else if constexpr (int{sizeof(typename Job::Value)} <= kPermuting.buffered_up_to) {
-      values().template prefetch_bytes<kItems>(tile.team, begin, count);
-    }
+    if (kValuesComeLate && source.reads_values() && !sparse)
+      values().template prefetch<kItems, kPermuting.buffered_up_to>(tile.team, begin, count);
   }
 
   // Writes key_for(slot) as each slot's key, for a tile that has them in some other form.

@@ -83,14 +83,9 @@ struct Kernel {
     }
   }
 
-  // An output that no item of a segment goes to. Its position is -1.
   template <class KeyFor>
   static SEGSORT_DEVICE void write_unused(const Job& job, i64 target, KeyFor key_for) {
-    if (job.sink(kOutput).takes_keys())
-      Job::Columns::for_each(job.args(),
-                             [&](auto column) { store_cell_if(true, column.output() + target, key_for(column)); });
-    if constexpr (kValuesArePositions)
-      store_cell_if(true, job.sink(kOutput).values() + target, ~Cell<typename Job::Value>{0});
+    job.sink(kOutput).template write_unused_of<typename Job::Columns, kValuesArePositions>(target, key_for);
   }
 };
 
