@@ -185,15 +185,18 @@ class BucketSort {
   // A crowd is often one key, whose words differ only in their slots. If the warps deal in turn, those need little
   // ordering. Ends with a barrier.
   SEGSORT_DEVICE void take_places(int (&places)[kItems], bool in_turn) const {
-    if (in_turn) simt::trace("bucket sort: in turn");
-    const int turns = in_turn ? team_.warps : 1;
-    const int own_turn = in_turn ? team_.warp : 0;
-#pragma unroll 1
-    for (int turn = 0; turn < turns; ++turn) {
-      if (turn == own_turn) {
+    const auto take = [&] {
 #pragma unroll
-        for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
-      }
+      for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
+    };
+    if (!in_turn) {
+      take();
+      return team_.sync();
+    }
+    simt::trace("bucket sort: in turn");
+#pragma unroll 1
+    for (int turn = 0; turn < team_.warps; ++turn) {
+      if (turn == team_.warp) take();
       team_.sync();
     }
   }

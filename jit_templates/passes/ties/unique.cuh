@@ -50,9 +50,11 @@ class WriteUnique {
   static SEGSORT_DEVICE void fill(const Job& job) {
     const i64 end = job.params.ties.filled_up_to;
     const i64 used = i64(lesser(u64(offsets(job)[job.args().segments.count]), u64(end)));
-    for_each_index<kThreads>(end - used, [&](i64 i) {
-      job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(used + i, job.fill());
-      if (job.args().answer.results != nullptr) sizes(job)[used + i] = 0;
+    const i64 aligned = used - used % kWarpSize;  // so that a warp writes whole sectors
+    for_each_index<kThreads>(end - aligned, [&](i64 i) {
+      if (aligned + i < used) return;
+      job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(aligned + i, job.fill());
+      if (job.args().answer.results != nullptr) sizes(job)[aligned + i] = 0;
     });
   }
 
