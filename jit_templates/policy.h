@@ -68,6 +68,9 @@ struct PlanPolicy {
   int resident_threads = 1024;
   int narrow_row = 5;  // the items of a thread where all of a round's segments allow it
 
+  // Whether a batch may have rounds with both kinds of rows. Their code must then fit the instruction cache together.
+  bool mixes_rows = true;
+
   // Putting segments with narrow rows together takes them from their neighbours, with which they share sectors of
   // memory. That pays only where the network, and not memory, is the limit: for bins of at least 2^this lanes.
   int groups_narrow_from_lane_bits = 4;
@@ -400,6 +403,8 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   plan.tile = with_room(plan.tile, chip, traits, 16, !words);
   plan.resident_threads = resident(!words ? 1024 : traits.nullable ? 1152 : 1536);
   if (item_size > 8) plan.groups_narrow_from_lane_bits = 6;  // never
+  const bool encodes_doubles = traits.scalar_size == 8 && traits.keys_are_scalars && !traits.keys_are_recoverable;
+  plan.mixes_rows = words || !(traits.nullable || encodes_doubles);
 
   PiecesPolicy& pieces = policy.pieces;
   const int room_in_slot = chip.piece_tile_bytes / pieces.tile.slots() - int{sizeof(u32)};

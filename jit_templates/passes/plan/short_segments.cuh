@@ -41,7 +41,7 @@ class ShortSegments {
     }
     for (int rows = lay_out(lane_index()); rows > 0; rows -= kWarpSize, first_row_ -= kWarpSize) {
       // With narrow rows, a segment need not fill less than five eighths of its bin.
-      if (simt::ballot(is_in_round() && !is_narrow()) == 0) {
+      if (simt::ballot((is_in_round() || !kPolicy.mixes_rows) && !is_narrow()) == 0) {
         sort_round<kPolicy.narrow_row>(of_warps);
       } else {
         sort_round<kFullRow>(of_warps);
@@ -55,7 +55,7 @@ class ShortSegments {
 
   // Bins are laid out by this, from the greatest down: by size, and some narrow ones after the rest of their size.
   SEGSORT_DEVICE u32 priority() const {
-    constexpr bool kMayGroup = 1 << kPolicy.groups_narrow_from_lane_bits <= kWarpSize;
+    constexpr bool kMayGroup = kPolicy.mixes_rows && 1 << kPolicy.groups_narrow_from_lane_bits <= kWarpSize;
     const bool grouped = kMayGroup && lane_bits_ >= kPolicy.groups_narrow_from_lane_bits && is_narrow();
     return length_ == 0 ? 0 : 2 * lane_bits_ + (grouped ? 2 : 3);
   }
