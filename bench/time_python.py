@@ -46,6 +46,7 @@ def eager() -> Iterator[Row]:
     rivals: dict[str, Call] = {
         "torch.topk": lambda: torch.topk(rows, 8),
         "torch.sort": lambda: torch.sort(rows),
+        "torch.sort along axis 0": lambda: torch.sort(rows, 0),
         "cupy.sort": lambda: cupy.sort(in_cupy),
     }
     cases: list[tuple[str, Call, str]] = [
@@ -53,6 +54,7 @@ def eager() -> Iterator[Row]:
         ("topk with offsets", lambda: segsort.topk(flat, 8, offsets=offsets), "torch.topk"),
         ("sort", lambda: segsort.sort(rows, return_indices=True), "torch.sort"),
         ("sort with offsets", lambda: segsort.sort(flat, offsets=offsets, return_indices=True), "torch.sort"),
+        ("sort along axis 0", lambda: segsort.sort(rows, 0, return_indices=True), "torch.sort along axis 0"),
         ("sort in CuPy", lambda: segsort.sort(in_cupy), "cupy.sort"),
     ]
     for name, call, rival in cases:
@@ -119,9 +121,11 @@ def layouts() -> Iterator[Row]:
             times = [microseconds(partial(call, keys)) for keys in (strided, strided.contiguous())]
             yield f"{name} of {rows} x {length} strided", "dense", times
 
-    table = torch.randn(3000, 5000, device="cuda")
-    ours = microseconds(lambda: segsort.sort(table, 0, return_indices=True))
-    yield "3000 x 5000 along axis 0", "torch.sort", [ours, microseconds(lambda: torch.sort(table, 0))]
+    for rows, length in (3000, 5000), (3001, 5001):
+        table = torch.randn(rows, length, device="cuda")
+        calls = partial(segsort.sort, table, 0, return_indices=True), partial(torch.sort, table, 0)
+        yield f"{rows} x {length} along axis 0", "torch.sort", [microseconds(one) for one in calls]
+        yield f"{rows} x {length} along axis 0 with the host's time", "torch.sort", to_the_end(*calls, runs=101)
 
     keys = torch.randn(32_000_000, device="cuda")
     offsets, out = torch.arange(0, len(keys) + 1, 32, device="cuda"), torch.empty_like(keys)

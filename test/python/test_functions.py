@@ -163,3 +163,23 @@ def test_a_call_like_an_earlier_one_goes_straight_to_its_dispatch(main, monkeypa
     monkeypatch.setattr(segsort._call, "run", None)
     monkeypatch.setattr(segsort._arguments, "run", None)
     same([to_host(result) for result in calls([6, 5, 4])], [[4, 5, 6], [5, 6, 4]])
+
+
+def test_a_call_like_an_earlier_one_moves_its_own_axis(each, random, monkeypatch):
+    if each.name == "jax":
+        pytest.skip("it traces each call")
+
+    def check():
+        host = random.permutation(60).reshape(3, 4, 5).astype("float32")
+        keys = each(host)
+        for view in (lambda x: x), (lambda x: x.swapaxes(0, 2)), (lambda x: x[:, :, :4].swapaxes(0, 2)):
+            for axis in 0, -2:
+                ordered = segsort.sort(view(keys), axis)
+                same(ordered, np.sort(view(host), axis))
+                assert to_host(ordered).flags.c_contiguous
+                top = segsort.topk(view(keys), 2, axis, dtype="int32")
+                same(top.indices, np.argsort(-view(host), axis).take([0, 1], axis))
+
+    check()
+    monkeypatch.setattr(segsort._call, "run_anew", None)
+    check()

@@ -19,6 +19,14 @@ def normal(shape, dtype=torch.float32):
     return (30 * torch.randn(shape, device="cuda", generator=generator)).to(dtype)
 
 
+@pytest.mark.parametrize("shape", [(3000, 5000), (3001, 1501)])
+def test_like_torch_sort_along_the_first_axis(shape):
+    keys = normal(shape)
+    for _ in range(2):
+        ours, theirs = segsort.sort(keys, 0, return_indices=True), torch.sort(keys, dim=0, stable=True)
+        torch.testing.assert_close(tuple(ours), tuple(theirs), rtol=0, atol=0)
+
+
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "float16", "bfloat16", "float32", "float64"])
 @pytest.mark.parametrize("descending", [False, True])
 def test_like_torch_sort(dtype, descending):

@@ -356,3 +356,34 @@ def test_ranks_to_select_may_change_in_a_compiled_function():
 
 def test_unique_under_vmap_of_an_empty_batch():
     assert torch.vmap(segsort.unique)(normal(0, 2, 3)).offsets.shape == (0, 3)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.uint8, torch.bool])
+def test_a_transposed_tensor_keeps_its_bits_when_copied_in_packets(dtype, monkeypatch):
+    from segsort._libraries import torch as library
+
+    monkeypatch.setattr(library, "_LEAST_IN_PACKETS", 1)
+    bits = torch.randint(2 if dtype == torch.bool else 256, (3, 130, 64 * dtype.itemsize), dtype=torch.uint8)
+    whole = bits.to(DEVICE).view(dtype)
+    in_packets = [whole.mT, whole[1].T, whole[:, 1:, 16:48].permute(2, 0, 1), whole[0].T.expand(2, -1, -1)]
+    others = [whole, whole[..., 1:33].mT, whole[..., :33].mT, whole[..., ::2].mT, whole.permute(1, 2, 0)]
+    for view in in_packets + others:
+        assert (library._axis_of_packets(view) is not None) == any(view is one for one in in_packets)
+        copied = library.LIBRARY.copy(view)
+        assert copied.is_contiguous() and copied.dtype == dtype and copied.data_ptr() != view.data_ptr()
+        assert torch.equal(copied.view(torch.uint8), view.contiguous().view(torch.uint8))
+
+
+def test_a_large_tensor_along_its_first_axis(monkeypatch):
+    from segsort._libraries import torch as library
+
+    monkeypatch.setattr(library, "_LEAST_IN_PACKETS", 1)
+    keys = normal(128, 132)
+    for given in keys, torch._neg_view(keys):
+        same(segsort.sort(given, 0), given.sort(0).values.cpu())
+    keys.requires_grad_()
+    top = segsort.topk(keys, 4, 0)
+    same(torch.autograd.grad(top.values.sum(), keys)[0], torch.zeros_like(keys).scatter(0, top.indices, 1).cpu())
+    weights = normal(128, 132).flip(0)
+    ours, theirs = segsort.sort(keys, 0), keys.sort(0).values
+    same(torch.autograd.grad(ours, keys, weights)[0], torch.autograd.grad(theirs, keys, weights)[0].cpu())

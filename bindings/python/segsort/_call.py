@@ -12,7 +12,7 @@ import numpy as np
 from . import _checks, _dtypes, _out, _segments, _times
 from ._binding import SIMULATED
 from ._devices import HOST, device_numbered, name_of
-from ._dispatch import EagerDispatch, results_of, run_along_last_axis
+from ._dispatch import EagerDispatch, MovedDispatch, results_of, run_along_last_axis
 from ._libraries import Library, default_library, library_of
 from ._reorder import reorder, through_flags
 from ._request import A_COLUMN, DEFAULT_DTYPE, PLAIN_FIELDS, Plain, Request, Settings
@@ -20,7 +20,7 @@ from ._validation import check_out, default_result, validated
 
 _MOST_REMEMBERED = 4096
 # With each dispatch, whether the keys are then gathered for their derivative.
-_remembered: dict[Hashable, tuple[EagerDispatch, bool]] = {}
+_remembered: dict[Hashable, tuple[EagerDispatch | MovedDispatch, bool]] = {}
 
 
 def is_compiling() -> bool:
@@ -71,8 +71,8 @@ def run_again_plainly(library: Library, inputs: tuple[Any, ...], plain: tuple[An
 
 
 def run_again(library: Library, request: Request) -> list[Any] | None:
-    """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch, or
-    offsets and a dispatch."""
+    """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch, with
+    offsets or another axis at most."""
     inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment)
     try:
         dispatch, gathers = _remembered[_likeness(library, request, inputs)]
@@ -180,9 +180,10 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
         dispatch = EagerDispatch(library, ready, number)
         results = dispatch.run([array for _, array in ready.inputs()], given)
         if ready.likeness is not None and (ready.out or all(array is None for array in given)):
-            if len(_remembered) >= _MOST_REMEMBERED:
-                _remembered.clear()
-            _remembered[ready.likeness] = dispatch, gathers
+            _remember(ready.likeness, dispatch, gathers)
+        elif request.likeness is not None and _needs_only_axis_moved(library, request):
+            moved = MovedDispatch(library, dispatch, request.axis, library.is_dense(ready.keys))
+            _remember(request.likeness, moved, False)
         return results
 
     def run_steps(request: Request) -> list[Any]:
@@ -201,6 +202,17 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
     for array in request.out:
         library.note_written(array)
     return [*request.out, *results[len(request.out) :]]
+
+
+def _remember(likeness: Hashable, dispatch: EagerDispatch | MovedDispatch, gathers: bool) -> None:
+    if len(_remembered) >= _MOST_REMEMBERED:
+        _remembered.clear()
+    _remembered[likeness] = dispatch, gathers
+
+
+def _needs_only_axis_moved(library: Library, request: Request) -> bool:
+    is_last = request.axis == len(request.keys.shape) - 1
+    return not is_last and request.is_plain() and not library.has_derivative(request.keys)
 
 
 def _needs_only_keys_gathered(library: Library, request: Request) -> bool:

@@ -168,6 +168,20 @@ class EagerDispatch:
         )
 
 
+class MovedDispatch:
+    """The same for bare keys along another axis, given the dispatch that has served them along the last."""
+
+    def __init__(self, library: Library, dispatch: EagerDispatch, axis: int, takes_dense_keys: bool) -> None:
+        self._library, self._dispatch, self._axis, self._takes_dense_keys = library, dispatch, axis, takes_dense_keys
+        self.device = dispatch.device
+
+    def run(self, inputs: Sequence[Any], given: Sequence[Any]) -> list[Any]:
+        library = self._library
+        keys = library.moveaxis(inputs[0], self._axis, -1)
+        results = self._dispatch.run([library.dense(keys) if self._takes_dense_keys else keys], given)
+        return [library.dense(library.moveaxis(result, -1, self._axis)) for result in results]
+
+
 def _signature_of(library: Library, request: Request) -> Signature:
     settings = request.settings
     bounds = library.dtype(request.bounds[0]) if request.bounds else None

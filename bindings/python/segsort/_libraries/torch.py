@@ -38,6 +38,30 @@ def _fits_its_storage(array: Any) -> bool:
     return bool((last + 1) * array.itemsize <= array.untyped_storage().nbytes())
 
 
+_PACKET = torch.complex128  # the widest element
+_LEAST_IN_PACKETS, _SHORTEST_ROW_IN_PACKETS = 1 << 22, 128  # with less, the cache serves one copy as well
+
+
+def _axis_of_packets(array: Any) -> int | None:
+    """For a large, transposed array: the axis along which it lies in aligned packets of at least four elements."""
+    if array.numel() < _LEAST_IN_PACKETS or array.shape[-1] < _SHORTEST_ROW_IN_PACKETS or array.itemsize > 4:
+        return None
+    strides = array.stride()
+    if strides[-1] == 1 or 1 not in strides or array.data_ptr() % _PACKET.itemsize != 0:
+        return None
+    axis: int = strides.index(1)
+    counts = array.storage_offset(), *strides[:axis], array.shape[axis], *strides[axis + 1 :]
+    return None if any(count * array.itemsize % _PACKET.itemsize for count in counts) else axis
+
+
+def _copy_in_packets(array: Any, axis: int) -> Any:
+    """PyTorch's copy reads a sector for each element that it transposes. So one copy transposes whole packets, and a
+    second, whose reads are then near each other, takes them apart."""
+    packets = array.unflatten(axis, (-1, _PACKET.itemsize // array.itemsize)).movedim(axis + 1, -1).view(_PACKET)
+    elements = packets.contiguous().view(array.dtype).movedim(-1, axis + 1)
+    return elements.contiguous().flatten(axis, axis + 1)
+
+
 class Torch(Library):
     has_stream = True
     address = staticmethod(torch.Tensor.data_ptr)
@@ -104,6 +128,9 @@ class Torch(Library):
         return functools.partial(torch.empty, *shape, dtype=dtype, device=like.device)  # quicker than with a tuple
 
     def copy(self, array: Any) -> Any:
+        are_only_bits = not self.traces and self._is_as_stored(array) and not self.has_derivative(array)
+        if are_only_bits and (axis := _axis_of_packets(array)) is not None:
+            return _copy_in_packets(array, axis)
         return array.clone(memory_format=torch.contiguous_format)
 
     def cast(self, array: Any, dtype: Any) -> Any:
