@@ -41,7 +41,7 @@ class ShortSegments {
     }
     for (int rows = lay_out(lane_index()); rows > 0; rows -= kWarpSize, first_row_ -= kWarpSize) {
       // With narrow rows, a segment need not fill less than five eighths of its bin.
-      if (simt::ballot((is_in_round() || !kPolicy.mixes_rows) && !is_narrow()) == 0) {
+      if (simt::ballot((is_in_round() || !mixes_rows()) && !is_narrow()) == 0) {
         sort_round<kPolicy.narrow_row>(of_warps);
       } else {
         sort_round<kFullRow>(of_warps);
@@ -52,6 +52,9 @@ class ShortSegments {
  private:
   SEGSORT_DEVICE bool is_in_round() const { return u32(first_row_) < kWarpSize; }
   SEGSORT_DEVICE bool is_narrow() const { return length_ <= kPolicy.narrow_row << lane_bits_; }
+
+  // The slower ways need the instruction cache themselves.
+  SEGSORT_DEVICE bool mixes_rows() const { return kPolicy.mixes_rows && way_ == kLeadingBits; }
 
   // Bins are laid out by this, from the greatest down: by size, and some narrow ones after the rest of their size.
   SEGSORT_DEVICE u32 priority() const {
