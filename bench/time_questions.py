@@ -16,8 +16,8 @@ Suite = Callable[[int], Iterator[Row]]
 LENGTHS = (1000, 8000, 100_000, 1 << 22)
 
 
-def shapes(items: int) -> list[tuple[int, int]]:
-    return [(items // length, length) for length in LENGTHS if length <= items]
+def shapes(items: int, *longer: int) -> list[tuple[int, int]]:
+    return [(items // length, length) for length in LENGTHS + longer if length <= items]
 
 
 def medians(items: int) -> Iterator[Row]:
@@ -31,7 +31,7 @@ def medians(items: int) -> Iterator[Row]:
 
 
 def ranks(items: int) -> Iterator[Row]:
-    for shape in shapes(items):
+    for shape in shapes(items, 1 << 24):
         keys = normal(shape)
         assert torch.equal(segsort.rank(keys), keys.argsort(stable=True).argsort() + 1)
         argsort = microseconds(partial(segsort.argsort, keys, dtype="int32"))

@@ -375,9 +375,7 @@ def test_a_transposed_tensor_keeps_its_bits_when_copied_in_packets(dtype, monkey
 
 
 def test_a_large_tensor_along_its_first_axis(monkeypatch):
-    from segsort._libraries import torch as library
-
-    monkeypatch.setattr(library, "_LEAST_IN_PACKETS", 1)
+    monkeypatch.setattr("segsort._libraries.torch._LEAST_IN_PACKETS", 1)
     keys = normal(128, 132)
     for given in keys, torch._neg_view(keys):
         same(segsort.sort(given, 0), given.sort(0).values.cpu())
@@ -387,3 +385,22 @@ def test_a_large_tensor_along_its_first_axis(monkeypatch):
     weights = normal(128, 132).flip(0)
     ours, theirs = segsort.sort(keys, 0), keys.sort(0).values
     same(torch.autograd.grad(ours, keys, weights)[0], torch.autograd.grad(theirs, keys, weights)[0].cpu())
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda keys: segsort.sort(keys, 0),
+        lambda keys: segsort.topk(keys, 1, 0).values,
+        lambda keys: segsort.sort(keys, offsets=ints([0, 2, 132])),
+        lambda keys: segsort.median(keys),
+    ],
+)
+def test_a_result_without_a_gradient_can_take_one_in_place(function, monkeypatch):
+    monkeypatch.setattr("segsort._libraries.torch._LEAST_IN_PACKETS", 1)
+    for _ in range(2):
+        with torch.no_grad():
+            result = function(normal(128, 132))
+        weight, before = torch.ones_like(result, requires_grad=True), result.clone()
+        result.mul_(weight).sum().backward()
+        same(weight.grad, before.cpu())

@@ -187,7 +187,8 @@ def _run_in(library: Library, request: Request, number: int) -> list[Any]:
         return results
 
     def run_steps(request: Request) -> list[Any]:
-        return reorder(library, request, lambda last: run_along_last_axis(library, last, launch))
+        results = reorder(library, request, lambda last: run_along_last_axis(library, last, launch))
+        return [library.as_result(result) for result in results]
 
     if gathers:
         plain = request._replace(keys=library.without_derivative(request.keys))

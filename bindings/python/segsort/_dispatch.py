@@ -179,7 +179,7 @@ class MovedDispatch:
         library = self._library
         keys = library.moveaxis(inputs[0], self._axis, -1)
         results = self._dispatch.run([library.dense(keys) if self._takes_dense_keys else keys], given)
-        return [library.dense(library.moveaxis(result, -1, self._axis)) for result in results]
+        return [library.as_result(library.dense(library.moveaxis(result, -1, self._axis))) for result in results]
 
 
 def _signature_of(library: Library, request: Request) -> Signature:

@@ -237,7 +237,8 @@ def _reduced(result: Any, keys: Any, axis: int | None, request: Request, is_scal
     rest = shape[:of_ranks] + shape[of_ranks + 1 :]
     if keeps_axis and not divides_rows:
         rest = (1,) * len(keys.shape) if axis is None else (*rest[:own], 1, *rest[own:])
-    return _reshaped(result, of_ranks, rest if is_scalar else (shape[of_ranks], *rest))
+    reshaped = _reshaped(result, of_ranks, rest if is_scalar else (shape[of_ranks], *rest))
+    return library_for(reshaped, "keys").as_result(reshaped)
 
 
 def _reshaped(array: Any, first_axis: int, shape: Shape) -> Any:

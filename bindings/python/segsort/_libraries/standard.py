@@ -212,6 +212,10 @@ class Library:
     def without_derivative(self, array: Any) -> Any:
         return array
 
+    def as_result(self, array: Any) -> Any:
+        """For what may be a view of an array that nothing else refers to."""
+        return array
+
     def dispatch(self, request: Request) -> list[Any]:
         """For a library that traces: runs a request along the last axis, with at most one array of values."""
         raise NotImplementedError

@@ -59,7 +59,9 @@ def _copy_in_packets(array: Any, axis: int) -> Any:
     second, whose reads are then near each other, takes them apart."""
     packets = array.unflatten(axis, (-1, _PACKET.itemsize // array.itemsize)).movedim(axis + 1, -1).view(_PACKET)
     elements = packets.contiguous().view(array.dtype).movedim(-1, axis + 1)
-    return elements.contiguous().flatten(axis, axis + 1)
+    copied = array.new_empty(array.shape)
+    copied.view(elements.shape).copy_(elements)
+    return copied
 
 
 class Torch(Library):
@@ -179,6 +181,11 @@ class Torch(Library):
 
     def without_derivative(self, array: Any) -> Any:
         return array.detach()
+
+    def as_result(self, array: Any) -> Any:
+        """Autograd refuses some changes in place to what it knows as a view."""
+        is_view = not self.traces and type(array) is torch.Tensor and array._is_view()
+        return torch.ops.aten._unsafe_view.default(array, array.shape) if is_view else array
 
 
 LIBRARY = Torch(torch)
