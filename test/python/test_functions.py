@@ -100,6 +100,18 @@ def test_keys_outside_segments_keep_their_validity(each):
     same(segsort.sort(keys, offsets=offsets, mask=(flags, bitmap))[1], [1, 0, 1, 0, 0])
 
 
+def test_a_bitmap_has_whole_words(each):
+    def bits_after(mask, **segments):
+        return segsort.sort(each([4, 3, 2, 1, 0], "float32"), mask=mask, **segments)[1].bits
+
+    given, offsets = each([0b10010110, 7], "uint8"), each([0, 2], "int32")
+    same(bits_after(segsort.Bitmap(given)), [0b111, 0, 0, 0])
+    same(bits_after(segsort.Bitmap(given), offsets=offsets), [0b10010101, 255, 255, 255])
+    same(bits_after(segsort.Bitmap(given, 1), offsets=offsets), [0b01011, 255, 255, 255])
+    same(bits_after([], offsets=offsets), [255] * 4)
+    same(given, [0b10010110, 7])
+
+
 def test_bitmaps_and_nulls_first(main):
     mask = segsort.Bitmap(main([0b01101000], "uint8"), offset=3)
     keys, values, bitmap = segsort.topk(

@@ -142,6 +142,7 @@ def test_every_argument_compiles():
             sorter(keys),
             segsort.sort(keys, key=source),
             segsort.sort(keys, mask=segsort.Bitmap(bits, 1))[1].bits,
+            segsort.sort(keys, mask=segsort.Bitmap(bits), offsets=ids[1:3] * 2)[1].bits,
             segsort.topk(keys, 3, segment_ids=ids, num_segments=2, fill=-torch.inf, dtype=torch.int32),
             segsort.sort(keys, values=(ids, keys), sizes=ids),
             out + 0,

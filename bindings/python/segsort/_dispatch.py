@@ -82,10 +82,10 @@ def _initial_results(library: Library, request: Request) -> list[Any]:
             initial = [library.copy(source) for source in request.sources()]
             if settings.positions:
                 initial.append(library.cast(library.zeros(shape, "int32", request.keys) - 1, settings.positions))
-    if request.gives_mask() and (packs or request.writes_all()):
-        initial.append(library.zeros((_mask_bytes(request),), "uint8", request.keys))
+    if request.gives_mask() and _masks.keeps_gaps(request):
+        initial.append(_masks.combined_bits(library, request))
     elif request.gives_mask():
-        initial.append(library.pack_bits(_masks.all_flags(library, request)))
+        initial.append(library.zeros((_mask_bytes(request),), "uint8", request.keys))
     return initial
 
 

@@ -23,7 +23,7 @@ def offsets_of(library: Library, request: Request) -> Any:
             xp.where(sizes < 0, items + 1, sizes) if library.dtype(given).startswith("u") else sizes, 0, items + 1
         )
         first = library.zeros((*sizes.shape[:-1], 1), sizes.dtype, sizes)
-        offsets = xp.concat([first, library.running_sum(sizes)], axis=-1)
+        offsets = library.concat([first, library.running_sum(sizes)])
         if library.itemsize(given) < library.itemsize(offsets):  # what is out of range must stay so
             offsets = xp.clip(offsets, 0, items + 1)
     return _narrowed(library, offsets, given, items)

@@ -1,4 +1,4 @@
-"""NumPy, for the simulator. CuPy is much like it."""
+"""NumPy, for the simulator. CuPy is much like it, and before version 14 lacks the array API's names."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,11 +40,17 @@ class NumPy(Library):
     def index_dtype(self) -> str:
         return "int64"
 
+    def own_dtype(self, dtype: Any) -> Any:
+        return np.dtype(dtype)
+
     def beside(self, like: Any) -> dict[str, Any]:
         return {}
 
     def cast(self, array: Any, dtype: Any) -> Any:
         return array.astype(dtype, copy=False)
+
+    def concat(self, arrays: Sequence[Any]) -> Any:
+        return self.xp.concatenate(arrays, axis=-1)
 
     def running_sum(self, array: Any) -> Any:
         return array.cumsum(-1)

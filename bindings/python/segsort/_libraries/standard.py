@@ -148,6 +148,10 @@ class Library:
     def moveaxis(self, array: Any, source: Any, target: Any) -> Any:
         return self.xp.moveaxis(array, source, target)
 
+    def concat(self, arrays: Sequence[Any]) -> Any:
+        """Along the last axis."""
+        return self.xp.concat(arrays, axis=-1)
+
     def running_sum(self, array: Any) -> Any:
         return self.xp.cumulative_sum(array, axis=-1)
 
@@ -162,7 +166,7 @@ class Library:
         """Eight flags to a byte, the first in its lowest bit, in whole words of 32."""
         xp = self.xp
         flags = xp.reshape(flags, (-1,))
-        padded = xp.concat([flags, self.zeros((-flags.shape[0] % 32,), "bool", flags)])
+        padded = self.concat([flags, self.zeros((-flags.shape[0] % 32,), "bool", flags)])
         bits = xp.reshape(self.cast(padded, "uint8"), (padded.shape[0] // 8, 8))
         return xp.sum(bits << self.arange(8, flags, "uint8"), axis=1, dtype=xp.uint8)
 
