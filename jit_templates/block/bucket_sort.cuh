@@ -189,7 +189,7 @@ class BucketSort {
 #pragma unroll
       for (int& place : places) place = int(simt::atomic_add(buffer_ + place, 1U));
     };
-    if (!in_turn) {
+    if (!in_turn || team_.warps == 1) {
       take();
       return team_.sync();
     }
