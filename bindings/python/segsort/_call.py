@@ -212,15 +212,14 @@ def _remember(likeness: Hashable, dispatch: EagerDispatch | MovedDispatch, gathe
 
 
 def _needs_only_axis_moved(library: Library, request: Request) -> bool:
-    is_last = request.axis == len(request.keys.shape) - 1
-    return not is_last and request.is_plain() and not library.has_derivative(request.keys)
+    return not request.is_along_last_axis and request.is_plain() and not library.has_derivative(request.keys)
 
 
 def _needs_only_keys_gathered(library: Library, request: Request) -> bool:
     """As top-k does in training. That is the plainest case of by_positions, and one that can be remembered."""
     settings = request.settings
     gives_pairs = settings.writes_keys and settings.positions == "int64" and settings.origin != "array"
-    is_plain = request.writes_all() and not request.out and request.axis == len(request.keys.shape) - 1
+    is_plain = request.writes_all() and not request.out and request.is_along_last_axis
     return gives_pairs and is_plain and library.has_derivative(request.keys)
 
 
@@ -230,7 +229,7 @@ def _with_keys_gathered(library: Library, keys: Any, results: list[Any]) -> list
 
 def _kernels_can_write(library: Library, request: Request) -> bool:
     settings = request.settings
-    is_one_dispatch = request.axis == len(request.keys.shape) - 1 and len(request.moved()) <= (not settings.columns)
+    is_one_dispatch = request.is_along_last_axis and len(request.moved()) <= (not settings.columns)
     is_mended = settings.origin == "row" and settings.divides_rows and bool(request.rows)
     has_derivative = any(map(library.has_derivative, [*request.sources(), *request.out]))
     return is_one_dispatch and not is_mended and not has_derivative and all(map(library.is_dense, request.out))

@@ -15,7 +15,7 @@ from ._request import Bitmap, Request
 
 def reorder(library: Library, request: Request, dispatch: Run) -> list[Any]:
     """Runs a valid request. `dispatch` takes those along the last axis, with at most one array of values."""
-    settings, is_last = request.settings, request.axis == len(request.keys.shape) - 1
+    settings, is_last = request.settings, request.is_along_last_axis
     if settings.positions and settings.origin == "array" and (library.traces or not is_last):
         return _counting_in_array(library, request, dispatch)
     if not is_last:

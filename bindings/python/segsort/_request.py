@@ -152,6 +152,10 @@ class Request(NamedTuple):
         return self.settings.axis % len(self.keys.shape)
 
     @property
+    def is_along_last_axis(self) -> bool:
+        return self.axis == len(self.keys.shape) - 1
+
+    @property
     def rows(self) -> Shape:
         """The keys' other axes."""
         shape = tuple(self.keys.shape)

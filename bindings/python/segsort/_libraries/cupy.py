@@ -28,7 +28,7 @@ class CuPy(NumPy):
 
     def pack_bits(self, flags: Any) -> Any:
         packed = cupy.packbits(flags.ravel(), bitorder="little")
-        return cupy.concatenate([packed, cupy.zeros(-packed.size % 4, "uint8")]) if packed.size % 4 else packed
+        return self.concat([packed, cupy.zeros(-packed.size % 4, "uint8")]) if packed.size % 4 else packed
 
     def unpack_bits(self, packed: Any) -> Any:
         return cupy.unpackbits(packed.ravel(), bitorder="little").view(bool)

@@ -130,7 +130,7 @@ class Torch(Library):
         return functools.partial(torch.empty, *shape, dtype=dtype, device=like.device)  # quicker than with a tuple
 
     def copy(self, array: Any) -> Any:
-        are_only_bits = not self.traces and self._is_as_stored(array) and not self.has_derivative(array)
+        are_only_bits = self._is_as_stored(array) and not self.has_derivative(array)
         if are_only_bits and (axis := _axis_of_packets(array)) is not None:
             return _copy_in_packets(array, axis)
         return array.clone(memory_format=torch.contiguous_format)
