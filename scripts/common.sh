@@ -19,10 +19,20 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" > /dev/null
 }
 
+# Runs one of the project's scripts, and says how long it took.
+stage() {
+  local start=$SECONDS
+  "$root/$1" "${@:2}"
+  echo "==== $*: $((SECONDS - start)) s, $SECONDS s in all"
+}
+
 # build PRESET TARGET...
 build() {
   local preset=$1
   shift
+  if command -v ccache > /dev/null; then
+    export CMAKE_{C,CXX,CUDA}_COMPILER_LAUNCHER=ccache CCACHE_SLOPPINESS=pch_defines,time_macros
+  fi
   cmake -S "$root" --preset "$preset" --log-level=WARNING > /dev/null
   cmake --build "$root/build/$preset" --target "$@"
 }

@@ -39,6 +39,7 @@ add_library(segsort_core OBJECT
   jit/compile.cpp
   jit/dump.cpp
   jit/program.cpp
+  jit/templates_digest.cpp
   os/${system}/files.cpp
   os/${system}/os.cpp
   os/${system}/threads.cpp

@@ -50,10 +50,10 @@ function(segsort_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
 endfunction()
 
-# Only `scripts/test --all` runs the tests with this label.
-function(segsort_add_slow_test name)
-  segsort_add_test(${ARGV})
-  set_tests_properties(${name} PROPERTIES LABELS slow)
+# `scripts/test --all` adds the tests labelled slow, and `--exhaustive` the rest.
+function(segsort_add_labelled_test label name)
+  segsort_add_test(${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${label}")
 endfunction()
 
 if(WIN32)
@@ -135,25 +135,22 @@ target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest::gtest_main)
 
-add_executable(target_tests gpu/operator_targets_test.cpp gpu/targets_test.cpp)
-target_link_libraries(target_tests PRIVATE test_support test_configs on_gpu)
+add_executable(target_tests gpu/kernels_test.cpp gpu/operator_targets_test.cpp gpu/targets_test.cpp)
+target_link_libraries(target_tests
+  PRIVATE test_support test_configs segsort_core segsort_cuda_backend on_gpu)
 
 add_executable(large_tests gpu/large_test.cpp gpu/top_k.cu)
 target_compile_options(large_tests PRIVATE -O2)
 target_link_libraries(large_tests PRIVATE test_support test_configs on_gpu workloads)
 
-add_executable(spill_tests unit/spill_test.cpp)
-target_link_libraries(spill_tests
-  PRIVATE segsort_core segsort_cuda_backend GTest::gtest_main)
-
-reuse_headers(gpu_tests spill_tests target_tests unit_tests)
+reuse_headers(gpu_tests target_tests unit_tests)
 
 foreach(program IN ITEMS gpu_tests unit_tests)
   segsort_add_test(${program} ${program} --gtest_brief=1)
 endforeach()
-foreach(program IN ITEMS large_tests spill_tests target_tests)
-  segsort_add_slow_test(${program} ${program} --gtest_brief=1)
-endforeach()
+segsort_add_labelled_test(slow target_tests target_tests --gtest_brief=1 --gtest_filter=-Exhaustive/*)
+segsort_add_labelled_test(exhaustive all_target_tests target_tests --gtest_brief=1 --gtest_filter=Exhaustive/*)
+segsort_add_labelled_test(exhaustive large_tests large_tests --gtest_brief=1)
 
 foreach(library IN ITEMS segsort_c segsort_c_sim)
   add_executable(${library}_abi abi/released_abi.c)
@@ -189,15 +186,22 @@ foreach(script IN LISTS scripts)
   segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/scripts/${script}_test.sh ${PROJECT_BINARY_DIR})
 endforeach()
 
+add_custom_target(slow)
+add_dependencies(slow quick target_tests)
+
 # As a new user would, from outside the checkout. These download Python's packages.
-foreach(script IN ITEMS docs package python rust subproject wheel)
-  segsort_add_test(${script} ${CMAKE_CURRENT_SOURCE_DIR}/adoption/${script}_test.sh ${PROJECT_BINARY_DIR})
-  set_tests_properties(${script} PROPERTIES LABELS "adoption;slow")
+function(segsort_add_adoption_test label script)
+  segsort_add_labelled_test("adoption;${label}" ${script}
+    ${CMAKE_CURRENT_SOURCE_DIR}/adoption/${script}_test.sh ${PROJECT_BINARY_DIR} ${ARGN})
+endfunction()
+foreach(script IN ITEMS docs package python rust)
+  segsort_add_adoption_test(slow ${script})
 endforeach()
+segsort_add_adoption_test(exhaustive subproject)
+segsort_add_adoption_test(exhaustive wheel)
 if(SEGSORT_BUILD_COMMAND)
-  segsort_add_test(cuda12 ${CMAKE_CURRENT_SOURCE_DIR}/adoption/cuda12_test.sh ${PROJECT_BINARY_DIR} ${CUDAToolkit_LIBRARY_DIR})
-  set_tests_properties(cuda12 PROPERTIES LABELS "adoption;slow")
+  segsort_add_adoption_test(exhaustive cuda12 ${CUDAToolkit_LIBRARY_DIR})
 endif()
 set_tests_properties(wheel PROPERTIES SKIP_RETURN_CODE 77 COST 50)
-set_tests_properties(python PROPERTIES FIXTURES_SETUP python_package)
+set_tests_properties(python PROPERTIES FIXTURES_SETUP python_package COST 1000)
 set_tests_properties(docs PROPERTIES FIXTURES_REQUIRED python_package)

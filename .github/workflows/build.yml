@@ -13,9 +13,9 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./.github/actions/tools
-      - run: .ci/run
+      - run: scripts/check-everything
 
   wheel:
     strategy:
@@ -23,11 +23,11 @@ jobs:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./.github/actions/tools
       - run: scripts/wheel build/dist
       - run: test/adoption/wheel_test.sh build build/dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-${{ matrix.runner }}
           path: build/dist
@@ -38,8 +38,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: Jimver/cuda-toolkit@v0.2.29
+      - uses: actions/checkout@v6
+      - uses: Jimver/cuda-toolkit@v0.2.36
         with:
           cuda: 13.0.2
           method: network

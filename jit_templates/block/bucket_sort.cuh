@@ -99,7 +99,7 @@ class BucketSort {
   template <class Scale, class Occupancy, class Wanted, class Pad>
   SEGSORT_DEVICE int sort(Words& words, const Scale& scale, const Occupancy& occupancy, const Wanted& wanted, Pad pad,
                           int rounds_if_crowded) const {
-    simt::trace("bucket sort");
+    simt::trace(Path::kBucketSort);
     const int first_slot = first_of_stripe<kItems>(team_);
     int places[kItems];
     const float width = scale.width();
@@ -193,7 +193,7 @@ class BucketSort {
       take();
       return team_.sync();
     }
-    simt::trace("bucket sort: in turn");
+    simt::trace(Path::kBucketSortInTurn);
 #pragma unroll 1
     for (int turn = 0; turn < team_.warps; ++turn) {
       if (turn == team_.warp) take();
@@ -203,7 +203,7 @@ class BucketSort {
 
   // Returns how many words those buckets have.
   SEGSORT_DEVICE int sort_first_buckets(const Words& words, int (&places)[kItems], int buckets) const {
-    simt::trace("bucket sort: first buckets only");
+    simt::trace(Path::kBucketSortFirstBucketsOnly);
     const int end = int(buffer_[buckets]);
 #pragma unroll
     for (int& place : places) place = place < buckets ? int(simt::atomic_add(buffer_ + place, 1U)) : -1;
@@ -236,7 +236,7 @@ class BucketSort {
       const int busy = team_.count(unsorted);
       if (busy == 0) return true;
       if (busy_threads_weight * busy * round > rounds * team_.threads()) break;
-      simt::trace("bucket sort: another round");
+      simt::trace(Path::kBucketSortAnotherRound);
     }
     return false;
   }

@@ -155,7 +155,7 @@ SEGSORT_DEVICE Cut<Key> find_cut(const Team& team, const Keys& keys, int fewest,
     const Histogram::Verdict verdict = histogram.find_bin(team, before, fewest);
     range = bins.bounds_of(verdict.bin);
     if (verdict.through <= most) return {range.high, kAllTies};
-    simt::trace("cut: another round");
+    simt::trace(Path::kCutAnotherRound);
     before = verdict.before;
 
     // The keys of a crowded bin, or of one that a round has failed to split, may lie much closer than its bounds.

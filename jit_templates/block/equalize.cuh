@@ -10,7 +10,7 @@ namespace segsort {
 // table has a word for each slot of a warp. It must be zero and have passed a barrier, and is left so.
 template <int kCellBits, int kItems>
 SEGSORT_DEVICE GivenScale<kItems> equalize(const Team& team, u32* table, int count, Row<u32, kItems> codes) {
-  simt::trace("equalize");
+  simt::trace(Path::kEqualize);
   constexpr int kCells = 1 << kCellBits;
   static_assert(kCells <= kWarpSize * kItems);
   const auto cell_of = [&](u32 code) { return table + (code >> (32 - kCellBits)); };

@@ -34,7 +34,7 @@ SEGSORT_DEVICE bool mend_groups(const Team& team, u32* words, int end, GroupOf g
       return false;
     }
 
-    simt::trace("mend: group");
+    simt::trace(Path::kMendGroup);
     const bool has_word = team.thread() < size;
     const u32 word = words[begin + (has_word ? team.thread() : 0)];
     int place = begin;

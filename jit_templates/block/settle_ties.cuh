@@ -25,7 +25,7 @@ class TieSettler {
     const u32 chained = ties & (ties << 1 | ties >> 1 | 1U | 1U << (kItems - 1));
     u32 lone = ties & ~chained;
     for (int round = 0; round < kTuning.rounds; ++round, lone = 0) {
-      simt::trace("settle ties: round");
+      simt::trace(Path::kSettleTiesRound);
       u32 swapped = 0;
       for (u32 pending = lone | (chained & 0x55555555U << ((first_ + round) & 1)); pending != 0;
            pending &= pending - 1) {

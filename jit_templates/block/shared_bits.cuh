@@ -26,7 +26,7 @@ class SharedBits {
     team.sync();
     bounds = team.combine(bounds);
     const int varying = bit_width(bounds.low ^ bounds.high);
-    if (varying < bit_width(field)) simt::trace("shared bits removed");
+    if (varying < bit_width(field)) simt::trace(Path::kSharedBitsRemoved);
     return {(Key{1} << varying) - 1, bit_width(field) - varying};
   }
 

@@ -218,7 +218,7 @@ class Mover {
   template <class Use>
   static SEGSORT_DEVICE void in_widest_units(bool arrays_are_aligned, Use use) {
     if constexpr (kMayWiden) {
-      simt::trace(arrays_are_aligned ? "mover: wider units" : "mover: declared units");
+      simt::trace(arrays_are_aligned ? Path::kMoverWiderUnits : Path::kMoverDeclaredUnits);
       if (arrays_are_aligned) return use(static_cast<const Widest*>(nullptr));
     }
     use(static_cast<const Item*>(nullptr));

@@ -107,7 +107,7 @@ class Candidates {
   SEGSORT_DEVICE int narrow(int fewest, int most) const {
     IndexList chosen{histogram.counts, most};
     if (list.count > most) {
-      simt::trace("candidates: narrowed");
+      simt::trace(Path::kCandidatesNarrowed);
       const KeysOnChip<Key> all{keys, list.count};
       take(team, all, find_cut(team, all, fewest, most, histogram), chosen);
       return chosen.count;
@@ -122,7 +122,7 @@ class Candidates {
 
   template <class SlotOf>
   SEGSORT_DEVICE const u32* rank_few(int count, SlotOf chosen) const {
-    simt::trace("candidates: ranked by pairs");
+    simt::trace(Path::kCandidatesRankedByPairs);
     u32* ranked = histogram.counts + count;
     rank_by_pairs(
         team, count, [&](int i) { return Words::of(keys[chosen(i)], i); },
@@ -133,7 +133,7 @@ class Candidates {
 
   SEGSORT_DEVICE const u32* rank_many(int count) const {
     u32* chosen = histogram.counts;
-    simt::trace("candidates: ranked by a network");
+    simt::trace(Path::kCandidatesRankedByANetwork);
     const int first = kRanks * team.thread();
     auto slots = Row<u32, kRanks>::load(chosen + first);
     Row<Word, kRanks> words;

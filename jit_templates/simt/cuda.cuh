@@ -1,6 +1,7 @@
 // The simt layer on the GPU.
 #pragma once
 
+#include "simt/paths.h"
 #include "simt/types.cuh"
 
 #define SEGSORT_DEVICE __device__ __forceinline__
@@ -71,7 +72,7 @@ SEGSORT_DEVICE T opaque(T value) {
 }
 
 // Names a path that this thread has taken. The simulator reports it, and a GPU does nothing.
-SEGSORT_DEVICE void trace(const char* /*path*/) {}
+SEGSORT_DEVICE void trace(Path /*path*/) {}
 
 // ---- Barriers ----
 

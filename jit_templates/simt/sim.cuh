@@ -53,7 +53,7 @@ T opaque(T value) {
   return value;
 }
 
-inline void trace(const char* path) { running->trace(path); }
+inline void trace(Path path) { running->trace(path); }
 
 // ---- Barriers ----
 

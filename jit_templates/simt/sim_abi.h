@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basics.h"
+#include "simt/paths.h"
 
 namespace segsort::sim {
 
@@ -24,7 +25,7 @@ class Thread {
   virtual void pause() = 0;
   virtual void copy_async(void* target, const void* source, int size) = 0;
   virtual void wait_for_copies() = 0;
-  virtual void trace(const char* path) = 0;
+  virtual void trace(Path path) = 0;
 
  protected:
   ~Thread() = default;

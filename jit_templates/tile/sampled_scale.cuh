@@ -22,7 +22,7 @@ class SampledScale {
   // and key_in is as SharedBits::find() takes it. It may hold barriers.
   template <class Sample, class KeyIn>
   static SEGSORT_DEVICE SampledScale of(const Team& team, Bounds<Key> bounds, int slots, Sample sample, KeyIn key_in) {
-    simt::trace("sampled scale");
+    simt::trace(Path::kSampledScale);
     Samples samples = draw(bounds, sample);
     bitonic_sort<Unrolled::kNo>(samples, team.lane, kWarpSize, kWarpSize);
     SharedBits<Key> shared;

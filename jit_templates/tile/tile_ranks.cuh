@@ -19,7 +19,7 @@ class TileRanks {
 
   // The ranks pass through the words, so that neighbouring threads write to neighbouring places.
   SEGSORT_DEVICE void write() const {
-    simt::trace("ranks: on chip");
+    simt::trace(Path::kRanksOnChip);
     u32* words = io_.tile.words;
     const auto row = Row<u32, kItems>::load(words + first_);
     const u32 starts = Ranks::kNeedsGroups ? find_group_starts(row) : 0;

@@ -42,7 +42,7 @@ SEGSORT_DEVICE Key key_in_slot(const Row<Key, kCount>& keys, u32 slot) {
 
 template <class Key, int kCount>
 SEGSORT_DEVICE u32 slot_of_rank_slowly(const Row<Key, kCount>& keys, int count, int lane) {
-  simt::trace("least: whole keys");
+  simt::trace(Path::kLeastWholeKeys);
   using Word = Joined<Key, u32>;
   Row<Word, kCount> words;
 #pragma unroll

@@ -27,7 +27,7 @@ SEGSORT_DEVICE void fill_unused(const Job& job) {
     const bool has_segment = lane < 1 << batch_bits && first + lane < segments;
     const int used = has_segment ? int(clamp<i64>(read_segment(job, first + lane).kept - slice, 0, end)) : end;
     for_each_lane_where(used < end, [&](int owner) {
-      simt::trace("fill");
+      simt::trace(Path::kFill);
       const i64 target = job.window().target(first + owner, 0) + slice;
 #pragma unroll 1
       for (int i = broadcast(used, owner) + lane; i < end; i += kWarpSize)

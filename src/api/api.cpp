@@ -37,8 +37,8 @@ segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** ha
     Recipe recipe{parse_spec(given), parse_archs(given.archs, given.num_archs)};
     require(given.cache_dir == nullptr || *given.cache_dir != '\0',
             "cache_dir is empty; leave it null for the default");
-    const bool cached = (given.flags & SEGSORT_BUILD_NO_CACHE) == 0;
-    *handle = new segsort_handle(build(std::move(recipe), cached ? Cache::open(given.cache_dir) : std::nullopt));
+    const auto cache = (given.flags & SEGSORT_BUILD_NO_CACHE) == 0 ? Cache::open(given.cache_dir) : std::nullopt;
+    *handle = new segsort_handle(build(std::move(recipe), cache), cache);
   });
 }
 
@@ -71,7 +71,8 @@ segsort_status segsort_deserialize(const void* blob, size_t size, segsort_handle
   return guarded([&] {
     non_null(handle, "handle") = nullptr;
     require(blob != nullptr || size == 0, "blob is null");
-    *handle = new segsort_handle(deserialize({static_cast<const char*>(blob), size}));
+    const std::optional<Cache> cache = Cache::open(nullptr);
+    *handle = new segsort_handle(deserialize({static_cast<const char*>(blob), size}, cache), cache);
   });
 }
 
@@ -81,7 +82,7 @@ segsort_status segsort_validate_blob(const void* blob, size_t size, segsort_hand
     require(blob != nullptr || size == 0, "blob is null");
     Recipe recipe = validate({static_cast<const char*>(blob), size});
     index_for_device(recipe.archs);
-    if (described != nullptr) *described = new segsort_handle({std::move(recipe), {}});
+    if (described != nullptr) *described = new segsort_handle({std::move(recipe), {}}, std::nullopt);
   });
 }
 

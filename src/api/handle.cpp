@@ -8,10 +8,10 @@
 
 using namespace segsort;
 
-segsort_handle::segsort_handle(Build build)
+segsort_handle::segsort_handle(Build build, std::optional<Cache> cache)
     : build_(std::move(build)),
       description_(describe(spec_, backend::name(), build_.recipe.archs)),
-      loader_(build_.binaries) {
+      loader_(build_.binaries, std::move(cache)) {
   for (const Code& code : spec_.code) code_.push_back({code.bytes.data(), code.bytes.size(), code.kind});
 }
 

@@ -11,7 +11,7 @@
 
 struct segsort_handle {
  public:
-  explicit segsort_handle(segsort::Build build);
+  segsort_handle(segsort::Build build, std::optional<segsort::Cache> cache);
 
   void load(void* stream) const;
   [[nodiscard]] std::size_t scratch_size(const segsort_dispatch_args& args) const;

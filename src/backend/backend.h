@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "blob/cache.h"
 #include "params.h"
 #include "spec/arch.h"
 #include "spec/operator.h"
@@ -121,7 +122,8 @@ class Module {
   [[nodiscard]] virtual Kernel prepare() const = 0;
 };
 
-std::unique_ptr<Module> load(const KernelBinary& binary);
+// The cache, which must outlive the module too, is for a back end that compiles some of a binary late.
+std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cache>& cache);
 
 struct Launch {
   const Kernel& kernel;

@@ -1,5 +1,5 @@
-// A folder of blobs that any number of processes share. No call fails: what cannot be read is a miss, and what cannot
-// be written is not kept.
+// A folder of compiled code that any number of processes share. No call fails: what cannot be read is a miss, and what
+// cannot be written is not kept.
 #pragma once
 
 #include <cstdint>

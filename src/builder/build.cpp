@@ -38,15 +38,6 @@ std::string cache_key(const Recipe& recipe, const Maker& maker, const backend::C
   return digest_of(write_blob({recipe, maker, {compilers.identity()}}));
 }
 
-std::string digest_of_templates() {
-  FieldWriter source;
-  for (const backend::SourceFile& file : templates()) {
-    source.text(file.name);
-    source.text(file.text);
-  }
-  return digest_of(source.bytes());
-}
-
 std::optional<Build> find_cached(const Cache& cache, std::string_view key, const Recipe& recipe,
                                  const Maker& maker) try {
   const std::optional<std::string> bytes = cache.find(key);
@@ -80,10 +71,8 @@ OnceAtATime<Build>& builds = *new OnceAtATime<Build>;  // outlives any thread
 }  // namespace
 
 Maker maker_of(const Recipe& recipe) {
-  const os::NoFork no_fork;  // a static is made under a lock
-  static const std::string& templates_digest = *new std::string(digest_of_templates());  // outlives any thread
   FieldWriter source;
-  source.text(templates_digest);
+  source.text(digest_of_templates());
   for (const Arch arch : recipe.archs) {
     const Binary binary = empty_binary(recipe.spec, arch);
     for (const backend::KernelBinary& kernel : binary.kernels)
@@ -114,9 +103,9 @@ Build build(Recipe recipe, const std::optional<Cache>& cache) {
   });
 }
 
-Build deserialize(std::string_view bytes) {
+Build deserialize(std::string_view bytes, const std::optional<Cache>& cache) {
   Blob blob = read_blob(bytes);
-  return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)) : build(blob.recipe, Cache::open(nullptr));
+  return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)) : build(blob.recipe, cache);
 }
 
 Recipe validate(std::string_view bytes) {

@@ -19,7 +19,7 @@ struct Build {
 Build build(Recipe recipe, const std::optional<Cache>& cache);
 
 // Compiles nothing if the blob's kernels are this library's.
-Build deserialize(std::string_view bytes);
+Build deserialize(std::string_view bytes, const std::optional<Cache>& cache);
 
 // The checks of deserialize(), and no compile.
 Recipe validate(std::string_view bytes);

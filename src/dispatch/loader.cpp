@@ -28,7 +28,7 @@ const LoadedBinary& Loader::load(const backend::StreamScope& scope) {
   LoadedBinary loaded{.binary = &binaries_[index_for_device(archs)]};
   for (const backend::KernelBinary& kernel : loaded.binary->kernels) {
     std::unique_ptr<backend::Module>& module = modules_[&kernel];
-    if (!module) module = backend::load(kernel);
+    if (!module) module = backend::load(kernel, cache_);
     loaded.kernels.at(std::ranges::find(kPasses, kernel.pass, &Pass::name) - kPasses.begin()) = module->prepare();
   }
   entries_.push_front({scope.context_id(), loaded, latest_});

@@ -25,7 +25,8 @@ struct LoadedBinary {
 class Loader {
  public:
   // The binaries, ascending by architecture, must outlive it.
-  explicit Loader(std::span<const Binary> binaries) : binaries_(binaries) {}
+  Loader(std::span<const Binary> binaries, std::optional<Cache> cache)
+      : binaries_(binaries), cache_(std::move(cache)) {}
 
   const LoadedBinary& load(const backend::StreamScope& scope);
 
@@ -39,6 +40,7 @@ class Loader {
   [[nodiscard]] const LoadedBinary* find(std::uint64_t context) const;
 
   std::span<const Binary> binaries_;
+  const std::optional<Cache> cache_;
 
   // Loading may wait for a GPU, and dispatches in other contexts must not wait with it. So they follow the entries
   // from the latest with no lock.

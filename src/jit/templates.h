@@ -9,4 +9,6 @@ namespace segsort {
 
 std::span<const backend::SourceFile> templates();
 
+const std::string& digest_of_templates();
+
 }  // namespace segsort

@@ -14,7 +14,7 @@ if has_gpu || ! from_conda "$build/python" python=3.12 pip pytorch-cpu; then
   quietly python3 -m venv "$build/python"
 fi
 quietly "$python" -m pip uninstall --yes segsort
-quietly "$python" -m pip install "$(echo segsort-*.whl)[dask,numba]" array-api-strict jax mypy pandas pytest scipy transformers
+quietly "$python" -m pip install --no-compile "$(echo segsort-*.whl)[dask,numba]" array-api-strict jax mypy pandas pytest scipy transformers
 
 SEGSORT_SIMULATOR=1 "$python" -m pytest --quiet "$source_dir/test/python"
 SEGSORT_SIMULATOR=0 "$python" -m pytest --quiet "$source_dir/test/python"

@@ -51,7 +51,7 @@ def check_python(text):
     compile(text, "snippet", "exec")
     needs_gpu = re.search(r'import cupy|"cuda"', text)
     if needs_gpu and not os.path.exists("/dev/nvidiactl"):
-        return
+        pytest.skip("there is no GPU")
     for library in re.findall(r"import (torch|cupy|jax)", text):
         pytest.importorskip(library)
     Path("snippet.py").write_text(text)

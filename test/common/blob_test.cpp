@@ -10,6 +10,12 @@ namespace {
 
 using Blobs = DeviceTest;
 
+// The fixtures are for sm_90. Any other failure to load is the test's.
+bool lacks_device_for(const segsort_handle* handle) {
+  const segsort_status status = segsort_load(handle, nullptr);
+  return !on_simulator() && (status == SEGSORT_ERROR_NO_DEVICE || status == SEGSORT_ERROR_INCOMPATIBLE);
+}
+
 TEST_F(Blobs, ACopySortsAndNoUseChangesTheBytes) {
   const Handle original = build(kPairs.desc());
   const std::string blob = blob_of(original.get());
@@ -49,7 +55,7 @@ TEST(BlobBytes, AreTheSameWhenAHandlesDescIsCompiledAgain) {
 TEST(BlobOfFormat1, OpensAndSorts) {
   const Handle handle = from_blob({reinterpret_cast<const char*>(format_1_blob), sizeof(format_1_blob)});
   EXPECT_NE(std::string(segsort_describe(handle.get())).find(R"("archs": [90])"), std::string::npos);
-  if (segsort_load(handle.get(), nullptr) != SEGSORT_OK) GTEST_SKIP() << segsort_last_error();
+  if (lacks_device_for(handle.get())) GTEST_SKIP() << segsort_last_error();
 
   const int divisor = 10;
   Dispatch dispatch(kPairs, input_of(kPairs, bytes_of<int>({21, 9, 31, 15, 4, 7}), {{0, 4}, {4, 6}}), handle.get());
@@ -62,7 +68,7 @@ TEST(BlobOfFormat1, OpensAndSorts) {
 // Likewise: the largest i32 keys by position, with i32 positions, of rows whose lengths a reader gives as 4 - 3 * row.
 TEST(BlobOfFormat2, OpensAndSelects) {
   const Handle handle = from_blob({reinterpret_cast<const char*>(format_2_blob), sizeof(format_2_blob)});
-  if (segsort_load(handle.get(), nullptr) != SEGSORT_OK) GTEST_SKIP() << segsort_last_error();
+  if (lacks_device_for(handle.get())) GTEST_SKIP() << segsort_last_error();
 
   const Config config{
       .algorithm = SEGSORT_TOP_K, .value = {SEGSORT_I32}, .offset = SEGSORT_NONE, .index = SEGSORT_INDEX_IN_SEGMENT};

@@ -40,7 +40,7 @@ TEST_F(Columns, MatchTheReference) {
   input.segments.erase(input.segments.begin() + 1);
   input.copies_gaps = true;
   EXPECT_TRUE(sorts_right(kTwoColumns, input));
-  EXPECT_TRUE(trace.took({"gather: gaps"}));
+  EXPECT_TRUE(trace.took({Path::kGatherGaps}));
 }
 
 TEST_F(Columns, AnArgsortOfShortRowsNeedsNoScratch) {
@@ -75,14 +75,14 @@ TEST_F(Columns, AreWrittenFromTheSecondSpare) {
   }
   const Trace trace;
   EXPECT_TRUE(sorts_right(config, input));
-  EXPECT_TRUE(trace.took({"partition: later level", "pieces: copy"}));
+  EXPECT_TRUE(trace.took({Path::kPartitionLaterLevel, Path::kPiecesCopy}));
 }
 
 TEST_F(Columns, AreWrittenFromTallies) {
   const Config config{.key = {}, .columns = {{{SEGSORT_I8}, SEGSORT_DESCENDING}}};
   const Trace trace;
   EXPECT_TRUE(sorts_right(config, make_input(config, {kMostRankedItems + 1}, Keys::kRandomBits)));
-  EXPECT_TRUE(trace.took({"partition: tally"}));
+  EXPECT_TRUE(trace.took({Path::kPartitionTally}));
 }
 
 TEST_F(Columns, UniquePairsAreWrittenWithTheirCounts) {

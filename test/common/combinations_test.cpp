@@ -1,4 +1,4 @@
-// Top-k, nulls and bit ranges with each other, and with every other feature.
+// Every algorithm with every other feature, in drawn combinations.
 #include "support/combinations.h"
 
 #include "support/dispatch.h"

@@ -39,7 +39,7 @@ TEST_P(SizeClasses, EveryShortLength) {
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kRandomBits)));
   std::ranges::shuffle(lengths, Random(1));
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kSmooth)));
-  EXPECT_TRUE(trace_.took({"plan: narrow rows", "plan: full rows"}));
+  EXPECT_TRUE(trace_.took({Path::kPlanNarrowRows, Path::kPlanFullRows}));
 }
 
 // Enough of them for a warp to take a full batch.
@@ -49,7 +49,7 @@ TEST_P(SizeClasses, ManyTinySegments) {
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % (random() % 50 == 0 ? 300 : 10));
   for (const Keys kind : {Keys::kSmooth, Keys::kClustered})
     EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, kind)));
-  EXPECT_TRUE(trace_.took({"plan: full batches"}));
+  EXPECT_TRUE(trace_.took({Path::kPlanFullBatches}));
 }
 
 TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
@@ -61,7 +61,7 @@ TEST_P(SizeClasses, BothSidesOfEveryPieceClass) {
   const Input input = keeping_all(lengths, Keys::kSmooth);
   EXPECT_TRUE(sorts_right(GetParam(), input));
   EXPECT_TRUE(!GetParam().nullable() || sorts_right(GetParam(), with_few_nulls(input)));
-  EXPECT_TRUE(has_radix_keys_ ? trace_.took({"bucket sort"}) : trace_.avoided("bucket sort"));
+  EXPECT_TRUE(has_radix_keys_ ? trace_.took({Path::kBucketSort}) : trace_.avoided(Path::kBucketSort));
 }
 
 // With no hint, the mean length tells.
@@ -72,8 +72,8 @@ TEST_P(SizeClasses, BothSidesOfEveryLongPieceClass) {
     lengths.insert(lengths.end(), {edge, edge + 1});
   Input input = make_input(GetParam(), lengths, Keys::kSmooth);
   EXPECT_TRUE(sorts_right(GetParam(), input));
-  EXPECT_TRUE(trace_.took({"long pieces", "partition: first level"}));
-  EXPECT_TRUE(trace_.avoided("pieces: merge sort"));
+  EXPECT_TRUE(trace_.took({Path::kLongPieces, Path::kPartitionFirstLevel}));
+  EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort));
 
   // The greatest key ties with the empty slots.
   input = make_input(GetParam(), lengths, Keys::kExtremes);
@@ -84,7 +84,7 @@ TEST_P(SizeClasses, BothSidesOfEveryLongPieceClass) {
 TEST_P(SizeClasses, MoreRoundsThanBlocks) {
   const Lengths lengths(on_simulator() ? 120 : 20000, 600);
   EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), lengths, Keys::kRandomBits)));
-  EXPECT_TRUE(trace_.took({"pieces: one after another"}));
+  EXPECT_TRUE(trace_.took({Path::kPiecesOneAfterAnother}));
 }
 
 TEST_P(SizeClasses, EveryKindOfKeys) {
@@ -94,41 +94,42 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << kind;
   }
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 8000}, Keys::kManyClusters))));
-  EXPECT_TRUE(trace_.took({"plan: lone lister"}));
+  EXPECT_TRUE(trace_.took({Path::kPlanLoneLister}));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"bucket sort", "bucket sort: another round", "sampled scale", "pieces: merge sort"}));
+  EXPECT_TRUE(
+      trace_.took({Path::kBucketSort, Path::kBucketSortAnotherRound, Path::kSampledScale, Path::kPiecesMergeSort}));
   if (GetParam().value_size() == 0) return;
-  EXPECT_TRUE(trace_.took({"settle ties: round", "bucket sort: in turn", "plan: pivots", "plan: whole keys"}));
+  EXPECT_TRUE(trace_.took({Path::kSettleTiesRound, Path::kBucketSortInTurn, Path::kPlanPivots, Path::kPlanWholeKeys}));
 }
 
 TEST_P(SizeClasses, OutliersNeedNoPivots) {
   if (!has_radix_keys_) return;
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({200, 256, 500, 1700, 4000}, Keys::kOutliers))));
-  EXPECT_TRUE(trace_.took({"equalize"}));
-  EXPECT_TRUE(trace_.avoided("plan: pivots"));
-  EXPECT_TRUE(trace_.avoided("sampled scale"));
+  EXPECT_TRUE(trace_.took({Path::kEqualize}));
+  EXPECT_TRUE(trace_.avoided(Path::kPlanPivots));
+  EXPECT_TRUE(trace_.avoided(Path::kSampledScale));
 }
 
 TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
   for (const Keys kind : {Keys::kOutliers, Keys::kOneFrequent, Keys::kFew, Keys::kClustered}) {
     Input input = with_few_nulls(keeping_all({200, 256, 1700, 4000, kLongestPiece}, kind));
     EXPECT_TRUE(sorts_right(GetParam(), input));
-    EXPECT_TRUE(trace_.avoided("pieces: merge sort")) << "keys of kind " << static_cast<int>(kind);
-    EXPECT_TRUE(trace_.avoided("plan: whole keys")) << "keys of kind " << static_cast<int>(kind);
+    EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort)) << "keys of kind " << static_cast<int>(kind);
+    EXPECT_TRUE(trace_.avoided(Path::kPlanWholeKeys)) << "keys of kind " << static_cast<int>(kind);
   }
-  EXPECT_TRUE(!has_radix_keys_ || trace_.took({"sampled scale"}));
-  EXPECT_TRUE(name_of(GetParam()) != name_of(kWideArgsort) || trace_.took({"mend: group"}));
+  EXPECT_TRUE(!has_radix_keys_ || trace_.took({Path::kSampledScale}));
+  EXPECT_TRUE(name_of(GetParam()) != name_of(kWideArgsort) || trace_.took({Path::kMendGroup}));
   if (!has_radix_keys_ || is_float(GetParam().key.kind)) return;
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 4000, kLongestPiece}, Keys::kPackedPairs))));
-  EXPECT_TRUE(trace_.took({"shared bits removed"}));
-  EXPECT_TRUE(trace_.avoided("pieces: merge sort"));
+  EXPECT_TRUE(trace_.took({Path::kSharedBitsRemoved}));
+  EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort));
 }
 
 TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
   const Input input = keeping_all({12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits);
   EXPECT_TRUE(sorts_right(GetParam(), input));
   EXPECT_TRUE(!GetParam().nullable() || sorts_right(GetParam(), with_few_nulls(input)));
-  EXPECT_TRUE(trace_.took({has_radix_keys_ ? "partition: first level" : "merge: first batch"}));
+  EXPECT_TRUE(trace_.took({has_radix_keys_ ? Path::kPartitionFirstLevel : Path::kMergeFirstBatch}));
 }
 
 TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
@@ -143,8 +144,8 @@ TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
     EXPECT_TRUE(matches_reference(GetParam(), input, sort(GetParam(), input)));
   }
   if (!GetParam().may_rank_runs()) return;
-  EXPECT_TRUE(trace_.took({"rank_runs: tile"}));
-  EXPECT_TRUE(trace_.avoided("partition: first level"));
+  EXPECT_TRUE(trace_.took({Path::kRankRunsTile}));
+  EXPECT_TRUE(trace_.avoided(Path::kPartitionFirstLevel));
 }
 
 TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
@@ -152,7 +153,7 @@ TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
   input.masks.clear();
   input.keys_in_place = input.values_in_place = !GetParam().top_k();
   EXPECT_TRUE(sorts_right(GetParam(), input));
-  EXPECT_TRUE(trace_.took({has_radix_keys_ ? "partition: later level" : "merge: later batch"}));
+  EXPECT_TRUE(trace_.took({has_radix_keys_ ? Path::kPartitionLaterLevel : Path::kMergeLaterBatch}));
 }
 
 // The blocks pair each class of more than half their warps with the one that fills the rest.
@@ -161,7 +162,7 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
   for (int warps = 1; warps < kMostPieceWarps; ++warps)
     lengths.insert(lengths.end(), warps % 3 + (warps < 8 ? warps % 2 * 3 : 1), warps * kPieceItemsPerWarp - 5);
   EXPECT_TRUE(sorts_right(GetParam(), keeping_all(lengths, Keys::kSmooth)));
-  EXPECT_TRUE(trace_.took({"pieces: paired classes"}));
+  EXPECT_TRUE(trace_.took({Path::kPiecesPairedClasses}));
 }
 
 // Enough of them for each team to give up on the even scale before the smooth ones come.
@@ -176,7 +177,7 @@ TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
   }
   EXPECT_TRUE(sorts_right(GetParam(), input));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"pieces: scale not tried"}));
+  EXPECT_TRUE(trace_.took({Path::kPiecesScaleNotTried}));
 }
 
 // Each team gives up on the scales, and then takes them up again.
@@ -188,8 +189,8 @@ TEST_P(SizeClasses, RunsOfPiecesThatDefeatEveryScale) {
   std::ranges::copy_backward(others, input.keys.end());
   EXPECT_TRUE(sorts_right(GetParam(), input));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"sampled scale", "pieces: scale not tried"}));
-  EXPECT_TRUE(GetParam().value_size() == 0 || trace_.took({"pieces: merge sort"}));
+  EXPECT_TRUE(trace_.took({Path::kSampledScale, Path::kPiecesScaleNotTried}));
+  EXPECT_TRUE(GetParam().value_size() == 0 || trace_.took({Path::kPiecesMergeSort}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, SizeClasses,
@@ -225,7 +226,7 @@ TEST_P(SizeClasses, KeysThatDefeatTheSample) {
     EXPECT_TRUE(sorts_right(GetParam(), input));
   }
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({"partition: even cut"}));
+  EXPECT_TRUE(trace_.took({Path::kPartitionEvenCut}));
 }
 
 }  // namespace

@@ -55,11 +55,11 @@ TEST_F(Quantiles, OfSmoothKeysOnChipNeedNoSort) {
   const Trace trace;
   const Lengths lengths{kLongestShort + 1, 1000, 3 * kPieceItemsPerWarp, kLongestPiece};
   EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kSmooth), {0.25, 0.5})));
-  EXPECT_TRUE(trace.took({"pieces: selected"}));
-  EXPECT_TRUE(trace.avoided("bucket sort"));
+  EXPECT_TRUE(trace.took({Path::kPiecesSelected}));
+  EXPECT_TRUE(trace.avoided(Path::kBucketSort));
 
   EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kFew), {0.5})));
-  EXPECT_TRUE(trace.took({"bucket sort"}));
+  EXPECT_TRUE(trace.took({Path::kBucketSort}));
 }
 
 TEST_F(Quantiles, OfLongSegmentsMoveOnlyTheirBuckets) {
@@ -68,7 +68,7 @@ TEST_F(Quantiles, OfLongSegmentsMoveOnlyTheirBuckets) {
     const Input input = make_input(kQuantiles, {kMostRankedItems, 30000}, kind);
     EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(input, {0.5, 0.001})));
   }
-  EXPECT_TRUE(trace.took({"partition: only wanted buckets"}));
+  EXPECT_TRUE(trace.took({Path::kPartitionOnlyWantedBuckets}));
 
   Input input = make_input(kKthItems, {70000, 70000}, Keys::kRandomBits);
   input.k = 2;

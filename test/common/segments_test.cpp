@@ -47,7 +47,7 @@ TEST_F(Segments, GapsOfALargeInputAreFoundFirst) {
       input.segments = segments;
       EXPECT_TRUE(matches_reference(config, input, sort(config, input))) << config << ", " << segments.size();
     }
-    EXPECT_TRUE(trace.took({"gaps: short", "gaps: hulls"}));
+    EXPECT_TRUE(trace.took({Path::kGapsShort, Path::kGapsHulls}));
   }
 }
 
@@ -56,7 +56,7 @@ TEST_F(Segments, GapsCostNoCopyWhereThereAreNone) {
   input.copies_gaps = true;
   const Trace trace;
   EXPECT_TRUE(matches_reference(kKeysOnly, input, sort(kKeysOnly, input)));
-  for (const char* path : {"gaps: all items", "gaps: short", "gaps: hulls"}) EXPECT_TRUE(trace.avoided(path));
+  for (const Path path : {Path::kGapsAllItems, Path::kGapsShort, Path::kGapsHulls}) EXPECT_TRUE(trace.avoided(path));
 }
 
 TEST_F(Segments, NumItemsIsTheExtentAndNotTheSumOfLengths) {

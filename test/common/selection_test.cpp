@@ -81,10 +81,10 @@ TEST_F(Selection, TeamsFindTheBestHoweverTheyLie) {
       for (const std::int64_t k : {1, 50, 300, 2048}) EXPECT_TRUE(sorts_right(config, with_k(input, k))) << name;
     }
   }
-  EXPECT_TRUE(trace.took({"select: all are candidates", "select: read by its team", "select: surveyed",
-                          "select: crowded groups", "cut: another round", "candidates: narrowed",
-                          "candidates: ranked by pairs", "candidates: ranked by a network"}));
-  EXPECT_TRUE(trace.avoided("filter: first round"));
+  EXPECT_TRUE(trace.took({Path::kSelectAllAreCandidates, Path::kSelectReadByItsTeam, Path::kSelectSurveyed,
+                          Path::kSelectCrowdedGroups, Path::kCutAnotherRound, Path::kCandidatesNarrowed,
+                          Path::kCandidatesRankedByPairs, Path::kCandidatesRankedByANetwork}));
+  EXPECT_TRUE(trace.avoided(Path::kFilterFirstRound));
 }
 
 // Empty segments make up the count from which warps take longer ones.
@@ -102,18 +102,18 @@ TEST_F(Selection, WarpsFindTheBestHoweverTheyLie) {
     for (const std::int64_t k : {1, 8, 32})
       EXPECT_TRUE(sorts_right(kLogits, with_k(input_with(kLogits, {0, 7, 61, 256, 300, 999}, pattern), k))) << name;
   }
-  EXPECT_TRUE(trace.took({"bunch: another round", "bunch: many ties", "pick: ranked in registers", "least: whole keys",
-                          "pick: many pass", "pick: overflow", "pick: earlier candidates dropped",
-                          "candidates: ranked by pairs"}));
-  EXPECT_TRUE(trace.avoided("select: read by its team"));
+  EXPECT_TRUE(trace.took({Path::kBunchAnotherRound, Path::kBunchManyTies, Path::kPickRankedInRegisters,
+                          Path::kLeastWholeKeys, Path::kPickManyPass, Path::kPickOverflow,
+                          Path::kPickEarlierCandidatesDropped, Path::kCandidatesRankedByPairs}));
+  EXPECT_TRUE(trace.avoided(Path::kSelectReadByItsTeam));
 }
 
 TEST_F(Selection, ASmallInputTakesOneLaunch) {
   const Input input = with_k(make_input(kLargestWithIndices, {5, 0, 100, 256, 700, 5000}, Keys::kFew), 8);
   const Trace trace;
   EXPECT_TRUE(matches_reference(kLargestWithIndices, input, sort(kLargestWithIndices, input)));
-  EXPECT_TRUE(trace.took({"select: all are candidates", "select: read by its team"}));
-  EXPECT_TRUE(trace.avoided("plan: lone lister"));
+  EXPECT_TRUE(trace.took({Path::kSelectAllAreCandidates, Path::kSelectReadByItsTeam}));
+  EXPECT_TRUE(trace.launched({"select"}));
 }
 
 TEST_F(Selection, SmallTeamsShareABlock) {
@@ -122,14 +122,14 @@ TEST_F(Selection, SmallTeamsShareABlock) {
   const Trace trace;
   for (const std::int64_t k : {33, 128, 129})
     EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(make_input(kLargestWithIndices, lengths, Keys::kSmooth), k)));
-  EXPECT_TRUE(trace.took({"select: read by its team"}));
+  EXPECT_TRUE(trace.took({Path::kSelectReadByItsTeam}));
 }
 
 TEST_F(Selection, MinimaMayBeTooManyForTheChip) {
   const Trace trace;
   for (const Keys kind : {Keys::kSmooth, Keys::kAscending, Keys::kEqual})
     EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(make_input(kLargestWithIndices, {200001}, kind), 2048)));
-  EXPECT_TRUE(trace.took({"select: minima stay in scratch"}));
+  EXPECT_TRUE(trace.took({Path::kSelectMinimaStayInScratch}));
 }
 
 TEST_F(Selection, ALargeKKeepsInputOrderToo) {
@@ -137,7 +137,7 @@ TEST_F(Selection, ALargeKKeepsInputOrderToo) {
   Input input = make_input(kNullsInInputOrder, {0, 5, 3000, 40000}, Keys::kFew);
   input.fill = bytes_of<float>({-INFINITY});
   EXPECT_TRUE(sorts_right(kNullsInInputOrder, with_k(input, kMostSelected + 1)));
-  EXPECT_TRUE(trace.took({"reorder: upper level", "reorder: moved", "fill"}));
+  EXPECT_TRUE(trace.took({Path::kReorderUpperLevel, Path::kReorderMoved, Path::kFill}));
 }
 
 TEST_F(Selection, OverlappingSegmentsStayWithinTheScratch) {
@@ -200,8 +200,9 @@ TEST_F(Rows, StridesReachEveryPass) {
       }
     }
   }
-  EXPECT_TRUE(trace.took({"plan: narrow rows", "pick: ranked in registers", "select: surveyed", "filter: first round",
-                          "long pieces", "rank_runs: tile", "partition: first level"}));
+  EXPECT_TRUE(
+      trace.took({Path::kPlanNarrowRows, Path::kPickRankedInRegisters, Path::kSelectSurveyed, Path::kFilterFirstRound,
+                  Path::kLongPieces, Path::kRankRunsTile, Path::kPartitionFirstLevel}));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ TEST_F(Ranks, MatchTheReference) {
   EXPECT_TRUE(sorts_drawn_inputs(kAverageRanks, 9));
   EXPECT_TRUE(sorts_drawn_inputs(kDenseRanks, 9));
   EXPECT_TRUE(trace.took(
-      {"ranks: on chip", "ranks: from the sorted copy", "ranks: by stretches", "ties: group past the tile"}));
+      {Path::kRanksOnChip, Path::kRanksFromTheSortedCopy, Path::kRanksByStretches, Path::kTiesGroupPastTheTile}));
 }
 
 TEST_F(Ranks, StartAnewInEachOfSeveralLongSegments) {
@@ -40,7 +40,7 @@ TEST_F(Ranks, OfLongPiecesAreWrittenOnChipBesideThoseOfLongerSegments) {
   Lengths lengths{kLongestOnChip, 3 * kLongestOnChip, kLongestOnChip + 1, 7};
   lengths.resize(20, kLongestPiece + 1);
   EXPECT_TRUE(sorts_right(kDenseRanks, make_input(kDenseRanks, lengths, Keys::kFew)));
-  EXPECT_TRUE(trace.took({"long pieces", "ranks: by stretches"}));
+  EXPECT_TRUE(trace.took({Path::kLongPieces, Path::kRanksByStretches}));
 }
 
 TEST_F(Ranks, OnChipNeedNoSortedCopy) {
@@ -48,7 +48,7 @@ TEST_F(Ranks, OnChipNeedNoSortedCopy) {
   input.max_segment_length = kLongestPiece;
   const Trace trace;
   EXPECT_TRUE(sorts_right(kDenseRanks, input));
-  EXPECT_TRUE(trace.avoided("ranks: from the sorted copy"));
+  EXPECT_TRUE(trace.avoided(Path::kRanksFromTheSortedCopy));
   EXPECT_LT(Dispatch(kDenseRanks, input).args.scratch_size, input.num_items);
   EXPECT_TRUE(sorts_right(kDenseRanks, make_input(kDenseRanks, Lengths(40, 1), Keys::kSmooth)));
 }
@@ -65,7 +65,7 @@ TEST_F(Unique, PacksTheSegmentsInTheirOrder) {
 TEST_F(Unique, MatchesTheReference) {
   const Trace trace;
   EXPECT_TRUE(sorts_drawn_inputs(kUniqueKeys, 9));
-  EXPECT_TRUE(trace.took({"ties: segments apart"}));
+  EXPECT_TRUE(trace.took({Path::kTiesSegmentsApart}));
 }
 
 TEST_F(Unique, OfManySegmentsMostOfThemEmpty) {
@@ -76,7 +76,7 @@ TEST_F(Unique, OfManySegmentsMostOfThemEmpty) {
     length = std::max<std::int64_t>(static_cast<std::int64_t>(random() % 40) - 25, 0);
   lengths.insert(lengths.begin() + 100, 3000, 0);
   EXPECT_TRUE(sorts_right(kUniqueKeys, make_input(kUniqueKeys, lengths, Keys::kFew)));
-  EXPECT_TRUE(trace.took({"pack: later batch"}));
+  EXPECT_TRUE(trace.took({Path::kPackLaterBatch}));
 }
 
 TEST_F(Unique, OfSegmentsThatEndWithATileOrAreMissing) {

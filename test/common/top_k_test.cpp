@@ -48,8 +48,8 @@ TEST_F(TopK, EveryKindOfKeysAtEveryScaleOfK) {
     for (const std::int64_t k : {1, 4, 17, 256, 257, 2176, 8705, 39999})
       EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(input, k))) << "keys of kind " << kind;
   }
-  EXPECT_TRUE(
-      trace.took({"plan: picks", "bucket sort: first buckets only", "filter: first round", "partition: first level"}));
+  EXPECT_TRUE(trace.took(
+      {Path::kPlanPicks, Path::kBucketSortFirstBucketsOnly, Path::kFilterFirstRound, Path::kPartitionFirstLevel}));
 }
 
 TEST_F(TopK, RowsOfOneLength) {
@@ -65,8 +65,8 @@ TEST_F(TopK, WithScratchToSpendALargeKSkipsTheFilter) {
     input.spends_scratch = true;
     const Trace trace;
     EXPECT_TRUE(sorts_right(kLeastRows, input));
-    EXPECT_TRUE(trace.took({3 * length <= kMostRankedItems ? "rank_runs: tile" : "partition: first level"}));
-    EXPECT_TRUE(trace.avoided("filter: first round"));
+    EXPECT_TRUE(trace.took({3 * length <= kMostRankedItems ? Path::kRankRunsTile : Path::kPartitionFirstLevel}));
+    EXPECT_TRUE(trace.avoided(Path::kFilterFirstRound));
 
     // What was enough without the flag still is.
     Dispatch dispatch(kLeastRows, input);
@@ -75,7 +75,7 @@ TEST_F(TopK, WithScratchToSpendALargeKSkipsTheFilter) {
     check(segsort_scratch_size(handle_for(kLeastRows), &thrifty, &dispatch.args.scratch_size));
     check(dispatch.run());
     EXPECT_TRUE(matches_reference(kLeastRows, input, dispatch.output()));
-    EXPECT_TRUE(trace.took({"filter: first round"}));
+    EXPECT_TRUE(trace.took({Path::kFilterFirstRound}));
   }
 }
 
@@ -93,7 +93,7 @@ TEST_F(TopK, AMisleadingSampleCostsOnlyTime) {
       const Trace trace;
       EXPECT_TRUE(sorts_right(config, input));
       if (sampled > 0 && config.has_comparator()) continue;  // it has room for all
-      EXPECT_TRUE(trace.took({sampled < 0 ? "filter: too few" : "filter: too many", "filter: later round"}));
+      EXPECT_TRUE(trace.took({sampled < 0 ? Path::kFilterTooFew : Path::kFilterTooMany, Path::kFilterLaterRound}));
     }
   }
 }

@@ -72,11 +72,11 @@ TEST_P(Types, SortLongPieces) {
       input.max_segment_length = kLongestOnChip;
     }
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << static_cast<int>(kind);
-    EXPECT_TRUE(kind != Keys::kSmooth || trace.avoided("sampled scale"));
+    EXPECT_TRUE(kind != Keys::kSmooth || trace.avoided(Path::kSampledScale));
   }
   if (GetParam().key_size() > 8 || GetParam().value_size() > 8) return;
-  EXPECT_TRUE(trace.took({"long pieces"}));
-  EXPECT_TRUE(trace.avoided("partition: first level"));
+  EXPECT_TRUE(trace.took({Path::kLongPieces}));
+  EXPECT_TRUE(trace.avoided(Path::kPartitionFirstLevel));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
@@ -89,9 +89,9 @@ TEST_F(Halves, LeaveNoTiesToSettle) {
     if (config.key.kind != SEGSORT_F16 && config.key.kind != SEGSORT_BF16) continue;
     EXPECT_TRUE(sorts_right(config, make_input(config, {kLongestPiece, kLongestPiece}, Keys::kSmooth)));
   }
-  EXPECT_TRUE(trace.took({"pieces: whole halves"}));
-  EXPECT_TRUE(trace.avoided("sampled scale"));
-  EXPECT_TRUE(trace.avoided("settle ties: round"));
+  EXPECT_TRUE(trace.took({Path::kPiecesWholeHalves}));
+  EXPECT_TRUE(trace.avoided(Path::kSampledScale));
+  EXPECT_TRUE(trace.avoided(Path::kSettleTiesRound));
 }
 
 using WideValues = DeviceTest;
@@ -104,8 +104,8 @@ TEST_F(WideValues, MoveInTheWidestUnitsThatTheirArraysAllow) {
     {
       const Trace trace;
       EXPECT_TRUE(sorts_right(config, input));
-      EXPECT_TRUE(trace.took({"mover: wider units"}));
-      EXPECT_TRUE(trace.avoided("mover: declared units"));
+      EXPECT_TRUE(trace.took({Path::kMoverWiderUnits}));
+      EXPECT_TRUE(trace.avoided(Path::kMoverDeclaredUnits));
     }
     const Trace trace;
     const DeviceBytes shifted(2 + input.values.size());
@@ -117,7 +117,7 @@ TEST_F(WideValues, MoveInTheWidestUnitsThatTheirArraysAllow) {
     Output output = dispatch.output();
     if (in_place) output.values = shifted.download(2);
     EXPECT_TRUE(matches_reference(config, input, output));
-    EXPECT_TRUE(trace.took({"mover: declared units"}));
+    EXPECT_TRUE(trace.took({Path::kMoverDeclaredUnits}));
   }
 }
 
@@ -144,7 +144,7 @@ TEST_F(Tallies, KeepEveryBitOfTheKeys) {
       std::memcpy(&input.keys[i * config.key_size()], &key, config.key_size());
     }
     EXPECT_TRUE(sorts_right(config, input));
-    EXPECT_TRUE(trace.took({"partition: tally"})) << config;
+    EXPECT_TRUE(trace.took({Path::kPartitionTally})) << config;
   }
 }
 
@@ -176,7 +176,8 @@ TEST_F(FixedLengths, BothSidesOfEachKernel) {
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(length < 600 ? 67 : 4, length), Keys::kRandomBits)))
         << length;
   }
-  EXPECT_TRUE(trace.took({"plan: single items", "plan: full rows", "bucket sort", "long pieces", "rank_runs: tile"}));
+  EXPECT_TRUE(trace.took(
+      {Path::kPlanSingleItems, Path::kPlanFullRows, Path::kBucketSort, Path::kLongPieces, Path::kRankRunsTile}));
 }
 
 TEST_F(FixedLengths, ReachThePartition) {
@@ -184,7 +185,7 @@ TEST_F(FixedLengths, ReachThePartition) {
     if (config.offset != SEGSORT_NONE) continue;
     const Trace trace;
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(7, kMostRankedItems / 7 + 1), Keys::kSmooth)));
-    EXPECT_TRUE(trace.took({"partition: first level"})) << config;
+    EXPECT_TRUE(trace.took({Path::kPartitionFirstLevel})) << config;
   }
 }
 

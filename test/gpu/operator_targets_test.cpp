@@ -15,7 +15,8 @@ TEST_P(OperatorTargets, LinkLtoir) {
   EXPECT_NO_THROW(build(config.desc()));
 }
 
-INSTANTIATE_TEST_SUITE_P(, OperatorTargets, testing::Range<std::size_t>(0, kOperatorConfigs.size()));
+INSTANTIATE_TEST_SUITE_P(Main, OperatorTargets, testing::Values(0));
+INSTANTIATE_TEST_SUITE_P(Exhaustive, OperatorTargets, testing::Range<std::size_t>(1, kOperatorConfigs.size()));
 
 TEST(Ltoir, ForANewerArchitectureIsNamed) {
   const segsort_code code[] = {source("// nothing"), {newer_ltoir, sizeof(newer_ltoir), SEGSORT_CODE_LTOIR, 0}};

@@ -9,6 +9,7 @@
 
 #include "support/dispatch.h"
 #include "support/environment.h"
+#include "support/operator_configs.h"
 
 namespace test {
 namespace {
@@ -40,25 +41,40 @@ TEST(Processes, ShareAColdCacheWhileSomeDieInMidWrite) {
   const ScopedFolder cache;
   segsort_build_desc desc = kKeysOnly.desc();
   desc.cache_dir = cache.path();
+  const auto builds = [&] { return blob_of(build(desc).get()) == blob; };
   const auto victim = [&] {
     const rlimit size{blob.size() - 100, blob.size() - 100};
     const rlimit no_core{0, 0};
-    return setrlimit(RLIMIT_FSIZE, &size) == 0 && setrlimit(RLIMIT_CORE, &no_core) == 0 && builds_and_sorts(desc);
+    return setrlimit(RLIMIT_FSIZE, &size) == 0 && setrlimit(RLIMIT_CORE, &no_core) == 0 && builds();
   };
-
-  std::vector<pid_t> children(8);
-  for (std::size_t i = 0; i < children.size(); ++i)
-    children[i] = i < 3 ? spawn(victim) : spawn([&] { return builds_and_sorts(desc); });
-  for (std::size_t i = 0; i < children.size(); ++i) {
-    const int status = status_of(children[i]);
-    EXPECT_TRUE(i < 3 ? WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ : status == 0)
-        << "child " << i << ": " << status;
+  for (int i = 0; i < 3; ++i) {
+    const int status = status_of(spawn(victim));
+    EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) << status;
   }
+
+  std::vector<pid_t> children(5);
+  for (pid_t& child : children) child = spawn(builds);
+  for (const pid_t child : children) EXPECT_EQ(status_of(child), 0);
   const std::vector<std::filesystem::path> files = cache.files();
   EXPECT_EQ(files.size(), 1 + 3);
   for (const std::filesystem::path& file : files)
     EXPECT_EQ(file.extension() == ".segsort", contents_of(file) == blob) << file;
-  EXPECT_TRUE(builds_and_sorts(desc));
+}
+
+TEST(Kernels, AreCompiledAtTheirFirstLaunchAndCached) {
+  const ScopedFolder cache;
+  segsort_build_desc desc = kKeysOnly.desc();
+  desc.cache_dir = cache.path();
+  const Input input = make_input(kKeysOnly, {9, 3}, Keys::kSmooth);
+  const auto sorts = [&] {
+    const Handle handle = build(desc);
+    const Dispatch dispatch(kKeysOnly, input, handle.get());
+    return dispatch.run() == SEGSORT_OK && matches_reference(kKeysOnly, input, dispatch.output());
+  };
+  ASSERT_TRUE(sorts());
+  EXPECT_EQ(cache.files().size(), 2) << "the handle and its planner";
+  for (const std::filesystem::path& file : cache.files()) std::filesystem::resize_file(file, 1000);
+  EXPECT_TRUE(sorts());
 }
 
 TEST(Processes, MayCallTheLibraryWhileExiting) {
@@ -85,7 +101,11 @@ TEST(Processes, MayIgnoreTheirChildren) {
 TEST(Processes, LeaveNoFolderThoughTheyFreeNoHandle) {
   const ScopedFolder temporary;
   const ScopedVariable folder("TMPDIR", temporary.path());
-  EXPECT_EQ(status_of(spawn([] { return segsort_load(build(kKeysOnly.desc()).release(), nullptr) == SEGSORT_OK; })), 0);
+  EXPECT_EQ(status_of(spawn([] {
+              return Dispatch(kKeysOnly, make_input(kKeysOnly, {9}, Keys::kSmooth), build(kKeysOnly.desc()).release())
+                         .run() == SEGSORT_OK;
+            })),
+            0);
   EXPECT_TRUE(temporary.files().empty());
 }
 
@@ -99,12 +119,12 @@ TEST(Processes, MayForkWhileAThreadBuildsTheSame) {
   std::ofstream(folder / "parent") << getpid();
   std::filesystem::permissions(folder / "compiler", std::filesystem::perms::owner_all);
   const ScopedVariable compiler("SEGSORT_SIM_CXX", (folder / "compiler").c_str());
-  segsort_build_desc desc = kKeysOnly.desc();
+  segsort_build_desc desc = kLessPairs.desc();  // with operators, the build itself compiles
   desc.cache_dir = folder.path();
 
   const std::jthread builder([&] { build(desc); });
   while (!std::filesystem::exists(folder / "held")) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  EXPECT_EQ(status_of(spawn([&] { return alarm(100) == 0 && builds_and_sorts(desc); })), 0);
+  EXPECT_EQ(status_of(spawn([&] { return alarm(100) == 0 && build(desc) != nullptr; })), 0);
   std::ofstream(folder / "released").put('\n');
 }
 
@@ -130,7 +150,7 @@ TEST(SimulatorFaults, EachGivesAnErrorAndLeavesNoFile) {
   }
   {
     const ScopedVariable missing("TMPDIR", (temporary / "missing").c_str());
-    EXPECT_NE(segsort_load(unloaded.get(), nullptr), SEGSORT_OK);
+    EXPECT_NE(Dispatch(kKeysOnly, make_input(kKeysOnly, {9}, Keys::kSmooth), unloaded.get()).run(), SEGSORT_OK);
   }
   EXPECT_TRUE(temporary.files().empty());
 }

@@ -54,7 +54,10 @@ std::vector<Config> combinations() {
                      {.null_order = SEGSORT_NULLS_FIRST},
                      {.null_order = SEGSORT_NULLS_LAST},
                      {.algorithm = SEGSORT_TOP_K, .null_order = SEGSORT_NULLS_FIRST},
-                     {.algorithm = SEGSORT_TOP_K, .null_order = SEGSORT_NULLS_LAST}};
+                     {.algorithm = SEGSORT_TOP_K, .null_order = SEGSORT_NULLS_LAST},
+                     {.algorithm = SEGSORT_SELECT, .null_order = SEGSORT_NULLS_LAST, .method = SEGSORT_SELECT_NEAREST},
+                     {.algorithm = SEGSORT_RANK, .method = SEGSORT_RANK_MAX, .result = SEGSORT_I32},
+                     {.algorithm = SEGSORT_UNIQUE, .null_order = SEGSORT_NULLS_FIRST, .result = SEGSORT_I64}};
   Deck<Config> values{{},
                       {},
                       {.value = {SEGSORT_U64}},
@@ -76,9 +79,11 @@ std::vector<Config> combinations() {
   while (configs.size() < count) {
     Config config = orders.draw(random);
     const Config mode = modes.draw(random);
-    const Config value = values.draw(random);
+    const Config value = mode.algorithm == SEGSORT_RANK ? Config{} : values.draw(random);
     config.algorithm = mode.algorithm;
     config.null_order = mode.null_order;
+    config.method = mode.method;
+    config.result = mode.result;
     config.value = value.value;
     config.index = value.index;
     config.flags |= value.flags;

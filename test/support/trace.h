@@ -1,20 +1,28 @@
-// Which paths the kernels take. Only the simulator can tell; on a GPU the same inputs take them unseen.
+// Which kernels are launched, and which paths they take. Only the simulator can tell; on a GPU the same inputs take
+// them unseen.
 #pragma once
 
 #include <gtest/gtest.h>
 
 #include <initializer_list>
-#include <string_view>
+#include <string>
+#include <vector>
 
+#include "simt/paths.h"
 #include "support/environment.h"
 
 namespace test {
 
-// Collects the names that kernels pass to simt::trace() while it lives.
+using segsort::Path;
+
+// Of the dispatches while it lives.
 class Trace {
  public:
-  [[nodiscard]] testing::AssertionResult took(std::initializer_list<std::string_view> paths) const;
-  [[nodiscard]] testing::AssertionResult avoided(std::string_view path) const;
+  [[nodiscard]] testing::AssertionResult took(std::initializer_list<Path> paths) const;
+  [[nodiscard]] testing::AssertionResult avoided(Path path) const;
+
+  // Exactly these passes, in this order.
+  [[nodiscard]] testing::AssertionResult launched(const std::vector<std::string>& passes) const;
 
  private:
   ScopedFolder folder_;

@@ -48,7 +48,7 @@ class Bunch {
     do {
       best = word_in_group(sorted(best, word_in(done + lane_)), lane_);
       done += kLanes;
-      if (done < most) simt::trace("bunch: another round");
+      if (done < most) simt::trace(Path::kBunchAnotherRound);
     } while (done < most);
 
     if constexpr (Job::kTraits.by_position) {
@@ -90,7 +90,7 @@ class Bunch {
     const u32 rows = low_bits(last_row + (ThisTile::offset_of(lane_, last_row) < length ? 1 : 0));
     u32 passing = tile.may_reach(bound) & rows;
     if (warp_max(u32(simt::popcount(passing))) > kLanes) {
-      simt::trace("bunch: many ties");
+      simt::trace(Path::kBunchManyTies);
       passing = (tile.below(bound) & rows) | enough_ties(tile.equal(bound) & rows);
     }
 

@@ -61,7 +61,7 @@ class Collect {
     const bool too_many = quota.candidates() + quota.taken[kNull] > room_for<Job>(segment);
     const bool leads = chunk.index == 0 && team.thread() == 0;
     if (too_few || too_many) {
-      simt::trace(too_few ? "filter: too few" : "filter: too many");
+      simt::trace(too_few ? Path::kFilterTooFew : Path::kFilterTooMany);
       if (leads && too_few) sieve.low = sieve.threshold + 1;
       if (leads && too_many) sieve.high = sieve.threshold - 1;
       return;

@@ -27,7 +27,7 @@ class Guess {
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, int round, u32 index) {
     const Tables& tables = job.params.filter;
     SieveOf<Job>& sieve = sieves_of(job)[index];
-    simt::trace(round == 0 ? "filter: first round" : "filter: later round");
+    simt::trace(round == 0 ? Path::kFilterFirstRound : Path::kFilterLaterRound);
     if (round == 0 && team.thread() == kPolicy.threads - 1) {
       sieve.spare_begin = Job::Window::kMayDrop
                               ? i64(simt::atomic_add(&tables.counters->spare_items, u64(room_for<Job>(sieve.part))))

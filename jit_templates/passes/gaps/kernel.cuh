@@ -33,7 +33,7 @@ struct Kernel {
     for (i64 first = wanted.begin + i64{simt::block_index()} * kPolicy.chunk; first < wanted.end;
          first += i64{simt::block_count()} * kPolicy.chunk) {
       const Hull chunk{first, lesser(first + kPolicy.chunk, wanted.end)};
-      simt::trace(tables.step == Step::kCopyAll ? "gaps: all items" : "gaps: hulls");
+      simt::trace(tables.step == Step::kCopyAll ? Path::kGapsAllItems : Path::kGapsHulls);
       copy(job, team, tables.step == Step::kCopyAll ? chunk : in_hulls(tables, team, chunk));
     }
   }
@@ -69,7 +69,7 @@ struct Kernel {
       const bool is_short = are_far_apart && gap.end - gap.begin <= kPolicy.longest_short_gap;
       if (is_gap && !is_short) hull = joined(hull, gap);
       for_each_lane_where(is_gap && is_short, [&](int owner) {
-        simt::trace("gaps: short");
+        simt::trace(Path::kGapsShort);
         copy(job, Team::of_warp(), broadcast(gap, owner));
       });
     }

@@ -56,7 +56,7 @@ struct Kernel {
   static SEGSORT_DEVICE void copy_gaps(const Job& job) {
     const i64 items = job.params.gather.items_with_gaps;
     for_each_index<kThreads>(pack::Packed<Job>(job).items() == items ? 0 : items, [&](i64 item) {
-      simt::trace("gather: gaps");
+      simt::trace(Path::kGatherGaps);
       write_unused(job, item, [&](auto column) { return column[item]; });
       if constexpr (!kValuesArePositions) move_value(job, {}, item, item);
     });

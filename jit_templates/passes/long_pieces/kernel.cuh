@@ -25,7 +25,7 @@ struct LongJob : Job {
 template <class Job, class Pieces = pieces::Kernel<LongJob<Job>>>
 struct Kernel : Pieces {
   static SEGSORT_DEVICE void run(const Job& job, typename Pieces::Storage& storage) {
-    simt::trace("long pieces");
+    simt::trace(Path::kLongPieces);
     Pieces::run({job}, storage);
   }
 };

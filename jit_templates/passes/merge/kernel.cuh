@@ -31,7 +31,7 @@ struct Kernel {
 
     // The searches of a batch run side by side, since each is a long chain of reads.
     for (u64 first = simt::block_index(); first < tiles; first += kBatch * blocks) {
-      simt::trace(first < blocks ? "merge: first batch" : "merge: later batch");
+      simt::trace(first < blocks ? Path::kMergeFirstBatch : Path::kMergeLaterBatch);
       if (simt::warp_index() < 2 * kBatch / kWarpSize) {
         const int thread = simt::thread_index();
         const u64 entry = first + thread / 2 * blocks;

@@ -50,7 +50,7 @@ struct Kernel {
       own += lengths[i];
     }
     const Sums<u64> sums = team.sums(own);
-    if (batch > 0) simt::trace("pack: later batch");
+    if (batch > 0) simt::trace(Path::kPackLaterBatch);
     if (team.warp == 0) {
       const u64 earlier = Chain(tables.chain).pass_on(team.lane, batch, sums.total);
       if (team.lane == 0) storage.in_earlier_batches = earlier;

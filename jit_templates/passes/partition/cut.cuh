@@ -28,8 +28,8 @@ class Cut {
     const int per_bucket = lesser(kPolicy.samples_per_bucket, kThreads * kSamplesPerThread >> bucket_bits);
     const int count = stalled || range.tallies ? 0 : per_bucket << bucket_bits;
     RadixKey* samples = storage.elements;
-    simt::trace(level.number == 0 ? "partition: first level" : "partition: later level");
-    if (stalled) simt::trace("partition: even cut");
+    simt::trace(level.number == 0 ? Path::kPartitionFirstLevel : Path::kPartitionLaterLevel);
+    if (stalled) simt::trace(Path::kPartitionEvenCut);
 
     if (team.thread() < count) {
       const auto keys = level.source(range).keys();

@@ -119,7 +119,7 @@ class Scatter {
 
   // So few items are wanted that they go straight from the source to the sink.
   static SEGSORT_DEVICE void move_wanted(const TileIo<Job, Tile, Layout>& io, int wanted) {
-    simt::trace("partition: only wanted buckets");
+    simt::trace(Path::kPartitionOnlyWantedBuckets);
 #pragma unroll 1
     for (int slot = io.tile.team.thread(); slot < wanted; slot += kShape.threads) {
       const u32 word = io.tile.words[slot];

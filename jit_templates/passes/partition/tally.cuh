@@ -47,7 +47,7 @@ class Tally {
   // Writes the chunk's places in the output, a slice for each warp.
   static SEGSORT_DEVICE void write(const Level& level, const Team& team, Storage& storage,
                                    const typename Level::Chunk& chunk) {
-    simt::trace("partition: tally");
+    simt::trace(Path::kPartitionTally);
     const auto& range = chunk.array;
     const u64 total = team.thread() < kMostBuckets ? level.counts(range)[team.thread()] : 0;
     const u64 before = team.exclusive_sum(total);

@@ -89,7 +89,7 @@ class Picker {
     };
     const int own_first = first + kWarpSize * lane;
     if (!best_.list.add_few(lane, in_order(tile.may_reach(bound)), own_first, 2 * kWarpSize)) {
-      simt::trace("pick: many pass");
+      simt::trace(Path::kPickManyPass);
       best_.list.add(team(), {in_order(tile.below(bound)), in_order(tile.equal(bound))}, own_first, wanted());
     }
     return bound;
@@ -97,7 +97,7 @@ class Picker {
 
   // The good keys were in few lanes, so the bounds were poor.
   SEGSORT_DEVICE void list_exactly() {
-    simt::trace("pick: overflow");
+    simt::trace(Path::kPickOverflow);
     const Whole whole{{nullptr, length()}, keys_};
     best_.list.count = 0;
     const Cut<Key> cut = find_cut(team(), whole, wanted(), 2 * kWarpSize, best_.histogram);
@@ -106,7 +106,7 @@ class Picker {
 
   // Earlier tiles had higher bounds. The list is rewritten in place, a row at a time.
   SEGSORT_DEVICE void drop_above(Key bound) {
-    simt::trace("pick: earlier candidates dropped");
+    simt::trace(Path::kPickEarlierCandidatesDropped);
     IndexList& list = best_.list;
     best_.load_keys(keys_, position_of);
     const int count = list.count;
@@ -133,7 +133,7 @@ class Picker {
   // For up to kCount candidates in each lane.
   template <int kCount>
   SEGSORT_DEVICE void deliver_from_registers() const {
-    simt::trace("pick: ranked in registers");
+    simt::trace(Path::kPickRankedInRegisters);
     const IndexList& list = best_.list;
     const int lane = lane_index();
     const auto position_in = [&](int slot) { return list.indices[lesser(slot, list.count - 1)]; };

@@ -18,7 +18,7 @@ class ScaleRecord {
   // A bit for each.
   SEGSORT_DEVICE u32 worth_trying() {
     const u32 worth = simt::ballot(own() < kFailuresToGiveUp || own() == kPolicy.retry_period) & low_bits(kScales);
-    if (worth != low_bits(kScales)) simt::trace("pieces: scale not tried");
+    if (worth != low_bits(kScales)) simt::trace(Path::kPiecesScaleNotTried);
     return worth;
   }
 

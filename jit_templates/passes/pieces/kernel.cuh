@@ -82,7 +82,7 @@ struct Kernel {
     auto source = job.source_around(piece.from(), piece.begin());
     auto sink = job.sink(piece.to());
     if (piece.is_in_order()) {
-      simt::trace("pieces: copy");
+      simt::trace(Path::kPiecesCopy);
       return Io{tile, span, source, sink}.gather([](int i) { return i; });
     }
 
@@ -107,7 +107,7 @@ struct Kernel {
     PieceSort<Job, Io> sort(job, io);
     sort.sort(record, work_out_again);
     const Piece<Job> next = storage.mine().walk.await_next();
-    if (next.length() > 0) simt::trace("pieces: one after another");
+    if (next.length() > 0) simt::trace(Path::kPiecesOneAfterAnother);
     work_out_again();
 
     // Any earlier, and the lines would be evicted before they are used.

@@ -98,7 +98,7 @@ class PieceSelect {
     team_.sync();
     if (listed > lesser(Job::kPolicy.pieces.most_candidates, team_.threads())) return false;
 
-    simt::trace("pieces: selected");
+    simt::trace(Path::kPiecesSelected);
     Indices places;
 #pragma unroll
     for (int i = 0; i < kItems; ++i) places[i] = simt::atomic_add(buckets() + indices[i], 1U);

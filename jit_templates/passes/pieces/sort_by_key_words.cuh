@@ -124,7 +124,7 @@ class SortByKeyWords {
 
   // Within a warp, shuffles are cheaper than merges.
   SEGSORT_DEVICE void merge_words() const {
-    simt::trace("pieces: merge sort");
+    simt::trace(Path::kPiecesMergeSort);
     u32* row = tile_.words + tile_.team.thread() * kItems;
     Words words = Words::load(row);
     bitonic_sort<Unrolled::kNo>(words, tile_.team.lane, kWarpSize, kWarpSize);

@@ -121,7 +121,7 @@ class SortByPrefixes {
   SEGSORT_DEVICE bool sort_halves(Bounds<RadixKey> bounds) const {
     const HalfScale<Encoding> scale({bounds.low << origin_bits(), last_word_of(bounds.high)}, origin_bits());
     if (uniform_in<Job>(scale.is_finite() ? 1 : 0) == 0) return false;
-    simt::trace("pieces: whole halves");
+    simt::trace(Path::kPiecesWholeHalves);
     Words words = words_of([&](Slot slot) { return key_in(slot); });
     return sort_words(words, scale, 0) > 0;
   }
@@ -192,7 +192,7 @@ class SortByPrefixes {
 
   // The radix keys take the keys' place in the tile. It leaves the words that a sort of prefixes would.
   SEGSORT_DEVICE void merge_radix_keys() const {
-    simt::trace("pieces: merge sort");
+    simt::trace(Path::kPiecesMergeSort);
     constexpr bool kFitsCell = sizeof(typename Order::KeyCell) == sizeof(RadixKey);
     const auto& nulls = steps_.nulls();
     auto* radix_keys = reinterpret_cast<RadixKey*>(tile_.keys);

@@ -70,7 +70,7 @@ struct Walk {
     stride = simt::block_count() * teams;
     warps = is_partner ? spare_warps : class_warps;
     first_warp = team * class_warps;
-    if (is_partner && entry < end) simt::trace("pieces: paired classes");
+    if (is_partner && entry < end) simt::trace(Path::kPiecesPairedClasses);
   }
 
   // For one lane. After the last piece comes an empty one.

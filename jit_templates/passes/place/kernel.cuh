@@ -25,7 +25,7 @@ struct Kernel {
     for (i64 stretch = simt::block_index(); stretch < tables.stretches; stretch += simt::block_count()) {
       const int count = simt::uniform(int(lesser<u32>(simt::global(tables.counts)[stretch], kStretch)));
       if (count == 0) continue;
-      simt::trace("ranks: by stretches");
+      simt::trace(Path::kRanksByStretches);
       clear_words<kItems>(team, storage.doubled_ranks);
       team.sync();
       const u64* entries = simt::global(tables.entries + stretch * kStretch);

@@ -139,7 +139,7 @@ class SortBinsByPrefixes {
     const Octaves<Encoding> octaves(sample(bounds.low), bounds, kWarpSize * kItems);
     const auto prefix_in = [&](Slot slot) { return octaves(steps_.scalar_in(slot), slot) >> (32 - kPrefixBits); };
     if (looks_blind(prefix_in({team_.lane, 0}))) return false;
-    simt::trace("plan: octaves");
+    simt::trace(Path::kPlanOctaves);
     loop_over_slots<kItems>(team_, [&](Slot slot) { set_word(slot, prefix_in(slot)); });
     team_.sync();
     return true;
@@ -147,7 +147,7 @@ class SortBinsByPrefixes {
 
   // For clusters.
   SEGSORT_DEVICE void set_words_by_pivots(RadixKey any_key) const {
-    simt::trace("plan: pivots");
+    simt::trace(Path::kPlanPivots);
     const auto& nulls = steps_.nulls();
     Stripe<RadixKey, 1> pivot{sample(any_key)};
     bitonic_sort<Unrolled::kNo>(pivot, team_.lane, kWarpSize, kWarpSize);
@@ -198,7 +198,7 @@ class SortBinsByPrefixes {
       ties = ties || (i < kept && i + 1 < length && (least[i] ^ least[i + 1]) <= kOriginMask &&
                       (!Order::Nulls::kExist || least[i] < kNoKey));
     if (!exact && simt::ballot(ties) != 0) return false;
-    simt::trace("plan: picks");
+    simt::trace(Path::kPlanPicks);
 #pragma unroll
     for (int i = 0; i < kMost; ++i) row()[i] = least[i];
     team_.sync();
@@ -207,7 +207,7 @@ class SortBinsByPrefixes {
 
   // For when too many prefixes tie. Takes the tile's words in any order within their bins, and leaves them sorted.
   SEGSORT_DEVICE void sort_whole_keys() const {
-    simt::trace("plan: whole keys");
+    simt::trace(Path::kPlanWholeKeys);
     const int first = team_.lane * kItems;
     const int held = io_.layout.sequence(team_).end - first;
     Words words = Words::load(row());

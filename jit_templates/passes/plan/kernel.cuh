@@ -31,14 +31,14 @@ struct Kernel {
     const u32 listers = tables.lone_lister ? 1 : 0;
     const bool lists_alone = simt::block_index() < listers;
     if (lists_alone) {
-      simt::trace("plan: lone lister");
+      simt::trace(Path::kPlanLoneLister);
       clear::zero_counters<kThreads>(job.params.clear);
       sync_block<kThreads>();
     }
     const u32 block = lists_alone ? 0 : simt::block_index() - listers;
     const u32 blocks = lists_alone ? 1 : simt::block_count() - listers;
     const int batch = lists_alone ? kWarpSize : tables.segments_per_warp;
-    if (!lists_alone && batch == kWarpSize) simt::trace("plan: full batches");
+    if (!lists_alone && batch == kWarpSize) simt::trace(Path::kPlanFullBatches);
     for (i64 first = i64{block * kWarps + simt::warp_index()} * batch; first < segments;
          first += i64{blocks} * kWarps * batch) {
       const int lane = lane_index();

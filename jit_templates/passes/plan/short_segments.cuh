@@ -35,7 +35,7 @@ class ShortSegments {
   // `of_warps` has a Storage for each warp of the block.
   SEGSORT_DEVICE void sort(Storage* of_warps) {
     if (!kNeedsOutputs && !Job::Sink::Ranks::kExist && warp_max(u32(length_)) == 1) {
-      simt::trace("plan: single items");
+      simt::trace(Path::kPlanSingleItems);
       return move_items(job_.input_of(segment_), job_.sink(kOutput), {segment_.begin},
                         {{length_ > 0, 0, segment_.begin}});
     }
@@ -78,7 +78,7 @@ class ShortSegments {
 
   template <int kItems>
   SEGSORT_DEVICE void sort_round(Storage* of_warps) {
-    simt::trace(kItems == kFullRow ? "plan: full rows" : "plan: narrow rows");
+    simt::trace(kItems == kFullRow ? Path::kPlanFullRows : Path::kPlanNarrowRows);
     Storage& storage = of_warps[simt::warp_index()];
     const Team team = Team::of_warp();
     const i64 origin = kAreRows ? first_segment_ * job_.args().segments.longest : 0;

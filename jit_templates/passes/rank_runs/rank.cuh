@@ -122,7 +122,7 @@ class Ranking {
   }
 
   static SEGSORT_DEVICE void rank_tile(const Job& job, Storage& storage, const RunTile& tile) {
-    simt::trace("rank_runs: tile");
+    simt::trace(Path::kRankRunsTile);
     const Team team = Team::of_block<kThreads>();
     const Order order = job.order();
     const auto source = job.source(kSpare, tile.segment_begin);

@@ -50,7 +50,7 @@ struct Kernel {
   // The level below has left its blocks' totals in this one.
   static SEGSORT_DEVICE void sum_level(const Tables& tables, const Team& team) {
     const Level& level = tables.levels[tables.level];
-    if (tables.level > 0) simt::trace("reorder: upper level");
+    if (tables.level > 0) simt::trace(Path::kReorderUpperLevel);
     for (i64 block = simt::block_index(); block * kBlockElements < level.count; block += simt::block_count()) {
       const i64 first = block * kBlockElements + team.thread() * kPolicy.counts_per_thread;
       const i64 end = lesser<i64>(first + kPolicy.counts_per_thread, level.count);
@@ -80,7 +80,7 @@ struct Kernel {
   }
 
   static SEGSORT_DEVICE void move(const Job& job, const Segment& segment, i64 item) {
-    simt::trace("reorder: moved");
+    simt::trace(Path::kReorderMoved);
     const u64 place = marks_before(job.params.reorder, item) - marks_before(job.params.reorder, segment.begin);
     if (place >= u64(segment.kept)) return;
     const i64 target = job.window().target(segment.index, segment.begin) + i64(place);

@@ -49,7 +49,7 @@ class Selection {
   SEGSORT_DEVICE int wanted() const { return greater(int(segment_.kept), 1); }
 
   SEGSORT_DEVICE void list_all(Shortlist<Job>& shortlist) {
-    simt::trace("select: all are candidates");
+    simt::trace(Path::kSelectAllAreCandidates);
     list_run(0, int(segment_.length));
     team().sync();
     shortlist.head = int(segment_.length);
@@ -83,7 +83,7 @@ class Selection {
     do {
       if (list.overflowed()) {
         // Good keys are neighbours, as in a rising row, so the groups' own keys must tell where to cut.
-        simt::trace("select: crowded groups");
+        simt::trace(Path::kSelectCrowdedGroups);
         const int most = lesser(2 * wanted() + kPolicy.few, list.room - shortlist.head);
         cut = find_cut(team(), shortlist, wanted(), most, best_.histogram);
       }
@@ -109,13 +109,13 @@ class Selection {
   // Brings the minima on chip, unless the survey has left too many. Returns the log of a group's packets.
   SEGSORT_DEVICE int read_minima() {
     if (is_surveyed()) {
-      simt::trace("select: surveyed");
+      simt::trace(Path::kSelectSurveyed);
       const int group_bits = division_of(job_, segment_.length).group_bits - Keys::kItemBits;
       const int groups = int(parts_of(keys_.packets(), group_bits));
       if (groups <= room_for_minima()) copy_on_chip(surveyed_minima(groups));
       return group_bits;
     }
-    simt::trace("select: read by its team");
+    simt::trace(Path::kSelectReadByItsTeam);
     const int length_bits = ceil_log2(u32(segment_.length));
     const int group_bits = greater(balanced_group_bits(kPolicy, length_bits, bit_width(wanted()) - 1),
                                    length_bits - (bit_width(room_for_minima()) - 1)) -
@@ -145,7 +145,7 @@ class Selection {
   SEGSORT_DEVICE Cut<Key> choose_groups(int groups) {
     const int most = lesser(wanted() + wanted() / kPolicy.wanted_per_spare_group + kPolicy.spare_groups, groups_.room);
     if (groups > room_for_minima()) {
-      simt::trace("select: minima stay in scratch");
+      simt::trace(Path::kSelectMinimaStayInScratch);
       const auto minima = surveyed_minima(groups);
       const Cut<Key> cut = find_cut(team(), minima, wanted(), most, best_.histogram);
       take_in_rounds(team(), minima, ByCut<Key>{cut}, groups_);

@@ -108,7 +108,7 @@ class Groups {
     if (!is_key(job_, item)) {
       end = item.offset < keys.low ? keys.low : item.segment.length;
     } else if (simt::uniform(end < keys.high && !differs(end) ? 1 : 0) != 0) {
-      simt::trace("ties: group past the tile");
+      simt::trace(Path::kTiesGroupPastTheTile);
       end = warp_first_true(team_.lane, end, keys.high, differs);
     }
     if (team_.lane == 0) storage_.last_end = tile_.length - 1 + end - item.offset;

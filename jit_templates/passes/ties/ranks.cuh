@@ -20,7 +20,7 @@ class WriteRanks {
   };
 
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage) {
-    simt::trace("ranks: from the sorted copy");
+    simt::trace(Path::kRanksFromTheSortedCopy);
     if constexpr (!Ranks::kNeedsGroups) {
       write(job, team, tile, storage, [](Slot /*slot*/, i64 offset) { return Standing<i64>{offset}; });
     } else {
@@ -69,7 +69,7 @@ class WriteRanks {
       listed = slots.high;
     }
     if (listed == tile.length) return;
-    simt::trace("ranks: scattered");
+    simt::trace(Path::kRanksScattered);
     tile.for_each(team, [&](Slot slot, const pack::Item& item) {
       const Position position = positions[item.index()];
       if (slot < listed || slot >= tile.length || position >= u64(item.segment.length)) return;

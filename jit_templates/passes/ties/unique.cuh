@@ -29,7 +29,7 @@ class WriteUnique {
     if (marks.is_dense()) {
       write_groups<kAtOnce>(job, team, groups, marks.index_of_slot_zero(), [](int slot) { return slot; });
     } else {
-      simt::trace("ties: segments apart");
+      simt::trace(Path::kTiesSegmentsApart);
       write_groups<1>(job, team, groups, 0, [&](int slot) { return marks.index_of(slot); });
     }
 

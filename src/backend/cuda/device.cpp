@@ -115,7 +115,9 @@ Arch device_arch() {
 
 bool device_runs(Arch arch) { return runs_on(arch, device_arch()); }
 
-std::unique_ptr<Module> load(const KernelBinary& binary) { return std::make_unique<Library>(binary); }
+std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cache>& /*cache*/) {
+  return std::make_unique<Library>(binary);
+}
 
 void launch(const Launch& launch, const Params& params, void* stream) {
   CUlaunchAttribute dependent{};

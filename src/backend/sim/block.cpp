@@ -64,7 +64,7 @@ class Block::FiberThread final : public Thread {
     copies_.clear();
   }
 
-  void trace(const char* path) override { block_.paths_.insert(path); }
+  void trace(Path path) override { block_.paths_.insert(path); }
 
  private:
   struct Copy {

@@ -1,4 +1,6 @@
 // Compiles programs and links them to shared libraries with the host's C++ compiler.
+#include "backend/sim/compiler.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -6,6 +8,8 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "blob/digest.h"
+#include "jit/templates.h"
 #include "os/files.h"
 #include "os/os.h"
 #include "spec/error.h"
@@ -118,13 +122,30 @@ class HostCompiler final : public Compilers {
     return linker.run({"-shared", "-Wl,--no-undefined"}, files, SEGSORT_ERROR_LINK);
   }
 
-  [[nodiscard]] Compiled compile_alone(const Program& program, Arch arch) const override {
-    const Object kernel = compile_kernel(program, arch);
-    return {link({&kernel, 1}, arch), {}};
+  [[nodiscard]] Compiled compile_alone(const Program& program, Arch /*arch*/) const override {
+    return {program.file.empty() ? program.text : compile_now(program), {}};
+  }
+
+  static std::string compile_now(const Program& program) {
+    Invocation compiler;
+    return compiler.run({"-shared"}, compiler.add_program(program), SEGSORT_ERROR_COMPILE);
   }
 };
 
 }  // namespace
+
+// An entry of the cache is a library and its digest.
+std::string shared_library_of(const std::string& binary, const std::optional<Cache>& cache) {
+  if (binary.starts_with("\177ELF")) return binary;
+  const std::string key = digest_of(HostCompiler().identity() + digest_of_templates() + binary);
+  if (const std::optional<std::string> entry = cache ? cache->find(key) : std::nullopt) {
+    std::string library = entry->substr(0, entry->size() - std::min(entry->size(), kDigestSize));
+    if (entry->ends_with(digest_of(library))) return library;
+  }
+  std::string library = HostCompiler::compile_now({binary, templates()});
+  if (cache) cache->store(key, library + digest_of(library));
+  return library;
+}
 
 std::string_view binary_extension() { return ".so"; }
 

@@ -1,10 +1,13 @@
 // The simulated device: one context, host memory, and launches that finish before they return.
 #include <charconv>
+#include <mutex>
 
 #include "backend/backend.h"
+#include "backend/sim/compiler.h"
 #include "backend/sim/grid.h"
 #include "os/files.h"
 #include "os/os.h"
+#include "os/threads.h"
 
 namespace segsort::backend {
 namespace {
@@ -13,24 +16,32 @@ constexpr Arch kSimulatedArch = 90;
 
 class Library final : public Module {
  public:
-  explicit Library(const KernelBinary& binary) : binary_(binary), library_(open(binary)) {}
+  Library(const KernelBinary& binary, const std::optional<Cache>& cache) : binary_(binary), cache_(cache) {}
 
   [[nodiscard]] Kernel prepare() const override {
-    auto* kernel = static_cast<sim::Kernel*>(library_.symbol("segsort_" + std::string(binary_.pass)));
-    return {kernel, binary_.threads, kernel->shared_bytes, sim::kResidentBlocks};
+    return {const_cast<Library*>(this), binary_.threads, 0, sim::kResidentBlocks};
+  }
+
+  [[nodiscard]] std::string_view pass() const { return binary_.pass; }
+
+  const sim::Kernel& kernel() {
+    const os::NoFork no_fork;
+    const std::lock_guard lock(opening_);
+    if (!library_) {
+      // The file goes at once, since a handle may live until its process ends.
+      const os::TemporaryFolder folder;
+      const std::filesystem::path path = folder.path() / "kernel.so";
+      os::create_file(path, shared_library_of(binary_.bytes, cache_));
+      library_.emplace(path);
+    }
+    return *static_cast<const sim::Kernel*>(library_->symbol("segsort_" + std::string(pass())));
   }
 
  private:
-  // The file goes at once, since a handle may live until its process ends.
-  static os::SharedLibrary open(const KernelBinary& binary) {
-    const os::TemporaryFolder folder;
-    const std::filesystem::path path = folder.path() / "kernel.so";
-    os::create_file(path, binary.bytes);
-    return os::SharedLibrary(path);
-  }
-
   const KernelBinary& binary_;
-  os::SharedLibrary library_;
+  const std::optional<Cache>& cache_;
+  std::mutex opening_;
+  std::optional<os::SharedLibrary> library_;
 };
 
 std::uint32_t seed() {
@@ -52,18 +63,19 @@ Arch device_arch() { return kSimulatedArch; }
 // An architecture only chooses the tuning here, so all of them can be tested.
 bool device_runs(Arch /*arch*/) { return true; }
 
-std::unique_ptr<Module> load(const KernelBinary& binary) { return std::make_unique<Library>(binary); }
+std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cache>& cache) {
+  return std::make_unique<Library>(binary, cache);
+}
 
 void launch(const Launch& launch, const Params& params, void* /*stream*/) {
-  const sim::Paths paths = sim::run_grid({.kernel = *static_cast<const sim::Kernel*>(launch.kernel.function),
-                                          .argument = &params,
-                                          .blocks = launch.blocks,
-                                          .threads = launch.kernel.threads},
-                                         seed() + static_cast<std::uint32_t>(params.args.num_items));
+  Library& library = *static_cast<Library*>(launch.kernel.function);
+  const sim::Paths paths = sim::run_grid(
+      {.kernel = library.kernel(), .argument = &params, .blocks = launch.blocks, .threads = launch.kernel.threads},
+      seed() + static_cast<std::uint32_t>(params.args.num_items));
   if (const auto file = os::environment("SEGSORT_SIM_TRACE")) {
-    std::string lines;
-    for (const std::string_view path : std::set<std::string_view>(paths.begin(), paths.end())) (lines += path) += '\n';
-    os::append_to_file(*file, lines);
+    std::string line(library.pass());
+    for (const Path path : paths) (line += ' ') += name_of(path);
+    os::append_to_file(*file, line + '\n');
   }
 }
 

@@ -18,8 +18,8 @@ struct Grid {
   int threads;
 };
 
-// What the threads have passed to simt::trace(). The text is the kernel's, and may appear more than once.
-using Paths = std::set<const char*>;
+// What the threads have passed to simt::trace().
+using Paths = std::set<Path>;
 
 // Fails if a barrier or a warp-wide operation is not reached by all the threads that it names.
 Paths run_grid(const Grid& grid, std::uint32_t seed);

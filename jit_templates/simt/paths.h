@@ -1,0 +1,91 @@
+// The paths through the kernels that tests can ask about. A kernel names the one that it takes with simt::trace().
+#pragma once
+
+// clang-format off
+#define SEGSORT_PATHS(X) \
+  X(BucketSort) \
+  X(BucketSortAnotherRound) \
+  X(BucketSortFirstBucketsOnly) \
+  X(BucketSortInTurn) \
+  X(BunchAnotherRound) \
+  X(BunchManyTies) \
+  X(CandidatesNarrowed) \
+  X(CandidatesRankedByANetwork) \
+  X(CandidatesRankedByPairs) \
+  X(CutAnotherRound) \
+  X(Equalize) \
+  X(Fill) \
+  X(FilterFirstRound) \
+  X(FilterLaterRound) \
+  X(FilterTooFew) \
+  X(FilterTooMany) \
+  X(GapsAllItems) \
+  X(GapsHulls) \
+  X(GapsShort) \
+  X(GatherGaps) \
+  X(LeastWholeKeys) \
+  X(LongPieces) \
+  X(MendGroup) \
+  X(MergeFirstBatch) \
+  X(MergeLaterBatch) \
+  X(MoverDeclaredUnits) \
+  X(MoverWiderUnits) \
+  X(PackLaterBatch) \
+  X(PartitionEvenCut) \
+  X(PartitionFirstLevel) \
+  X(PartitionLaterLevel) \
+  X(PartitionOnlyWantedBuckets) \
+  X(PartitionTally) \
+  X(PickEarlierCandidatesDropped) \
+  X(PickManyPass) \
+  X(PickOverflow) \
+  X(PickRankedInRegisters) \
+  X(PiecesCopy) \
+  X(PiecesMergeSort) \
+  X(PiecesOneAfterAnother) \
+  X(PiecesPairedClasses) \
+  X(PiecesScaleNotTried) \
+  X(PiecesSelected) \
+  X(PiecesWholeHalves) \
+  X(PlanFullBatches) \
+  X(PlanFullRows) \
+  X(PlanLoneLister) \
+  X(PlanNarrowRows) \
+  X(PlanOctaves) \
+  X(PlanPicks) \
+  X(PlanPivots) \
+  X(PlanSingleItems) \
+  X(PlanWholeKeys) \
+  X(RankRunsTile) \
+  X(RanksByStretches) \
+  X(RanksFromTheSortedCopy) \
+  X(RanksOnChip) \
+  X(RanksScattered) \
+  X(ReorderMoved) \
+  X(ReorderUpperLevel) \
+  X(SampledScale) \
+  X(SelectAllAreCandidates) \
+  X(SelectCrowdedGroups) \
+  X(SelectMinimaStayInScratch) \
+  X(SelectReadByItsTeam) \
+  X(SelectSurveyed) \
+  X(SettleTiesRound) \
+  X(SharedBitsRemoved) \
+  X(TiesGroupPastTheTile) \
+  X(TiesSegmentsApart)
+// clang-format on
+
+namespace segsort {
+
+#define SEGSORT_ENUMERATOR(name) k##name,
+enum class Path { SEGSORT_PATHS(SEGSORT_ENUMERATOR) };
+#undef SEGSORT_ENUMERATOR
+
+constexpr const char* name_of(Path path) {
+#define SEGSORT_NAME(name) #name,
+  constexpr const char* kNames[] = {SEGSORT_PATHS(SEGSORT_NAME)};
+#undef SEGSORT_NAME
+  return kNames[static_cast<int>(path)];
+}
+
+}  // namespace segsort
