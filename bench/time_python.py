@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 from typing import Any
 
 import cupy
@@ -42,7 +43,7 @@ def to_the_end(*calls: Call, runs: int = 501) -> list[float]:
 def eager() -> Iterator[Row]:
     rows = torch.randn(32, 256, device="cuda")
     flat, offsets = rows.view(-1), torch.arange(0, rows.numel() + 1, 256, device="cuda")
-    in_cupy = cupy.from_dlpack(rows)
+    in_cupy, valid = cupy.from_dlpack(rows), rows > -1
     rivals: dict[str, Call] = {
         "torch.topk": lambda: torch.topk(rows, 8),
         "torch.sort": lambda: torch.sort(rows),
@@ -51,9 +52,15 @@ def eager() -> Iterator[Row]:
     }
     cases: list[tuple[str, Call, str]] = [
         ("topk", lambda: segsort.topk(rows, 8), "torch.topk"),
-        ("topk with offsets", lambda: segsort.topk(flat, 8, offsets=offsets), "torch.topk"),
+        ("topk with offsets", lambda: segsort.topk(flat, 8, offsets=offsets, check=False), "torch.topk"),
+        ("topk with offsets and their check", lambda: segsort.topk(flat, 8, offsets=offsets), "torch.topk"),
+        ("topk with a mask", lambda: segsort.topk(rows, 8, mask=valid), "torch.topk"),
         ("sort", lambda: segsort.sort(rows, return_indices=True), "torch.sort"),
-        ("sort with offsets", lambda: segsort.sort(flat, offsets=offsets, return_indices=True), "torch.sort"),
+        (
+            "sort with offsets",
+            lambda: segsort.sort(flat, offsets=offsets, check=False, return_indices=True),
+            "torch.sort",
+        ),
         ("sort along axis 0", lambda: segsort.sort(rows, 0, return_indices=True), "torch.sort along axis 0"),
         ("sort in CuPy", lambda: segsort.sort(in_cupy), "cupy.sort"),
     ]
@@ -131,7 +138,27 @@ def layouts() -> Iterator[Row]:
     offsets, out = torch.arange(0, len(keys) + 1, 32, device="cuda"), torch.empty_like(keys)
     sort = partial(segsort.sort, keys, offsets=offsets)
     yield "a million segments", "with out", [microseconds(sort), microseconds(partial(sort, out=out))]
-    yield "a million segments checked", "unchecked", to_the_end(partial(sort, check=True), sort)
+
+
+def checks_and_masks() -> Iterator[Row]:
+    keys = torch.randn(32_000_000, device="cuda")
+    offsets = torch.arange(0, len(keys) + 1, 32, device="cuda")
+    forms: dict[str, dict[str, Any]] = {
+        "offsets": {"offsets": offsets},
+        "pairs": {"offsets": (offsets[:-1].clone(), offsets[1:].clone())},
+        "sizes": {"sizes": offsets.diff()},
+        "ids": {"segment_ids": torch.repeat_interleave(offsets.diff()).int(), "num_segments": len(offsets) - 1},
+    }
+    for name, segments in forms.items():
+        calls = [partial(segsort.sort, keys, check=check, **segments) for check in (True, False)]
+        yield f"a million segments as {name}", "check=False", to_the_end(*calls)
+
+    for dtype, allowed in product((torch.float32, torch.bfloat16), (0.9, 0.01)):
+        logits = torch.randn(256, 131072, device="cuda").to(dtype)
+        calls = [partial(segsort.topk, logits, 50, mask=mask) for mask in (torch.rand_like(logits) < allowed, None)]
+        name = f"top 50 of 256 x 131072 {dtype} with a mask that allows {allowed}"
+        yield name, "no mask", [microseconds(call) for call in calls]
+        yield f"{name} with the host's time", "no mask", to_the_end(*calls)
 
 
 def wide_values() -> Iterator[Row]:
@@ -148,7 +175,7 @@ def wide_values() -> Iterator[Row]:
             yield f"rows of {length} with {width} bytes", "a copy", [microseconds(call) for call in calls]
 
 
-SUITES = {suite.__name__: suite for suite in (eager, layouts, wide_values, compiled, in_jax)}
+SUITES = {suite.__name__: suite for suite in (eager, layouts, checks_and_masks, wide_values, compiled, in_jax)}
 
 
 def main() -> None:

@@ -46,7 +46,7 @@ def unique_keys(items: int) -> Iterator[Row]:
         for choices in 100, 2**31 - 1:
             keys = integers(shape, 0, choices).int()
             rival = microseconds(partial(segsort.sort, keys)) + 1.5 * microseconds(partial(torch.neg, keys))
-            ours = microseconds(partial(segsort.unique, keys, dtype="int32"))
+            ours = microseconds(partial(segsort.unique, keys, size=keys.numel(), dtype="int32"))
             yield f"unique of {shape[1]} below {choices}", "a sort and that traffic", ours, rival
 
 
@@ -64,7 +64,7 @@ def edge_lists(items: int) -> Iterator[Row]:
     """Both ways give each source's targets and their offsets. The rival stops short of that."""
 
     def by_columns(sources: torch.Tensor, targets: torch.Tensor, vertices: torch.Tensor) -> torch.Tensor:
-        sources, targets = segsort.unique((sources, targets), fill=len(vertices), dtype="int32").values
+        sources, targets = segsort.unique((sources, targets), dtype="int32").values
         return torch.searchsorted(sources, vertices)
 
     def by_segments(sources: torch.Tensor, targets: torch.Tensor, vertices: torch.Tensor) -> torch.Tensor:

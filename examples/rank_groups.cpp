@@ -23,7 +23,7 @@ int main() try {
   const auto offsets = on_device(std::array{0, 3, 4, 6}.data(), 4);
   const auto positions = on_device<int>(nullptr, 6);
   auto args = sorter.args();
-  args.keys(6, scores.get(), scores.get()).values(nullptr, positions.get()).offsets(3, offsets.get());
+  args.keys(6, scores.get(), scores.get()).values(nullptr, positions.get()).offsets(3, offsets.get()).checked();
   args.scratch_size = sorter.scratch_size(args);
   const auto scratch = on_device<char>(nullptr, args.scratch_size);
   args.scratch = scratch.get();

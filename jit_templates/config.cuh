@@ -66,12 +66,13 @@ using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Null
 
 // ---- Where items are, and where they go ----
 
-using Rows = Choose<kHasLengths, RowsWithLengths<Length, LengthReader>, FixedRows>;
-using Segments = Choose<kHasOffsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, Rows>;
+using Rows = Choose<kTraits.has_lengths, RowsWithLengths<Length, LengthReader>, FixedRows>;
+using Segments = Choose<kTraits.has_offsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, Rows>;
 using Keys = Column<Key, Choose<Columns::kExists, Columns, KeyReader>, kKeys>;
+using Counting = Choose<kIndex == Index::kInArray, InArray, Choose<kIndex == Index::kInRow, InRow, InSegment>>;
 using Values = Choose<kIndex == Index::kNone,
                       Column<Value, Choose<kCarriesEarlierPositions, EarlierPositions<Position>, ValueReader>, kValues>,
-                      PositionColumn<Value, Choose<kIndex == Index::kInArray, InArray, InSegment>>>;
+                      PositionColumn<Value, Counting>>;
 using Masks = Choose<kNanOrder == NanOrder::kOmit, NansAsNulls<Keys, Segments, Encoding>, InputMasks>;
 using Source = BasicSource<Keys, Values, (kTraits.value.size > 0), Choose<Nulls::kExist, Masks, NoValidity>>;
 using Ranks = Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result>, NoRanks>;
@@ -99,6 +100,7 @@ struct Job {
   using Sink = config::Sink;
   using Window = config::Window;
   using LongSegments = config::LongSegments;
+  using KNumber = prelude::KNumber;
 
   // For the passes that answer from the sorted copy.
   using Columns = config::Columns;
@@ -136,6 +138,18 @@ struct Job {
   template <class T = Key>
   SEGSORT_DEVICE T fill() const {
     return simt::bit_cast<T>(state_at<Untyped<T>>(args(), kFillOffset));
+  }
+
+  // Of an output that no item goes to.
+  SEGSORT_DEVICE void write_unused(i64 index) const {
+    sink(kOutput).template write_unused<Source::Values::kIsPositions>(index, fill());
+    write_unused_value(index);
+  }
+
+  SEGSORT_DEVICE void write_unused_value(i64 index) const {
+    if constexpr (kValueFillOffset != 0 && !Source::Values::kIsPositions) {
+      if (args().top_k.fills_values) sink(kOutput).values()[index] = state_at<Value>(args(), kValueFillOffset);
+    }
   }
 };
 

@@ -35,6 +35,8 @@ struct Traits {
   bool top_k;
   bool by_position;
   bool has_offsets;
+  int offset_size;
+  bool has_lengths;
   Answer answer;
   int rounds;
 
@@ -60,6 +62,9 @@ struct Traits {
   constexpr bool may_have_long_pieces() const {
     return !has_comparator() && !filters() && answer != Answer::kQuantiles;
   }
+
+  // Results are by segment, so segments may be windows that overlap.
+  constexpr bool takes_windows() const { return has_offsets && (top_k || answer == Answer::kQuantiles); }
 
   // A whole segment's ranks are then found in its tile, and it needs no sorted copy.
   constexpr bool ranks_on_chip() const { return answer == Answer::kRanks && !has_comparator() && !key.is_wide(); }
@@ -87,7 +92,7 @@ struct BitRangeOf {
 // These follow the numbering of segsort.h.
 enum class NanOrder { kGreatest, kLast, kFirst, kTotalOrder, kOmit, kPropagate };
 enum class NullOrder { kNotNullable, kFirst, kLast };
-enum class Index { kNone, kInSegment, kInArray };
+enum class Index { kNone, kInSegment, kInArray, kInRow };
 enum class SelectMethod { kRanks, kLower, kHigher, kNearest, kLinear, kMidpoint };
 enum class RankMethod { kOrdinal, kMin, kMax, kDense, kAverage };
 

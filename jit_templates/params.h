@@ -2,12 +2,14 @@
 #pragma once
 
 #include "io/arguments.h"
+#include "passes/bounds/tables.h"
 #include "passes/bunch/tables.h"
 #include "passes/clear/tables.h"
 #include "passes/filter/tables.h"
 #include "passes/gaps/tables.h"
 #include "passes/gather/tables.h"
 #include "passes/length_classes.h"
+#include "passes/masks/tables.h"
 #include "passes/merge/tables.h"
 #include "passes/pack/tables.h"
 #include "passes/partition/tables.h"
@@ -43,6 +45,8 @@ struct Params {
   ties::Tables ties;
   place::Tables place;
   gather::Tables gather;
+  bounds::Tables bounds;
+  masks::Tables masks;
 };
 
 }  // namespace segsort

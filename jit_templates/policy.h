@@ -174,7 +174,8 @@ struct SelectPolicy {
   int longest_unsurveyed = 1 << 15;
   int longest_of_many_rows = 1 << 18;
   int few_rows = 48;
-  int listed_task_bits = 12;  // a task that must look up its segment has at least 2^this items
+  int most_unsurveyed = 1 << 30;  // for a window that finds the survey's tables full
+  int listed_task_bits = 12;      // a task that must look up its segment has at least 2^this items
 
   constexpr int packets_in_flight() const { return 1 << rows_per_step_bits; }
   constexpr int most_k() const { return threads * ranks_per_thread; }
@@ -184,11 +185,26 @@ struct SelectPolicy {
   }
 };
 
+struct BoundsPolicy {
+  int threads = 512;
+  int resident_threads = 1024;
+  int sizes_per_thread = 4;
+  int ids_at_once = 8;
+  int zeroed_per_turn = 8;   // words
+  int most_turns_alone = 4;  // of a block's loop in any step. With no more, one block takes all steps in one launch
+};
+
+struct MasksPolicy {
+  int threads = 256;
+  int waves = 8;
+};
+
 struct GapsPolicy {
   int threads = 256;
   int resident_threads = 1024;
   int chunk = 8192;
   int most_hulls = 512;
+  int waves_for_rows = 8;
   int copies_all_up_to = 1 << 17;  // items, which is quicker than another launch
 
   // A warp copies a gap where it finds it, if segments have so many items for each gap. Else one copy of all is
@@ -333,6 +349,8 @@ struct Policy {
   int gathered_bytes_in_flight = 64;  // for each thread, in at most 8 loads
   int wide_units_in_flight = 8;
   ChunkPolicy chunks;
+  BoundsPolicy bounds;
+  MasksPolicy masks;
   GapsPolicy gaps;
   PlanPolicy plan;
   PickPolicy pick;

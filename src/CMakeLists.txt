@@ -34,19 +34,24 @@ add_library(segsort_core OBJECT
   dispatch/launch.cpp
   dispatch/loader.cpp
   dispatch/regions.cpp
+  dispatch/segments.cpp
   dispatch/schedule.cpp
   jit/binary.cpp
   jit/compile.cpp
   jit/dump.cpp
   jit/program.cpp
+  jit/prototypes.cpp
   jit/templates_digest.cpp
   os/${system}/files.cpp
   os/${system}/os.cpp
   os/${system}/threads.cpp
+  passes/bounds.cpp
   passes/clear.cpp
+  passes/fault.cpp
   passes/filter.cpp
   passes/gaps.cpp
   passes/gather.cpp
+  passes/masks.cpp
   passes/merge.cpp
   passes/pack.cpp
   passes/partition.cpp

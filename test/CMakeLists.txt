@@ -79,8 +79,8 @@ target_link_libraries(test_support PUBLIC test_configs)
 
 # One suite, compiled once and linked to each library.
 set(common_tests
-  answer_errors bit_range blob build_errors cccl columns combinations cpp_wrapper dispatch_errors float_order lengths
-  nulls operator_errors operators quantiles segments selection threads ties top_k types)
+  answer_errors bit_range blob bounds build_errors cccl columns combinations cpp_wrapper dispatch_errors faults float_order
+  lengths nulls operator_errors operators quantiles segments selection threads ties top_k types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()
@@ -158,14 +158,17 @@ foreach(library IN ITEMS segsort_c segsort_c_sim)
   segsort_add_test(${library}_abi ${library}_abi)
 endforeach()
 
-add_executable(released_program abi/released_program.c)
-target_link_libraries(released_program PRIVATE segsort_c_sim)
-segsort_add_test(released_program released_program)
+foreach(release 0.1.0 0.2.0)
+  add_executable(program_of_${release} abi/released_program.c)
+  target_include_directories(program_of_${release} BEFORE PRIVATE abi/${release})
+  target_link_libraries(program_of_${release} PRIVATE segsort_c_sim)
+  segsort_add_test(program_of_${release} program_of_${release})
+endforeach()
 
 # What the tests that are not slow need.
 add_custom_target(quick)
 add_dependencies(quick
-  fake_cuda_tests gpu_tests released_program segsort_c_abi segsort_c_sim_abi sim_tests sort_graph_sim unit_tests)
+  fake_cuda_tests gpu_tests program_of_0.1.0 program_of_0.2.0 segsort_c_abi segsort_c_sim_abi sim_tests sort_graph_sim unit_tests)
 
 foreach(example IN ITEMS from_cccl nearest_points rank_groups sort_records sort_strings top_logits)
   segsort_add_test(${example} ${example})

@@ -157,7 +157,8 @@ CUresult cccl_device_segmented_sort(Result build, void* temp, size_t* temp_bytes
                                      .begin_offsets = sort.traits.reads_offsets ? &begins : begins.data,
                                      .end_offsets = sort.traits.reads_offsets ? &ends : ends.data,
                                      .scratch = temp,
-                                     .scratch_size = temp == nullptr ? 0 : scratch_size};
+                                     .scratch_size = temp == nullptr ? 0 : scratch_size,
+                                     .flags = SEGSORT_DISJOINT};
     const bool sorts = temp != nullptr && num_items > 0 && num_segments > 0;
     if (temp == nullptr) scratch_size = std::max<size_t>(sort.handle.scratch_size(args), 1);
     if (sorts) sort.handle.dispatch(args, stream);

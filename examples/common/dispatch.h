@@ -5,8 +5,9 @@
 #include "device.h"
 #include "support.h"
 
-/* Sorts with scratch of its own, and waits for the result. */
+/* Checks the segments, sorts with scratch of its own, and waits for the result. */
 static inline void dispatch_and_wait(const segsort_handle* sorter, segsort_dispatch_args args) {
+  args.flags |= SEGSORT_CHECK_FIRST;
   check(segsort_scratch_size(sorter, &args, &args.scratch_size));
   args.scratch = device_new(NULL, args.scratch_size);
   check(segsort_dispatch(sorter, &args, NULL));

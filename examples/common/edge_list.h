@@ -10,9 +10,10 @@ typedef struct edge_list {
 } edge_list;
 
 /* Each line has two vertex ids, from 0, separated by tabs, spaces, a comma or a semicolon. They may be quoted, and
- * written as 1.0 or 1e3. Further numbers, such as a weight, are ignored, as are empty rows and comments from # or %.
- * A header row, which titles may precede, can name the columns source and target (or src and dst, or from and to);
- * other columns may then hold anything. Dies on a bad line, and names it. */
+ * written as 1.0 or 1e3. All rows have as many fields; further ones are ignored, as are empty rows and comments from #,
+ * % or {. With no header row, the ids come first. A header, which titles may precede, names them source and target (or
+ * src and dst, or from and to), unless its only other columns are an unnamed index and a weight. Dies on a line that
+ * does not fit, and names it. */
 edge_list edge_list_read(const char* path);
 
 #endif

@@ -2,7 +2,7 @@
 //
 //   const segsort::Sorter<float, int, int> sorter;  // keys, values, offsets
 //   auto args = sorter.args();
-//   args.keys(n, keys, sorted).values(ids, sorted_ids).offsets(rows, offsets);
+//   args.keys(n, keys, sorted).values(ids, sorted_ids).offsets(rows, offsets).checked();
 //   args.scratch_size = sorter.scratch_size(args);
 //   cudaMalloc(&args.scratch, args.scratch_size);
 //   sorter.dispatch(args, stream);
@@ -88,7 +88,7 @@ constexpr segsort_column column_of(std::uint32_t order = SEGSORT_ASCENDING,
 
 // What depends on the sizes of the C structs. The name changes when they grow, so that code compiled with two versions
 // of this header can be linked together.
-inline namespace structs2 {
+inline namespace structs3 {
 
 // Any number of threads may use one. Its dispatches must have finished before it is destroyed.
 class Handle {
@@ -133,6 +133,17 @@ class Handle {
     check(segsort_dispatch(get(), &args, stream));
   }
 
+  // Only checks the segments, and waits for that. It needs the scratch of a checked dispatch. `faults` of the result is
+  // 0 if they are right.
+  segsort_fault find_fault(segsort_dispatch_args args, void* stream = nullptr) const {
+    segsort_fault fault{};
+    args.flags |= SEGSORT_CHECK_ONLY;
+    args.first_fault = &fault;
+    const segsort_status status = segsort_dispatch(get(), &args, stream);
+    if (status != SEGSORT_ERROR_BAD_SEGMENTS) check(status);
+    return fault;
+  }
+
   // Its pointers are valid while the handle lives.
   segsort_build_desc desc() const {
     segsort_build_desc desc{};
@@ -175,8 +186,7 @@ struct Args : segsort_dispatch_args {
   }
 
   Args& offsets(std::int64_t segments, const Offset* begins, const Offset* ends) {
-    static_assert(!std::is_void_v<Offset>, "the sorter has no offsets: use rows()");
-    num_segments = segments;
+    set_segments(segments, SEGSORT_BY_POINTERS, nullptr);
     begin_offsets = begins;
     end_offsets = ends;
     return *this;
@@ -185,6 +195,22 @@ struct Args : segsort_dispatch_args {
   // For segments + 1 offsets.
   Args& offsets(std::int64_t segments, const Offset* edges) {
     return offsets(segments, edges, edges != nullptr ? edges + 1 : nullptr);
+  }
+
+  Args& sizes(std::int64_t segments, const Offset* of_segments) {
+    return set_segments(segments, SEGSORT_AS_SIZES, of_segments);
+  }
+
+  // Each item's segment. They must not decrease.
+  Args& segment_ids(std::int64_t segments, const Offset* of_items) {
+    return set_segments(segments, SEGSORT_AS_IDS, of_items);
+  }
+
+  // A dispatch then waits for a check of the segments, and throws before it writes anything if one is faulty.
+  // Without this or `faults`, a faulty segment stops the stream. Call it before scratch_size().
+  Args& checked() {
+    flags |= SEGSORT_CHECK_FIRST;
+    return *this;
   }
 
   Args& rows(std::int64_t count, std::int64_t length) {
@@ -243,6 +269,15 @@ struct Args : segsort_dispatch_args {
   }
 
  private:
+  Args& set_segments(std::int64_t count, std::uint32_t form, const Offset* array) {
+    static_assert(!std::is_void_v<Offset>, "the sorter has no offsets: use rows()");
+    num_segments = count;
+    segments_as = form;
+    bounds = array;
+    begin_offsets = end_offsets = nullptr;
+    return *this;
+  }
+
   Args& set_stride(std::int64_t& field, std::int64_t stride, std::uint32_t broadcast) {
     static_assert(std::is_void_v<Offset>, "the sorter has offsets");
     field = stride;
@@ -273,6 +308,7 @@ class Sorter : private Handle {
   static Args args() { return {}; }
   std::size_t scratch_size(const Args& args) const { return Handle::scratch_size(args); }
   void dispatch(const Args& args, void* stream = nullptr) const { Handle::dispatch(args, stream); }
+  segsort_fault find_fault(const Args& args, void* stream = nullptr) const { return Handle::find_fault(args, stream); }
 
   const Handle& handle() const noexcept { return *this; }
   using Handle::desc;
@@ -305,7 +341,7 @@ class Sorter : private Handle {
   }
 };
 
-}  // namespace structs2
+}  // namespace structs3
 }  // namespace v1
 }  // namespace segsort
 

@@ -24,7 +24,8 @@ enum class Ties {
 };
 
 // Sorts in place, each thread a row of kItems; an odd count keeps rows clear of their neighbours' banks. Only elements
-// of the sequence are compared, and whatever `less` says, only they are produced.
+// of the sequence are compared, and whatever `less` says, only they are produced. If it declares a type MayBeNoOrder,
+// each is produced exactly once; a team of several warps then needs its mailboxes.
 template <MergeSortTuning kTuning, int kItems, Ties kTies, class Element, class Less = Ascending>
 class MergeSort {
  public:
@@ -54,13 +55,14 @@ class MergeSort {
       const int thread = u32(first - sequence_.begin) / kItems;
       const int begin = first - (thread & (threads - 1)) * kItems;
       const int middle = begin + (threads == 1 ? kFirstRun : threads / 2 * kItems);
-      merge<false>(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first);
+      merge<false>(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first,
+                   threads);
     }
   }
 
   // Merges the sorted slots before `middle` with the sorted rest, between barriers as for sort().
   SEGSORT_DEVICE void merge_halves(int middle) const {
-    merge<true>(sequence_.begin, middle, sequence_.end, first_slot());
+    merge<true>(sequence_.begin, middle, sequence_.end, first_slot(), team_.threads());
   }
 
  private:
@@ -107,21 +109,27 @@ class MergeSort {
     if constexpr (kTracksOrigins) origins.store(origins_ + first);
   }
 
-  // Merges [begin, middle) with [middle, end), this thread producing the row at `first`.
+  // Merges [begin, middle) with [middle, end) by so many threads, this one producing the row at `first`.
   template <bool kOnlyRound>
-  SEGSORT_DEVICE void merge(int begin, int middle, int end, int first) const {
-    const bool active = first < end && (kOnlyRound || middle < end);
+  SEGSORT_DEVICE void merge(int begin, int middle, int end, int first, int threads) const {
+    bool active = first < end && (kOnlyRound || middle < end);
     // Initialised, or the compiler keeps its registers all through the caller's loops.
     MergedRow row{};
+    int start = 0;
     if (active) {
       // The row starts where the two runs' indices add up to this, and the left one is the first that must wait.
       const int sum = middle + first;
-      row.left = first_true(greater(begin, sum - end), lesser(first, middle),
-                            [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
+      start = row.left = first_true(greater(begin, sum - end), lesser(first, middle),
+                                    [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
       row.right = sum - row.left;
       merge_row<kOnlyRound>(row, middle, end);
     }
-    team_.sync();
+    if constexpr (!requires { typename Less::MayBeNoOrder; }) {
+      team_.sync();
+    } else if (!rows_join(start, active && first + kItems < end ? row.left : kNoNextRow, threads)) {
+      simt::trace(Path::kMergeSortGivenUp);
+      active = false;
+    }
     if (active) row.elements.store(elements_ + first_slot());
     if constexpr (kTracksOrigins && !kOriginsFit) {
       row.took_right = simt::opaque(row.took_right);
@@ -132,8 +140,35 @@ class MergeSort {
       }
       if constexpr (!kOnlyRound) team_.sync();
     }
-    if (kTracksOrigins && (kOnlyRound || active)) row.origins.store(origins_ + first_slot());
+    if (kTracksOrigins && active) {
+      row.origins.store(origins_ + first_slot());
+    } else if (kTracksOrigins && kOnlyRound) {
+#pragma unroll 1
+      for (int slot = first; slot < first + kItems; ++slot) origins_[slot] = slot;
+    }
     team_.sync();
+  }
+
+  static constexpr int kNoNextRow = -1;
+  static constexpr int kJoinsNoRow = -2;
+
+  // Whether each row of this merge ends, in the left run, where the next starts. With a comparator that is no order
+  // they may not, and would lose some elements and repeat others; the merge is then given up. Also a barrier.
+  SEGSORT_DEVICE bool rows_join(int start, int stop, int threads) const {
+    const int lane = lane_index();
+    const int next_start = broadcast(start, lane + 1);
+    const u32 gaps = simt::ballot(stop != kNoNextRow && stop != next_start && lane < kWarpSize - 1);
+    if (team_.warps == 1 || threads <= kWarpSize) {
+      team_.sync();
+      return (gaps >> (lane & -threads) & low_bits(threads)) == 0;
+    }
+    const auto of_warp = [&](int warp) -> Bounds<int>& { return team_.template posted<Bounds<int>>(warp); };
+    if (lane == 0) of_warp(team_.warp).low = start;
+    if (lane == kWarpSize - 1) of_warp(team_.warp).high = gaps != 0 ? kJoinsNoRow : stop;
+    team_.sync();
+    const int last_warp = team_.warps - 1;
+    const int warps_stop = of_warp(lesser(lane, last_warp)).high;
+    return simt::ballot(warps_stop != kNoNextRow && warps_stop != of_warp(lesser(lane + 1, last_warp)).low) == 0;
   }
 
   template <bool kOnlyRound>

@@ -65,15 +65,20 @@ struct Team {
 
   SEGSORT_DEVICE bool any(bool predicate) const { return count(predicate) != 0; }
 
+  // What a warp has put in the first field of its mailbox.
+  template <class T>
+  SEGSORT_DEVICE T& posted(int by_warp) const {
+    return *reinterpret_cast<T*>(mailboxes[by_warp].bounds);
+  }
+
   // The bounds of all threads' bounds. Also a barrier.
   template <class T>
   SEGSORT_DEVICE Bounds<T> combine(Bounds<T> bounds) const {
-    const auto posted = [&](int by) -> Bounds<T>& { return *reinterpret_cast<Bounds<T>*>(mailboxes[by].bounds); };
     bounds = {warp_min(bounds.low), warp_max(bounds.high)};
-    if (warps > 1 && lane == 0) posted(warp) = bounds;
+    if (warps > 1 && lane == 0) posted<Bounds<T>>(warp) = bounds;
     sync();
     if (warps == 1) return bounds;
-    if (lane < warps) bounds = posted(lane);
+    if (lane < warps) bounds = posted<Bounds<T>>(lane);
     return {warp_min(bounds.low), warp_max(bounds.high)};
   }
 

@@ -20,6 +20,12 @@ struct RendezvousState {
   u64 arrived;
 };
 
+// For grid/bit_tree.cuh.
+constexpr i64 bit_tree_words(i64 size) {
+  const i64 words = ceil_div<i64>(size, 32);
+  return words + (words > 1 ? bit_tree_words(words) : 0);
+}
+
 // For grid/chunks.cuh: how one array is divided among blocks.
 struct alignas(8) Chunks {
   u16 bits;  // each has 2^bits items, but for the last

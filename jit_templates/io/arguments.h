@@ -19,8 +19,15 @@ struct Part {
   i64 kept = length;
 };
 
+// As in segsort.h.
 inline constexpr u32 kFaultOutOfRange = 1;
 inline constexpr u32 kFaultTooLong = 2;
+inline constexpr u32 kFaultDecreasing = 4;
+inline constexpr u32 kFaultNegativeSize = 8;
+inline constexpr u32 kFaultIdDecreases = 16;
+inline constexpr u32 kFaultIdOutOfRange = 32;
+inline constexpr u32 kFaultOverlap = 64;
+inline constexpr u32 kFaultReported = 128;  // any of those, which the bounds pass has dealt with
 
 struct SegmentArguments {
   const void* begins;
@@ -29,6 +36,8 @@ struct SegmentArguments {
   const void* lengths;
   i64 longest;  // with no offsets, the length of a row; else the caller's promise, or 0
   u32* faults;
+  u32 fault_if_reversed;  // for an end before its begin: kFaultDecreasing, or none
+  const u32* reported;    // if not null, a bit for each segment that the bounds pass has found faulty
 };
 
 enum Role { kKeys, kValues, kRoles };
@@ -36,25 +45,35 @@ enum Role { kKeys, kValues, kRoles };
 // An index counts through rows as if they were dense. In the input, more items may lie between two rows, or fewer.
 struct RowArguments {
   i64 gaps[kRoles];  // the stride less the length
+  i64 length;
   f64 rows_per_item;
+
+  // A double is exact enough for kMostItems, and quicker than a division.
+  constexpr i64 row_of(i64 item) const { return i64((f64(item) + 0.5) * rows_per_item); }
 };
 
 struct TopKArguments {
   i64 k;
   const void* k_per_segment;
-  bool fills;  // this launch also writes the unused outputs
+  bool fills;         // this launch also writes the unused outputs
+  bool fills_values;  // unused outputs get the caller's value too
 };
 
 inline constexpr int kMostMasks = 8;
 
 struct Mask {
+  static constexpr i64 kOfBytes = -1;  // as the offset of one that has a byte for each item
+
   const u8* bits;
   i64 bit_offset;
+
+  constexpr bool has_bytes() const { return bit_offset < 0; }
 };
 
 struct ValidityArguments {
   Mask masks[kMostMasks];
   int num_masks;
+  bool writes_bytes;  // to every mask of the output
   u32* mask_out;
   i64* null_counts;
 };
@@ -62,6 +81,8 @@ struct ValidityArguments {
 struct AnswerArguments {
   void* results;
   void* offsets;
+  i64 most_unique;  // the groups that the outputs hold
+  i64 first_found;  // see window/some_ranks.cuh
 };
 
 // For several columns that take several rounds.

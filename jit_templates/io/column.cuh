@@ -36,18 +36,26 @@ struct Column {
   static SEGSORT_DEVICE Cell<Item> passed_on(Cell<Item> cell) { return cell; }
 };
 
-// The two ways to count an argsort's positions. `where` is a layout or an anchor (io/layout.cuh).
+// The three ways to count an argsort's positions. `where` is a layout or an anchor (io/layout.cuh).
 struct InArray {
   template <class Where>
-  static SEGSORT_DEVICE i64 position(const Where& where, int slot, int from) {
+  static SEGSORT_DEVICE i64 position(const RowArguments& /*rows*/, const Where& where, int slot, int from) {
     return where.index_in_array(slot, from);
   }
   static SEGSORT_DEVICE i64 origin(i64 /*segment_begin*/) { return 0; }
 };
 
+struct InRow : InArray {
+  template <class Where>
+  static SEGSORT_DEVICE i64 position(const RowArguments& rows, const Where& where, int slot, int from) {
+    const i64 index = where.index_in_array(slot, from);
+    return index - rows.row_of(index) * rows.length;
+  }
+};
+
 struct InSegment {
   template <class Where>
-  static SEGSORT_DEVICE i64 position(const Where& where, int slot, int from) {
+  static SEGSORT_DEVICE i64 position(const RowArguments& /*rows*/, const Where& where, int slot, int from) {
     return where.index_in_segment(slot, from);
   }
   static SEGSORT_DEVICE i64 origin(i64 segment_begin) { return segment_begin; }

@@ -160,8 +160,8 @@ class Mover {
 
   // What a column of positions makes for the item that went from slot `from` to `slot`.
   template <class Where>
-  static SEGSORT_DEVICE Cell<Item> position(const Where& where, int slot, int from) {
-    if constexpr (From::kIsPositions) return Cell<Item>(From::Counting::position(where, slot, from));
+  SEGSORT_DEVICE Cell<Item> position(const Where& where, int slot, int from) const {
+    if constexpr (From::kIsPositions) return Cell<Item>(From::Counting::position(column_.args.rows, where, slot, from));
     return 0;
   }
 

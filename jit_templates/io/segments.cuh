@@ -17,6 +17,16 @@ struct GivenSegment {
   u64 begin;
   u64 length;
   u32 faults;
+  u64 end = begin + length;  // which may be before the begin
+
+  // Of a pair of offsets into so many items. An empty one may lie anywhere.
+  template <class Offset>
+  static SEGSORT_DEVICE GivenSegment between(Offset begin, Offset end, u64 items, const SegmentArguments& segments) {
+    const u64 length = end > begin ? u64(end) - u64(begin) : 0;
+    const u32 of_items = (u64(begin) > items || u64(end) > items ? kFaultOutOfRange : 0) |
+                         (segments.longest != 0 && length > u64(segments.longest) ? kFaultTooLong : 0);
+    return {u64(begin), length, end > begin ? of_items : end < begin ? segments.fault_if_reversed : 0, u64(end)};
+  }
 };
 
 // Rows of one length, side by side.
@@ -31,8 +41,7 @@ struct FixedRows {
     return {u64(index * args.segments.longest), u64(args.segments.longest), 0};
   }
 
-  // The row of the item with this index. A double is exact enough for kMostItems, and quicker than a division.
-  SEGSORT_DEVICE i64 row_of(i64 item) const { return i64((f64(item) + 0.5) * args.rows.rows_per_item); }
+  SEGSORT_DEVICE i64 row_of(i64 item) const { return args.rows.row_of(item); }
 };
 
 // The same rows, of which only the first items count.
@@ -45,6 +54,8 @@ struct RowsWithLengths : FixedRows {
     const u32 faults = u64(length) <= u64(args.segments.longest) ? 0 : length > 0 ? kFaultTooLong : kFaultOutOfRange;
     return {u64(index * args.segments.longest), u64(length), faults};
   }
+
+  SEGSORT_DEVICE bool is_surely_sound(i64 index) const { return (*this)[index].faults == 0; }
 };
 
 // A stateless reader serves both ends, and then a segment's end is the next one's begin.
@@ -58,26 +69,38 @@ struct Offsets {
 
   SEGSORT_DEVICE GivenSegment operator[](i64 index) const {
     const SegmentArguments& segments = args.segments;
-    const auto begin = read_element<BeginReader, Offset>(args, segments.begins, index);
-    const auto end = read_element<EndReader, Offset>(args, segments.ends, index + (kEndIsNextBegin ? 1 : 0));
-    const u64 length = end > begin ? u64(end) - u64(begin) : 0;
-    const u64 items = args.num_items;
-    return {u64(begin), length,
-            (u64(begin) > items || u64(end) > items ? kFaultOutOfRange : 0) |
-                (segments.longest != 0 && length > u64(segments.longest) ? kFaultTooLong : 0)};
+    GivenSegment given = GivenSegment::between(begin_of(index), end_of(index), args.num_items, segments);
+    const u32 reported = simt::load_if(segments.reported != nullptr, segments.reported + (index >> 5), 0U);
+    if ((reported >> (index & 31) & 1) != 0) given.faults = kFaultReported;
+    return given;
+  }
+
+  // In the offsets' own width.
+  SEGSORT_DEVICE bool is_surely_sound(i64 index) const {
+    using Bits = Unsigned<sizeof(Offset)>;
+    const auto at_most = [](u64 limit) { return Bits(lesser<u64>(limit, Bits(~Bits{0}) / 2)); };
+    const auto begin = Bits(begin_of(index));
+    const auto end = Bits(end_of(index));
+    const i64 longest = args.segments.longest != 0 ? args.segments.longest : kMostItems;
+    return begin <= end && end <= at_most(args.num_items) && end - begin <= at_most(longest);
   }
 
   static SEGSORT_DEVICE i64 row_of(i64 /*item*/) { return 0; }
+
+ private:
+  SEGSORT_DEVICE Offset begin_of(i64 index) const {
+    return read_element<BeginReader, Offset>(args, args.segments.begins, index);
+  }
+  SEGSORT_DEVICE Offset end_of(i64 index) const {
+    return read_element<EndReader, Offset>(args, args.segments.ends, index + (kEndIsNextBegin ? 1 : 0));
+  }
 };
 
-// Returns an empty Segment if there is nothing to do for this one. A faulty segment is reported.
+// An empty Segment if there is nothing to do for this one, as for one that is faulty: see io/faults.cuh.
 template <class Job>
 SEGSORT_DEVICE Segment read_segment(const Job& job, i64 index) {
   const GivenSegment given = job.segments()[index];
-  if (given.length > 0 && given.faults != 0) {
-    if (u32* faults = job.args().segments.faults) simt::atomic_or(faults, given.faults);
-    return {};
-  }
+  if (given.faults != 0) return {};
   if (given.length == 0) {
     job.sink(kOutput).validity().write_null_count(index, 0);
     return {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/arguments.h"
+#include "thread/row.cuh"
 #include "warp/collectives.cuh"
 
 namespace segsort {
@@ -18,28 +19,33 @@ struct NoValidity {
   static SEGSORT_DEVICE void write_null_count(i64 /*segment*/, i64 /*nulls*/) {}
 };
 
+// Of a bitmap, for `count` items up to kMost: bit i says whether item first + i is valid. Later bits are arbitrary.
+// Only bytes with those items' bits are read.
+template <int kMost>
+SEGSORT_DEVICE u32 read_bitmap(const Mask& mask, i64 first, int count) {
+  constexpr int kBytes = ceil_div(kMost + 7, 8);
+  using Bits = Unsigned<(kBytes > 4 ? 8 : 4)>;
+  const i64 bit = mask.bit_offset + first;
+  const u8* bytes = simt::global(mask.bits + (bit >> 3));
+  const int shift = int(bit & 7);
+  const int end = count > 0 ? shift + count : 0;
+  Bits bits = 0;
+#pragma unroll
+  for (int i = 0; i < kBytes; ++i) bits |= Bits{simt::load_if<u8>(8 * i < end, bytes + i, 0)} << 8 * i;
+  return u32(bits >> shift);
+}
+
+// All are bitmaps, since the masks pass has packed any others.
 struct InputMasks {
   const Arguments& args;
 
-  // Bit i says whether item first + i is null, for `count` items up to kMost. Only bytes with their bits are read.
+  // Bit i says whether item first + i is null, for `count` items up to kMost.
   template <int kMost>
   SEGSORT_DEVICE u32 null_bits(i64 first, int count) const {
-    constexpr int kBytes = ceil_div(kMost + 7, 8);
-    using Bits = Unsigned<(kBytes > 4 ? 8 : 4)>;
     count = clamp(count, 0, kMost);
     u32 valid = ~0U;
 #pragma unroll 1
-    for (int m = 0; m < args.validity.num_masks; ++m) {
-      const Mask& mask = args.validity.masks[m];
-      const i64 bit = mask.bit_offset + first;
-      const u8* bytes = simt::global(mask.bits + (bit >> 3));
-      const int shift = int(bit & 7);
-      const int end = count > 0 ? shift + count : 0;
-      Bits bits = 0;
-#pragma unroll
-      for (int i = 0; i < kBytes; ++i) bits |= Bits{simt::load_if<u8>(8 * i < end, bytes + i, 0)} << 8 * i;
-      valid &= u32(bits >> shift);
-    }
+    for (int m = 0; m < args.validity.num_masks; ++m) valid &= read_bitmap<kMost>(args.validity.masks[m], first, count);
     return ~valid & low_bits(count);
   }
 
@@ -68,6 +74,14 @@ struct NullSummary {
 // A mask of the output, or null if the caller wants none. Other segments may have bits in the same words.
 struct OutputBits {
   u32* words;
+  bool are_bytes;  // then a word stands for 32 of them
+
+  static SEGSORT_DEVICE OutputBits of(const Arguments& args) { return of(args, args.validity.mask_out); }
+  static SEGSORT_DEVICE OutputBits of(const Arguments& args, u32* mask) { return {mask, args.validity.writes_bytes}; }
+
+  SEGSORT_DEVICE bool is_set(i64 index) const {
+    return are_bytes ? bytes()[index] != 0 : (words[index >> 5] >> (index & 31) & 1) != 0;
+  }
 
   // For one thread: of the 32 outputs from `target` on, those with a bit in `written`.
   SEGSORT_DEVICE void write(i64 target, u32 written, u32 valid) const {
@@ -91,12 +105,33 @@ struct OutputBits {
   }
 
   SEGSORT_DEVICE void write_word(i64 index, u32 written, u32 valid) const {
+    if (are_bytes) return write_bytes(simt::global(bytes() + 32 * index), written, valid);
     u32* word = simt::global(words + index);
     if (written == ~0U) {
       *word = valid;
     } else {
       if (valid != 0) simt::atomic_or(word, valid);
       if (valid != written) simt::atomic_and(word, valid | ~written);
+    }
+  }
+
+ private:
+  SEGSORT_DEVICE u8* bytes() const { return reinterpret_cast<u8*>(words); }
+
+  // Sixteen at once, where all of those are written and they are aligned.
+  static SEGSORT_DEVICE void write_bytes(u8* first, u32 written, u32 valid) {
+#pragma unroll 1
+    for (; written != 0; written >>= 16, valid >>= 16, first += 16) {
+      if (u16(written) == 0xffff && reinterpret_cast<u64>(first) % 16 == 0) {
+        Row<u32, 4> packet;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) packet[i] = (valid >> 4 * i & 15) * 0x00204081U & 0x01010101U;
+        packet.store(reinterpret_cast<u32*>(first));
+        continue;
+      }
+#pragma unroll 1
+      for (u32 left = u16(written); left != 0; left &= left - 1)
+        first[lowest_bit(left)] = valid >> lowest_bit(left) & 1;
     }
   }
 };
@@ -115,19 +150,18 @@ struct OutputMask {
   SEGSORT_DEVICE void write(const NullSummary<Count>& sorted, int thread, int threads) const {
     if (thread == 0) write_null_count(sorted.segment, sorted.nulls);
     if (args.validity.mask_out == nullptr) return;
-    const OutputBits bits{args.validity.mask_out + (sorted.target >> 5)};
     const int shift = int(sorted.target & 31);
 #pragma unroll 1
     for (Count word = thread; 32 * word < shift + sorted.kept; word += threads) {
       const auto before = [&](Count item) { return low_bits(int(clamp<Count>(item + shift - 32 * word, 0, 32))); };
       const u32 written = before(sorted.kept) & ~before(0);
       const u32 valid = written & (Nulls::kFirst ? ~before(sorted.nulls) : before(sorted.length - sorted.nulls));
-      bits.write_word(word, written, valid);
+      OutputBits::of(args).write_word((sorted.target >> 5) + word, written, valid);
     }
   }
 
   SEGSORT_DEVICE void write_bits(i64 target, u32 written, u32 valid) const {
-    OutputBits{args.validity.mask_out}.write(target, written, valid);
+    OutputBits::of(args).write(target, written, valid);
   }
 };
 

@@ -29,9 +29,11 @@ struct KeyColumn {
 
   SEGSORT_DEVICE bool is_valid(i64 item) const {
     if constexpr (!Nulls::kExist) return true;
-    const i64 bit = args.mask.bit_offset + item;
-    const bool has_mask = args.mask.bits != nullptr;
-    return (simt::load_if<u8>(has_mask, args.mask.bits + (has_mask ? bit >> 3 : 0), 0xff) >> (bit & 7) & 1) != 0;
+    const Mask& mask = args.mask;
+    const i64 bit = mask.bit_offset + item;
+    const i64 byte = mask.bits == nullptr ? 0 : mask.has_bytes() ? item : bit >> 3;
+    return (simt::load_if<u8>(mask.bits != nullptr, mask.bits + byte, 0xff) &
+            (mask.has_bytes() ? 0xff : 1 << (bit & 7))) != 0;
   }
 
   // An item's share of the joined number.

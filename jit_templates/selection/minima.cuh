@@ -51,7 +51,11 @@ class MinimaFinder {
     typename Keys::Packet packets[kRows];
     if (first + kStep <= stretch_.packets) {
 #pragma unroll
-      for (int row = 0; row < kRows; ++row) packets[row] = keys_.load(stretch_.first + (first + lane), row * kWarpSize);
+      for (int row = 0; row < kRows; ++row)
+        packets[row] = keys_.start_loading(stretch_.first + (first + lane), row * kWarpSize);
+#pragma unroll
+      for (int row = 0; row < kRows; ++row)
+        packets[row] = keys_.with_nulls(packets[row], stretch_.first + (first + lane) + row * kWarpSize);
     } else {
       // Past the end the last packet is read again, which changes no minimum.
 #pragma unroll

@@ -65,14 +65,21 @@ class SegmentKeys {
 
   // ---- Packets, from the one after the head ----
 
-  SEGSORT_DEVICE Packet load(i64 packet, int step = 0) const {
-    const u32 nulls = null_bits<kItems>(head() + (packet + step) * kItems);
+  SEGSORT_DEVICE Packet load(i64 packet) const { return with_nulls(start_loading(packet), packet); }
+
+  // In two halves, so that many packets can be in flight while their masks are waited for. `step` is a constant.
+  SEGSORT_DEVICE Packet start_loading(i64 packet, int step = 0) const {
     if constexpr (kItems == 1) {
+      const u32 nulls = null_bits<1>(packet + step);
       return {key_at(packet + step, nulls != 0), nulls};
     } else {
       const auto* packets = reinterpret_cast<const Row<u32, 4>*>(column_.items + begin_ + head());
-      return {simt::global(packets + packet)[step], nulls};
+      return {simt::global(packets + packet)[step], 0};
     }
+  }
+
+  SEGSORT_DEVICE Packet with_nulls(const Packet& started, i64 packet) const {
+    return {started.bits, kItems == 1 ? started.nulls : null_bits<kItems>(head() + packet * kItems)};
   }
 
   SEGSORT_DEVICE Row<Key, kItems> keys_of(const Packet& packet) const {
@@ -107,6 +114,17 @@ class SegmentKeys {
   SEGSORT_DEVICE Quick least_of(const Packet& packet) const {
     if constexpr (kItems > 1 && kComparesFloats) {
       return Quick{packet.bits[0]}.earlier({packet.bits[1]}).earlier(Quick{packet.bits[2]}.earlier({packet.bits[3]}));
+    } else if constexpr (kItems > 1 && Order::Nulls::kExist && !Order::kCallsOperator) {
+      // Radix keys are narrower than full keys, so their least is found first.
+      const auto cells = simt::bit_cast<Row<Unsigned<sizeof(Item)>, kItems>>(packet.bits);
+      auto least = Encoding::kGreatest;
+#pragma unroll
+      for (int i = 0; i < kItems; ++i) {
+        const auto key = Encoding::encode(job_.order().scalar_of(cells[i]));
+        least = simt::has_bit(packet.nulls, i) ? least : lesser(least, key);
+      }
+      const bool is_null = Order::Nulls::kFirst ? packet.nulls != 0 : packet.nulls == low_bits(kItems);
+      return Quick::of(is_null ? Full::of_null() : Full::of(least));
     } else {
       return Quick::of(least_in(keys_of(packet)));
     }

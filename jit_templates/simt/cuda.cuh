@@ -74,6 +74,15 @@ SEGSORT_DEVICE T opaque(T value) {
 // Names a path that this thread has taken. The simulator reports it, and a GPU does nothing.
 SEGSORT_DEVICE void trace(Path /*path*/) {}
 
+// For a whole warp: stops the stream with a device assertion, which one lane words. The driver prints the index where a
+// line's number would be. It must come before a kernel's work, and in no loop. Else the compiler takes all of the work
+// for divergent, which doubles its code.
+SEGSORT_DEVICE void fail(bool words_it, const char* complaint, i64 index) {
+  if (words_it) __assertfail(complaint, "segsort, at index", u32(index), "faulty segments", sizeof(char));
+  __syncwarp();
+  __trap();
+}
+
 // ---- Barriers ----
 
 SEGSORT_DEVICE void sync_warp() { __syncwarp(); }
@@ -157,7 +166,8 @@ SEGSORT_DEVICE u32 warp_sum(u32 value) {
 
 SEGSORT_DEVICE u32 atomic_add(u32* target, u32 value) { return atomicAdd(target, value); }
 SEGSORT_DEVICE u64 atomic_add(u64* target, u64 value) { return atomicAdd(target, value); }
-SEGSORT_DEVICE void atomic_or(u32* target, u32 value) { atomicOr(target, value); }
+SEGSORT_DEVICE void atomic_max(u64* target, u64 value) { atomicMax(target, value); }
+SEGSORT_DEVICE u32 atomic_or(u32* target, u32 value) { return atomicOr(target, value); }
 SEGSORT_DEVICE void atomic_and(u32* target, u32 value) { atomicAnd(target, value); }
 
 // Orders this thread's accesses, and those that it has seen through a barrier, for the whole device.

@@ -3,6 +3,8 @@
 
 // clang-format off
 #define SEGSORT_PATHS(X) \
+  X(BoundsInOneBlock) \
+  X(BoundsOverlapSearch) \
   X(BucketSort) \
   X(BucketSortAnotherRound) \
   X(BucketSortFirstBucketsOnly) \
@@ -27,10 +29,11 @@
   X(LongPieces) \
   X(MendGroup) \
   X(MergeFirstBatch) \
+  X(MergeGivenUp) \
   X(MergeLaterBatch) \
+  X(MergeSortGivenUp) \
   X(MoverDeclaredUnits) \
   X(MoverWiderUnits) \
-  X(PackLaterBatch) \
   X(PartitionEvenCut) \
   X(PartitionFirstLevel) \
   X(PartitionLaterLevel) \
@@ -63,10 +66,13 @@
   X(RanksScattered) \
   X(ReorderMoved) \
   X(ReorderUpperLevel) \
+  X(RunningSumsLaterBatch) \
   X(SampledScale) \
   X(SelectAllAreCandidates) \
   X(SelectCrowdedGroups) \
   X(SelectMinimaStayInScratch) \
+  X(SelectNoRoomForBlock) \
+  X(SelectNoRoomInSurvey) \
   X(SelectReadByItsTeam) \
   X(SelectSurveyed) \
   X(SettleTiesRound) \

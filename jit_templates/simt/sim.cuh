@@ -55,6 +55,10 @@ T opaque(T value) {
 
 inline void trace(Path path) { running->trace(path); }
 
+inline void fail(bool words_it, const char* complaint, i64 index) {
+  if (words_it) running->fail(complaint, index);
+}
+
 // ---- Barriers ----
 
 inline void sync_warp() { meet_warp(sim::WarpOperation::kSync, 0); }
@@ -114,8 +118,10 @@ T atomic_add(T* target, T value) {
   return old;
 }
 
-inline void atomic_or(u32* target, u32 value) {
-  __atomic_fetch_or(target, value, __ATOMIC_RELAXED);  // dispatches may share a word of faults
+inline void atomic_max(u64* target, u64 value) { *target = greater(*target, value); }
+
+inline u32 atomic_or(u32* target, u32 value) {
+  return __atomic_fetch_or(target, value, __ATOMIC_RELAXED);  // dispatches may share a word of faults
 }
 
 inline void atomic_and(u32* target, u32 value) { *target &= value; }

@@ -26,6 +26,8 @@ class Thread {
   virtual void copy_async(void* target, const void* source, int size) = 0;
   virtual void wait_for_copies() = 0;
   virtual void trace(Path path) = 0;
+  // Ends the launch with an error, once this thread next waits.
+  virtual void fail(const char* complaint, i64 index) = 0;
 
  protected:
   ~Thread() = default;

@@ -20,9 +20,10 @@ class ComparisonSort {
     io.fetch_values_early();
   }
 
-  SEGSORT_DEVICE void sort() const {
+  SEGSORT_DEVICE void sort() {
     Nulls nulls(io_);
     nulls.find();
+    nulls_ = nulls.count();
     wait_for_elements();
     nulls.remove_from(elements());
     if constexpr (kTies != Ties::kStable) nulls.list_keys(io_.tile.words);
@@ -38,8 +39,10 @@ class ComparisonSort {
   }
 
   SEGSORT_DEVICE void write() const {
+    const auto key_for = [&](int slot) { return io_.tile.keys[slot]; };
+    if (io_.writes_only_wanted()) return io_.write_wanted(nulls_, ~0U, key_for);
     if constexpr (kKeysOnChip) {
-      io_.write_keys_as([&](int slot) { return io_.tile.keys[slot]; });
+      io_.write_keys_as(key_for);
     } else {
       io_.write_keys(~0U);
     }
@@ -51,6 +54,8 @@ class ComparisonSort {
   static constexpr Ties kTies = kKeysOnChip && kHasValues ? Nulls::kOrigins : Ties::kStable;
 
   struct ElementLess {
+    using MayBeNoOrder = void;
+
     Order order;
     const Io& io;
 
@@ -85,6 +90,7 @@ class ComparisonSort {
 
   Order order_;
   const Io& io_;
+  int nulls_ = 0;  // of this thread's sequence
 };
 
 }  // namespace segsort

@@ -81,6 +81,37 @@ struct TileIo {
     }
   }
 
+  // For quantiles, these two take the place of all other writes of a whole segment, which has so many nulls at its end.
+  // The threads of each sequence share its wanted ranks.
+  SEGSORT_DEVICE bool writes_only_wanted() const { return Job::Window::kMaySkip && has_whole_segments(); }
+
+  template <class KeyFor>
+  SEGSORT_DEVICE void write_wanted(int nulls, u32 origin_mask, KeyFor key_for) const {
+    if constexpr (Job::Window::kMaySkip && requires { layout.destination(tile.team); }) {
+      const Team& team = tile.team;
+      team.sync();
+      const Sequence all = layout.sequence(team);
+      const int length = all.end - all.begin;
+      if (team.thread() * kItems >= all.end) return;
+      const typename Job::Window window{sink.args};
+      const i64 segment = layout.destination(team).segment;
+      const Source input{source.args, kInput, 0, Job::Segments::kAreRows ? segment : 0};
+      const Anchor anchor{layout.index_in_array(all.begin, all.begin)};
+#pragma unroll 1
+      for (int place = team.thread() - all.begin / kItems; place < window.places(); place += ceil_div(length, kItems)) {
+        const int slot = all.begin + int(window.rank_in(place, length - nulls));
+        if (slot < all.begin) continue;
+        const i64 target = window.first_place_of(segment) + place;
+        const auto move_by = [&](const auto& mover) {
+          mover.move(anchor, {{true, origin(slot, origin_mask) - all.begin, target}});
+        };
+        if constexpr (Job::Key::kIsNarrow) keys().put(true, target, key_for(slot));
+        if constexpr (!Job::Key::kIsNarrow) move_by(Mover(input.keys(), sink.keys()));
+        if constexpr (Source::kHasValues) move_by(Mover(input.values(), sink.values()));
+      }
+    }
+  }
+
   // For a Span: the items that are kept go straight from the source to the sink.
   template <class OriginOf>
   SEGSORT_DEVICE void gather(OriginOf origin_of) const {

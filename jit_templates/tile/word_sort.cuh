@@ -76,8 +76,10 @@ class WordSort {
 
   // For words that are whole radix keys.
   SEGSORT_DEVICE void write_words_as_keys() const {
+    const auto key_for = [&](int slot) { return Encoding::decode(io_.tile.words[slot]); };
+    if (io_.writes_only_wanted()) return io_.write_wanted(nulls_.count(), 0, key_for);
     nulls_.insert_keys(io_.tile.words, [](u32 key) { return Encoding::encode(key); });
-    io_.write_keys_as([&](int slot) { return Encoding::decode(io_.tile.words[slot]); });
+    io_.write_keys_as(key_for);
   }
 
   // For words with origins: leaves the tile ready for TileIo to write.
@@ -90,6 +92,10 @@ class WordSort {
   SEGSORT_DEVICE void write_by_origins(u32 origin_mask) const {
     if constexpr (Io::Sink::Ranks::kExist) {
       if (io_.has_whole_segments()) return TileRanks(order_, io_, nulls_.count(), origin_mask).write();
+    }
+    if (io_.writes_only_wanted()) {
+      return io_.write_wanted(nulls_.count(), origin_mask,
+                              [&](int slot) { return io_.tile.keys[io_.origin(slot, origin_mask)]; });
     }
     io_.write_keys(origin_mask);
     io_.write_values(origin_mask);

@@ -30,8 +30,7 @@ SEGSORT_DEVICE void fill_unused(const Job& job) {
       simt::trace(Path::kFill);
       const i64 target = job.window().target(first + owner, 0) + slice;
 #pragma unroll 1
-      for (int i = broadcast(used, owner) + lane; i < end; i += kWarpSize)
-        job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(target + i, job.fill());
+      for (int i = broadcast(used, owner) + lane; i < end; i += kWarpSize) job.write_unused(target + i);
     });
   }
 }

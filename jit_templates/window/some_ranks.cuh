@@ -1,5 +1,6 @@
-// The window of SEGSORT_SELECT: a few ranks among a segment's keys. Their items go where a sort would put them, and a
-// pass may leave any other place of the sorted copy unwritten.
+// The window of SEGSORT_SELECT: a few ranks among a segment's keys. Those of a long segment go where a sort would
+// put them, and a pass may leave any other place of the sorted copy unwritten. A segment that is sorted whole on chip
+// has a few places of its own after that copy, so it may overlap others.
 #pragma once
 
 #include "description.h"
@@ -44,6 +45,15 @@ struct SomeRanks : AllRanks {
   SEGSORT_DEVICE int runs() const { return count() + (kWantsLast ? 1 : 0); }
   SEGSORT_DEVICE Neighbours run(int i, i64 keys) const {
     return kWantsLast && i >= count() ? Neighbours{keys - 1} : at(i, keys);
+  }
+
+  // The places of a segment that is sorted on chip: one or two for each wanted rank, and one for the last key.
+  static constexpr int kPlacesPerRank = kInterpolates ? 2 : 1;
+  SEGSORT_DEVICE int places() const { return kPlacesPerRank * count() + (kWantsLast ? 1 : 0); }
+  SEGSORT_DEVICE i64 first_place_of(i64 segment) const { return args.answer.first_found + segment * places(); }
+  SEGSORT_DEVICE i64 rank_in(int place, i64 keys) const {
+    const Neighbours ranks = run(place / kPlacesPerRank, keys);
+    return place % kPlacesPerRank == 0 ? ranks.low : ranks.high;
   }
 
   // Whether any rank from `begin` to before `end` is.

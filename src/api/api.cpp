@@ -24,7 +24,8 @@ const char* segsort_status_name(segsort_status status) {
                                      "SEGSORT_ERROR_TOO_SMALL",
                                      "SEGSORT_ERROR_OUT_OF_MEMORY",
                                      "SEGSORT_ERROR_CUDA",
-                                     "SEGSORT_ERROR_INTERNAL"};
+                                     "SEGSORT_ERROR_INTERNAL",
+                                     "SEGSORT_ERROR_BAD_SEGMENTS"};
   return status >= 0 && status < std::ssize(kNames) ? kNames[status] : "unknown status";
 }
 

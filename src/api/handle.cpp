@@ -4,6 +4,7 @@
 
 #include "dispatch/launch.h"
 #include "dispatch/schedule.h"
+#include "passes/fault.h"
 #include "spec/error.h"
 
 using namespace segsort;
@@ -71,7 +72,18 @@ void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) c
       scratch = wanted;
     }
   }
-  if (!check_arrays(spec_, args, problem, scratch)) return;
+  const bool has_work = check_arrays(spec_, args, problem, scratch);
+  if (args.first_fault != nullptr) *args.first_fault = kNoFault;
+  if (!has_work) return;
   const backend::StreamScope scope(stream);
-  launch_passes(spec_, loader_.load(scope), args, problem, stream);
+  if (problem.check != Check::kNone && backend::is_capturing(stream)) {
+    require(problem.check != Check::kOnly, "SEGSORT_CHECK_ONLY waits, and the stream is being captured");
+    problem.check = Check::kNone;
+  }
+  try {
+    launch_passes(spec_, loader_.load(scope), args, problem, stream);
+  } catch (const FaultySegments& error) {
+    if (args.first_fault != nullptr) *args.first_fault = error.first();
+    throw;
+  }
 }

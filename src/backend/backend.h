@@ -47,6 +47,9 @@ struct Compiled {
   std::string report;  // the compiler's, of registers and spills
 };
 
+// In bytes: of a function's result, 0 for none, and then of each parameter.
+using Widths = std::vector<std::uint32_t>;
+
 class Compilers {
  public:
   virtual ~Compilers() = default;
@@ -63,6 +66,12 @@ class Compilers {
   [[nodiscard]] virtual Object compile_kernel(const Program& program, Arch arch) const = 0;
   [[nodiscard]] virtual Object compile_operators(const Code& code, const std::filesystem::path& file,
                                                  Arch arch) const = 0;
+
+  // Of a function among operators' objects. Empty if they do not tell.
+  [[nodiscard]] virtual Widths widths_of(const std::string& /*function*/, std::span<const Object> /*objects*/,
+                                         Arch /*arch*/) const {
+    return {};
+  }
 
   // Returns the binary of the one kernel among the objects.
   [[nodiscard]] virtual std::string link(std::span<const Object> objects, Arch arch) const = 0;
@@ -133,5 +142,11 @@ struct Launch {
 
 // The operators' states follow the params in memory.
 void launch(const Launch& launch, const Params& params, void* stream);
+
+// Nothing may wait for a stream whose work is being captured in a graph.
+bool is_capturing(void* stream);
+
+// Waits for the stream's work so far, and copies device memory to the host.
+void read_after(void* stream, void* target, const void* source, std::size_t size);
 
 }  // namespace segsort::backend

@@ -95,6 +95,9 @@ Recipe recipe_of(Description description) try {
   description.desc.num_code = code.size();
   description.desc.columns = description.columns.empty() ? nullptr : description.columns.data();
   description.desc.num_columns = description.columns.size();
+  // Only 0.2 stored this for quantiles of floats, and meant that NaNs are the greatest keys.
+  if (segsort_build_desc& desc = description.desc; has_default_nans_of_quantiles(desc))
+    desc.nan_order = desc.order == SEGSORT_DESCENDING ? SEGSORT_NAN_FIRST : SEGSORT_NAN_LAST;
   require(!description.archs.empty(), "it names no architecture");
   return {parse_spec(description.desc), parse_archs(description.archs.data(), description.archs.size())};
 } catch (const Error& error) {

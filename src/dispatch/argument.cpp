@@ -3,34 +3,67 @@
 #include <algorithm>
 #include <cstring>
 
+#include "dispatch/outputs.h"
+#include "dispatch/segments.h"
 #include "dispatch/strides.h"
 
 namespace segsort {
 namespace {
 
 static_assert(kFaultOutOfRange == SEGSORT_FAULT_OUT_OF_RANGE && kFaultTooLong == SEGSORT_FAULT_TOO_LONG);
+static_assert(kFaultDecreasing == SEGSORT_FAULT_DECREASING && kFaultNegativeSize == SEGSORT_FAULT_NEGATIVE_SIZE);
+static_assert(kFaultIdDecreases == SEGSORT_FAULT_ID_DECREASES && kFaultIdOutOfRange == SEGSORT_FAULT_ID_OUT_OF_RANGE);
+static_assert(kFaultOverlap == SEGSORT_FAULT_OVERLAP);
 static_assert(kMostMasks == SEGSORT_MAX_MASKS && kMostSelected == SEGSORT_MAX_SELECTED);
 
-Mask mask_of(const segsort_mask& mask) { return {static_cast<const u8*>(mask.bits), mask.bit_offset}; }
+// The index is that among the masks, or of its column.
+Mask mask_of(const segsort_dispatch_args& args, const segsort_mask& mask, std::size_t index) {
+  const auto* bits = static_cast<const u8*>(mask.bits);
+  const bool has_bytes = (args.byte_masks >> index & 1) != 0 && bits != nullptr;
+  return has_bytes ? Mask{bits + mask.bit_offset, Mask::kOfBytes} : Mask{bits, mask.bit_offset};
+}
 
 ValidityArguments validity_of(const segsort_dispatch_args& args) {
   ValidityArguments validity{.num_masks = static_cast<int>(args.num_masks),
+                             .writes_bytes = has_flag(args, SEGSORT_BYTE_MASK_OUT),
                              .mask_out = args.mask_out,
                              .null_counts = reinterpret_cast<i64*>(args.null_counts)};
-  std::transform(args.masks, args.masks + args.num_masks, validity.masks, mask_of);
+  for (std::size_t i = 0; i < args.num_masks; ++i) validity.masks[i] = mask_of(args, args.masks[i], i);
   return validity;
 }
 
-RowArguments rows_of(const segsort_dispatch_args& args) {
-  const Strides strides = strides_of(args);
-  return {.gaps = {strides.keys - args.segment_length, strides.values - args.segment_length},
-          .rows_per_item = 1 / static_cast<double>(std::max<i64>(args.segment_length, 1))};
+SegmentArguments segments_of(const segsort_dispatch_args& args, const Problem& problem) {
+  const GivenBounds& bounds = problem.bounds;
+  SegmentArguments segments{.begins = has_one_array(args) ? args.bounds : args.begin_offsets,
+                            .ends = args.end_offsets,
+                            .count = problem.segments,
+                            .lengths = args.lengths,
+                            .longest = problem.has_offsets ? args.max_segment_length : problem.longest,
+                            .faults = args.faults};
+  if (args.segments_as == SEGSORT_AS_OFFSETS && args.bounds != nullptr)
+    segments.ends = static_cast<const char*>(args.bounds) + (bounds.are_wide ? 8 : 4);
+  if (bounds.are_consecutive && !has_flag(args, SEGSORT_DISJOINT)) segments.fault_if_reversed = kFaultDecreasing;
+  return segments;
 }
 
-ColumnArguments column_of(const segsort_column_args& given, const Type& type) {
-  ColumnArguments column{given.keys_in, given.keys_out, mask_of(given.mask), given.mask_out};
+RowArguments rows_of(const segsort_dispatch_args& args, i64 length) {
+  const Strides strides = strides_of(args);
+  return {.gaps = {strides.keys - args.segment_length, strides.values - args.segment_length},
+          .length = length,
+          .rows_per_item = 1 / static_cast<double>(std::max<i64>(length, 1))};
+}
+
+ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type) {
+  const segsort_column_args& given = args.columns[index];
+  ColumnArguments column{given.keys_in, given.keys_out, mask_of(args, given.mask, index), given.mask_out};
   if (given.fill != nullptr) std::memcpy(column.fill, given.fill, type.size);
   return column;
+}
+
+char* state_in(Argument& argument, std::size_t offset) { return &argument.states.at(offset - sizeof(Params)); }
+
+void copy_state(Argument& argument, std::size_t offset, const void* state, const Operator& op) {
+  if (op.has_state()) std::memcpy(state_in(argument, offset), state, op.state_size);
 }
 
 // The quiet NaN with no sign and no payload, or zeros.
@@ -46,35 +79,32 @@ void write_default_fill(const Type& type, char* target) {
 
 }  // namespace
 
-Arguments arguments_of(const segsort_dispatch_args& args, const Problem& problem) {
+Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
   return {.num_items = problem.items,
-          .segments = {.begins = args.begin_offsets,
-                       .ends = args.end_offsets,
-                       .count = problem.segments,
-                       .lengths = args.lengths,
-                       .longest = problem.has_offsets ? args.max_segment_length : problem.longest,
-                       .faults = args.faults},
-          .rows = rows_of(args),
+          .segments = segments_of(args, problem),
+          .rows = rows_of(args, problem.bounds.row_length),
           .keys = {const_cast<void*>(args.keys_in), nullptr, nullptr, args.keys_out},
           .values = {const_cast<void*>(args.values_in), nullptr, nullptr, args.values_out},
-          .top_k = {args.k, args.k_per_segment},
-          .validity = validity_of(args),
-          .answer = {args.results, args.offsets_out}};
+          .top_k = {.k = args.k, .k_per_segment = args.k_per_segment, .fills_values = args.value_fill != nullptr},
+          .validity = problem.check == Check::kOnly ? ValidityArguments{} : validity_of(args),
+          .answer = {args.results, args.offsets_out, outputs_of(spec, args)}};
+}
+
+void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {
+  const StateLayout layout(spec);
+  copy_state(argument, layout.begins, args.begin_offsets, spec.offset_reader);
+  copy_state(argument, layout.ends, args.end_offsets, spec.offset_reader);
+  copy_state(argument, layout.lengths, args.lengths, spec.length_reader);
 }
 
 void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {
-  const auto at = [&](std::size_t offset) { return &argument.states.at(offset - sizeof(Params)); };
-  const auto copy = [&](std::size_t offset, const void* state, const Operator& op) {
-    if (op.has_state()) std::memcpy(at(offset), state, op.state_size);
-  };
+  const auto at = [&](std::size_t offset) { return state_in(argument, offset); };
   const StateLayout layout(spec);
-  copy(layout.order, args.op_state, spec.order_operator());
-  copy(layout.keys, args.keys_in, spec.key_reader);
-  copy(layout.values, args.values_in, spec.value_reader);
-  copy(layout.begins, args.begin_offsets, spec.offset_reader);
-  copy(layout.ends, args.end_offsets, spec.offset_reader);
-  copy(layout.lengths, args.lengths, spec.length_reader);
-  copy(layout.k_per_segment, args.k_per_segment, spec.k_reader);
+  copy_states_of_bounds(spec, args, argument);
+  copy_state(argument, layout.order, args.op_state, spec.order_operator());
+  copy_state(argument, layout.keys, args.keys_in, spec.key_reader);
+  copy_state(argument, layout.values, args.values_in, spec.value_reader);
+  copy_state(argument, layout.k_per_segment, args.k_per_segment, spec.k_reader);
 
   if (spec.answer == Answer::kQuantiles) {
     write_default_fill(spec.fill(), at(layout.fill));
@@ -82,8 +112,9 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
     if (args.k > 0) std::memcpy(at(layout.wanted), wanted, args.k * sizeof(i64));
   }
   if (args.fill != nullptr) std::memcpy(at(layout.fill), args.fill, spec.fill().size);
+  if (args.value_fill != nullptr) std::memcpy(at(layout.value_fill), args.value_fill, spec.value.size);
   for (std::size_t i = 0; i < spec.columns.size(); ++i) {
-    const ColumnArguments column = column_of(args.columns[i], spec.columns[i].type);
+    const ColumnArguments column = column_of(args, i, spec.columns[i].type);
     std::memcpy(at(layout.columns + i * sizeof(column)), &column, sizeof(column));
   }
 }

@@ -14,7 +14,10 @@ struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
   std::array<char, StateLayout::kMostSize - sizeof(Params)> states;
 };
 
-Arguments arguments_of(const segsort_dispatch_args& args, const Problem& problem);
+Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem);
+
+// A check needs only these.
+void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument);
 
 void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& argument);
 

@@ -4,6 +4,7 @@
 
 #include "dispatch/outputs.h"
 #include "dispatch/regions.h"
+#include "dispatch/segments.h"
 #include "io/arguments.h"
 #include "spec/error.h"
 
@@ -21,6 +22,9 @@ void check_positions_fit(const Spec& spec, const Problem& problem) {
   if (spec.index == SEGSORT_INDEX_IN_ARRAY) {
     require(problem.items <= positions, "with num_items, positions up to {} would not fit values.type, {}",
             problem.items - 1, spec.value.name);
+  } else if (spec.index == SEGSORT_INDEX_IN_ROW) {
+    require(problem.bounds.row_length <= positions, "positions in rows of {} items would not fit values.type, {}",
+            problem.bounds.row_length, spec.value.name);
   } else {
     require(problem.longest <= positions,
             "positions up to {} might not fit values.type, {}: use a wider type or a smaller {}", problem.longest - 1,
@@ -51,11 +55,18 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   constexpr std::string_view kNoOffsets = "the handle was built with no offsets";
   refuse_unless(spec.offset.exists(), args.begin_offsets != nullptr, "begin_offsets", kNoOffsets);
   refuse_unless(spec.offset.exists(), args.end_offsets != nullptr, "end_offsets", kNoOffsets);
+  refuse_unless(has_one_array(args), args.bounds != nullptr, "bounds", "segments_as names no form that it has");
+  refuse_unless(!has_one_array(args), args.begin_offsets != nullptr || args.end_offsets != nullptr,
+                "begin_offsets and end_offsets", "segments_as says that the segments are in bounds");
+  refuse_unless(spec.value_fill().exists() && fills_unused(args), args.value_fill != nullptr, "value_fill",
+                "it needs values_in, and a fill for unused outputs");
   refuse_unless(spec.k_per_segment.exists(), args.k_per_segment != nullptr, "k_per_segment",
                 "the handle was built with no k_per_segment");
   refuse_unless(spec.length.exists(), args.lengths != nullptr, "lengths", "the handle was built with no lengths");
   refuse_unless(spec.fill().exists(), args.fill != nullptr, "fill",
                 "the handle was not built for SEGSORT_TOP_K, SEGSORT_SELECT or SEGSORT_UNIQUE");
+  refuse_unless(has_flag(args, SEGSORT_CHECK_FIRST | SEGSORT_CHECK_ONLY), args.first_fault != nullptr, "first_fault",
+                "flags asks for no check");
   refuse_unless(spec.result.exists(), args.results != nullptr, "results", "the handle was built with no result");
   refuse_unless(spec.answer == Answer::kUnique, args.offsets_out != nullptr, "offsets_out",
                 "the handle was not built for SEGSORT_UNIQUE");
@@ -78,12 +89,13 @@ void check_state(const Operator& op, const void* state, std::string_view field) 
 }
 
 void check_states(const Spec& spec, const segsort_dispatch_args& args) {
-  check_state(spec.order_operator(), args.op_state, "op_state");
-  check_state(spec.key_reader, args.keys_in, "keys_in");
-  check_state(spec.value_reader, args.values_in, "values_in");
   check_state(spec.offset_reader, args.begin_offsets, "begin_offsets");
   check_state(spec.offset_reader, args.end_offsets, "end_offsets");
   check_state(spec.length_reader, args.lengths, "lengths");
+  if (has_flag(args, SEGSORT_CHECK_ONLY)) return;
+  check_state(spec.order_operator(), args.op_state, "op_state");
+  check_state(spec.key_reader, args.keys_in, "keys_in");
+  check_state(spec.value_reader, args.values_in, "values_in");
   check_state(spec.k_reader, args.k_per_segment, "k_per_segment");
 }
 
@@ -99,12 +111,19 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
-  constexpr std::uint32_t kKnownFlags =
-      SEGSORT_BROADCAST_KEYS | SEGSORT_BROADCAST_VALUES | SEGSORT_SPEND_SCRATCH | SEGSORT_COPY_GAPS;
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_KEEP_UNUSED - 1;
   require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
-  refuse_unless(spec.offset.exists() && spec.algorithm() == SEGSORT_SORT, (args.flags & SEGSORT_COPY_GAPS) != 0,
-                "SEGSORT_COPY_GAPS", "it is for a sort with offsets");
-  require(args.reserved == 0, "reserved is {}, and must be 0", args.reserved);
+  const auto refuse = [&](bool applies, std::uint32_t flag, std::string_view name, std::string_view reason) {
+    refuse_unless(applies, has_flag(args, flag), name, reason);
+  };
+  refuse((spec.offset.exists() || spec.length.exists()) && spec.algorithm() == SEGSORT_SORT, SEGSORT_COPY_GAPS,
+         "SEGSORT_COPY_GAPS", "it is for a sort with offsets or lengths");
+  refuse(spec.offset.exists(), SEGSORT_DISJOINT, "SEGSORT_DISJOINT", "the handle was built with no offsets");
+  refuse(spec.top_k && spec.writes_keys, SEGSORT_FILL_NULLS, "SEGSORT_FILL_NULLS",
+         "it is for a top-k that writes keys");
+  refuse(has_flag(args, SEGSORT_FILL_NULLS), SEGSORT_KEEP_UNUSED, "SEGSORT_KEEP_UNUSED", "it needs SEGSORT_FILL_NULLS");
+  require(args.reserved == 0 && args.reserved_too == 0, "reserved is {}, and must be 0",
+          args.reserved | args.reserved_too);
 }
 
 void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
@@ -133,11 +152,15 @@ void check_bit_offset(const segsort_mask& mask, std::string_view array, std::siz
          kMostItems);
 }
 
-void check_masks(const segsort_dispatch_args& args) {
+void check_masks(const Spec& spec, const segsort_dispatch_args& args) {
   if (args.num_masks > kMostMasks)
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_masks is {}; the limit is {}", args.num_masks, kMostMasks);
   require(args.num_masks == 0 || args.masks != nullptr, "masks is null, and num_masks is {}", args.num_masks);
   for (std::size_t i = 0; i < args.num_masks; ++i) check_bit_offset(args.masks[i], "masks", i, "");
+  const std::size_t masks = std::max(args.num_masks, spec.columns.size());
+  require(args.byte_masks >> masks == 0, "byte_masks is {:#x}, and there are {} masks", args.byte_masks, masks);
+  require(!has_flag(args, SEGSORT_FILL_NULLS) || (has_fill(args) && has_mask_out(spec, args)),
+          "SEGSORT_FILL_NULLS needs fill and mask_out");
 }
 
 void check_wanted(const Spec& spec, const segsort_dispatch_args& args) {
@@ -178,6 +201,30 @@ void check_columns(const Spec& spec, const segsort_dispatch_args& args) {
   }
 }
 
+Check check_asked_for(const Spec& spec, const segsort_dispatch_args& args) {
+  if (has_flag(args, SEGSORT_CHECK_ONLY)) return Check::kOnly;
+  const bool has_bounds = spec.offset.exists() || spec.length.exists();
+  return has_bounds && has_flag(args, SEGSORT_CHECK_FIRST) ? Check::kFirst : Check::kNone;
+}
+
+// With no items to write, a segment can still be out of range.
+bool may_have_faults(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
+  if (problem.bounds.form == bounds::Form::kIds) return args.num_items > 0;
+  const bool has_offsets = args.begin_offsets != nullptr || args.bounds != nullptr || spec.offset_reader.exists();
+  return problem.segments > 0 && (has_offsets || args.lengths != nullptr || spec.length_reader.exists());
+}
+
+// What a dispatch must do to the masks of its output, which need no scratch.
+void add_work_on_masks(const Spec& spec, const segsort_dispatch_args& args, Problem& problem) {
+  if (!has_mask_out(spec, args)) return;
+  MaskWork& masks = problem.masks;
+  const bool is_whole = has_flag(args, SEGSORT_WHOLE_MASK_OUT);
+  const bool all_get_items = spec.answer == Answer::kQuantiles || all_outputs_get_items(spec, args, problem);
+  masks.starts_output = !all_get_items && (is_whole || has_flag(args, SEGSORT_COPY_GAPS) || fills_unused(args));
+  masks.pads_output = is_whole && !has_flag(args, SEGSORT_BYTE_MASK_OUT) && masks.outputs % 32 != 0;
+  masks.fills_nulls = has_flag(args, SEGSORT_FILL_NULLS);
+}
+
 }  // namespace
 
 Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
@@ -188,48 +235,61 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(spec.offset.exists(), args.max_segment_length != 0, "max_segment_length",
                 "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
+  check_count(args.max_unique, "max_unique");
+  refuse_unless(spec.answer == Answer::kUnique, args.max_unique != 0, "max_unique",
+                "the handle was not built for SEGSORT_UNIQUE");
   check_k(spec, args);
   check_flags(spec, args);
 
-  Problem problem{args.num_items, args.num_segments,    args.num_items,
+  const GivenBounds bounds = bounds_of(spec, args);
+  Problem problem{args.num_items, args.num_segments,    bounds.row_length,
                   args.k,         spec.offset.exists(), spec.length.exists()};
   if (spec.offset.exists()) {
     if (args.max_segment_length != 0) problem.longest = std::min(problem.longest, i64{args.max_segment_length});
   } else {
+    require(args.segment_length > 0 || args.num_items == 0,
+            "segment_length is 0, and num_items is {}: a handle with no offsets sorts rows of segment_length items",
+            args.num_items);
     require(args.num_segments == 0 || args.segment_length <= args.num_items / args.num_segments,
             "num_segments, {}, times segment_length, {}, is more than num_items, {}", args.num_segments,
             args.segment_length, args.num_items);
     problem.items = args.num_segments * args.segment_length;
-    problem.longest = args.segment_length;
+    require(!has_flag(args, SEGSORT_COPY_GAPS) || problem.items == args.num_items,
+            "with SEGSORT_COPY_GAPS, the rows must hold all of num_items, {}, and not {}", args.num_items,
+            problem.items);
   }
   if (problem.segments == 0) problem = {.has_lengths = problem.has_lengths};
-  if ((args.flags & SEGSORT_COPY_GAPS) != 0) problem.items_with_gaps = args.num_items;
+  if (has_flag(args, SEGSORT_COPY_GAPS)) problem.items_with_gaps = args.num_items;
+  problem.bounds = bounds;
+  problem.check = check_asked_for(spec, args);
+  problem.masks = {.packs = args.byte_masks != 0 && spec.nullable(), .outputs = outputs_of(spec, args)};
   check_positions_fit(spec, problem);
   check_results_fit(spec, problem);
   return problem;
 }
 
-bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
-                  std::size_t scratch_needed) {
-  check_columns(spec, args);
+bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, Problem& problem, std::size_t scratch_needed) {
   refuse_unused_fields(spec, args);
-  check_wanted(spec, args);
-  check_strides(spec, args);
-  check_masks(args);
-  // With no items to write, a segment can still be out of range, and has a count of nulls.
-  const bool may_fault =
-      args.faults != nullptr && (args.begin_offsets != nullptr || spec.offset_reader.exists() || spec.length.exists());
+  if (problem.check != Check::kOnly) {
+    check_columns(spec, args);
+    check_wanted(spec, args);
+    check_strides(spec, args);
+    check_masks(spec, args);
+    add_work_on_masks(spec, args, problem);
+  }
   const bool fills = has_fill(args) || spec.answer == Answer::kQuantiles;
   const bool writes_items = (problem.items > 0 || fills) && (!spec.has_k() || problem.k > 0);
-  const bool sorts = problem.segments > 0 && (writes_items || may_fault || args.null_counts != nullptr);
-  if (!sorts && problem.items_with_gaps == 0 && spec.answer != Answer::kUnique) return false;
+  const bool sorts = problem.segments > 0 && (writes_items || args.null_counts != nullptr);
+  const bool writes = sorts || problem.items_with_gaps > 0 || spec.answer == Answer::kUnique ||
+                      (problem.masks.starts_output && problem.masks.outputs > 0);
+  if (!may_have_faults(spec, args, problem) && (!writes || problem.check == Check::kOnly)) return false;
 
   check_states(spec, args);
+  check_regions(spec, args, problem, std::min(scratch_needed, args.scratch_size));
   if (scratch_needed > args.scratch_size) {
     fail(SEGSORT_ERROR_TOO_SMALL, "scratch_size is {}, and this dispatch needs {} bytes", args.scratch_size,
          scratch_needed);
   }
-  check_regions(spec, args, scratch_needed);
   return true;
 }
 

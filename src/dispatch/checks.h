@@ -13,8 +13,7 @@ namespace segsort {
 // Looks only at the counts and lengths.
 Problem check_counts(const Spec& spec, const segsort_dispatch_args& args);
 
-// Checks the rest. Returns whether there is anything to do.
-bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
-                  std::size_t scratch_needed);
+// Checks the rest, and adds to the problem what follows from it. Returns whether there is anything to do.
+bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, Problem& problem, std::size_t scratch_needed);
 
 }  // namespace segsort

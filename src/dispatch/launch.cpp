@@ -14,9 +14,8 @@ namespace {
 constexpr Arch kFirstArchWithDependentLaunch = 90;
 
 // Of a top-k that writes to the caller's arrays: the outputs that may be left for the fill.
-i64 outputs_to_fill(const Spec& spec, const Problem& problem) {
-  const bool all_are_used = problem.has_one_length() && !spec.k_per_segment.exists() && problem.k <= problem.longest;
-  return spec.answer != Answer::kNone || all_are_used ? 0 : problem.items_to_fill;
+i64 outputs_to_fill(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
+  return spec.answer != Answer::kNone || all_outputs_get_items(spec, args, problem) ? 0 : problem.items_to_fill;
 }
 
 // Enqueues a dispatch's kernels. Each is a dependent of what is ahead of it in the stream, which hides its start.
@@ -40,6 +39,10 @@ class StreamLauncher final : public Launcher {
     backend::launch({*kernel_, static_cast<std::uint32_t>(blocks), dependent}, params_, stream_);
   }
 
+  void read(void* target, const void* source, std::size_t size) override {
+    backend::read_after(stream_, target, source, size);
+  }
+
  private:
   const LoadedBinary& loaded_;
   Params& params_;
@@ -50,7 +53,7 @@ class StreamLauncher final : public Launcher {
 
 void launch_round(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args,
                   const Problem& problem, Argument& argument, void* stream) {
-  argument.params = {.args = arguments_of(args, problem)};
+  argument.params = {.args = arguments_of(spec, args, problem)};
   const Schedule schedule(*loaded.binary, problem);
   argument.params.classes = schedule.work().classes;
   schedule.carve(args.scratch, argument.params);
@@ -60,11 +63,11 @@ void launch_round(const Spec& spec, const LoadedBinary& loaded, const segsort_di
 
   // Any kernel can fill, if it sees the caller's outputs.
   StreamLauncher launcher(loaded, argument.params, stream);
-  i64 unfilled = outputs_to_fill(spec, problem);
+  i64 unfilled = outputs_to_fill(spec, args, problem);
   for (std::size_t i = 0; i < kPasses.size(); ++i) {
     if (!schedule.runs(i) || kPasses[i]->launch == nullptr) continue;
     launcher.turn_to(i);
-    if (unfilled > 0 && kPasses[i] != &kClearPass && (!spec.by_position || kPasses[i]->keeps_input_order))
+    if (unfilled > 0 && !kPasses[i]->only_prepares && (!spec.by_position || kPasses[i]->keeps_input_order))
       launcher.fill(std::exchange(unfilled, 0));
     kPasses[i]->launch(schedule.work(), argument.params, launcher);
   }
@@ -75,8 +78,13 @@ void launch_round(const Spec& spec, const LoadedBinary& loaded, const segsort_di
 void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_dispatch_args& args, Problem problem,
                    void* stream) {
   Argument argument;  // only as much of it as is set is read
+  if (problem.check == Check::kOnly) {
+    copy_states_of_bounds(spec, args, argument);
+    problem.rounds_left = loaded.binary->traits.rounds - 1;
+    return launch_round(spec, loaded, args, problem, argument, stream);
+  }
   copy_states(spec, args, argument);
-  problem.items_to_fill = has_fill(args) ? outputs_of(spec, args) : 0;
+  problem.items_to_fill = fills_unused(args) ? outputs_of(spec, args) : 0;
   for (problem.rounds_left = loaded.binary->traits.rounds; problem.rounds_left-- > 0;)
     launch_round(spec, loaded, args, problem, argument, stream);
 }

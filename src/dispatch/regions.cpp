@@ -7,6 +7,7 @@
 #include <span>
 
 #include "dispatch/outputs.h"
+#include "dispatch/segments.h"
 #include "dispatch/strides.h"
 #include "io/arguments.h"
 #include "spec/error.h"
@@ -59,8 +60,14 @@ class Regions {
     if (pointer != nullptr) output(field, pointer, count, type);
   }
 
-  void mask(const Field& field, const segsort_mask& mask, i64 items) {
-    if (items > 0) input(field, mask.bits, ceil_div<i64>(mask.bit_offset % 8 + items, 8), kByte, mask.bit_offset / 8);
+  void mask(const Field& field, const segsort_mask& mask, i64 items, bool has_bytes) {
+    const i64 per_byte = has_bytes ? 1 : 8;
+    const i64 bytes = ceil_div<i64>(mask.bit_offset % per_byte + items, per_byte);
+    if (items > 0) input(field, mask.bits, bytes, kByte, mask.bit_offset / per_byte);
+  }
+
+  void mask_out(const Field& field, const void* pointer, i64 items, bool has_bytes) {
+    optional_output(field, pointer, has_bytes ? items : ceil_div<i64>(items, 32), has_bytes ? kByte : kWord);
   }
 
  private:
@@ -95,11 +102,29 @@ class Regions {
   std::size_t count_ = 0;
 };
 
+i64 unless_read(const Operator& reader, i64 count) { return reader.exists() ? 0 : count; }
+
+void add_bounds(Regions& regions, const Spec& spec, const segsort_dispatch_args& args, const GivenBounds& bounds) {
+  regions.input("lengths", args.lengths, unless_read(spec.length_reader, args.num_segments), spec.length);
+  if (!spec.offset.exists()) return;
+  const i64 count = unless_read(spec.offset_reader, count_of_bounds(args, bounds));
+  const Type type = type_of_bounds(spec, args);
+  if (has_one_array(args)) return regions.input("bounds", args.bounds, count, type);
+  regions.input("begin_offsets", args.begin_offsets, count, type);
+  regions.input("end_offsets", args.end_offsets, count, type);
+}
+
 }  // namespace
 
-void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::size_t scratch_needed) {
+void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
+                   std::size_t scratch_needed) {
   Regions regions;
-  const auto unless_read = [](const Operator& reader, i64 count) { return reader.exists() ? 0 : count; };
+  add_bounds(regions, spec, args, problem.bounds);
+  if (problem.check == Check::kOnly)
+    return regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
+
+  const auto has_bytes = [&](std::size_t mask) { return (args.byte_masks >> mask & 1) != 0; };
+  const bool writes_bytes = has_flag(args, SEGSORT_BYTE_MASK_OUT);
   const i64 items = args.num_items;
   const i64 segments = args.num_segments;
   // Returns the name of the input, if the output may be the same array.
@@ -117,21 +142,20 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::siz
   const std::string_view values_in =
       spec.reads_values() ? input_items("values_in", args.values_in, spec.value_reader, spec.value, strides.values)
                           : "";
-  regions.input("lengths", args.lengths, unless_read(spec.length_reader, segments), spec.length);
-  regions.input("begin_offsets", args.begin_offsets, unless_read(spec.offset_reader, segments), spec.offset);
-  regions.input("end_offsets", args.end_offsets, unless_read(spec.offset_reader, segments), spec.offset);
-  regions.input("k_per_segment", args.k_per_segment, unless_read(spec.k_reader, segments), spec.k_per_segment);
-  for (std::size_t i = 0; i < args.num_masks; ++i) regions.mask({"masks", i, "bits"}, args.masks[i], items);
+  const i64 ks = problem.bounds.share_k ? segments / problem.bounds.rows : segments;
+  regions.input("k_per_segment", args.k_per_segment, unless_read(spec.k_reader, ks), spec.k_per_segment);
+  for (std::size_t i = 0; i < args.num_masks; ++i)
+    regions.mask({"masks", i, "bits"}, args.masks[i], items, has_bytes(i));
   for (std::size_t i = 0; i < spec.columns.size(); ++i) {
     const segsort_column_args& column = args.columns[i];
     regions.input({"columns", i, "keys_in"}, column.keys_in, items, spec.columns[i].type);
-    if (column.mask.bits != nullptr) regions.mask({"columns", i, "mask.bits"}, column.mask, items);
+    if (column.mask.bits != nullptr) regions.mask({"columns", i, "mask.bits"}, column.mask, items, has_bytes(i));
   }
 
   const i64 outputs = outputs_of(spec, args);
   for (std::size_t i = 0; i < spec.columns.size() && spec.writes_keys; ++i) {
     regions.output({"columns", i, "keys_out"}, args.columns[i].keys_out, outputs, spec.columns[i].type);
-    regions.optional_output({"columns", i, "mask_out"}, args.columns[i].mask_out, ceil_div<i64>(outputs, 32), kWord);
+    regions.mask_out({"columns", i, "mask_out"}, args.columns[i].mask_out, outputs, writes_bytes);
   }
   if (spec.writes_keys && spec.columns.empty()) regions.output("keys_out", args.keys_out, outputs, spec.key, keys_in);
   if (spec.answer == Answer::kUnique) {
@@ -142,7 +166,7 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::siz
   }
   regions.output("values_out", args.values_out, outputs, spec.value, values_in);
   regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
-  regions.optional_output("mask_out", args.mask_out, ceil_div<i64>(outputs, 32), kWord);
+  regions.mask_out("mask_out", args.mask_out, outputs, writes_bytes);
   regions.optional_output("null_counts", args.null_counts, segments, kCount);
   regions.optional_output("faults", args.faults, 1, kWord);
 }

@@ -5,11 +5,13 @@
 
 #include <cstddef>
 
+#include "passes/work.h"
 #include "spec/spec.h"
 
 namespace segsort {
 
 // The counts in args must be valid.
-void check_regions(const Spec& spec, const segsort_dispatch_args& args, std::size_t scratch_needed);
+void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem,
+                   std::size_t scratch_needed);
 
 }  // namespace segsort

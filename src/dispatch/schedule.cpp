@@ -6,7 +6,10 @@ namespace segsort {
 
 Schedule::Schedule(const Binary& binary, const Problem& problem)
     : work_{binary.traits, binary.policy, problem, binary.writes_keys} {
-  for (std::size_t i = 0; i < kPasses.size(); ++i) running_[i] = kPasses[i]->take(work_);
+  const bool only_checks = problem.check == Check::kOnly;
+  if (only_checks) work_.long_items = 0;
+  for (std::size_t i = 0; i < kPasses.size(); ++i)
+    running_[i] = (!only_checks || kPasses[i] == &kBoundsPass) && kPasses[i]->take(work_);
 }
 
 std::size_t Schedule::carve(void* scratch, Params& params) const {

@@ -32,6 +32,8 @@ Traits traits_of(const Spec& spec) {
           .top_k = spec.top_k,
           .by_position = spec.by_position,
           .has_offsets = spec.offset.exists(),
+          .offset_size = static_cast<int>(spec.offset.size),
+          .has_lengths = spec.length.exists(),
           .answer = spec.answer,
           .rounds = rounds_for(spec.columns)};
 }

@@ -8,6 +8,7 @@
 
 #include "backend/backend.h"
 #include "jit/program.h"
+#include "jit/prototypes.h"
 #include "jit/templates.h"
 #include "os/threads.h"
 
@@ -42,11 +43,16 @@ class Job {
 using Objects = std::vector<backend::Object>;
 
 Objects compile_operators(const Spec& spec, Arch arch, const backend::Compilers& compilers, const Dump& dump) {
+  const std::vector<Prototype> prototypes = prototypes_of(spec);
   Objects objects;
   for (const Code& code : spec.code) {
-    const std::string_view extension = code.kind == SEGSORT_CODE_CPP ? "cu" : "ltoir";
-    const auto file = dump.write(fmt::format("code{}.{}", objects.size(), extension), code.bytes);
-    objects.push_back(compilers.compile_operators(code, file, arch));
+    const bool is_source = code.kind == SEGSORT_CODE_CPP;
+    const auto file = dump.write(fmt::format("code{}.{}", objects.size(), is_source ? "cu" : "ltoir"), code.bytes);
+    objects.push_back(compilers.compile_operators(is_source ? with_assertions(code, prototypes) : code, file, arch));
+  }
+  if (std::ranges::count(spec.code, SEGSORT_CODE_LTOIR, &Code::kind) > 0) {
+    for (const Prototype& prototype : prototypes)
+      check_registers(prototype, compilers.widths_of(prototype.op.name, objects, arch));
   }
   return objects;
 }

@@ -17,7 +17,7 @@ static_assert(static_cast<int>(NanOrder::kPropagate) == SEGSORT_NAN_PROPAGATE);
 static_assert(static_cast<int>(SelectMethod::kMidpoint) == SEGSORT_SELECT_MIDPOINT);
 static_assert(static_cast<int>(RankMethod::kAverage) == SEGSORT_RANK_AVERAGE);
 static_assert(static_cast<int>(NullOrder::kLast) == SEGSORT_NULLS_LAST);
-static_assert(static_cast<int>(Index::kInArray) == SEGSORT_INDEX_IN_ARRAY);
+static_assert(static_cast<int>(Index::kInRow) == SEGSORT_INDEX_IN_ROW);
 
 std::string_view number_of(const Type& type) {
   return type.family == Family::kFloat ? "kFloat" : type.family == Family::kSigned ? "kSigned" : "kUnsigned";
@@ -68,21 +68,20 @@ class Prelude {
 void add_traits(Prelude& prelude, const Traits& traits, Arch arch) {
   prelude.constant("kArch", arch);
   prelude.constant(
-      "kTraits",
-      fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
-                  ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
-                  ".by_position = {}, .has_offsets = {}, .answer = Answer({}), .rounds = {}}}",
-                  traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment, traits.scalar_size,
-                  traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable, traits.nullable, traits.top_k,
-                  traits.by_position, traits.has_offsets, static_cast<int>(traits.answer), traits.rounds));
+      "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
+                             ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
+                             ".by_position = {}, .has_offsets = {}, .offset_size = {}, .has_lengths = {}, .answer = "
+                             "Answer({}), .rounds = {}}}",
+                             traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
+                             traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
+                             traits.nullable, traits.top_k, traits.by_position, traits.has_offsets, traits.offset_size,
+                             traits.has_lengths, static_cast<int>(traits.answer), traits.rounds));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {
   prelude.constant("kWritesKeys", spec.writes_keys);
   prelude.constant("kIndex", fmt::format("Index({})", spec.index));
-  prelude.constant("kHasOffsets", spec.offset.exists());
   prelude.alias("Offset", spec.offset.exists() ? spec.offset.name : "i64");
-  prelude.constant("kHasLengths", spec.length.exists());
   prelude.alias("Length", spec.length.exists() ? spec.length.name : "i64");
   prelude.constant("kHasKPerSegment", spec.k_per_segment.exists());
   prelude.alias("KNumber", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
@@ -121,6 +120,7 @@ void add_answer(Prelude& prelude, const Spec& spec) {
 
 void add_operators(Prelude& prelude, const Spec& spec, const StateLayout& states) {
   prelude.constant("kFillOffset", states.fill);
+  prelude.constant("kValueFillOffset", states.value_fill);
   prelude.constant("kWantedOffset", states.wanted);
   prelude.constant("kColumnsOffset", states.columns);
   prelude.constant("kArgumentSize", states.size);

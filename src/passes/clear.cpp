@@ -18,6 +18,11 @@ void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
 
 }  // namespace
 
-const Pass kClearPass{.name = "clear", .threads = threads, .take = take, .carve_lists = carve_lists, .launch = launch};
+const Pass kClearPass{.name = "clear",
+                      .threads = threads,
+                      .take = take,
+                      .carve_lists = carve_lists,
+                      .launch = launch,
+                      .only_prepares = true};
 
 }  // namespace segsort

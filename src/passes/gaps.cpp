@@ -9,7 +9,9 @@ namespace {
 using namespace gaps;
 
 int threads(const Traits& traits, const Policy& policy) {
-  return traits.has_offsets && !traits.top_k && traits.answer == Answer::kNone ? policy.gaps.threads : 0;
+  return (traits.has_offsets || traits.has_lengths) && !traits.top_k && traits.answer == Answer::kNone
+             ? policy.gaps.threads
+             : 0;
 }
 
 bool take(Work& work) { return work.problem.items_with_gaps > 0 && work.traits.answer == Answer::kNone; }
@@ -27,6 +29,8 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
     tables.hull_count = static_cast<int>(std::min<i64>(work.problem.segments + 1, policy.most_hulls));
     launcher.launch(tables.hull_count);
   }
+  if (!work.traits.has_offsets)
+    return launcher.launch_in_waves(ceil_div<i64>(tables.items, policy.threads), policy.waves_for_rows);
   tables.step = work.finds_gaps() ? Step::kCopyHulls : Step::kCopyAll;
   launcher.launch(ceil_div<i64>(tables.items, policy.chunk));
 }

@@ -22,7 +22,7 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
 }
 
 void launch(const Work& work, Params& params, Launcher& launcher) {
-  for (int& round = params.merge.round; work.longest_piece() << round < work.longest_left; ++round)
+  for (int& round = params.merge.round; work.longest_piece() << round < 2 * work.longest_left; ++round)
     launcher.launch(2 * ceil_div<i64>(work.problem.items, work.policy.merge.tile.slots()));
 }
 

@@ -19,6 +19,9 @@ class Launcher {
   virtual void launch_in_waves(i64 useful_blocks, i64 waves) = 0;
   void launch(i64 useful_blocks) { launch_in_waves(useful_blocks, 1); }
 
+  // Waits for all launches so far, and copies from the device.
+  virtual void read(void* target, const void* source, std::size_t size) = 0;
+
  protected:
   ~Launcher() = default;
 };
@@ -47,6 +50,8 @@ struct Pass {
   // compiled for the Spec and for sorting_of() it, and those of other passes for ranking_of() it.
   bool keeps_input_order = false;
   bool answers = false;
+
+  bool only_prepares = false;  // for the other passes, and so cannot fill unused outputs
 };
 
 }  // namespace segsort

@@ -7,13 +7,14 @@
 
 namespace segsort {
 
-extern const Pass kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass, kSelectPass, kFilterPass,
-    kRankRunsPass, kPartitionPass, kLongPiecesPass, kPiecesPass, kMergePass, kReorderPass, kSortedCopyPass, kPackPass,
-    kTiesPass, kPlacePass, kQuantilesPass, kGatherPass;
+extern const Pass kBoundsPass, kMasksPass, kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass,
+    kSelectPass, kFilterPass, kRankRunsPass, kPartitionPass, kLongPiecesPass, kPiecesPass, kMergePass, kReorderPass,
+    kSortedCopyPass, kPackPass, kTiesPass, kPlacePass, kQuantilesPass, kGatherPass, kFillNullsPass;
 
-inline constexpr std::array kPasses{&kGapsPass,       &kClearPass,  &kPlanPass,   &kBunchPass,     &kPickPass,
-                                    &kSurveyPass,     &kSelectPass, &kFilterPass, &kRankRunsPass,  &kPartitionPass,
-                                    &kLongPiecesPass, &kPiecesPass, &kMergePass,  &kReorderPass,   &kSortedCopyPass,
-                                    &kPackPass,       &kTiesPass,   &kPlacePass,  &kQuantilesPass, &kGatherPass};
+inline constexpr std::array kPasses{&kBoundsPass,    &kMasksPass,      &kGapsPass,       &kClearPass,  &kPlanPass,
+                                    &kBunchPass,     &kPickPass,       &kSurveyPass,     &kSelectPass, &kFilterPass,
+                                    &kRankRunsPass,  &kPartitionPass,  &kLongPiecesPass, &kPiecesPass, &kMergePass,
+                                    &kReorderPass,   &kSortedCopyPass, &kPackPass,       &kTiesPass,   &kPlacePass,
+                                    &kQuantilesPass, &kGatherPass,     &kFillNullsPass};
 
 }  // namespace segsort

@@ -33,6 +33,7 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
   params.pieces.counters = arena.take_counters<pieces::Counters>();
   for (int warps = 1; warps <= work.policy.pieces.warps(); ++warps)
     params.pieces.lists[warps - 1] = carve_list(work, arena, most_in_class(work, warps, work.classes.pieced));
+  if (work.has_windows_as_pieces()) carve_list(work, arena, work.problem.segments);
 }
 
 void carve_long_lists(const Work& work, Arena& arena, Params& params) {
@@ -41,7 +42,8 @@ void carve_long_lists(const Work& work, Arena& arena, Params& params) {
 }
 
 void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
-  launcher.launch(ceil_div<i64>(work.problem.items, work.policy.pieces.tile.slots_per_warp()));
+  const i64 for_items = ceil_div<i64>(work.problem.items, work.policy.pieces.tile.slots_per_warp());
+  launcher.launch(std::max(for_items, work.has_windows() ? work.problem.segments : 0));
 }
 
 void launch_long(const Work& work, Params& /*params*/, Launcher& launcher) {

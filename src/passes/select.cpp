@@ -70,7 +70,9 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
                : 0;
   };
   const i64 for_blocks = most_longer_than(work.policy.select.most_per_warp);
-  const i64 for_teams = work.classes.pieced > 0 ? most_longer_than(work.longest_unlisted()) : 0;
+  const i64 for_teams = work.has_windows() && work.has_lists() ? work.problem.segments
+                        : work.classes.pieced > 0              ? most_longer_than(work.longest_unlisted())
+                                                               : 0;
   tables.counters = arena.take_counters<Counters>();
   tables.for_blocks = {arena.take<BlockEntry>(for_blocks), static_cast<u64>(for_blocks)};
   tables.for_teams = {arena.take<i64>(for_teams), static_cast<u64>(for_teams)};
@@ -91,6 +93,7 @@ int team_warps(const Work& work) {
 void prepare(const Work& work, Params& params) {
   const SelectPolicy& policy = work.policy.select;
   Tables& tables = params.select;
+  tables.is_unplanned = !work.has_lists();
   tables.team_warps = team_warps(work);
   tables.longest_for_teams = std::min(tables.team_warps * policy.most_per_warp, policy.longest_unsurveyed);
   tables.longest_unsurveyed = longest_unsurveyed(work);

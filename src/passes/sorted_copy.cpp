@@ -10,11 +10,19 @@ namespace {
 
 bool take(Work& work) { return work.has_sorted_copy(); }
 
+// For quantiles, see window/some_ranks.cuh.
+i64 items_of_copy(const Work& work, Arguments& args) {
+  const Problem& problem = work.problem;
+  if (work.traits.answer != Answer::kQuantiles) return work.traits.top_k ? problem.segments * problem.k : problem.items;
+  args.answer.first_found = work.has_long() ? problem.items : 0;
+  return args.answer.first_found + problem.segments * (2 * problem.k + 1);
+}
+
 // Rounds take turns with two arrays of positions.
 void carve_lists(const Work& work, Arena& arena, Params& params) {
   const Traits& traits = work.traits;
   const Problem& problem = work.problem;
-  const i64 items = traits.top_k ? problem.segments * problem.k : problem.items;
+  const i64 items = items_of_copy(work, params.args);
   void* keys = arena.take_bytes(work.writes_keys ? items * traits.key.size : 0);
   const i64 value_bytes = items * traits.value.size;
   const std::array values{arena.take_bytes(value_bytes), arena.take_bytes(traits.rounds > 1 ? value_bytes : 0)};

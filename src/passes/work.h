@@ -2,10 +2,35 @@
 // all of these are upper bounds.
 #pragma once
 
+#include "passes/bounds/tables.h"
 #include "passes/length_classes.h"
 #include "policy.h"
 
 namespace segsort {
+
+// How the caller gives segments that have bounds on the device.
+struct GivenBounds {
+  bounds::Form form = bounds::Form::kReadable;
+  bool are_consecutive = false;  // offsets
+  bool may_overlap = false;
+  bool are_wide = false;
+  bool are_signed = false;
+  bool are_shared = false;  // by all rows
+  bool share_k = false;
+  i64 rows = 1;
+  i64 row_length = 0;
+};
+
+enum class Check { kNone, kFirst, kOnly };
+
+// What the caller asks of masks, beyond what the passes that sort do.
+struct MaskWork {
+  bool packs = false;          // some of the input's have bytes
+  bool starts_output = false;  // some of the output's have places that no item may go to
+  bool pads_output = false;    // to the end of a word
+  bool fills_nulls = false;
+  i64 outputs = 0;
+};
 
 struct Problem {
   i64 items;  // that segments can reach
@@ -18,6 +43,9 @@ struct Problem {
   i64 items_with_gaps = 0;    // among which those outside every segment are to be copied
   i64 items_to_fill = 0;      // the extent of the outputs, if their unused places are to be filled
   int rounds_left = 0;        // after this one
+  GivenBounds bounds{};
+  Check check = Check::kNone;
+  MaskWork masks{};
 
   [[nodiscard]] bool has_one_length() const { return !has_offsets && !has_lengths; }
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }
@@ -26,7 +54,7 @@ struct Problem {
     return has_offsets && segments <= policy.few_segments && items <= policy.most_per_warp;
   }
 
-  // The items of all segments together.
+  // The items of all segments together, unless they overlap.
   [[nodiscard]] i64 items_in_segments() const {
     return segments > items / greater<i64>(longest, 1) ? items : segments * longest;
   }
@@ -46,7 +74,8 @@ struct Work {
   i64 longest_left = problem.longest;               // of the parts that no pass has yet cut to fit on chip
   i64 long_items = has_long() ? problem.items : 0;  // that pass through the spare copies
   bool needs_second_spare = false;
-  i64 tiny_parts = 0;  // pieces that may be shorter than the planner's short segments
+  bool prepares_in_scratch = false;  // bounds or masks
+  i64 tiny_parts = 0;                // pieces that may be shorter than the planner's short segments
 
   [[nodiscard]] i64 longest_piece() const { return policy.pieces.longest(); }
 
@@ -76,9 +105,19 @@ struct Work {
     return classes.pieced == 0 ? policy.select.most_per_warp : lesser(classes.picked, policy.pick.longest_of_few);
   }
 
+  // Whether segments may overlap, with no fault, and so all be of any one class.
+  [[nodiscard]] bool has_windows() const { return problem.bounds.may_overlap && traits.takes_windows() && !reorders(); }
+  [[nodiscard]] bool has_windows_as_pieces() const {
+    return has_windows() && has_class(classes.picked, classes.pieced);
+  }
+
+  [[nodiscard]] bool is_first_round() const { return problem.rounds_left == traits.rounds - 1; }
+
   [[nodiscard]] bool reorders() const { return traits.by_position && !classes.selects; }
 
-  [[nodiscard]] bool finds_gaps() const { return problem.items_with_gaps > policy.gaps.copies_all_up_to; }
+  [[nodiscard]] bool finds_gaps() const {
+    return traits.has_offsets && problem.items_with_gaps > policy.gaps.copies_all_up_to;
+  }
 
   [[nodiscard]] bool has_sorted_copy() const {
     return traits.answer != Answer::kNone && (!traits.ranks_on_chip() || has_long());
@@ -88,7 +127,7 @@ struct Work {
   }
 
   [[nodiscard]] bool needs_scratch() const {
-    return has_sorted_copy() || has_lists() || finds_gaps() || reorders() ||
+    return prepares_in_scratch || has_sorted_copy() || has_lists() || finds_gaps() || reorders() ||
            (has_selections() && problem.longest > policy.select.longest_unsurveyed);
   }
 

@@ -42,8 +42,10 @@ void parse_segments(const segsort_build_desc& desc, Spec& spec) {
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(desc.order <= SEGSORT_DESCENDING, "order is {}, which is no direction", desc.order);
   require(desc.nan_order <= SEGSORT_NAN_PROPAGATE, "nan_order is {}, which is no order of NaNs", desc.nan_order);
-  require(desc.nan_order < SEGSORT_NAN_OMIT || (spec.answer == Answer::kQuantiles && desc.project.name == nullptr),
-          "nan_order is {}, which applies only to SEGSORT_SELECT with no project", desc.nan_order);
+  require(desc.nan_order < SEGSORT_NAN_OMIT || spec.answer == Answer::kQuantiles,
+          "nan_order is {}, which applies only to SEGSORT_SELECT", desc.nan_order);
+  require(desc.nan_order != SEGSORT_NAN_OMIT || desc.project.name == nullptr,
+          "nan_order is SEGSORT_NAN_OMIT, which does not apply with project");
   require(desc.null_order <= SEGSORT_NULLS_LAST, "null_order is {}, which is no order of nulls", desc.null_order);
   spec.null_order = desc.null_order;
 
@@ -57,7 +59,8 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(!spec.less.exists() || desc.nan_order == 0, "nan_order does not apply with less");
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
-  if (spec.scalar().family == Family::kFloat) spec.nan_order = desc.nan_order;
+  if (spec.scalar().family != Family::kFloat) return;
+  spec.nan_order = has_default_nans_of_quantiles(desc) ? std::uint32_t{SEGSORT_NAN_PROPAGATE} : desc.nan_order;
 }
 
 void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
@@ -79,7 +82,7 @@ void parse_operators_code(const segsort_build_desc& desc, Spec& spec) {
 }
 
 void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
-  require(desc.index <= SEGSORT_INDEX_IN_ARRAY, "index is {}, which is no kind of index", desc.index);
+  require(desc.index <= SEGSORT_INDEX_IN_ROW, "index is {}, which is no kind of index", desc.index);
   spec.index = desc.index;
   spec.writes_keys = (desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0;
   require(spec.index == SEGSORT_NO_INDEX || spec.value.is_index(),
@@ -160,6 +163,11 @@ void parse_answer(const segsort_build_desc& desc, Spec& spec) {
 const Type& positions_with(bool narrow) { return unsigned_type_for(narrow ? 32 : 64); }
 
 }  // namespace
+
+bool has_default_nans_of_quantiles(const segsort_build_desc& desc) {
+  return desc.algorithm == SEGSORT_SELECT && desc.method != SEGSORT_SELECT_RANKS && desc.less.name == nullptr &&
+         desc.nan_order == SEGSORT_NAN_GREATEST;
+}
 
 std::uint32_t Spec::algorithm() const {
   if (answer == Answer::kQuantiles) return SEGSORT_SELECT;

@@ -24,7 +24,7 @@ inline constexpr std::array kAlgorithmNames{"sort", "top_k", "select", "rank", "
 inline constexpr std::array kSelectMethodNames{"ranks", "lower", "higher", "nearest", "linear", "midpoint"};
 inline constexpr std::array kRankMethodNames{"ordinal", "min", "max", "dense", "average"};
 inline constexpr std::array kNullOrderNames{"not_nullable", "first", "last"};
-inline constexpr std::array kIndexNames{"none", "in_segment", "in_array"};
+inline constexpr std::array kIndexNames{"none", "in_segment", "in_array", "in_row"};
 
 struct Bits {
   std::uint32_t begin = 0;
@@ -74,6 +74,11 @@ struct Spec {
     return interpolates() ? result : (has_k() || answer == Answer::kUnique) && columns.empty() ? key : Type{};
   }
 
+  // None if there is no args.value_fill.
+  [[nodiscard]] Type value_fill() const {
+    return (has_k() || answer == Answer::kUnique) && reads_values() ? value : Type{};
+  }
+
   [[nodiscard]] bool reads_values() const { return value.exists() && index == SEGSORT_NO_INDEX; }
 
   [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
@@ -99,6 +104,9 @@ struct Spec {
 };
 
 Spec parse_spec(const segsort_build_desc& desc);
+
+// Whether its nan_order stands for SEGSORT_NAN_PROPAGATE.
+bool has_default_nans_of_quantiles(const segsort_build_desc& desc);
 
 // The sort or top-k from whose result the Spec's answer is made.
 Spec sorting_of(Spec spec);

@@ -20,11 +20,12 @@ struct StateLayout {
   std::size_t lengths;
   std::size_t k_per_segment;
   std::size_t fill;
+  std::size_t value_fill;
   std::size_t wanted;
   std::size_t columns;
 
   static constexpr std::size_t kMostSize =
-      round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 8 * std::size_t{SEGSORT_MAX_STATE_SIZE};
+      round_up<std::size_t>(sizeof(Params), SEGSORT_MAX_STATE_SIZE) + 9 * std::size_t{SEGSORT_MAX_STATE_SIZE};
 
   explicit StateLayout(const Spec& spec)
       : order(place(spec.order_operator())),
@@ -35,6 +36,7 @@ struct StateLayout {
         lengths(place(spec.length_reader)),
         k_per_segment(place(spec.k_reader)),
         fill(place(spec.fill().size, spec.fill().alignment)),
+        value_fill(place(spec.value_fill().size, spec.value_fill().alignment)),
         wanted(place(spec.answer == Answer::kQuantiles ? sizeof(WantedRanks) : 0, alignof(WantedRanks))),
         columns(place(spec.columns.size() * sizeof(ColumnArguments), alignof(ColumnArguments))) {}
 

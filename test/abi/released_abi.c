@@ -200,5 +200,40 @@ FIELD(segsort_dispatch_args, fractions, const double*, 216);
 FIELD(segsort_dispatch_args, results, void*, 224);
 FIELD(segsort_dispatch_args, offsets_out, void*, 232);
 FIELD(segsort_dispatch_args, columns, const segsort_column_args*, 240);
+FIELD(segsort_dispatch_args, segments_as, uint32_t, 248);
+FIELD(segsort_dispatch_args, bounds_type, uint32_t, 252);
+FIELD(segsort_dispatch_args, bounds, const void*, 256);
+FIELD(segsort_dispatch_args, num_rows, int64_t, 264);
+FIELD(segsort_dispatch_args, byte_masks, uint32_t, 272);
+FIELD(segsort_dispatch_args, value_fill, const void*, 280);
+FIELD(segsort_dispatch_args, max_unique, int64_t, 288);
+FIELD(segsort_dispatch_args, first_fault, segsort_fault*, 296);
+
+HOLDS(sizeof(segsort_fault) == 24);
+FIELD(segsort_fault, segment, int64_t, 0);
+FIELD(segsort_fault, item, int64_t, 8);
+FIELD(segsort_fault, faults, uint32_t, 16);
+
+HOLDS(SEGSORT_ERROR_BAD_SEGMENTS == 12);
+HOLDS(SEGSORT_INDEX_IN_ROW == 3);
+HOLDS(SEGSORT_FAULT_DECREASING == 4);
+HOLDS(SEGSORT_FAULT_NEGATIVE_SIZE == 8);
+HOLDS(SEGSORT_FAULT_ID_DECREASES == 16);
+HOLDS(SEGSORT_FAULT_ID_OUT_OF_RANGE == 32);
+HOLDS(SEGSORT_FAULT_OVERLAP == 64);
+HOLDS(SEGSORT_BY_POINTERS == 0);
+HOLDS(SEGSORT_AS_OFFSETS == 1);
+HOLDS(SEGSORT_AS_PAIRS == 2);
+HOLDS(SEGSORT_AS_SIZES == 3);
+HOLDS(SEGSORT_AS_IDS == 4);
+HOLDS(SEGSORT_BROADCAST_BOUNDS == 16);
+HOLDS(SEGSORT_BROADCAST_K == 32);
+HOLDS(SEGSORT_DISJOINT == 64);
+HOLDS(SEGSORT_CHECK_FIRST == 128);
+HOLDS(SEGSORT_CHECK_ONLY == 256);
+HOLDS(SEGSORT_BYTE_MASK_OUT == 512);
+HOLDS(SEGSORT_WHOLE_MASK_OUT == 1024);
+HOLDS(SEGSORT_FILL_NULLS == 2048);
+HOLDS(SEGSORT_KEEP_UNUSED == 4096);
 
 int main(void) { return segsort_version() == 0; }

@@ -1,11 +1,10 @@
-/* A program of the first release, compiled against that release's header, which is kept unchanged beside it. Its
+/* A program that is compiled against each release's header, which is kept unchanged beside it. Its
  * structs end where memory does, so that the library can neither read nor write past them. */
+#include <segsort/segsort.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include "0.1.0/segsort/segsort.h"
 
 static void expect(int holds, const char* what) {
   if (holds) return;

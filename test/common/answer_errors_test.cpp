@@ -86,13 +86,14 @@ TEST_F(AnswerErrors, AFaultySegmentCountsAsEmpty) {
   }
 }
 
-// Only the guard bytes and a crash can tell; ASan and memcheck see every access.
+// If the caller vouches for them. Only the guard bytes and a crash can tell; ASan and memcheck see every access.
 TEST_F(AnswerErrors, OverlappingSegmentsStayWithinTheArrays) {
   Random random(3);
   for (const Config& config : {kQuantiles, kAverageRanks, kUniqueKeys, kTwoColumns}) {
     for (const int segments : {3, 20}) {
       Input input = make_input(config, {60000}, Keys::kLowEntropy);
       input.segments.resize(segments, {-1, 1});
+      input.flags = SEGSORT_DISJOINT;
       for (Segment& segment : std::span(input.segments).first(segments - 1)) {
         segment.begin = static_cast<std::int64_t>(random() % 5000);
         segment.end = segment.begin + 10000 + static_cast<std::int64_t>(random() % 10000);
@@ -109,6 +110,7 @@ TEST_F(AnswerErrors, OverlappingPiecesThatAreDroppedLeaveLongSegmentsUnranked) {
   Input input = make_input(kAverageRanks, {10000, 10000}, Keys::kSmooth);
   input.segments.resize(1);
   input.segments.resize(9, {10000, 15000});
+  input.flags = SEGSORT_DISJOINT;
   EXPECT_EQ(elements_of<std::uint32_t>(sort(kAverageRanks, input).results).at(0), kGap);
 }
 

@@ -1,6 +1,7 @@
 // segsort.hpp.
 #include <segsort/segsort.hpp>
 
+#include "common/device.h"
 #include "support/dispatch.h"
 
 namespace test {
@@ -48,6 +49,26 @@ TEST_F(CppWrapper, SortsRows) {
   sorter.load();
   sorter.dispatch(sorter.args().keys(4, keys, keys).rows(2, 2));
   EXPECT_EQ(elements_of<int>(memory.download()), (std::vector{-1, 3, 0, 2}));
+}
+
+TEST_F(CppWrapper, TakesSizesAndIdsAndChecksThem) {
+  const DeviceBytes memory(bytes_of<int>({4, 3, 2, 1, /*sizes:*/ 1, 3, /*ids:*/ 0, 0, 1, 0}));
+  const DeviceBytes scratch(1 << 16);
+  auto* const keys = reinterpret_cast<int*>(memory.data());
+  const segsort::Sorter<int, void, int> sorter;
+  auto args = sorter.args().keys(4, keys, keys).checked();
+  args.scratch = scratch.data();
+  args.scratch_size = 1 << 16;
+
+  args.segment_ids(2, keys + 6);
+  EXPECT_EQ(sorter.find_fault(args).item, 3);
+  EXPECT_TRUE(failure_of([&] { sorter.dispatch(args); }, SEGSORT_ERROR_BAD_SEGMENTS).find("at item 3") !=
+              std::string::npos);
+  args.sizes(2, keys + 4);
+  EXPECT_EQ(sorter.find_fault(args).faults, 0);
+  sorter.dispatch(args);
+  device_wait();
+  EXPECT_EQ(elements_of<int>(memory.download()), (std::vector{4, 1, 2, 3, 1, 3, 0, 0, 1, 0}));
 }
 
 TEST_F(CppWrapper, SetsStridesLengthsAndTheFill) {

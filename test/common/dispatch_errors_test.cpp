@@ -47,7 +47,7 @@ TEST_F(DispatchErrors, StridesLengthsAndTheFill) {
   EXPECT_TRUE(refused(kInvalid, "keys_stride must not be set", [](Args& a) { a.keys_stride = 9; }));
   EXPECT_TRUE(refused(kInvalid, "lengths must not be set", [](Args& a) { a.lengths = a.keys_in; }));
   EXPECT_TRUE(refused(kInvalid, "fill must not be set", [](Args& a) { a.fill = &a; }));
-  EXPECT_TRUE(refused(kInvalid, "flags has the unknown bits 0x100", [](Args& a) { a.flags = 256; }));
+  EXPECT_TRUE(refused(kInvalid, "flags has the unknown bits 0x10000", [](Args& a) { a.flags = 1 << 16; }));
   EXPECT_TRUE(refused(
       kInvalid, "SEGSORT_COPY_GAPS must not be set", [](Args& a) { a.flags = SEGSORT_COPY_GAPS; }, kRows));
   EXPECT_TRUE(refused(kInvalid, "reserved", [](Args& a) { a.reserved = 1; }));

@@ -84,6 +84,35 @@ TEST(OperatorErrors, ACompileErrorHasTheUsersLineNumber) {
   EXPECT_TRUE(fails_with(status, SEGSORT_ERROR_COMPILE, on_simulator() ? "code[1]:3:" : "code[1](3)"));
 }
 
+TEST(OperatorErrors, SourceWithAnotherPrototypeIsRefused) {
+  const auto compiled = [](std::string_view text, std::uint32_t call, std::uint32_t state = 0) {
+    return try_build({source(text)}, [&](Desc& d) { d.less = {"my_less", call, state, state}; });
+  };
+  constexpr std::string_view kByValue = R"(extern "C" __device__ bool my_less(int a, int b) { return a < b; })";
+  constexpr std::string_view kOfFloats = R"(extern "C" __device__ bool my_less(float a, float b) { return a < b; })";
+  EXPECT_TRUE(fails_with(compiled(kByValue, SEGSORT_CALL_BY_POINTER), SEGSORT_ERROR_COMPILE,
+                         "less.call is SEGSORT_CALL_BY_POINTER and less.state_size is 0, so its function must be "
+                         "void my_less(pointer, pointer, pointer)"));
+  EXPECT_TRUE(fails_with(compiled(kByValue, SEGSORT_CALL_BY_VALUE, 4), SEGSORT_ERROR_COMPILE, "(pointer, u32, u32)"));
+  EXPECT_TRUE(fails_with(compiled(kOfFloats, SEGSORT_CALL_BY_VALUE), SEGSORT_ERROR_COMPILE, "bool my_less(u32, u32)"));
+  EXPECT_EQ(compiled(R"(__device__ bool my_less(int a, int b) { return a < b; }
+                        extern "C" __device__ void my_less(const int& a, const int* __restrict__ b, bool* r) { *r = my_less(a, *b); })",
+                     SEGSORT_CALL_BY_POINTER),
+            SEGSORT_OK);
+}
+
+TEST(OperatorErrors, LtoirWithAnotherPrototypeIsRefused) {
+  if (on_simulator()) {
+    ASSERT_EQ(try_build({kOperatorsLtoir}), SEGSORT_ERROR_UNSUPPORTED);
+    return;
+  }
+  for (const segsort_op op :
+       {segsort_op{"less_byte"}, segsort_op{"less_int", SEGSORT_CALL_BY_VALUE}, segsort_op{"less_watched"}})
+    EXPECT_TRUE(
+        fails_with(try_build({kOperatorsLtoir}, [&](Desc& d) { d.less = op; }), SEGSORT_ERROR_LINK, "less.call"))
+        << op.name;
+}
+
 TEST(OperatorErrors, AMissingSymbolIsNamed) {
   EXPECT_TRUE(
       fails_with(try_build({kGood}, [](Desc& d) { d.less.name = "misspelt"; }), SEGSORT_ERROR_LINK, "misspelt"));

@@ -1,9 +1,11 @@
 // Comparators, projections and readers: LTO-IR on the GPU, and C++ source on the simulator.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "support/dispatch.h"
 #include "support/operator_configs.h"
+#include "support/trace.h"
 
 namespace test {
 namespace {
@@ -84,28 +86,65 @@ TEST_F(Operators, SeeNoScratchWhenSegmentsOverlap) {
   segments.push_back({10000, 20000});
   Dispatch dispatch(config, input_of(config, bytes_of(words), segments));
   dispatch.args.op_state = &state;
+  dispatch.args.flags = SEGSORT_DISJOINT;
   check(dispatch.run());
   EXPECT_EQ(dispatch.output().faults, 0);
   EXPECT_EQ(violations.download(), Bytes(sizeof(int)));
 }
 
-// The order is unspecified, but every item written must be one of its own segment's, and no other may be written.
-TEST_F(Operators, ABrokenComparatorEndsAndStaysInItsSegment) {
-  const Config config{
-      .key = {SEGSORT_F32}, .value = {SEGSORT_I32}, .index = SEGSORT_INDEX_IN_ARRAY, .ordering = &kLessBroken};
-  Input input = make_input(config, {5, 40, 200, 1000, 8000, 40000}, Keys::kExtremes);
-  for (Segment& segment : input.segments) --segment.end;
-  for (const int fault : {0, 1, 2}) {
-    Dispatch dispatch(config, input);
-    dispatch.args.op_state = &fault;
-    check(dispatch.run());
-    const Ints positions = elements_of<std::int32_t>(dispatch.output().values);
-    for (const Segment segment : input.segments) {
-      const auto [least, greatest] = std::minmax_element(&positions[segment.begin], &positions[segment.end]);
-      EXPECT_GE(*least, segment.begin);
-      EXPECT_LT(*greatest, segment.end);
-      EXPECT_EQ(positions[segment.end], static_cast<std::int32_t>(kGap));
+// The order is unspecified. With the last two faults, the long segments are spoilt in their first, last and later
+// rounds.
+TEST_F(Operators, ABrokenComparatorGivesEachSegmentItsOwnItemsOnce) {
+  const Config argsort{
+      .key = {SEGSORT_F32}, .value = {SEGSORT_I32}, .index = SEGSORT_INDEX_IN_SEGMENT, .ordering = &kLessBroken};
+  Config top_k = argsort;
+  top_k.algorithm = SEGSORT_TOP_K;
+  const Trace trace;
+  for (const Config& config : {argsort, top_k}) {
+    Input input = make_input(config, {5, 40, 200, 1000, 8000, 17000, 30000, 80000}, Keys::kExtremes);
+    input.k = config.top_k() ? 25000 : 0;
+    input.keys_in_place = !config.top_k();
+    const Ints keys = elements_of<std::int32_t>(input.keys);
+    for (const int fault : {0, 1, 2}) {
+      Dispatch dispatch(config, input);
+      dispatch.args.op_state = &fault;
+      check(dispatch.run());
+      const Output output = dispatch.output();
+      const Ints sorted = elements_of<std::int32_t>(output.keys);
+      const Ints positions = elements_of<std::int32_t>(output.values);
+      for (std::int64_t s = 0; s < std::ssize(input.segments); ++s) {
+        const auto [begin, end] = input.segments[s];
+        const std::int64_t first = config.top_k() ? s * input.k : begin;
+        std::vector<bool> is_seen(end - begin);
+        for (std::int64_t i = first; i < first + std::min(end - begin, config.top_k() ? input.k : end); ++i) {
+          ASSERT_FALSE(is_seen.at(positions[i])) << config << ", fault " << fault << ", segment " << s;
+          is_seen[positions[i]] = true;
+          ASSERT_EQ(sorted[i], keys[begin + positions[i]]);
+        }
+      }
     }
+  }
+  EXPECT_TRUE(trace.took({Path::kMergeSortGivenUp, Path::kMergeGivenUp}));
+}
+
+// The comparator is `a < b`, which is an order on all but the last segment.
+TEST_F(Operators, NansLoseNoNumberAndSpoilNoOtherSegment) {
+  const Config config{.key = {SEGSORT_F32}, .ordering = &kLessBroken};
+  const int blind_to_nans = 1;
+  for (const std::int64_t length : {100, 1000, 40000}) {
+    Input input = make_input(config, {60, length, length}, Keys::kSmooth);
+    std::vector<float> keys = elements_of<float>(input.keys);
+    for (std::int64_t i = 60 + length; i < input.num_items; i += 20) keys[i] = NAN;
+    input.keys = bytes_of(keys);
+    Dispatch dispatch(config, input);
+    dispatch.args.op_state = &blind_to_nans;
+    check(dispatch.run());
+    std::vector<float> sorted = elements_of<float>(dispatch.output().keys);
+    const auto with_nans_last = [](float a, float b) { return std::isnan(b) ? !std::isnan(a) : a < b; };
+    for (const Segment segment : input.segments)
+      std::sort(&keys[segment.begin], keys.data() + segment.end, with_nans_last);
+    std::sort(sorted.begin() + 60 + length, sorted.end(), with_nans_last);
+    EXPECT_TRUE(bytes_of(sorted) == bytes_of(keys)) << length;
   }
 }
 
@@ -162,9 +201,10 @@ TEST_F(Operators, StatelessReadersNeedNoArrays) {
     desc.keys.read = {"countdown"};
   });
   Dispatch dispatch(kKeysOnly, make_input(kKeysOnly, {3, 3}, Keys::kEqual), handle.get());
+  dispatch.args.begin_offsets = dispatch.args.end_offsets = nullptr;
   EXPECT_TRUE(
       fails_with(dispatch.run(), SEGSORT_ERROR_INVALID_ARGUMENT, "keys_in must not be set: countdown has no state"));
-  dispatch.args.keys_in = dispatch.args.begin_offsets = dispatch.args.end_offsets = nullptr;
+  dispatch.args.keys_in = nullptr;
   check(dispatch.run());
   EXPECT_EQ(elements_of<std::int32_t>(dispatch.output().keys), (Ints{98, 99, 100, 95, 96, 97}));
 }

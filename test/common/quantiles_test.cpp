@@ -82,6 +82,51 @@ TEST_F(Quantiles, OfNoItemsAreTheFill) {
   EXPECT_EQ(elements_of<float>(sort(kQuantiles, input).results), (Floats{-1, -1}));
 }
 
+TEST_F(Quantiles, OfASegmentWithANanAreNanByDefault) {
+  Config config = kQuantiles;
+  config.nan_order = SEGSORT_NAN_GREATEST;
+  Input input = input_of(config, bytes_of<float>({1, 2, 3, NAN, NAN}));
+  input.k = 1;
+  input.fractions = {0.5};
+  EXPECT_TRUE(std::isnan(elements_of<float>(sort(config, input).results).at(0)));
+  config.nan_order = SEGSORT_NAN_LAST;
+  EXPECT_EQ(elements_of<float>(sort(config, input).results).at(0), 3);
+}
+
+TEST_F(Quantiles, RollOverWindows) {
+  Input input = input_of(kQuantiles, bytes_of<float>({6, 5, 4, 3, 2, 1}), {{0, 3}, {1, 4}, {2, 5}, {3, 6}});
+  input.k = 1;
+  input.fractions = {0.5};
+  EXPECT_EQ(elements_of<float>(sort(kQuantiles, input).results), (std::vector<float>{5, 4, 3, 2}));
+
+  const Config nearest{.algorithm = SEGSORT_SELECT,
+                       .key = {SEGSORT_I32},
+                       .null_order = SEGSORT_NULLS_LAST,
+                       .method = SEGSORT_SELECT_NEAREST};
+  for (const Config& config : {kQuantiles, nearest}) {
+    for (const Keys kind : {Keys::kSmooth, Keys::kFew}) {
+      input = make_input(config, {12000, 12000}, kind);
+      for (const std::int64_t length : {9, 256, 300, 1100, 8704}) {
+        for (std::int64_t end = 24000; end >= length; end -= 200 + length / 5)
+          input.segments.push_back({end - length, end});
+      }
+      const Output output = sort(config, input);
+      EXPECT_EQ(output.faults, 0);
+      EXPECT_TRUE(matches_reference(config, input, output)) << config;
+    }
+  }
+}
+
+TEST_F(Quantiles, OfLongWindowsThatOverlapAreFaults) {
+  Input input = make_input(kQuantiles, {20000}, Keys::kSmooth);
+  input.segments = {{0, 9000}, {8000, 17000}, {7000, 9000}};
+  EXPECT_EQ(sort(kQuantiles, input).faults, SEGSORT_FAULT_OVERLAP);
+  EXPECT_TRUE(sorts_right(kQuantiles, input));
+  input.flags = SEGSORT_CHECK_FIRST;
+  EXPECT_TRUE(
+      fails_with(Dispatch(kQuantiles, input).run(), SEGSORT_ERROR_BAD_SEGMENTS, "only one of up to 8704 items may"));
+}
+
 using QuantilesSweep = ConfigTest;
 
 TEST_P(QuantilesSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 9)); }

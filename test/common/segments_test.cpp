@@ -67,10 +67,8 @@ TEST_F(Segments, NumItemsIsTheExtentAndNotTheSumOfLengths) {
 
 TEST_F(Segments, OutOfRangeIsSkippedAndFlagged) {
   for (const Segment bad : {Segment{2, 7}, Segment{-1, 2}, Segment{INT32_MIN, INT32_MAX}}) {
-    Input input = words({8, 5, 9, 2, 6}, {{0, 2}, bad});
+    const Input input = words({8, 5, 9, 2, 6}, {{0, 2}, bad});
     expect_output(input, {5, 8, kGap, kGap, kGap}, SEGSORT_FAULT_OUT_OF_RANGE);
-    input.wants_faults = false;
-    expect_output(input, {5, 8, kGap, kGap, kGap}, 0);
   }
   expect_output(words({}, {{0, 1}}), {}, SEGSORT_FAULT_OUT_OF_RANGE);
 }
@@ -127,11 +125,12 @@ TEST_F(Segments, EachArrayMayBeSortedInPlace) {
   }
 }
 
-// Their output is unspecified, but the lists in scratch must hold, and other segments be left alone.
+// If a caller vouches for segments that do overlap, the lists in scratch must hold, and other items be left alone.
 TEST_F(Segments, OverlappingOnesStayWithinTheirItems) {
   for (const std::int64_t length : {100, 300, 5000, 20000}) {
     Input input = make_input(kPairs, {length + 10}, Keys::kSmooth);
     input.segments.assign(40, {0, length});
+    input.flags = SEGSORT_DISJOINT;
     const std::vector<std::uint32_t> keys = elements_of<std::uint32_t>(sort(kPairs, input).keys);
     EXPECT_EQ(Words(keys.begin() + length, keys.end()), Words(10, kGap));
   }
@@ -143,7 +142,8 @@ TEST_F(Segments, OverlappingLongOnesStayWithinTheirItems) {
   Random random(11);
   Words keys(2 * kLength);
   for (std::uint32_t& key : keys) key = static_cast<std::uint32_t>(random() % 4096);
-  const Input input = words(keys, {{0, kLength}, {kLength / 3, kLength / 3 + kLength}});
+  Input input = words(keys, {{0, kLength}, {kLength / 3, kLength / 3 + kLength}});
+  input.flags = SEGSORT_DISJOINT;
   const Words sorted = elements_of<std::uint32_t>(sort(kKeysOnly, input).keys);
   EXPECT_EQ(Words(sorted.begin() + 4 * kLength / 3, sorted.end()), Words(2 * kLength / 3, kGap));
 }
@@ -158,11 +158,12 @@ TEST_F(Segments, OverlappingWindowsOfClustersStayWithinTheirItems) {
   Input input = words(keys, {});
   for (std::int64_t end = 4000; end <= kItems; end += 200) input.segments.push_back({end - 4000, end});
   input.keys_in_place = true;
+  input.flags = SEGSORT_DISJOINT;
   const Words sorted = elements_of<std::uint32_t>(sort(kKeysOnly, input).keys);
   EXPECT_EQ(Words(sorted.begin() + kItems, sorted.end()), Words(10, kGap));
 }
 
-// Here only the guard bytes and a crash can tell; ASan and memcheck see every access.
+// With the search for overlaps off, only the guard bytes and a crash can tell; ASan and memcheck see every access.
 TEST_F(Segments, GarbageOffsetsStayWithinTheArrays) {
   Random random(7);
   for (const Config& config : {kKeysOnly, kWideArgsort, kLessPairs, kNullablePairs, kLargestWithIndices}) {
@@ -175,6 +176,9 @@ TEST_F(Segments, GarbageOffsetsStayWithinTheArrays) {
       input.segments.resize(reach > 25000 ? 20 : 200);
       for (Segment& segment : input.segments) segment = {offset(), offset()};
       draw_k_and_masks(config, input, random);
+      input.wants_null_counts = false;  // a faulty segment's is 0, or unwritten
+      EXPECT_TRUE(matches_reference(config, input, sort(config, input))) << config;
+      input.flags = SEGSORT_DISJOINT;
       EXPECT_EQ(sort(config, input).faults, SEGSORT_FAULT_OUT_OF_RANGE) << config;
     }
   }

@@ -140,11 +140,46 @@ TEST_F(Selection, ALargeKKeepsInputOrderToo) {
   EXPECT_TRUE(trace.took({Path::kReorderUpperLevel, Path::kReorderMoved, Path::kFill}));
 }
 
-TEST_F(Selection, OverlappingSegmentsStayWithinTheScratch) {
+TEST_F(Selection, OverlappingSegmentsThatAreVouchedForStayWithinTheScratch) {
   for (const Config& config : {kLargestWithIndices, kNullsInInputOrder}) {
     Input input = make_input(config, Lengths(12, 4000), Keys::kSmooth);
+    input.flags = SEGSORT_DISJOINT;
     for (Segment& segment : input.segments) segment = {segment.begin % 3, segment.end > 24000 ? 40000 : segment.end};
     for (const std::int64_t k : {40, 3000}) EXPECT_EQ(sort(config, with_k(input, k)).faults, 0);
+  }
+}
+
+// Windows of this length, every `step` items.
+Input windows_of(const Config& config, std::int64_t items, const Lengths& lengths, std::int64_t step) {
+  Input input = make_input(config, {items}, Keys::kSmooth);
+  input.segments.clear();
+  for (const std::int64_t length : lengths) {
+    for (std::int64_t end = length; end <= items; end += step) input.segments.push_back({end - length, end});
+  }
+  return input;
+}
+
+TEST_F(Selection, WindowsMayOverlap) {
+  const Trace trace;
+  for (const Config& config : {kLargestWithIndices, kNullsInInputOrder}) {
+    for (const std::int64_t k : {3, 40, 600}) {
+      for (const Input& input :
+           {windows_of(config, 1500, {7, 300, 600, 1200}, 47), windows_of(config, 72000, {70000}, 220),
+            windows_of(config, 50000, {9000, 40000}, 3300)})
+        EXPECT_TRUE(sorts_right(config, with_k(input, k))) << k;
+    }
+  }
+  EXPECT_TRUE(trace.took({Path::kSelectNoRoomForBlock, Path::kSelectNoRoomInSurvey}));
+}
+
+TEST_F(Selection, WindowsThatNeedACopyAreFaults) {
+  for (const Config& config : {kLargestWithIndices, kNullsInInputOrder}) {
+    const Input on_chip = with_k(windows_of(config, 9000, {3500, 8000}, 450), 3000);
+    EXPECT_EQ(sort(config, on_chip).faults, config.by_position() ? SEGSORT_FAULT_OVERLAP : 0);
+    EXPECT_TRUE(sorts_right(config, on_chip));
+    const Input long_ones = with_k(windows_of(config, 30000, {3500, 9000}, 6000), 3000);
+    EXPECT_EQ(sort(config, long_ones).faults, SEGSORT_FAULT_OVERLAP);
+    EXPECT_TRUE(sorts_right(config, long_ones));
   }
 }
 

@@ -76,7 +76,7 @@ TEST_F(Unique, OfManySegmentsMostOfThemEmpty) {
     length = std::max<std::int64_t>(static_cast<std::int64_t>(random() % 40) - 25, 0);
   lengths.insert(lengths.begin() + 100, 3000, 0);
   EXPECT_TRUE(sorts_right(kUniqueKeys, make_input(kUniqueKeys, lengths, Keys::kFew)));
-  EXPECT_TRUE(trace.took({Path::kPackLaterBatch}));
+  EXPECT_TRUE(trace.took({Path::kRunningSumsLaterBatch}));
 }
 
 TEST_F(Unique, OfSegmentsThatEndWithATileOrAreMissing) {

@@ -98,6 +98,10 @@ nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle, size_t* size) {
 nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle, void* cubin) {
   return linker([&] { std::memcpy(cubin, kOutput.data(), kOutput.size()); });
 }
+nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle link, size_t* size) {
+  return nvJitLinkGetLinkedCubinSize(link, size);
+}
+nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle link, char* ptx) { return nvJitLinkGetLinkedCubin(link, ptx); }
 nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle* link) {
   destroy(*link);
   return NVJITLINK_SUCCESS;

@@ -120,8 +120,12 @@ void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* han
   a.keys_out = pointer(d.num_columns == 0 && writes_keys);
   a.values_in = pointer(d.values.type.kind != SEGSORT_NONE, d.values.read);
   a.values_out = pointer(d.values.type.kind != SEGSORT_NONE);
-  a.begin_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE, d.offsets.read);
-  a.end_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE, d.offsets.read);
+  draw.numbers(a.segments_as, a.bounds_type, a.num_rows, a.byte_masks, a.max_unique);
+  const bool has_one_array = a.segments_as != SEGSORT_BY_POINTERS && a.segments_as != SEGSORT_AS_PAIRS;
+  a.begin_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE && !has_one_array, d.offsets.read);
+  a.end_offsets = pointer(d.offsets.type.kind != SEGSORT_NONE && !has_one_array, d.offsets.read);
+  a.bounds = pointer(has_one_array);
+  a.value_fill = draw.byte() % 2 == 0 ? nullptr : state.data();
   a.op_state = pointer(false, d.less.name != nullptr ? d.less : d.project);
   a.faults = static_cast<std::uint32_t*>(pointer(false));
   a.scratch = pointer(true);

@@ -119,6 +119,22 @@ TEST_F(BlobFormat, HoldsMethodsResultsAndColumns) {
   EXPECT_TRUE(ends_with(kTwoColumns, {90, 0, 0, 2, 3, 1, 0, 2, 14, 0, 0, 0}));
 }
 
+// In 0.2, the default for quantiles was that NaNs are the greatest keys.
+TEST_F(BlobFormat, QuantilesOfAnOldBlobStillCountNansAsKeys) {
+  const auto nan_order_after = [](bool descending, std::uint32_t stored) {
+    segsort::Blob blob = segsort::read_blob(blob_of(build(kQuantiles.desc()).get()));
+    blob.recipe.spec.descending = descending;
+    blob.recipe.spec.nan_order = stored;
+    blob.maker.version = 200;
+    segsort_build_desc desc{sizeof(desc)};
+    check(segsort_get_desc(from_blob(segsort::write_blob(blob)).get(), &desc));
+    return desc.nan_order;
+  };
+  EXPECT_EQ(nan_order_after(false, SEGSORT_NAN_GREATEST), SEGSORT_NAN_LAST);
+  EXPECT_EQ(nan_order_after(true, SEGSORT_NAN_GREATEST), SEGSORT_NAN_FIRST);
+  EXPECT_EQ(nan_order_after(false, SEGSORT_NAN_PROPAGATE), SEGSORT_NAN_PROPAGATE);
+}
+
 TEST_F(BlobFormat, ASmallBufferIsLeftAloneAndTheSizeGiven) {
   std::string buffer(blob_.size() - 1, 'x');
   std::size_t size = 0;

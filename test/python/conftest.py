@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, Arrays
+from support import arrays_of
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 if segsort.SIMULATED:
@@ -13,12 +13,6 @@ if segsort.SIMULATED:
     os.environ["JAX_NUM_CPU_DEVICES"] = "4"
 
 MAIN = "numpy" if segsort.SIMULATED else "cupy"
-
-
-def arrays_of(name):
-    if not HAS_DEVICE:
-        pytest.skip("there is no GPU")
-    return Arrays(pytest.importorskip(name))
 
 
 @pytest.fixture(params=[MAIN, "torch", "jax"])
@@ -34,3 +28,10 @@ def main():
 @pytest.fixture
 def random():
     return np.random.default_rng(1)
+
+
+@pytest.fixture
+def no_more_builds(monkeypatch, tmp_path):
+    """Once it is called, a build fails the test: it would leave a file in a new cache."""
+    yield lambda: monkeypatch.setenv("SEGSORT_CACHE_DIR", str(tmp_path))
+    assert not list(tmp_path.iterdir())

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 import segsort
 
 HAS_DEVICE = segsort.SIMULATED or os.path.exists("/dev/nvidiactl")
@@ -20,6 +21,12 @@ class Arrays:
         if self.name == "torch":
             return self.module.from_numpy(host).to("cpu" if segsort.SIMULATED else "cuda")
         return self.module.numpy.asarray(host) if self.name == "jax" else self.module.asarray(host)
+
+
+def arrays_of(name):
+    if not HAS_DEVICE:
+        pytest.skip("there is no GPU")
+    return Arrays(pytest.importorskip(name))
 
 
 def to_host(array):

@@ -87,18 +87,14 @@ def test_out_of_another_library(main, each):
 @pytest.mark.parametrize("dtype", ["int32", "uint32"])
 def test_sizes_and_ids(each, dtype):
     keys = each([3, 1, 9, 8, 7], "float32")
-    same(segsort.sort(keys, sizes=each([2, 0, 3], dtype), check=True), [1, 3, 7, 8, 9])
-    same(segsort.sort(keys, segment_ids=each([0, 0, 2, 2, 2], dtype), check=True), [1, 3, 7, 8, 9])
-    same(segsort.sort(keys, sizes=each([2, 2, 9], dtype)), [1, 3, 8, 9, 7])
-
-
-def test_a_negative_size_is_none(each):
-    same(segsort.sort(each([5, 4, 3, 2], "float32"), sizes=each([2, -1, 2], "int32")), [4, 5, 2, 3])
+    same(segsort.sort(keys, sizes=each([2, 0, 3], dtype)), [1, 3, 7, 8, 9])
+    same(segsort.sort(keys, segment_ids=each([0, 0, 2, 2, 2], dtype)), [1, 3, 7, 8, 9])
+    same(segsort.sort(keys, sizes=each([2, 2], dtype)), [1, 3, 8, 9, 7])
 
 
 def test_the_count_of_segments_for_ids(each):
     keys, ids = each([3, 1, 9, 8, 7], "float32"), each([0, 0, 2, 2, 2], "int32")
-    for count, best in (None, [3, 0, 9]), (4, [3, 0, 9, 0]), (1, [3]):
+    for count, best in (None, [3, -np.inf, 9]), (4, [3, -np.inf, 9, -np.inf]):
         same(segsort.topk(keys, 1, segment_ids=ids, num_segments=count, dtype="int32").values[:, 0], best)
 
 
@@ -106,10 +102,16 @@ def test_segments_in_each_row(each):
     keys = each([[5, 4, 3], [2, 9, 1]], "float32")
     for options in {"offsets": [0, 1, 3]}, {"sizes": [1, 2]}, {"segment_ids": [0, 1, 1]}:
         arrays = {name: each(numbers, "int32") for name, numbers in options.items()}
-        same(segsort.sort(keys, **arrays, check=True), [[5, 3, 4], [2, 1, 9]])
+        same(segsort.sort(keys, **arrays), [[5, 3, 4], [2, 1, 9]])
         same(segsort.sort(keys.T, 0, **arrays), np.transpose([[5, 3, 4], [2, 1, 9]]))
         same(segsort.topk(keys, 2, **arrays, dtype="int32").indices, [[[0, -1], [0, 1]], [[0, -1], [0, 1]]])
-    same(segsort.sort(keys, offsets=each([0, 2, 4], "int32")), [[4, 5, 3], [2, 9, 1]])  # none reaches into the next row
+    with pytest.raises(ValueError, match="is outside the 3 items"):  # none reaches into the next row
+        segsort.sort(keys, offsets=each([0, 2, 4], "int32"))
+    with pytest.raises(ValueError, match="segment 0 of row 1"):
+        segsort.sort(keys, offsets=each([[0, 2], [2, 1]], "int32"))
+    shared = {"sizes": each([1, 2], "int32"), "k_per_segment": each([0, 1], "int32"), "dtype": "int32"}
+    same(segsort.topk(keys, 1, **shared).indices[..., 0], [[-1, 0], [-1, 0]])
+    assert tuple(segsort.topk(keys[:0], 1, **shared).indices.shape) == (0, 2, 1)
     same(segsort.sort(keys, offsets=each([[0, 2], [1, 3]], "int32")), [[4, 5, 3], [2, 1, 9]])
     same(segsort.sort(keys, segment_ids=each([[0, 0, 1], [0, 1, 1]], "int32")), [[4, 5, 3], [2, 1, 9]])
 
@@ -128,7 +130,7 @@ def test_a_tuple_of_values(each):
     same(small, [10, 20, 30, 5])
     same(pairs, [[1, 1], [2, 2], [3, 3], [5, 5]])
     _, (small, pairs) = segsort.topk(keys, 2, values=values, offsets=offsets)
-    same(small, [[30, 0], [20, 10]])
+    same(small, [[30, 255], [20, 10]])
     same(pairs, [[[3, 3], [0, 0]], [[2, 2], [1, 1]]])
 
 
@@ -137,7 +139,7 @@ def test_a_library_with_only_the_array_api():
     if not segsort.SIMULATED:
         pytest.skip("its arrays are on the CPU")
     keys = xp.asarray([[3, 1], [2, 4], [0, 0]], dtype=xp.float32)
-    ordered = segsort.sort(keys, 0, sizes=xp.asarray([2, 1], dtype=xp.int32), check=True)
+    ordered = segsort.sort(keys, 0, sizes=xp.asarray([2, 1], dtype=xp.int32))
     assert type(ordered) is type(keys)
     same(np.from_dlpack(ordered), [[2, 1], [3, 4], [0, 0]])
 
@@ -164,3 +166,24 @@ def test_nat_is_the_nan_of_times(times):
     same(sorter(there(dates)), [2, 0, 1])
     with pytest.raises(TypeError, match="keys is int64, and the sorter was built for dates"):
         sorter(there(dates.view("int64")))
+
+
+def test_times_are_padded_with_nat(times):
+    there, back = times
+    dates, sizes = there(np.array(["2024-03-01", "1969-12-31", "2000-01-01"], "datetime64[D]")), there(np.int32([2, 1]))
+    for largest in True, False:
+        for found in segsort.topk(dates, 2, largest=largest, sizes=sizes, values=dates):
+            same(np.isnat(back(found)), [[0, 0], [0, 1]])
+    for found in segsort.topk((dates, dates), 2, sizes=sizes).values:
+        same(np.isnat(back(found)), [[0, 0], [0, 1]])
+    same(np.isnat(back(segsort.topk(dates, 2, mask=there(np.array([False, True, False])))[0])), [0, 1])
+    same(np.isnat(back(segsort.unique(dates, size=4).values)), [0, 0, 0, 1])
+    assert back(segsort.unique(dates).values).dtype == "datetime64[D]"
+
+
+def test_the_advice_for_a_median_of_times_leaves_nat_out(times):
+    there, back = times
+    spans = there(np.array([5, "NaT", "NaT", 7, 1], "timedelta64[s]"))
+    with pytest.raises(TypeError, match="such as 'lower', and nans='omit'"):
+        segsort.median(spans)
+    assert back(segsort.quantile(spans, [0.5], method="lower", nans="omit"))[0] == np.timedelta64(5, "s")

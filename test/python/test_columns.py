@@ -40,7 +40,7 @@ def test_sort_with_indices_keeps_the_bits_and_what_no_segment_has(each, segments
 
 def test_unique_pairs(each, table):
     pairs, counts = np.unique(np.stack([column.ravel() + 0 for column in table]), axis=1, return_counts=True)
-    (first, second), found, offsets = segsort.unique(tuple(map(each, table)), None, fill=9)
+    (first, second), found, offsets = segsort.unique(tuple(map(each, table)), None, size=table[0].size, fill=9)
     same(offsets, [0, len(counts)])
     for result, used, unused in (first, pairs[0], 9), (second, pairs[1], 9), (found, counts, 0):
         same(result, np.pad(used, (0, table[0].size - len(counts)), constant_values=unused))
@@ -48,12 +48,15 @@ def test_unique_pairs(each, table):
 
 def test_unique_pairs_with_nulls(each):
     a, b = each([[1, 1, 1], [0, 1, 0]], "int32"), each([[5, 9, 8], [3, 2, 3]], "float32")
-    (first, second), counts, offsets, masks = segsort.unique((a, b), column_masks=(None, b < 8), fill=-1)
+    (first, second), counts, offsets, masks = segsort.unique((a, b), column_masks=(None, b < 8), size=6, fill=-1)
     same(first, [1, 1, 0, 1, -1, -1])
     same(second, [5, 9, 3, 2, -1, -1])
     same(counts, [1, 2, 2, 1, 0, 0])
     same(offsets, [0, 2, 4])
     same(masks[1], [1, 0, 1, 1, 0, 0])
+    (_, second), _, _, masks = segsort.unique((a, b), column_masks=(None, b < 8))
+    same(second, [5, 9, 3, 2])
+    same(masks[1], [1, 0, 1, 1])
 
 
 def test_along_another_axis_and_in_place(main, table):
@@ -82,6 +85,12 @@ def test_topk_of_short_segments(main):
     same(second, [[7, 5], [3, -1]])
     same(indices, [[1, 0], [0, -1]])
 
+    (first, second), _, _ = segsort.topk(
+        (a, b), 2, largest=(True, False), sizes=main([3, 1], "int32"), column_masks=(None, b != 5)
+    )
+    same(first, [[1, 1], [4, -(2**31)]])
+    same(second, [[7, np.inf], [3, np.inf]])
+
 
 @pytest.mark.skipif(not segsort.SIMULATED, reason="only NumPy and Numba have such dtypes")
 def test_wide_columns_and_dates(random):
@@ -91,8 +100,8 @@ def test_wide_columns_and_dates(random):
         same(found, source[np.lexsort(columns[::-1])])
     for found, source in zip(segsort.sort(columns[1:] * 2), columns[1:] * 2, strict=True):
         same(found, source[np.lexsort(columns[:0:-1])])
-    same(segsort.unique((days, days < days)).values[0][:4], np.unique(days))
-    assert np.isnat(segsort.unique((days, days), fill="NaT").values[1][3:]).all()
+    same(segsort.unique((days, days < days)).values[0], np.unique(days))
+    assert np.isnat(segsort.unique((days, days), size=9).values[1][3:]).all()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from support import HAS_DEVICE, order_of_segments, same
 
 @pytest.fixture(scope="module")
 def worker_cache(tmp_path_factory):
-    """Of two worker processes, which would leave a file there if they compiled."""
+    """Of two worker processes, which would leave a file there if they compiled. Only the simulator must."""
     if not HAS_DEVICE:
         pytest.skip("there is no GPU")
     cache = tmp_path_factory.mktemp("cache")
@@ -32,7 +32,7 @@ def test_rows(main, random, worker_cache):
     same(top_values, -np.sort(-host)[:, :3])
     same(top_indices, np.argsort(-host, kind="stable")[:, :3])
     same(sliced, np.sort(host[:, ::2]))
-    assert not list(worker_cache.iterdir())
+    assert segsort.SIMULATED or not list(worker_cache.iterdir())
 
 
 def test_ragged_partitions(main, random, worker_cache):
@@ -50,7 +50,7 @@ def test_ragged_partitions(main, random, worker_cache):
     results = dask.compute(*segsort.dask.sort_ragged(parts, "float32", offsets_dtype="int32", values_dtype="int32"))
     for (_, _, values), order in zip(results, orders, strict=True):
         same(values, order)
-    assert not list(worker_cache.iterdir())
+    assert segsort.SIMULATED or not list(worker_cache.iterdir())
 
 
 def test_errors(main, worker_cache):
@@ -58,4 +58,4 @@ def test_errors(main, worker_cache):
         segsort.dask.sort(da.zeros((4, 4), chunks=2))
     bad = dask.delayed((main([1], "float32"), main([0, 2], "int32")))
     with pytest.raises(ValueError, match="offsets makes segment 0"):
-        segsort.dask.sort_ragged([bad], "float32", offsets_dtype="int32", check=True)[0].compute()
+        segsort.dask.sort_ragged([bad], "float32", offsets_dtype="int32")[0].compute()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import run_python, same
+from support import HAS_DEVICE, run_python, same
 
 
 def ints(make, *values):
@@ -45,6 +45,14 @@ BAD_CALLS = [
     (ValueError, "k is -1", lambda a, x: segsort.topk(x, -1)),
     (TypeError, "k is a float", lambda a, x: segsort.topk(x, 1.0)),
     (ValueError, "k_per_segment has shape", lambda a, x: segsort.topk(x, 1, k_per_segment=ints(a, 1, 1))),
+    (TypeError, "descending is 'asc'", lambda a, x: segsort.sort(x, descending="asc")),
+    (TypeError, "descending is 'desc'", lambda a, x: segsort.sort((x, x), descending=(True, "desc"))),
+    (TypeError, "descending is 'no'", lambda a, x: segsort.Sorter("float32", descending="no")),
+    (TypeError, "largest is 'min'", lambda a, x: segsort.topk(x, 1, largest="min")),
+    (TypeError, "by_position is 'no'", lambda a, x: segsort.topk(x, 1, by_position="no")),
+    (TypeError, "check is 'no'", lambda a, x: segsort.sort(x, offsets=ints(a, 0, 4), check="no")),
+    (TypeError, "return_indices is 'no'", lambda a, x: segsort.sort(x, return_indices="no")),
+    (TypeError, "keepdims is 'no'", lambda a, x: segsort.median(x, keepdims="no")),
     (TypeError, "key is a int", lambda a, x: segsort.sort(x, key=1)),
     (ValueError, "neither key nor nans", lambda a, x: segsort.sort(x, key="", less="")),
     (ValueError, "key_dtype needs key", lambda a, x: segsort.sort(x, key_dtype="int32")),
@@ -62,42 +70,81 @@ def test_a_wrong_argument_is_named(main, error, words, call):
 @pytest.mark.parametrize(
     ("begins", "ends", "words"),
     [
-        ([0, 2], [2, 5], r"segment 1 \[2, 5\), which is outside the 4 keys"),
+        ([0, 2], [2, 5], r"segment 1 \[2, 5\), which is outside the 4 items"),
         ([-1], [2], "segment 0 .* is outside"),
-        ([0, 3], [3, 2], "segment 1 .* ends before it begins"),
-        ([2, 1, 0], [4, 1, 3], "segment 0 .* overlaps another"),
+        ([2, 1, 0], [4, 1, 3], "segment 2 .* overlaps another"),
         ([0], [4], "segment 0 .* longer than max_length"),
     ],
 )
 def test_bad_offsets_raise_before_anything_is_written(main, begins, ends, words):
     keys = main([4, 3, 2, 1], "float32")
     with pytest.raises(ValueError, match=f"offsets makes {words}"):
-        segsort.sort(keys, offsets=(ints(main, *begins), ints(main, *ends)), max_length=3, check=True, out=keys)
+        segsort.sort(keys, offsets=(ints(main, *begins), ints(main, *ends)), max_length=3, out=keys)
     same(keys, [4, 3, 2, 1])
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"sizes": [3, -1, 2]}, r"sizes makes segment 1 \[3, 2\), which ends before"),
-        ({"sizes": [3, 2]}, "sizes makes segment 1 .* is outside the 4 keys"),
+        ({"sizes": [3, -1, 2]}, "sizes has -1 for segment 1"),
+        ({"sizes": [3, 2]}, "sizes makes segment 1 .* is outside the 4 items"),
         ({"sizes": [2**31 - 1, 2**31 - 1, 4]}, "sizes makes segment 0 .* is outside"),
-        ({"segment_ids": [0, 1, 0, 1]}, "segment_ids falls from 1 to 0 at 2"),
-        ({"segment_ids": [-1, 0, 0, 1]}, "segment_ids has -1 at 0"),
+        ({"segment_ids": [0, 1, 0, 1]}, "segment_ids falls from 1 to 0 at item 2"),
+        ({"segment_ids": [-1, 0, 0, 1]}, "segment_ids has -1 at item 0"),
         ({"segment_ids": [0, 0, 0, 0]}, "segment_ids makes segment 0 .* longer than max_length"),
     ],
 )
 def test_bad_sizes_and_ids_raise(each, options, words):
     arrays = {name: each(numbers, "int32") for name, numbers in options.items()}
     with pytest.raises(ValueError, match=words):
-        segsort.sort(each([4, 3, 2, 1], "float32"), check=True, max_length=3, **arrays)
+        segsort.sort(each([4, 3, 2, 1], "float32"), max_length=3, **arrays)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "words"),
+    [
+        (segsort.median, {"segment_ids": [0, 0, 1, 1, 1, 0], "num_segments": 2}, "falls from 1 to 0 at item 5"),
+        (segsort.median, {"segment_ids": [0, 0, 1, 1, 1, 0]}, "falls from 1 to 0 at item 5"),
+        (
+            segsort.rank,
+            {"segment_ids": [0, 0, 1, 1, 2, 2], "num_segments": 2},
+            "has 2 at item 4, and num_segments is 2",
+        ),
+        (segsort.sort, {"offsets": [0, 4, 2, 6]}, r"segment 1 \[4, 2\), which ends before it begins"),
+        (segsort.argsort, {"offsets": [0, 3, 7]}, "segment 1 .* outside the 6 items"),
+        (segsort.sort, {"offsets": [0, 2, 6], "max_length": 3}, "segment 1 .* longer than max_length, 3"),
+        (segsort.sort, {"lengths": 7}, "lengths has 7 for row 0"),
+        (segsort.unique, {"offsets": ([0, 2], [4, 6])}, "segment 0 .* overlaps another"),
+    ],
+)
+def test_every_function_checks_by_default(each, function, options, words):
+    def given(name, numbers):
+        if isinstance(numbers, tuple):
+            return tuple(each(one, "int32") for one in numbers)
+        return numbers if name in ("num_segments", "max_length") else each(numbers, "int32")
+
+    with pytest.raises(ValueError, match=words):
+        function(each([6, 5, 4, 3, 2, 1], "float32"), **{name: given(name, one) for name, one in options.items()})
+
+
+def test_a_fault_that_was_vouched_for_is_not_silent():
+    code = """
+import segsort
+xp = __import__("numpy" if segsort.SIMULATED else "cupy")
+print(segsort.sort(xp.arange(6.0), offsets=xp.array([0, 4, 2, 6]), check=False))
+"""
+    if not HAS_DEVICE:
+        pytest.skip("there is no GPU")
+    ended = run_python(code)
+    assert ended.returncode != 0 and "decrease" in ended.stdout + ended.stderr
 
 
 def test_a_call_like_an_earlier_one_is_still_checked(main):
     keys = main([4, 3, 2, 1], "float32")
-    same(segsort.sort(keys, offsets=ints(main, 0, 2), check=True), [3, 4, 2, 1])
+    for check in False, True, False:
+        same(segsort.sort(keys, offsets=ints(main, 0, 2), check=check), [3, 4, 2, 1])
     with pytest.raises(ValueError, match="is outside"):
-        segsort.sort(keys, offsets=ints(main, 0, 5), check=True)
+        segsort.sort(keys, offsets=ints(main, 0, 5))
     segsort.topk(keys, 1, dtype="int32")
     with pytest.raises(TypeError, match="k is a float"):
         segsort.topk(keys, 1.0, dtype="int32")

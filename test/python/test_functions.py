@@ -38,16 +38,17 @@ def test_segments(each, random):
     offsets = np.cumsum([0, 3, 0, 300, 1, 10000, 40], dtype="int32")
     host = random.normal(size=offsets[-1]).astype("float32")
     order = order_of_segments(host, offsets)
-    same(segsort.argsort(each(host), offsets=each(offsets), dtype="int32", check=True), order)
+    same(segsort.argsort(each(host), offsets=each(offsets), dtype="int32"), order)
     ordered = segsort.sort(each(host), offsets=each(offsets), max_length=10000)
     same(ordered, host[order + np.repeat(offsets[:-1], np.diff(offsets))])
 
 
 def test_places_outside_segments(each):
     keys, pair = each([9, 7, 3, 8, 6, 1, 0], "float32"), (each([4, 1], "int32"), each([6, 3], "int32"))
-    same(segsort.sort(keys, offsets=pair, check=True), [9, 3, 7, 8, 1, 6, 0])
+    same(segsort.sort(keys, offsets=pair), [9, 3, 7, 8, 1, 6, 0])
     same(segsort.argsort(keys, offsets=pair, dtype="int32"), [-1, 1, 0, -1, 1, 0, -1])
-    same(segsort.sort(keys, offsets=each([1, 3, 99], "int32")), [9, 3, 7, 8, 6, 1, 0])
+    same(segsort.sort(keys, offsets=pair, check=False), [9, 3, 7, 8, 1, 6, 0])
+    same(segsort.sort(keys, offsets=(each([1, 6], "int32"), each([3, 4], "int32"))), [9, 3, 7, 8, 6, 1, 0])
 
 
 def test_values_of_several_elements_descending(each, random):
@@ -80,7 +81,7 @@ def test_topk_of_short_segments(each):
     values, indices = segsort.topk(
         keys, 2, largest=False, offsets=offsets, k_per_segment=each([2, 2, 2, 1], "int32"), dtype="int32"
     )
-    same(values, [[5, 0], [0, 0], [4, 8], [6, 0]])
+    same(values, [[5, np.inf], [np.inf, np.inf], [4, 8], [6, np.inf]])
     same(indices, [[0, -1], [-1, -1], [0, 2], [1, -1]])
 
 
@@ -106,9 +107,9 @@ def test_a_bitmap_has_whole_words(each):
 
     given, offsets = each([0b10010110, 7], "uint8"), each([0, 2], "int32")
     same(bits_after(segsort.Bitmap(given)), [0b111, 0, 0, 0])
-    same(bits_after(segsort.Bitmap(given), offsets=offsets), [0b10010101, 255, 255, 255])
-    same(bits_after(segsort.Bitmap(given, 1), offsets=offsets), [0b01011, 255, 255, 255])
-    same(bits_after([], offsets=offsets), [255] * 4)
+    same(bits_after(segsort.Bitmap(given), offsets=offsets), [0b10101, 0, 0, 0])
+    same(bits_after(segsort.Bitmap(given, 1), offsets=offsets), [0b01011, 0, 0, 0])
+    same(bits_after([], offsets=offsets), [0b11111, 0, 0, 0])
     same(given, [0b10010110, 7])
 
 
@@ -117,7 +118,7 @@ def test_bitmaps_and_nulls_first(main):
     keys, values, bitmap = segsort.topk(
         main([1, 2, 3, 4], "float32"), 3, values=main([10, 20, 30, 40], "int32"), mask=mask, nulls="first"
     )
-    same(keys, [2, 4, 3])
+    same(keys, [-np.inf, 4, 3])
     same(values, [20, 40, 30])
     assert to_host(bitmap.bits)[0] == 0b110
 
@@ -143,44 +144,32 @@ def test_arrays_of_other_libraries(main, each):
     same(ordered, [1, 3, 0, 2])
 
 
-def test_handles_are_reused_by_all_threads(main, monkeypatch):
-    segsort.sort(main([1], "float32"))
-    monkeypatch.setattr(segsort._handles, "_build", None)
+def test_handles_are_reused_by_all_threads(main, no_more_builds):
+    segsort.sort(main(range(300), "float32"))
+    no_more_builds()
     with ThreadPoolExecutor(4) as threads:
         results = threads.map(lambda n: segsort.sort(main(range(n, 0, -1), "float32")), range(290, 310))
     for n, result in enumerate(results, 290):
         same(result, range(1, n + 1))
 
 
-def test_a_call_like_an_earlier_one_makes_its_own_offsets(main, monkeypatch):
+def test_a_call_like_an_earlier_one_has_its_own_segments_and_masks(main):
     def best(**segments):
         arrays = {name: main(given, "int32") if name != "num_segments" else given for name, given in segments.items()}
         return segsort.topk(main([3, 1, 2], "float32"), 1, **arrays).values[:, 0]
 
     best(sizes=[1, 2]), best(segment_ids=[0, 1, 1], num_segments=2), best(segment_ids=[0, 0, 0])
     same(best(segment_ids=[0, 1, 2]), [3, 1, 2])
-    monkeypatch.setattr(segsort._call, "run_anew", None)
-    same(best(sizes=[0, 3]), [0, 3])
-    same(best(segment_ids=[0, 0, 0], num_segments=2), [3, 0])
+    same(best(sizes=[0, 3]), [-np.inf, 3])
+    same(best(segment_ids=[0, 0, 0], num_segments=2), [3, -np.inf])
+    for flags, expected in ([1, 1, 0], [3, 1]), ([0, 0, 1], [2, -np.inf]):
+        keys, out = main([3, 1, 2], "float32"), (main([0, 0], "float32"), main([0, 0], "int32"))
+        same(segsort.topk(keys, 2, mask=main(flags, "bool"))[0], expected)
+        same(segsort.topk(keys, 2, mask=main(flags, "bool"), out=out)[2], np.isfinite(expected))
+        same(out[0], expected)
 
 
-def test_a_call_like_an_earlier_one_goes_straight_to_its_dispatch(main, monkeypatch):
-    def calls(numbers):
-        keys = main(numbers, "float32")
-        return segsort.sort(keys), segsort.sort(keys, offsets=main([0, 2], "int32"))
-
-    calls([1, 2, 3])
-    monkeypatch.setattr(segsort._call, "run_anew", None)
-    same([to_host(result) for result in calls([3, 2, 1])], [[1, 2, 3], [2, 3, 1]])
-    monkeypatch.setattr(segsort._call, "run", None)
-    monkeypatch.setattr(segsort._arguments, "run", None)
-    same([to_host(result) for result in calls([6, 5, 4])], [[4, 5, 6], [5, 6, 4]])
-
-
-def test_a_call_like_an_earlier_one_moves_its_own_axis(each, random, monkeypatch):
-    if each.name == "jax":
-        pytest.skip("it traces each call")
-
+def test_a_call_like_an_earlier_one_moves_its_own_axis(each, random):
     def check():
         host = random.permutation(60).reshape(3, 4, 5).astype("float32")
         keys = each(host)
@@ -193,5 +182,4 @@ def test_a_call_like_an_earlier_one_moves_its_own_axis(each, random, monkeypatch
                 same(top.indices, np.argsort(-view(host), axis).take([0, 1], axis))
 
     check()
-    monkeypatch.setattr(segsort._call, "run_anew", None)
     check()

@@ -122,27 +122,62 @@ def test_the_callers_context_is_kept():
     context = call(driver.cuCtxFromGreenCtx, green)
     call(driver.cuCtxPushCurrent, context)
     try:
-        with segsort._devices.device_numbered(0):
-            assert int(call(driver.cuCtxGetCurrent)) == int(context)
         for _ in range(2):
             segsort.sort(keys, out=out)
+            assert int(call(driver.cuCtxGetCurrent)) == int(context)
         call(driver.cuCtxSynchronize)
     finally:
         call(driver.cuCtxPopCurrent)
     assert torch.equal(out, expected)
 
 
-def test_sizes_and_ids_are_not_awaited():
-    keys, sizes = normal(300000), torch.tensor([100000, 50, 150000], device="cuda")
-    ids = torch.repeat_interleave(torch.tensor([100000, 50, 150000, 49950], device="cuda"))
+def test_bounds_that_are_vouched_for_are_not_awaited():
+    keys, sizes = normal(300000), torch.tensor([100000, 50, 199950], device="cuda")
+    ids = torch.repeat_interleave(sizes)
 
     def both():
-        return segsort.sort(keys, sizes=sizes), segsort.sort(keys, segment_ids=ids, num_segments=3)
+        options = {"sizes": sizes}, {"segment_ids": ids, "num_segments": 3}
+        return [segsort.sort(keys, check=False, **segments) for segments in options]
 
     both()
     torch.cuda._sleep(10**9)
-    by_sizes, by_ids = both()
+    results = both()
     assert not torch.cuda.current_stream().query()
-    parts = keys.split([100000, 50, 150000, 49950])
-    assert torch.equal(by_sizes, torch.cat([part.sort().values for part in parts[:3]] + [parts[3]]))
-    assert torch.equal(by_ids, by_sizes)
+    for result in results:
+        assert torch.equal(result, torch.cat([part.sort().values for part in keys.split(sizes.tolist())]))
+
+
+def test_a_check_is_awaited_and_the_sort_is_not():
+    keys = normal(1 << 27)
+    offsets = torch.tensor([0, len(keys)], device="cuda")
+    for _ in range(2):
+        torch.cuda.synchronize()
+        segsort.sort(keys, offsets=offsets)
+    assert not torch.cuda.current_stream().query()
+
+
+def test_compiled_functions_and_unique_with_a_size_are_not_awaited():
+    keys, offsets = normal(1000), torch.tensor([0, 10, 1000], device="cuda")
+    compiled = torch.compile(lambda x, at: segsort.sort(x, offsets=at), fullgraph=True, backend="aot_eager")
+    for sleep in 0, 10**9:
+        torch.cuda._sleep(sleep)
+        compiled(keys, offsets), segsort.unique(keys, size=10)
+    assert not torch.cuda.current_stream().query()
+
+
+def test_offsets_of_32_bits_in_rows_with_more_items_than_that():
+    keys = torch.zeros((3, 1 << 30), dtype=torch.uint8, device="cuda")
+    keys[:, 5] = torch.tensor([1, 2, 3])
+    best = segsort.topk(keys, 1, offsets=torch.tensor([2, 9], dtype=torch.int32, device="cuda"), origin="row")
+    assert best.values.flatten().tolist() == [1, 2, 3] and best.indices.flatten().tolist() == [5] * 3
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.uint8, torch.bool])
+def test_large_transposed_tensors_keep_their_bits(dtype):
+    bits = torch.randint(2 if dtype == torch.bool else 256, (3, 4100, 4096 * dtype.itemsize), dtype=torch.uint8)
+    whole = bits.cuda().view(dtype)
+    views = [whole.mT, whole[1].T, whole[:, 1:, 16:2064].permute(2, 0, 1), whole[0].T.expand(2, -1, -1)]
+    for view in *views, whole[..., 1:2049].mT, whole[..., :2049].mT, whole[..., ::2].mT, torch._neg_view(whole.mT):
+        if not view.is_neg() or dtype == torch.float32:
+            found, expected = (segsort.sort(keys).view(torch.uint8) for keys in (view, view.contiguous().resolve_neg()))
+            assert torch.equal(found, expected)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, same
+from support import HAS_DEVICE, run_python, same
 
 jax = pytest.importorskip("jax")
 if not HAS_DEVICE:
@@ -38,10 +38,16 @@ def test_what_needs_the_contents():
     keys = normal(4)
     with pytest.raises(ValueError, match="segment_ids needs num_segments"):
         jax.jit(lambda ids: segsort.sort(keys, segment_ids=ids))(jnp.zeros(4, "int32"))
-    checked = jax.jit(lambda offsets: segsort.sort(keys, offsets=offsets, check=True))
-    with pytest.raises(Exception, match="is outside the 4 keys"):
-        checked(jnp.asarray([0, 5])).block_until_ready()
+    checked = jax.jit(lambda offsets: segsort.sort(keys, offsets=offsets))
+    with pytest.raises(ValueError, match="unique needs size"):
+        jax.jit(segsort.unique)(keys)
     same(checked(jnp.asarray([0, 4])), np.sort(keys))
+
+
+def test_a_fault_stops_a_compiled_function():
+    code = "import jax, segsort; x = jax.numpy.arange(4); print(jax.jit(lambda at: segsort.sort(x, offsets=at))(x * 2))"
+    ended = run_python(code)
+    assert ended.returncode != 0 and "must lie within" in ended.stdout + ended.stderr
 
 
 def test_vmap():
@@ -106,15 +112,16 @@ def test_gradients_inside_shard_map():
 
 
 def test_constants_inside_jit():
-    keys, ids = jnp.float32([3, 1, 2]), jnp.int32([0, 0, 1])
-    same(jax.jit(lambda x: segsort.sort(x, segment_ids=ids, check=True))(keys), [1, 3, 2])
-    same(jax.jit(lambda x: segsort.sort(x, offsets=np.array([0, 2, 2**32 + 3])))(keys), [1, 3, 2])
+    keys, ids, sizes = jnp.float32([3, 1, 2]), jnp.int32([0, 0, 1]), jnp.int32([2, 2])
+    same(jax.jit(lambda x: segsort.sort(x, segment_ids=ids))(keys), [1, 3, 2])
+    with pytest.raises(ValueError, match="is outside"):
+        jax.jit(lambda x: segsort.sort(x, sizes=sizes))(keys)
 
 
 def test_wide_arrays_of_another_library(main):
     keys = jnp.float32([3, 1, 2])
     with pytest.raises(ValueError, match="is outside"):
-        segsort.sort(keys, offsets=main([0, 2**32 + 3], "int64"), check=True)
+        segsort.sort(keys, offsets=main([0, 2**32 + 3], "int64"))
     same(segsort.argsort(keys, out=main([0, 0, 0], "int64")), [1, 2, 0])
     assert segsort.argsort(keys, offsets=main([0, 3], "int32")).dtype == "int32"
 
@@ -126,8 +133,13 @@ def test_values_of_less_than_a_byte():
 def test_questions_and_columns_under_jit_and_vmap():
     def answers(keys):
         columns = segsort.sort((keys.round(), keys), descending=(False, True))
-        columns += segsort.unique((keys > 0, keys.round()), fill=1).values
-        return segsort.median(keys), segsort.rank(keys, method="average"), *segsort.unique(keys.round()), *columns
+        columns += segsort.unique((keys > 0, keys.round()), size=12, fill=1).values
+        return (
+            segsort.median(keys),
+            segsort.rank(keys, method="average"),
+            *segsort.unique(keys.round(), size=9),
+            *columns,
+        )
 
     keys = normal(3, 2, 10)
     in_turn = zip(*map(answers, keys), strict=True)

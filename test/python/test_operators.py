@@ -67,9 +67,9 @@ def nearest_to(centre):
 
 
 @needs_numba
-def test_a_closure_is_compiled_for_what_it_holds(main, monkeypatch):
+def test_a_closure_is_compiled_for_what_it_holds(main, no_more_builds):
     keys = main([0, 5, 9], "int32")
     same(segsort.sort(keys, key=nearest_to(8)), [9, 5, 0])
     same(segsort.sort(keys, key=nearest_to(4)), [5, 0, 9])
-    monkeypatch.setattr(segsort._handles, "build", None)
+    no_more_builds()
     same(segsort.sort(keys, key=nearest_to(8)), [9, 5, 0])

@@ -99,16 +99,43 @@ def test_unique_keys_of_segments(each, random):
     expected = [np.unique(part, return_counts=True) for part in parts(keys)]
     same(offsets, np.cumsum([0, *[len(one[0]) for one in expected]]))
     for found, column in zip((values, counts), zip(*expected, strict=True), strict=True):
-        same(found, np.pad(np.concatenate(column), (0, len(keys) - to_host(offsets)[-1])))
+        same(found, np.concatenate(column))
+
+
+def test_unique_keys_with_a_size(each):
+    keys = each([3, 3, 5, 4], "float32")
+    for size, values, counts in (5, [3, 4, 5, np.inf, np.inf], [2, 1, 1, 0, 0]), (2, [3, 4], [2, 1]), (0, [], []):
+        found = segsort.unique(keys, size=size, dtype="int32")
+        same(found.values, values)
+        same(found.counts, counts)
+        same(found.offsets, [0, 3])
+    same(segsort.unique(keys, size=4, descending=True, dtype="int32").values, [5, 4, 3, -np.inf])
+    same(segsort.unique(keys[:0], size=1, dtype="int32").values, [np.inf])
+    same(segsort.unique(keys[:0], dtype="int32").values, [])
+
+
+def test_a_rolling_median(each):
+    keys, windows = each([6, 5, 4, 3, 2, 1], "float32"), (each([0, 1, 2, 3], "int32"), each([3, 4, 5, 6], "int32"))
+    for check in True, False:
+        same(segsort.median(keys, offsets=windows, check=check), [5, 4, 3, 2])
+        same(segsort.topk(keys, 1, offsets=windows, check=check, dtype="int32").values[:, 0], [6, 5, 4, 3])
+
+
+def test_nans_count_in_a_quantile_only_on_request(main):
+    keys = main([1, 2, 3, np.nan, np.nan], "float32")
+    same(segsort.median(keys), np.nan)
+    same(segsort.median(keys, nans="greatest"), 3)
 
 
 def test_unique_keys_of_rows_with_nulls(main):
     keys = main([[2, 5], [2, 6], [1, 7]], "int32")
-    values, counts, offsets, mask = segsort.unique(keys, 0, mask=keys < 6, fill=-1)
+    values, counts, offsets, mask = segsort.unique(keys, 0, mask=keys < 6, size=6, fill=-1)
     same(values, [1, 2, 5, 6, -1, -1])
     same(counts, [1, 2, 1, 2, 0, 0])
     same(offsets, [0, 2, 4])
     same(mask, [1, 1, 1, 0, 0, 0])
+    bitmap = segsort.Bitmap(main([0b010111], "uint8"))
+    same(segsort.unique(keys, 0, mask=bitmap)[3].bits, [0b0111, 0, 0, 0])
     same(segsort.unique(keys[:0], 0, mask=keys[:0] < 6)[2], [0, 0, 0])
 
 
@@ -116,8 +143,6 @@ def test_unique_keys_of_rows_with_nulls(main):
 def test_dates():
     days = np.array(["2026-03-01", "NaT", "2026-01-01"], "datetime64[D]")
     same(segsort.kthvalue(days, 2, sizes=np.int32([3, 0])).values, days[:2])
-    with pytest.raises(TypeError, match="a method that takes an item"):
-        segsort.median(days)
 
 
 @pytest.mark.parametrize(

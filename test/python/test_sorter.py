@@ -15,7 +15,7 @@ def test_a_sorter_is_like_its_function(main):
     same(with_points(main([1, 2], "int16"), values=main(np.eye(3)[:2], "float32"))[1], [[0, 1, 0], [1, 0, 0]])
 
 
-def test_it_pickles_as_its_blob(main, monkeypatch):
+def test_it_pickles_as_its_blob(main):
     sorter = segsort.Sorter("float32", offsets_dtype="int32")
     pickled = pickle.dumps(sorter)
     assert sorter.blob in pickled and len(pickled) < len(sorter.blob) + 100
@@ -27,6 +27,14 @@ def test_it_pickles_as_its_blob(main, monkeypatch):
     segsort.Sorter.validate_blob(sorter.blob)
     with pytest.raises(segsort.Error, match="BAD_BLOB"):
         segsort.Sorter.validate_blob(sorter.blob[:-1])
+
+
+def test_it_pads_for_its_own_direction(main):
+    for descending, worst in (True, -np.inf), (False, np.inf):
+        sorter = segsort.Sorter(
+            "float32", "topk", offsets_dtype="int32", positions_dtype="int32", descending=descending
+        )
+        same(sorter(main([5], "float32"), 2, sizes=main([1], "int32")).values, [[5, worst]])
 
 
 def test_it_refuses_what_it_was_not_built_for(main):

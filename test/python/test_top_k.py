@@ -3,17 +3,41 @@
 import numpy as np
 import pytest
 import segsort
-from support import same
+from support import arrays_of, same, to_host
 
 PADDED = [[1, 3, 2, 99], [6, 4, 5, 99]]
 
 
 def test_the_fill_does_not_outrank_real_logits(each):
     keys, offsets = each([-5, -7, -1], "float32"), each([0, 1, 3], "int32")
-    best = segsort.topk(keys, 2, offsets=offsets, fill=-np.inf, dtype="int32")
+    best = segsort.topk(keys, 2, offsets=offsets, dtype="int32")
     same(best.values, [[-5, -np.inf], [-1, -7]])
     same(best.indices, [[0, -1], [1, 0]])
-    same(segsort.topk(keys, 2, offsets=offsets, dtype="int32").values, [[-5, 0], [-1, -7]])
+    same(segsort.topk(keys, 2, offsets=offsets, fill=0, dtype="int32").values, [[-5, 0], [-1, -7]])
+
+
+@pytest.mark.parametrize(
+    ("dtype", "least", "most"), [("int16", -(2**15), 2**15 - 1), ("uint8", 0, 255), ("bool", 0, 1)]
+)
+def test_integers_are_padded_with_the_ends_of_their_range(main, dtype, least, most):
+    for largest, worst in (True, least), (False, most):
+        same(segsort.topk(main([1], dtype), 2, largest=largest, sizes=main([1], "int32")).values, [[1, worst]])
+
+
+def test_unused_integer_values_are_as_unused_positions(each):
+    keys, sizes = each([5], "float32"), each([1], "int32")
+    for values, unused in (each([7], "int32"), -1), (each([7], "uint32"), 2**32 - 1), (each([7], "float32"), 0):
+        same(segsort.topk(keys, 2, sizes=sizes, values=values)[1], [[7, unused]])
+        same(segsort.topk(keys, 2, sizes=sizes, values=(values, values))[1][0], [[7, unused]])
+
+
+def test_a_masked_key_never_shows(each):
+    keys, mask = each([1, 9, 8], "float32"), each([1, 0, 0], "bool")
+    for options, expected in ({}, -np.inf), ({"fill": -3}, -3), ({"largest": False}, np.inf):
+        values, indices, valid = segsort.topk(keys, 2, mask=mask, dtype="int32", **options)
+        same(values, [1, expected])
+        same(indices, [0, 1])
+        same(valid, [1, 0])
 
 
 def test_out_is_filled_only_on_request(each):
@@ -22,6 +46,7 @@ def test_out_is_filled_only_on_request(each):
     keys, offsets = each([-5], "float32"), each([0, 1], "int32")
     out = each([[7, 7]], "float32"), each([[7, 7]], "int32")
     same(segsort.topk(keys, 2, offsets=offsets, out=out).indices, [[0, 7]])
+    same(segsort.topk(keys, 2, offsets=offsets, out=out, mask=keys > 0)[0], [[-np.inf, 7]])
     same(segsort.topk(keys, 2, offsets=offsets, out=out, fill=9).values, [[-5, 9]])
     same(out[1], [[0, -1]])
 
@@ -40,7 +65,11 @@ def test_out_is_filled_only_on_request(each):
     ],
 )
 def test_the_bits_of_a_fill(number, dtype, expected):
-    assert int.from_bytes(segsort._dtypes.bytes_of(number, dtype, "fill"), "little") == expected
+    torch = pytest.importorskip("torch")
+    there = arrays_of("torch")
+    keys = there([], "uint8").new_empty(0, dtype=getattr(torch, dtype))
+    filled = segsort.topk(keys, 1, sizes=there([0], "int32"), fill=number).values
+    assert int.from_bytes(to_host(filled.view(torch.uint8)).tobytes(), "little") == expected
 
 
 @pytest.mark.parametrize("fill", [-np.inf, np.nan, 0.5, 2**31, 10**400, "1"])
@@ -71,7 +100,7 @@ def test_values_may_be_broadcast(each):
 
 def test_lengths(each):
     keys, lengths = each(PADDED, "float32"), each([3, 4], "int32")
-    best = segsort.topk(keys, 1, lengths=lengths, dtype="int32", check=True)
+    best = segsort.topk(keys, 1, lengths=lengths, dtype="int32")
     same(best.values, [[3], [99]])
     same(best.indices, [[1], [3]])
 
@@ -80,11 +109,10 @@ def test_lengths(each):
     same(segsort.topk(keys, 3, lengths=lengths, dtype="int32").indices, [[1, 2, 0], [0, 1, -1]])
 
 
-def test_a_bad_length_is_skipped_or_raises(each):
+def test_a_bad_length_raises(each):
     keys, lengths = each(PADDED, "float32"), each([5, 1], "int32")
-    same(segsort.topk(keys, 1, lengths=lengths, dtype="int32").indices, [[-1], [0]])
     with pytest.raises(ValueError, match="lengths has 5 for row 0"):
-        segsort.topk(keys, 1, lengths=lengths, check=True)
+        segsort.topk(keys, 1, lengths=lengths)
     with pytest.raises(ValueError, match=r"lengths has shape \(1,\)"):
         segsort.topk(keys, 1, lengths=lengths[:1])
     with pytest.raises(ValueError, match="offsets and lengths"):

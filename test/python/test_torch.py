@@ -12,6 +12,7 @@ from support import HAS_DEVICE, run_python, same
 torch = pytest.importorskip("torch")
 if not HAS_DEVICE:
     pytest.skip("there is no GPU", allow_module_level=True)
+TorchDispatchMode = torch.utils._python_dispatch.TorchDispatchMode
 DEVICE = "cpu" if segsort.SIMULATED else "cuda"
 
 
@@ -91,27 +92,27 @@ def test_vmap():
 
 
 def test_opcheck():
-    import segsort.torch  # noqa: F401
+    calls = []
 
-    descending = "descending greatest last sorted"
-    for keys in normal(3, 7), normal(3, 7).requires_grad_():
-        torch.library.opcheck(torch.ops.segsort.sort_rows, (keys, descending, -1, 2, True, "int64"))
-        for bounds, axis, k, segments in ([], -1, 2, "rows"), ([], 0, 2, "rows"), ([ints([0, 1, 7])], -1, 2, "offsets"):
-            arguments = keys, [], bounds, [], [], None, descending, axis, k, True, "int64", "segment", segments
-            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, "", "", [], None, "", 0))
-        for k, writes_keys, *question in (
-            (2, False, "select", "linear", [0.3, 0.5], "default"),
-            (None, False, "rank", "min", [], "int32"),
-            (None, True, "unique", "", [], "default"),
-        ):
-            arguments = keys, [], [], [], [], None, descending, -1, k, writes_keys, None, "segment", "rows"
-            torch.library.opcheck(torch.ops.segsort.sort, (*arguments, None, None, False, *question, ""))
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, arguments=(), keywords=None):
+            calls.extend([(operator, arguments)] * (operator.namespace == "segsort"))
+            return operator(*arguments, **(keywords or {}))
+
+    keys, offsets = normal(3, 7), ints([0, 1, 7])
+    with Recorder():
+        segsort.topk(keys, 2), segsort.topk(keys, 2, 0), segsort.topk(keys, 2, offsets=offsets)
+        segsort.quantile(keys, [0.3, 0.5]), segsort.rank(keys, method="min"), segsort.unique(keys, size=30)
+    assert len(calls) == 6
+    for operator, (_, *others) in calls:
+        for given in keys, keys.clone().requires_grad_():
+            torch.library.opcheck(operator, (given, *others))
 
 
 def test_one_graph_for_every_shape():
     def step(keys, offsets):
         best = segsort.topk(keys.softmax(-1), keys.shape[-1] // 2)
-        return best.values.sum(-1), best.indices, segsort.sort(keys, offsets=offsets, check=True)
+        return best.values.sum(-1), best.indices, segsort.sort(keys, offsets=offsets)
 
     graphs = []
     compiled = torch.compile(step, fullgraph=True, dynamic=True, backend=lambda graph, _: graphs.append(graph) or graph)
@@ -270,14 +271,12 @@ def test_what_needs_contents_breaks_the_graph():
         torch.testing.assert_close(compiled(*arguments), step(*arguments))
 
 
+@pytest.mark.skipif(segsort.SIMULATED, reason="the simulator takes no Python functions")
 def test_a_python_key_is_looked_at_in_every_call():
-    def order(key):
-        return segsort._arguments.order_of({"key": key}, {"key"}, False)
-
-    compiled = torch.compile(lambda x, key: (x + 1, order(key)), backend="eager")
+    pytest.importorskip("numba.cuda")
+    compiled = torch.compile(lambda x, key: segsort.sort(x + 1, key=key), backend="eager")
     for factor in 1, -1:
-        key = (lambda c: lambda x: c * x)(factor)
-        assert compiled(floats([1]), key)[1] == order(key)
+        same(compiled(floats([1, 2]), (lambda c: lambda x: c * x)(factor)), [2, 3][::factor])
 
 
 def test_sizes_that_depend_on_the_data():
@@ -286,8 +285,8 @@ def test_sizes_that_depend_on_the_data():
 
 
 @pytest.mark.skipif(segsort.SIMULATED, reason="this needs a GPU")
-def test_a_check_stays_out_of_cuda_graphs():
-    compiled = torch.compile(lambda x, at: segsort.sort(-x, offsets=at, check=True) + 1, mode="reduce-overhead")
+def test_offsets_may_be_in_cuda_graphs():
+    compiled = torch.compile(lambda x, at: segsort.sort(-x, offsets=at) + 1, mode="reduce-overhead")
     for _ in range(4):
         same(compiled(floats([1, 3]), ints([0, 2])), [-2, 0])
 
@@ -297,9 +296,9 @@ def answers(keys):
         segsort.quantile(keys, [0.25, 0.5]),
         *segsort.kthvalue(keys, 2),
         segsort.rank(keys, method="average"),
-        *segsort.unique(keys.round()),
+        *segsort.unique(keys.round(), size=9),
         *segsort.sort((keys.round(), keys), descending=(False, True)),
-        *segsort.unique((keys.round(), keys > 0), fill=1).values,
+        *segsort.unique((keys.round(), keys > 0), size=12, fill=1).values,
     )
 
 
@@ -337,7 +336,7 @@ def test_unique_columns_have_no_gradient():
     keys = floats([2, 1, 2], requires_grad=True)
     first, second = segsort.unique((keys, -keys)).values
     assert not first.requires_grad
-    same(second, [-1, -2, 0])
+    same(second, [-1, -2])
 
 
 def test_close_or_missing_keys_do_not_change_the_weights_of_a_quantile():
@@ -356,27 +355,47 @@ def test_ranks_to_select_may_change_in_a_compiled_function():
 
 
 def test_unique_under_vmap_of_an_empty_batch():
-    assert torch.vmap(segsort.unique)(normal(0, 2, 3)).offsets.shape == (0, 3)
+    assert torch.vmap(segsort.unique)(normal(0, 2, 3), size=4).offsets.shape == (0, 3)
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.uint8, torch.bool])
-def test_a_transposed_tensor_keeps_its_bits_when_copied_in_packets(dtype, monkeypatch):
-    from segsort._libraries import torch as library
+def test_no_tracer_keeps_the_count_of_unique_keys():
+    class Module(torch.nn.Module):
+        def forward(self, keys):
+            return segsort.unique(keys).values
 
-    monkeypatch.setattr(library, "_LEAST_IN_PACKETS", 1)
-    bits = torch.randint(2 if dtype == torch.bool else 256, (3, 130, 64 * dtype.itemsize), dtype=torch.uint8)
-    whole = bits.to(DEVICE).view(dtype)
-    in_packets = [whole.mT, whole[1].T, whole[:, 1:, 16:48].permute(2, 0, 1), whole[0].T.expand(2, -1, -1)]
-    others = [whole, whole[..., 1:33].mT, whole[..., :33].mT, whole[..., ::2].mT, whole.permute(1, 2, 0)]
-    for view in in_packets + others:
-        assert (library._axis_of_packets(view) is not None) == any(view is one for one in in_packets)
-        copied = library.LIBRARY.copy(view)
-        assert copied.is_contiguous() and copied.dtype == dtype and copied.data_ptr() != view.data_ptr()
-        assert torch.equal(copied.view(torch.uint8), view.contiguous().view(torch.uint8))
+    first = floats([1, 1, 2, 2])
+    for traced in (
+        torch.compile(Module(), fullgraph=True, backend="aot_eager"),
+        torch.compile(Module(), backend="aot_eager"),
+        torch.export.export(Module(), (first,)).module(),
+        torch.jit.trace(Module(), first),
+    ):
+        same(traced(first), [1, 2])
+        same(traced(floats([3, 1, 2, 2])), [1, 2, 3])
+    with pytest.raises(ValueError, match="unique needs size under vmap"):
+        torch.vmap(segsort.unique)(normal(2, 3))
 
 
-def test_a_large_tensor_along_its_first_axis(monkeypatch):
-    monkeypatch.setattr("segsort._libraries.torch._LEAST_IN_PACKETS", 1)
+def test_a_masked_key_has_no_gradient():
+    for _ in range(2):
+        keys = floats([1, 9, 8], requires_grad=True)
+        best = segsort.topk(keys, 2, mask=keys < 2)[0]
+        same(best.detach(), [1, -np.inf])
+        same(torch.autograd.grad(best, keys, floats([1, 1]))[0], [1, 0, 0])
+
+
+def test_a_fault_stops_a_compiled_function():
+    ended = run_python(f"""
+import segsort, torch
+keys = torch.arange(4, device={DEVICE!r})
+print(torch.compile(lambda at: segsort.sort(keys, offsets=at), fullgraph=True, backend="eager")(keys * 2))
+""")
+    assert ended.returncode != 0 and "must lie within" in ended.stdout + ended.stderr
+
+
+def test_a_large_tensor_along_its_first_axis():
+    large = normal(1024, 4096)
+    same(segsort.topk(large, 1, 0).indices[0], large.argmax(0).cpu())
     keys = normal(128, 132)
     for given in keys, torch._neg_view(keys):
         same(segsort.sort(given, 0), given.sort(0).values.cpu())
@@ -395,10 +414,10 @@ def test_a_large_tensor_along_its_first_axis(monkeypatch):
         lambda keys: segsort.topk(keys, 1, 0).values,
         lambda keys: segsort.sort(keys, offsets=ints([0, 2, 132])),
         lambda keys: segsort.median(keys),
+        lambda keys: segsort.unique(keys).values,
     ],
 )
-def test_a_result_without_a_gradient_can_take_one_in_place(function, monkeypatch):
-    monkeypatch.setattr("segsort._libraries.torch._LEAST_IN_PACKETS", 1)
+def test_a_result_without_a_gradient_can_take_one_in_place(function):
     for _ in range(2):
         with torch.no_grad():
             result = function(normal(128, 132))

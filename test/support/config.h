@@ -50,6 +50,10 @@ struct Config {
   [[nodiscard]] bool selects() const { return algorithm == SEGSORT_SELECT; }
   [[nodiscard]] bool may_sort_in_place() const { return algorithm == SEGSORT_SORT && columns.empty(); }
   [[nodiscard]] bool nullable() const { return null_order != SEGSORT_NOT_NULLABLE; }
+  [[nodiscard]] bool propagates_nans() const {
+    const bool by_default = selects() && method != SEGSORT_SELECT_RANKS && !has_comparator();
+    return nan_order == SEGSORT_NAN_PROPAGATE || (nan_order == SEGSORT_NAN_GREATEST && by_default);
+  }
   [[nodiscard]] bool has_comparator() const { return ordering != nullptr && ordering->projected == SEGSORT_NONE; }
   [[nodiscard]] bool may_rank_runs() const { return !has_comparator() && !nullable(); }
   [[nodiscard]] bool by_position() const { return (flags & SEGSORT_BUILD_BY_POSITION) != 0; }

@@ -13,11 +13,6 @@ namespace {
 constexpr std::size_t kGuardSize = 67;
 constexpr std::uint8_t kGuard = 0x5a;
 
-// Segments that follow one another share one array of offsets; others have all begins, then all ends.
-bool are_adjacent(const std::vector<Segment>& segments) {
-  return std::ranges::adjacent_find(segments, [](Segment a, Segment b) { return a.end != b.begin; }) == segments.end();
-}
-
 Bytes numbers_as(std::uint32_t kind, const Lengths& numbers) {
   Bytes bytes;
   for (const std::int64_t& number : numbers) {
@@ -27,17 +22,70 @@ Bytes numbers_as(std::uint32_t kind, const Lengths& numbers) {
   return bytes;
 }
 
-// Or the lengths of rows.
-Bytes offsets_of(const Config& config, const std::vector<Segment>& segments) {
-  Lengths offsets;
-  if (config.length != SEGSORT_NONE) {
-    for (const Segment& segment : segments) offsets.push_back(segment.end - segment.begin);
-    return numbers_as(config.length, offsets);
+std::uint32_t kind_of_bounds(const Config& config, const Input& input) {
+  return input.bounds_type != SEGSORT_NONE ? input.bounds_type
+         : config.length != SEGSORT_NONE   ? config.length
+                                           : config.offset;
+}
+
+// The segments that the dispatch is given bounds for, row by row, and from the start of their rows.
+std::vector<std::vector<Segment>> rows_of_segments(const Input& input) {
+  const std::int64_t rows = std::max<std::int64_t>(input.num_rows, 1);
+  std::vector<std::vector<Segment>> of_rows(input.has(SEGSORT_BROADCAST_BOUNDS) ? 1 : rows);
+  const std::size_t per_row = input.segments.size() / rows;
+  for (std::size_t s = 0; s < of_rows.size() * per_row; ++s) {
+    const std::int64_t start = static_cast<std::int64_t>(s / per_row) * (input.num_items / rows);
+    of_rows[s / per_row].push_back({input.segments[s].begin - start, input.segments[s].end - start});
   }
-  for (const Segment& segment : segments) offsets.push_back(segment.begin);
-  for (std::size_t s = are_adjacent(segments) ? segments.size() - 1 : 0; s < segments.size(); ++s)
-    offsets.push_back(segments[s].end);
-  return numbers_as(config.offset, offsets);
+  return of_rows;
+}
+
+// In any form, or the lengths of rows. Pairs have all begins, a number that keeps them apart, and then all ends.
+Bytes bounds_of(const Config& config, const Input& input) {
+  const bool are_sizes = config.length != SEGSORT_NONE || input.segments_as == SEGSORT_AS_SIZES;
+  const bool are_consecutive = input.has_consecutive_offsets(config);
+  Lengths numbers;
+  Lengths ends{0};
+  for (const std::vector<Segment>& row : rows_of_segments(input)) {
+    for (std::int64_t s = 0; s < std::ssize(row); ++s) {
+      const std::int64_t length = row[s].end - row[s].begin;
+      if (input.segments_as == SEGSORT_AS_IDS) {
+        numbers.insert(numbers.end(), length, s);
+      } else {
+        numbers.push_back(are_sizes ? length : row[s].begin);
+        if (!are_sizes && !are_consecutive) ends.push_back(row[s].end);
+      }
+    }
+    if (!are_sizes && are_consecutive && !row.empty()) numbers.push_back(row.back().end);
+  }
+  if (ends.size() > 1) numbers.insert(numbers.end(), ends.begin(), ends.end());
+  return numbers_as(kind_of_bounds(config, input), numbers);
+}
+
+// A byte for each of the first `count` bits, after any that come before the mask's offset. Valid ones are not all 1.
+Bytes as_bytes(const Bytes& bits, std::size_t count, bool varies = false) {
+  Bytes bytes(std::min(count, 8 * bits.size()));
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = (bits[i / 8] >> i % 8 & 1) << (varies ? i % 7 : 0);
+  return bytes;
+}
+
+Bytes stored_mask(const Input& input, const Mask& mask, std::size_t index) {
+  return (input.byte_masks >> index & 1) != 0 ? as_bytes(mask.bits, mask.bit_offset + input.num_items, true)
+                                              : mask.bits;
+}
+
+// The bits past a mask of bytes are those that a bitmap would have.
+Bytes as_bits(const Bytes& bytes, bool are_padded) {
+  Bytes bits((bytes.size() + 31) / 32 * 4, are_padded ? 0 : kUnwritten);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    EXPECT_LE(bytes[i], 1);
+    bits[i / 8] = (bits[i / 8] & ~(1 << i % 8)) | bytes[i] << i % 8;
+  }
+  return bits;
+}
+
+Bytes stored_mask_out(const Config& config, const Input& input, const Bytes& unwritten) {
+  return input.has(SEGSORT_BYTE_MASK_OUT) ? as_bytes(unwritten, outputs_of(config, input)) : unwritten;
 }
 
 // For a reader, the items are stored backwards.
@@ -110,6 +158,7 @@ bool is_small_selection(const Config& config, const Input& input) {
 
 Input among_more_items(const Config& config, Input input, std::int64_t items) {
   input.num_items = items;
+  if (input.segments_as == SEGSORT_AS_IDS) input.segments_as = SEGSORT_AS_SIZES;
   for (Mask& mask : input.masks) mask.bits.resize((mask.bit_offset + items + 7) / 8);
   input.keys.resize(input.num_items * config.key_size());
   for (std::size_t i = 0; i < input.columns.size(); ++i)
@@ -140,13 +189,14 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
     : config_(config),
       handle_(handle != nullptr ? handle : handle_for(config)),
       fill_(input.fill),
+      value_fill_(input.value_fill),
       keys_(stored_keys(config, input).size()),
       values_(stored_values(config, input).size()),
       keys_out_(unwritten.keys),
       values_out_(unwritten.values),
-      offsets_(offsets_of(config, input.segments).size()),
+      offsets_(bounds_of(config, input).size()),
       k_per_segment_(input.k_per_segment.size() * size_of(config.k_per_segment)),
-      mask_out_(unwritten.mask),
+      mask_out_(stored_mask_out(config, input, unwritten.mask)),
       null_counts_(unwritten.null_counts),
       faults_(Bytes(sizeof(std::uint32_t))),
       results_(unwritten.results),
@@ -156,13 +206,14 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
       result_keys_(input.keys_in_place ? keys_ : keys_out_),
       result_values_(input.values_in_place ? values_ : values_out_) {
   for (const Mask& mask : input.masks)
-    masks_.push_back({mask_bits_.emplace_back(mask.bits.size()).data(), mask.bit_offset});
+    masks_.push_back({mask_bits_.emplace_back(stored_mask(input, mask, masks_.size()).size()).data(), mask.bit_offset});
   for (std::size_t i = 0; i < input.columns.size(); ++i) {
     const Input& given = input.columns[i];
     const Mask mask = given.masks.empty() ? Mask{} : given.masks[0];
     const Output& out = unwritten.columns[i];
-    const Column& column = columns_.emplace_back(Column{DeviceBytes(given.keys), DeviceBytes(mask.bits),
-                                                        DeviceBytes(out.keys), DeviceBytes(out.mask), given.fill});
+    const Column& column = columns_.emplace_back(
+        Column{DeviceBytes(given.keys), DeviceBytes(stored_mask(input, mask, i)), DeviceBytes(out.keys),
+               DeviceBytes(stored_mask_out(config, input, out.mask)), given.fill});
     column_args_.push_back({column.keys.data(),
                             column.keys_out.data(),
                             {column.mask.data(), mask.bit_offset},
@@ -180,6 +231,13 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
 
   SEGSORT_INIT(args);
   args.num_items = input.num_items;
+  args.flags = input.flags;
+  args.segments_as = input.segments_as;
+  args.bounds_type = input.bounds_type;
+  args.num_rows = input.num_rows;
+  args.byte_masks = input.byte_masks;
+  args.max_unique = input.max_unique;
+  args.value_fill = value_fill_.empty() ? nullptr : value_fill_.data();
   args.keys_in = argument(keys_, first_row(input, input.keys_stride), config.key_size(), config.key_reader);
   args.keys_out = config.writes_keys() ? result_keys_.data() : nullptr;
   args.values_in = config.index == SEGSORT_NO_INDEX ? argument(values_, first_row(input, input.values_stride),
@@ -190,18 +248,21 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
   args.op_state = config.ordering != nullptr ? config.ordering->state : nullptr;
   args.max_segment_length = input.max_segment_length;
   args.faults = input.wants_faults ? reinterpret_cast<std::uint32_t*>(faults_.data()) : nullptr;
-  if (!input.segments.empty() && config.offset == SEGSORT_NONE) {
-    args.segment_length = input.length_of_rows();
+  if (config.offset == SEGSORT_NONE) {
+    args.segment_length = input.segments.empty() ? input.num_items : input.length_of_rows();
     args.keys_stride = input.keys_stride.value_or(0);
     args.values_stride = input.values_stride.value_or(0);
     args.flags |= (input.keys_stride == 0 ? SEGSORT_BROADCAST_KEYS : 0) |
                   (input.values_stride == 0 ? SEGSORT_BROADCAST_VALUES : 0);
     if (config.length != SEGSORT_NONE)
       args.lengths = argument(offsets_, 0, size_of(config.length), config.length_reader);
+  } else if (input.segments_as != SEGSORT_BY_POINTERS && input.segments_as != SEGSORT_AS_PAIRS) {
+    args.bounds = offsets_.data();
   } else if (!input.segments.empty()) {
-    args.begin_offsets = argument(offsets_, 0, size_of(config.offset), config.offset_reader);
-    args.end_offsets = argument(offsets_, are_adjacent(input.segments) ? 1 : args.num_segments, size_of(config.offset),
-                                config.offset_reader);
+    const std::size_t size = size_of(kind_of_bounds(config, input));
+    const std::size_t first_end = input.has_consecutive_offsets(config) ? 1 : offsets_.size() / size / 2 + 1;
+    args.begin_offsets = argument(offsets_, 0, size, config.offset_reader);
+    args.end_offsets = argument(offsets_, first_end, size, config.offset_reader);
   }
   args.k = input.k;
   if (input.spends_scratch) args.flags |= SEGSORT_SPEND_SCRATCH;
@@ -232,11 +293,11 @@ Dispatch::Dispatch(const Config& config, const Input& input, const segsort_handl
 void Dispatch::replace(const Input& input) const {
   keys_.upload(stored_keys(config_, input));
   values_.upload(stored_values(config_, input));
-  offsets_.upload(stored(offsets_of(config_, input.segments), size_of(config_.offset) + size_of(config_.length),
+  offsets_.upload(stored(bounds_of(config_, input), size_of(kind_of_bounds(config_, input)),
                          config_.length_reader != nullptr ? config_.length_reader : config_.offset_reader));
   k_per_segment_.upload(
       stored(numbers_as(config_.k_per_segment, input.k_per_segment), size_of(config_.k_per_segment), config_.k_reader));
-  for (std::size_t i = 0; i < mask_bits_.size(); ++i) mask_bits_[i].upload(input.masks.at(i).bits);
+  for (std::size_t i = 0; i < mask_bits_.size(); ++i) mask_bits_[i].upload(stored_mask(input, input.masks.at(i), i));
 }
 
 Output Dispatch::output() const {
@@ -245,15 +306,19 @@ Output Dispatch::output() const {
   device_download(before.data(), scratch_->data(), kGuardSize);
   EXPECT_EQ(before, Bytes(kGuardSize, kGuard)) << "written before the scratch";
   EXPECT_EQ(scratch_->download(scratch_end_), Bytes(kGuardSize, kGuard)) << "written after the scratch";
+  const auto mask_in = [&](const DeviceBytes& mask) {
+    const bool has_bytes = (args.flags & SEGSORT_BYTE_MASK_OUT) != 0;
+    return has_bytes ? as_bits(mask.download(), (args.flags & SEGSORT_WHOLE_MASK_OUT) != 0) : mask.download();
+  };
   Output output{result_keys_.download(),
                 result_values_.download(),
-                mask_out_.download(),
+                mask_in(mask_out_),
                 null_counts_.download(),
                 elements_of<std::uint32_t>(faults_.download()).at(0),
                 results_.download(),
                 offsets_out_.download()};
   for (const Column& column : columns_)
-    output.columns.push_back({.keys = column.keys_out.download(), .mask = column.mask_out.download()});
+    output.columns.push_back({.keys = column.keys_out.download(), .mask = mask_in(column.mask_out)});
   return output;
 }
 
@@ -282,6 +347,7 @@ testing::AssertionResult matches_reference(const Config& config, const Input& in
 
 testing::AssertionResult sorts_right(const Config& config, const Input& input) {
   auto result = matches_reference(config, input, sort(config, input)) << " for " << config;
+  if (input.num_rows > 1) return result;
   if (result && is_small_selection(config, input))
     return sorts_right(config, among_more_items(config, input, kSmallSelection + 1)) << ", by classes of lengths";
   return result && ranks_runs(config, input)

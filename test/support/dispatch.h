@@ -55,6 +55,7 @@ class Dispatch {
   Config config_;
   const segsort_handle* handle_;
   Bytes fill_;
+  Bytes value_fill_;
   DeviceBytes keys_;
   DeviceBytes values_;
   DeviceBytes keys_out_;

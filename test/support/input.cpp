@@ -116,10 +116,21 @@ bool Input::is_null(std::int64_t item) const {
   });
 }
 
+bool Input::has_consecutive_offsets(const Config& config) const {
+  if (segments_as != SEGSORT_BY_POINTERS) return segments_as == SEGSORT_AS_OFFSETS;
+  const auto are_apart = [](Segment a, Segment b) { return a.end != b.begin; };
+  return config.offset_reader == nullptr && std::ranges::adjacent_find(segments, are_apart) == segments.end();
+}
+
+std::size_t outputs_of(const Config& config, const Input& input) {
+  if (config.top_k() || config.selects()) return input.segments.size() * input.k;
+  if (input.max_unique > 0) return input.max_unique;
+  return config.columns.empty() ? input.keys.size() / config.key_size() : input.num_items;
+}
+
 Output unwritten_output(const Config& config, const Input& input) {
   const std::size_t segments = input.segments.size();
-  const std::size_t extent = config.columns.empty() ? input.keys.size() / config.key_size() : input.num_items;
-  const std::size_t items = config.top_k() || config.selects() ? segments * input.k : extent;
+  const std::size_t items = outputs_of(config, input);
   const auto unwritten = [](bool exists, std::size_t size) { return Bytes(exists ? size : 0, kUnwritten); };
   const auto mask_for = [&](const Config& its) {
     return unwritten(its.nullable() && input.wants_mask_out && its.algorithm != SEGSORT_RANK, (items + 31) / 32 * 4);
@@ -236,11 +247,12 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
   input.keys_in_place = chance() && config.may_sort_in_place() && config.key_reader == nullptr;
   input.values_in_place = chance() && config.may_sort_in_place() && config.value_reader == nullptr;
   input.spends_scratch = config.top_k() && chance();
-  input.copies_gaps = config.algorithm == SEGSORT_SORT && config.offset != SEGSORT_NONE && lengths[0] % 2 == 1;
+  input.copies_gaps = config.algorithm == SEGSORT_SORT &&
+                      (config.offset != SEGSORT_NONE || config.length != SEGSORT_NONE) && lengths[0] % 2 == 1;
   input.wants_mask_out = chance() || chance();
   input.wants_null_counts = chance() || chance();
   if (config.offset == SEGSORT_NONE) {
-    if (chance()) input.segments.pop_back();
+    if (chance() && !input.copies_gaps) input.segments.pop_back();
     const auto stride = [&] {
       return std::array{lengths[0] + up_to(9), -lengths[0] - 1, lengths[0] / 2, std::int64_t{0}}.at(random() % 4);
     };
@@ -248,15 +260,27 @@ Input draw_input(const Config& config, Keys kind, Random& random) {
   } else if (chance()) {
     for (Segment& segment : input.segments) segment.end -= chance() ? 0 : std::min(up_to(3), segment.end);
     std::ranges::shuffle(input.segments, random);
+  } else if (config.offset_reader == nullptr) {
+    input.segments_as = random() % (SEGSORT_AS_IDS + 1);
   }
   draw_k_and_masks(config, input, random);
+  const std::size_t masks = std::max(input.masks.size(), input.columns.size());
+  if (chance()) input.byte_masks = random() % (1 << masks);
+  input.flags |= (chance() ? SEGSORT_BYTE_MASK_OUT : 0) | (chance() ? SEGSORT_WHOLE_MASK_OUT : 0);
+  input.flags |= chance() ? SEGSORT_CHECK_FIRST : 0;
   if (config.algorithm == SEGSORT_SORT || config.algorithm == SEGSORT_RANK) return input;
   const auto fill_for = [&](const Config& its) { return make_keys(its, Keys::kRandomBits, 1, random); };
   if (chance()) {
     const bool is_result = config.selects() && config.result != SEGSORT_NONE;
     if (config.columns.empty()) input.fill = fill_for(is_result ? Config{.key = {config.result}} : config);
     for (std::size_t i = 0; i < input.columns.size(); ++i) input.columns[i].fill = fill_for(config.column(i));
+    const bool has_nulls = config.nullable() || std::ranges::any_of(config.columns, &segsort_column::null_order);
+    if (config.top_k() && config.writes_keys() && has_nulls && input.wants_mask_out && chance())
+      input.flags |= SEGSORT_FILL_NULLS | (chance() ? SEGSORT_KEEP_UNUSED : 0);
+    if (config.index == SEGSORT_NO_INDEX && !input.has(SEGSORT_KEEP_UNUSED) && chance())
+      input.value_fill.assign(config.value_size(), 0x77);
   }
+  if (config.algorithm == SEGSORT_UNIQUE && chance()) input.max_unique = up_to(2 * input.num_items + 1);
   if (config.algorithm == SEGSORT_UNIQUE) input.wants_sizes = chance() || chance();
   return input;
 }

@@ -40,6 +40,14 @@ struct Input {
   bool wants_faults = true;
   bool spends_scratch = false;
   bool copies_gaps = false;
+  std::uint32_t flags = 0;  // any others
+
+  // The form in which the dispatch is given the segments, which must have that form. With rows, they are still counted
+  // from the start of the array here.
+  std::uint32_t segments_as = SEGSORT_BY_POINTERS;
+  std::uint32_t bounds_type = SEGSORT_NONE;
+  std::int64_t num_rows = 0;
+  std::uint32_t byte_masks = 0;  // the dispatch is given those masks as bytes
 
   // How rows lie on the device; `keys` and `values` are always dense. Rows that overlap must agree.
   std::optional<std::int64_t> keys_stride;
@@ -47,6 +55,8 @@ struct Input {
 
   std::int64_t k = 0;
   Bytes fill;  // a key or a result, or nothing
+  Bytes value_fill;
+  std::int64_t max_unique = 0;
   Lengths ranks;
   std::vector<double> fractions;
   std::vector<Input> columns;  // each with keys, at most one mask, and a fill
@@ -55,6 +65,11 @@ struct Input {
   bool wants_mask_out = true;
   bool wants_null_counts = true;
   bool wants_sizes = true;  // of groups of equal keys
+
+  [[nodiscard]] bool has(std::uint32_t flag) const { return (flags & flag) != 0; }
+
+  // Whether the dispatch is given one array of offsets, and not pairs.
+  [[nodiscard]] bool has_consecutive_offsets(const Config& config) const;
 
   [[nodiscard]] bool is_null(std::int64_t item) const;
   [[nodiscard]] std::int64_t length_of_rows() const {
@@ -74,6 +89,9 @@ struct Output {
 
   bool operator==(const Output&) const = default;
 };
+
+// The items that each output holds.
+std::size_t outputs_of(const Config& config, const Input& input);
 
 // The outputs before the dispatch.
 Output unwritten_output(const Config& config, const Input& input);
@@ -111,7 +129,8 @@ void set_strides(const Config& config, Input& input, std::optional<std::int64_t>
 // Segments of these lengths, side by side or in rows as long as the longest, with random values, and drawn k and masks.
 Input make_input(const Config& config, const Lengths& lengths, Keys kind, std::uint64_t seed = 1);
 
-// Lengths that reach every kernel, and by chance gaps, strides, shuffled segments and sorting in place.
+// Lengths that reach every kernel, and by chance other forms of segments and masks, gaps, strides, shuffled segments
+// and sorting in place.
 Input draw_input(const Config& config, Keys kind, Random& random);
 
 template <class T>

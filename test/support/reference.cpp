@@ -4,21 +4,58 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "support/limits.h"
 #include "support/reference_order.h"
 
 namespace test {
 namespace {
 
-std::uint32_t faults_of(const Config& config, const Input& input, Segment segment) {
+// Apart from overlaps.
+std::uint32_t own_faults_of(const Config& config, const Input& input, std::size_t s) {
+  const Segment segment = input.segments[s];
   if (config.length != SEGSORT_NONE) {
     const std::int64_t length = segment.end - segment.begin;
     return length < 0 ? SEGSORT_FAULT_OUT_OF_RANGE : length > input.row_length ? SEGSORT_FAULT_TOO_LONG : 0;
   }
+  if (segment.end < segment.begin && input.segments_as == SEGSORT_AS_SIZES) return SEGSORT_FAULT_NEGATIVE_SIZE;
+  if (segment.end < segment.begin && input.has_consecutive_offsets(config) && !input.has(SEGSORT_DISJOINT))
+    return SEGSORT_FAULT_DECREASING;
   if (segment.end <= segment.begin) return 0;
-  const bool outside = segment.begin < 0 || segment.end > input.num_items;
+  const std::int64_t rows = std::max<std::int64_t>(input.num_rows, 1);
+  const std::int64_t row = static_cast<std::int64_t>(s) / (std::ssize(input.segments) / rows);
+  const std::int64_t length = input.num_items / rows;
+  const bool outside = segment.begin < row * length || segment.end > (row + 1) * length;
   const bool too_long = input.max_segment_length != 0 && segment.end - segment.begin > input.max_segment_length;
   return (outside ? SEGSORT_FAULT_OUT_OF_RANGE : 0) | (too_long ? SEGSORT_FAULT_TOO_LONG : 0);
+}
+
+// Longer segments must not overlap.
+std::int64_t longest_window(const Config& config, const Input& input) {
+  const bool selects = config.top_k() && !config.has_comparator() && input.k <= kMostSelected;
+  if (selects) return INT64_MAX;
+  return config.selects() || (config.top_k() && !config.by_position()) ? kLongestPiece : 0;
+}
+
+std::vector<std::uint32_t> faults_of(const Config& config, const Input& input) {
+  std::vector<std::uint32_t> faults(input.segments.size());
+  std::multiset<std::int64_t> begins;
+  const auto takes_part = [&](std::size_t s) {
+    const Segment segment = input.segments[s];
+    return faults[s] == 0 && segment.begin < segment.end && segment.end - segment.begin > longest_window(config, input);
+  };
+  for (std::size_t s = 0; s < faults.size(); ++s) {
+    faults[s] = own_faults_of(config, input, s);
+    if (takes_part(s)) begins.insert(input.segments[s].begin);
+  }
+  if (input.has_consecutive_offsets(config)) return faults;
+  for (std::size_t s = 0; s < faults.size(); ++s) {
+    if (!takes_part(s)) continue;
+    const auto next = std::next(begins.lower_bound(input.segments[s].begin));
+    if (next != begins.end() && *next < input.segments[s].end) faults[s] = SEGSORT_FAULT_OVERLAP;
+  }
+  return faults;
 }
 
 std::size_t most_kept(const Config& config, const Input& input, std::size_t segment) {
@@ -45,7 +82,12 @@ void write_item(const Config& config, const Input& input, Segment segment, std::
                 Output& output) {
   const std::size_t key_size = config.key_size();
   const std::size_t value_size = config.value_size();
-  const std::int64_t position = config.index == SEGSORT_INDEX_IN_SEGMENT ? from - segment.begin : from;
+  const std::int64_t row_length = config.offset == SEGSORT_NONE
+                                      ? input.length_of_rows()
+                                      : input.num_items / std::max<std::int64_t>(input.num_rows, 1);
+  const std::int64_t position = config.index == SEGSORT_INDEX_IN_SEGMENT ? from - segment.begin
+                                : config.index == SEGSORT_INDEX_IN_ROW   ? from % row_length
+                                                                         : from;
   const auto* value = config.index != SEGSORT_NO_INDEX ? reinterpret_cast<const std::uint8_t*>(&position)
                                                        : input.values.data() + from * value_size;
   if (config.writes_keys())
@@ -54,6 +96,31 @@ void write_item(const Config& config, const Input& input, Segment segment, std::
   write_bit(output.mask, to, !input.is_null(from));
   for (std::size_t i = 0; i < config.columns.size(); ++i)
     write_item(config.column(i), input.columns[i], segment, from, to, output.columns[i]);
+}
+
+void fill_null(const Config& config, const Input& input, std::int64_t from, std::int64_t to, Output& output) {
+  if (input.is_null(from)) std::ranges::copy(input.fill, &output.keys[to * config.key_size()]);
+  for (std::size_t i = 0; i < config.columns.size(); ++i)
+    fill_null(config.column(i), input.columns[i], from, to, output.columns[i]);
+}
+
+// As they start, for the places that no item goes to.
+void write_masks(const Input& input, std::int64_t outputs, bool as_input, bool pads, Output& output) {
+  for (std::int64_t i = 0; i < (pads ? 8 * std::ssize(output.mask) : outputs); ++i)
+    write_bit(output.mask, i, as_input && i < outputs && !input.is_null(i));
+  for (std::size_t i = 0; i < input.columns.size(); ++i)
+    write_masks(input.columns[i], outputs, as_input, pads, output.columns[i]);
+}
+
+// From item `first` on.
+void fill_values(const Input& input, std::int64_t first, Output& output) {
+  const Bytes& fill = input.value_fill;
+  for (std::size_t at = first * fill.size(); !fill.empty() && at < output.values.size(); ++at)
+    output.values[at] = fill[at % fill.size()];
+}
+
+bool fills_unused(const Input& input) {
+  return !(input.columns.empty() ? input.fill : input.columns[0].fill).empty() && !input.has(SEGSORT_KEEP_UNUSED);
 }
 
 // From item `first` on.
@@ -70,7 +137,8 @@ void fill_outputs(const Config& config, const Bytes& fill, std::int64_t first, O
 // With the caller's fill, or each column's. Returns whether there is one.
 bool fill_unused(const Config& config, const Input& input, std::int64_t first, Output& output) {
   const Bytes& fill = config.columns.empty() ? input.fill : input.columns[0].fill;
-  if (fill.empty()) return false;
+  if (!fills_unused(input)) return false;
+  fill_values(input, first, output);
   fill_outputs(config, fill, first, output);
   for (std::size_t i = 0; i < config.columns.size(); ++i)
     fill_outputs(config.column(i), input.columns[i].fill, first, output.columns[i]);
@@ -88,6 +156,10 @@ Bytes default_fill(const Config& config) {
 
 // What an output has unless a segment writes there.
 void write_background(const Config& config, const Input& input, Output& output) {
+  const bool is_whole = input.has(SEGSORT_WHOLE_MASK_OUT);
+  if (is_whole || input.copies_gaps || fills_unused(input) || config.selects())
+    write_masks(input, static_cast<std::int64_t>(outputs_of(config, input)), config.algorithm == SEGSORT_SORT, is_whole,
+                output);
   if (input.copies_gaps) {
     const auto copy = [&](const Bytes& from, Bytes& to, std::size_t size) {
       std::copy_n(from.begin(), input.num_items * size, to.begin());
@@ -100,7 +172,7 @@ void write_background(const Config& config, const Input& input, Output& output) 
   }
   if (config.selects()) {
     fill_outputs(config, input.fill.empty() ? default_fill(config) : input.fill, 0, output);
-    for (std::int64_t i = 0; i < std::ssize(input.segments) * input.k; ++i) write_bit(output.mask, i, false);
+    fill_values(input, 0, output);
   }
   if (config.top_k()) fill_unused(config, input, 0, output);
 }
@@ -126,7 +198,7 @@ void select(const Config& config, const Input& input, std::int64_t s, Output& ou
   Lengths items = sorted_items(config, input, input.segments[s]);
   std::erase_if(items, [&](std::int64_t item) { return is_left_out(config, input, item); });
   if (items.empty()) return;
-  if (config.nan_order == SEGSORT_NAN_PROPAGATE && is_nan(config, input, items.back()))
+  if (config.propagates_nans() && is_nan(config, input, items.back()))
     items.assign(items.size(), Lengths::value_type{items.back()});
   const auto count = static_cast<double>(items.size());
   for (std::int64_t i = 0; i < input.k; ++i) {
@@ -165,19 +237,21 @@ void rank(const Config& config, const Input& input, Segment segment, Output& out
   }
 }
 
-void unique(const Config& config, const Input& input, Output& output) {
+void unique(const Config& config, const Input& input, const std::vector<std::uint32_t>& faults, Output& output) {
+  const auto outputs = static_cast<std::int64_t>(outputs_of(config, input));
   std::int64_t used = 0;
   write_number(output.offsets, config.result, 0, 0);
   for (std::int64_t s = 0; s < std::ssize(input.segments); ++s) {
-    const Segment segment = faults_of(config, input, input.segments[s]) == 0 ? input.segments[s] : Segment{};
+    const Segment segment = faults[s] == 0 ? input.segments[s] : Segment{};
     for (const Lengths& group : groups_of_equals(config, input, segment)) {
-      write_item(config, input, segment, group[0], used, output);
-      write_number(output.results, config.result, used++, static_cast<double>(group.size()));
+      if (used++ >= outputs) continue;
+      write_item(config, input, segment, group[0], used - 1, output);
+      write_number(output.results, config.result, used - 1, static_cast<double>(group.size()));
     }
     write_number(output.offsets, config.result, s + 1, static_cast<double>(used));
   }
-  if (!fill_unused(config, input, used, output)) return;
-  for (; used < input.num_items; ++used) write_number(output.results, config.result, used, 0);
+  if (used >= outputs || !fill_unused(config, input, used, output)) return;
+  for (; used < outputs; ++used) write_number(output.results, config.result, used, 0);
 }
 
 void sort(const Config& config, const Input& input, std::int64_t s, Output& output) {
@@ -186,7 +260,11 @@ void sort(const Config& config, const Input& input, std::int64_t s, Output& outp
   order.resize(std::min(order.size(), most_kept(config, input, s)));
   if (config.by_position()) std::ranges::sort(order);
   std::int64_t to = config.top_k() ? s * input.k : segment.begin;
-  for (const std::int64_t from : order) write_item(config, input, segment, from, to++, output);
+  for (const std::int64_t from : order) {
+    write_item(config, input, segment, from, to, output);
+    if (input.has(SEGSORT_FILL_NULLS)) fill_null(config, input, from, to, output);
+    ++to;
+  }
 }
 
 }  // namespace
@@ -194,12 +272,11 @@ void sort(const Config& config, const Input& input, std::int64_t s, Output& outp
 Output reference_sort(const Config& config, const Input& input) {
   Output output = unwritten_output(config, input);
   write_background(config, input, output);
+  const std::vector<std::uint32_t> faults = faults_of(config, input);
   for (std::int64_t s = 0; s < std::ssize(input.segments); ++s) {
     const Segment segment = input.segments[s];
-    if (const std::uint32_t faults = faults_of(config, input, segment); faults != 0) {
-      if (input.wants_faults) output.faults |= faults;
-      continue;
-    }
+    output.faults |= faults[s];
+    if (faults[s] != 0) continue;
     double nulls = 0;
     for (std::int64_t i = segment.begin; i < segment.end; ++i) nulls += is_left_out(config, input, i) ? 1 : 0;
     write_number(output.null_counts, SEGSORT_I64, s, nulls);
@@ -208,7 +285,7 @@ Output reference_sort(const Config& config, const Input& input) {
     if (config.selects()) select(config, input, s, output);
     if (config.algorithm == SEGSORT_RANK) rank(config, input, segment, output);
   }
-  if (config.algorithm == SEGSORT_UNIQUE) unique(config, input, output);
+  if (config.algorithm == SEGSORT_UNIQUE) unique(config, input, faults, output);
   return output;
 }
 

@@ -63,8 +63,9 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
     return std::isnan(value) ? Rank{.side = sign, .integer = sign * payload} : Rank{.real = value, .integer = sign};
   }
   if (!std::isnan(value)) return {.real = value};
-  return config.nan_order == SEGSORT_NAN_GREATEST ? Rank{.side = 1}
-                                                  : Rank{.place = config.nan_order == SEGSORT_NAN_FIRST ? -1 : 1};
+  return config.nan_order == SEGSORT_NAN_GREATEST && !config.propagates_nans()
+             ? Rank{.side = 1}
+             : Rank{.place = config.nan_order == SEGSORT_NAN_FIRST ? -1 : 1};
 }
 
 // Compares items of one segment, by their indices.
@@ -112,7 +113,7 @@ std::vector<Order> orders_of(const Config& config, const Input& input, Segment s
 }  // namespace
 
 Lengths sorted_items(const Config& config, const Input& input, Segment segment) {
-  Lengths items(std::max<std::int64_t>(segment.end - segment.begin, 0));
+  Lengths items(std::max(segment.end, segment.begin) - segment.begin);
   std::iota(items.begin(), items.end(), segment.begin);
   for (const Order& order : orders_of(config, input, segment)) std::ranges::stable_sort(items, std::cref(order));
   return items;

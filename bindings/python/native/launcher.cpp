@@ -1,22 +1,14 @@
 #include "launcher.h"
 
 namespace segsort::python {
-namespace {
 
-std::size_t size_of_offsets(const Handle& handle) {
-  const std::uint32_t kind = handle.desc().offsets.type.kind;
-  return kind == SEGSORT_I32 || kind == SEGSORT_U32 ? 4 : 8;
-}
-
-}  // namespace
-
-Launcher::Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill,
+Launcher::Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill, std::string value_fill,
                    std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted)
     : handle_(handle.get()),
       counts_(counts),
       fill_(std::move(fill)),
-      bit_offsets_(std::move(bit_offsets)),
-      offset_size_(size_of_offsets(handle)) {
+      value_fill_(std::move(value_fill)),
+      bit_offsets_(std::move(bit_offsets)) {
   if (handle.desc().method == SEGSORT_SELECT_RANKS) {
     for (const double rank : wanted) ranks_.push_back(static_cast<std::int64_t>(rank));
   } else {
@@ -39,7 +31,7 @@ void Launcher::launch(std::span<const Role> roles, std::span<const std::uintptr_
     switch (roles[i]) {
       case Role::kKeys: args.keys_in = address; break;
       case Role::kValues: args.values_in = address; break;
-      case Role::kOffsets: args.end_offsets = address + offset_size_; [[fallthrough]];
+      case Role::kBounds: args.bounds = address; break;
       case Role::kBegins: args.begin_offsets = address; break;
       case Role::kEnds: args.end_offsets = address; break;
       case Role::kLengths: args.lengths = address; break;
@@ -62,6 +54,7 @@ void Launcher::launch(std::span<const Role> roles, std::span<const std::uintptr_
   args.num_masks = masks.size();
   args.columns = columns.empty() ? nullptr : columns.data();
   args.fill = columns.empty() ? fill() : nullptr;
+  args.value_fill = value_fill_.empty() ? nullptr : value_fill_.data();
   args.ranks = ranks_.empty() ? nullptr : ranks_.data();
   args.fractions = fractions_.empty() ? nullptr : fractions_.data();
   check(segsort_dispatch(handle_, &args, stream));

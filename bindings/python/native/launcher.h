@@ -8,12 +8,12 @@
 
 namespace segsort::python {
 
-// What an address is for. kOffsets serves as begins and as ends, and kMask may come several times.
+// What an address is for. kMask may come several times.
 // So may kColumn, each followed by its kColumnMask if it has one, and kColumnOut, in the same order.
 enum class Role {
   kKeys,
   kValues,
-  kOffsets,
+  kBounds,
   kBegins,
   kEnds,
   kLengths,
@@ -33,9 +33,9 @@ enum class Role {
 
 class Launcher {
  public:
-  // The handle is never freed. `counts` has no pointers, and an empty `fill` is none; that of columns has 8 bytes for
+  // The handle is never freed. `counts` has no pointers, and an empty fill is none; that of columns has 8 bytes for
   // each. `wanted` has the ranks or the fractions of a selection.
-  Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill,
+  Launcher(const Handle& handle, const segsort_dispatch_args& counts, std::string fill, std::string value_fill,
            std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted);
 
   [[nodiscard]] std::size_t scratch_size() const { return counts_.scratch_size; }
@@ -46,8 +46,8 @@ class Launcher {
   const segsort_handle* handle_;
   segsort_dispatch_args counts_;
   std::string fill_;
+  std::string value_fill_;
   std::vector<std::int64_t> bit_offsets_;
-  std::size_t offset_size_;
   std::vector<std::int64_t> ranks_;
   std::vector<double> fractions_;
 };

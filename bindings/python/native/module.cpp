@@ -43,9 +43,12 @@ void bind_constants(nb::module_& module) {
   CONSTANT(NAN_OMIT) CONSTANT(NAN_PROPAGATE)
   CONSTANT(NAN_GREATEST) CONSTANT(NAN_LAST) CONSTANT(NAN_FIRST) CONSTANT(NAN_TOTAL_ORDER)
   CONSTANT(NOT_NULLABLE) CONSTANT(NULLS_FIRST) CONSTANT(NULLS_LAST)
-  CONSTANT(NO_INDEX) CONSTANT(INDEX_IN_SEGMENT) CONSTANT(INDEX_IN_ARRAY) CONSTANT(CODE_LTOIR) CONSTANT(CODE_CPP)
-  CONSTANT(BUILD_NO_KEYS_OUT) CONSTANT(BUILD_BY_POSITION)
+  CONSTANT(NO_INDEX) CONSTANT(INDEX_IN_SEGMENT) CONSTANT(INDEX_IN_ARRAY) CONSTANT(INDEX_IN_ROW)
+  CONSTANT(CODE_LTOIR) CONSTANT(CODE_CPP) CONSTANT(BUILD_NO_KEYS_OUT) CONSTANT(BUILD_BY_POSITION)
   CONSTANT(BROADCAST_KEYS) CONSTANT(BROADCAST_VALUES) CONSTANT(SPEND_SCRATCH) CONSTANT(COPY_GAPS)
+  CONSTANT(BROADCAST_BOUNDS) CONSTANT(BROADCAST_K) CONSTANT(DISJOINT) CONSTANT(CHECK_FIRST) CONSTANT(CHECK_ONLY)
+  CONSTANT(BYTE_MASK_OUT) CONSTANT(WHOLE_MASK_OUT) CONSTANT(FILL_NULLS) CONSTANT(KEEP_UNUSED)
+  CONSTANT(AS_OFFSETS) CONSTANT(AS_PAIRS) CONSTANT(AS_SIZES) CONSTANT(AS_IDS)
   // clang-format on
 #undef CONSTANT
 }
@@ -170,7 +173,7 @@ void bind_dispatching(nb::module_& module) {
   nb::enum_<Role>(module, "Role")
       .value("keys", Role::kKeys)
       .value("values", Role::kValues)
-      .value("offsets", Role::kOffsets)
+      .value("bounds", Role::kBounds)
       .value("begins", Role::kBegins)
       .value("ends", Role::kEnds)
       .value("lengths", Role::kLengths)
@@ -198,14 +201,20 @@ void bind_dispatching(nb::module_& module) {
       .FIELD(k)
       .FIELD(keys_stride)
       .FIELD(values_stride)
+      .FIELD(segments_as)
+      .FIELD(bounds_type)
+      .FIELD(num_rows)
+      .FIELD(byte_masks)
+      .FIELD(max_unique)
       .FIELD(flags);
 #undef FIELD
 
   nb::class_<Launcher>(module, "Launcher")
       .def("__init__",
            [](Launcher* self, const Handle& handle, const segsort_dispatch_args& counts, const nb::bytes& fill,
-              std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted) {
-             new (self) Launcher(handle, counts, string_of(fill), std::move(bit_offsets), wanted);
+              const nb::bytes& value_fill, std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted) {
+             new (self)
+                 Launcher(handle, counts, string_of(fill), string_of(value_fill), std::move(bit_offsets), wanted);
            })
       .def_prop_ro("scratch_size", &Launcher::scratch_size)
       .def("run", &run, "roles"_a, "allocators"_a, "address_of"_a, "current_stream"_a, "wait"_a.none(), "inputs"_a,

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict
 from ._call import is_compiling, run, run_again_plainly, run_on_keys
 from ._libraries import library_of
 from ._operators import Function
-from ._orders import name_of_order
+from ._orders import flag_from, name_of_order
 from ._request import Bitmap, Request, Settings, Sorted
 
 Nans = Literal["greatest", "last", "first", "total_order"]
@@ -55,6 +55,8 @@ def order_of(options: Mapping[str, Any], known: frozenset[str], descending: Any,
     """A selection has more to do with NaNs than to order them."""
     if isinstance(descending, (tuple, list)) or (options and options.get("column_masks") is not None):
         raise ValueError("several directions and column_masks need a tuple of columns as keys")
+    if type(descending) is not bool:
+        descending = flag_from(descending, "descending" if "descending" in known else "largest")
     for option in options:
         if option in _OF_THE_ORDER or option not in known:
             break
@@ -96,8 +98,10 @@ def call(
         plain, found = (order, axis, k, writes_keys, positions), None
         if len(options) == 0:
             found = run_on_keys(keys, plain)
-        elif len(options) == 1 and "offsets" in options and not is_compiling():
-            found = run_again_plainly(library_of(keys, "keys"), (keys, options["offsets"]), plain)
+        elif "offsets" in options and not is_compiling():
+            is_vouched = options.get("check") is False
+            if len(options) == 1 + is_vouched:
+                found = run_again_plainly(library_of(keys, "keys"), (keys, options["offsets"]), plain, is_vouched)
         if found is not None:
             return Sorted(found[0], found[1]) if writes_keys and positions is not None else found[0]
 
@@ -137,7 +141,7 @@ def request_of(
         segments,
         get("num_segments"),
         get("max_length"),
-        bool(get("check")),
+        _check_for(get("check") is None or flag_from(get("check"), "check"), bounds),
     )
     k_per_segment, out = get("k_per_segment"), get("out")
     return Request(
@@ -150,6 +154,12 @@ def request_of(
         get("fill"),
         () if out is None else _outputs(out),
     )
+
+
+def _check_for(is_wanted: bool, bounds: tuple[Any, ...]) -> str:
+    if len(bounds) == 0 or (is_wanted and not is_compiling()):
+        return "first"
+    return "on_device" if is_wanted else "vouched"
 
 
 def _segments_of(options: Mapping[str, Any]) -> tuple[str, tuple[Any, ...]]:

@@ -57,7 +57,8 @@ def error_for(failure: bytes) -> Exception:
     """The compiled module raises this, for a status and a message."""
     status, _, message = failure.decode(errors="replace").partition(": ")
     message = re.sub(r"\w+(\.\w+)*", lambda word: _ARGUMENTS.get(word[0], word[0]), message)
-    return ValueError(message) if status == "SEGSORT_ERROR_INVALID_ARGUMENT" else Error(f"{status}: {message}")
+    is_the_callers = status in ("SEGSORT_ERROR_INVALID_ARGUMENT", "SEGSORT_ERROR_BAD_SEGMENTS")
+    return ValueError(message) if is_the_callers else Error(f"{status}: {message}")
 
 
 __all__ = ["SIMULATED", "Error", "error_for", "native"]

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks, _dtypes, _out, _segments, _times
+from . import _dtypes, _out, _times
 from ._binding import SIMULATED
 from ._devices import HOST, device_numbered, name_of
 from ._dispatch import EagerDispatch, MovedDispatch, results_of, run_along_last_axis
 from ._libraries import Library, default_library, library_of
 from ._reorder import reorder, through_flags
-from ._request import A_COLUMN, DEFAULT_DTYPE, PLAIN_FIELDS, Plain, Request, Settings
+from ._request import A_COLUMN, DEFAULT_DTYPE, PLAIN_FIELDS, Bitmap, Plain, Request, Settings
 from ._validation import check_out, default_result, validated
 
 _MOST_REMEMBERED = 4096
@@ -55,13 +55,15 @@ def run_on_keys(keys: Any, plain: Plain) -> list[Any]:
         from .torch import run_on_keys
 
         return run_on_keys(keys, plain)
-    return run_again_plainly(library_of(keys, "keys"), (keys,), plain) or run(Request(Settings(*plain), keys))
+    return run_again_plainly(library_of(keys, "keys"), (keys,), plain, False) or run(Request(Settings(*plain), keys))
 
 
-def run_again_plainly(library: Library, inputs: tuple[Any, ...], plain: tuple[Any, ...]) -> list[Any] | None:
-    """`run_again` for keys, or keys and offsets, with all defaults. It spells out their `_likeness`."""
+def run_again_plainly(
+    library: Library, inputs: tuple[Any, ...], plain: tuple[Any, ...], is_vouched: bool
+) -> list[Any] | None:
+    """`run_again` for keys, or keys and offsets, with all defaults but `check`. It spells out their `_likeness`."""
     try:
-        dispatch, gathers = _remembered[plain, library.likeness(inputs)]
+        dispatch, gathers = _remembered[plain, is_vouched, library.likeness(inputs)]
     except (AttributeError, KeyError, RuntimeError, TypeError):
         return None
     if not dispatch.device.is_current():
@@ -72,32 +74,33 @@ def run_again_plainly(library: Library, inputs: tuple[Any, ...], plain: tuple[An
 
 def run_again(library: Library, request: Request) -> list[Any] | None:
     """The results, if the request differs from an earlier one only in its addresses and needed just a dispatch, with
-    offsets or another axis at most."""
-    inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment)
+    another axis at most."""
+    inputs = (request.keys, *request.values, *request.bounds, *request.k_per_segment, *(request.masks or ()))
     try:
         dispatch, gathers = _remembered[_likeness(library, request, inputs)]
     except (KeyError, TypeError):  # an argument may not even have a hash
         return None
     if not dispatch.device.is_current():
         return None
-    if request.settings.check:
-        _checks.check(library, request)
-    if request.bounds and request.settings.makes_offsets:
-        inputs = (request.keys, *request.values, _segments.offsets_of(library, request), *request.k_per_segment)
-    results = dispatch.run(inputs, request.out)
+    results = dispatch.run(inputs, (*request.out, None) if request.out else ())
     for array in request.out:
         library.note_written(array)
     return _with_keys_gathered(library, request.keys, results) if gathers else results
 
 
 _COUNTS = (int, type(None))
-_PLAIN_DEFAULTS = [Settings("", 0, None, False, None, segments=kind)[PLAIN_FIELDS:] for kind in ("rows", "offsets")]
+_PLAIN_DEFAULTS = [
+    Settings("", 0, None, False, None, segments=kind, check=check)[PLAIN_FIELDS:]
+    for kind, check in (("rows", "first"), ("offsets", "first"), ("offsets", "vouched"))
+]
 
 
 def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hashable:
     """It is taken before anything is checked, so a request that makes no sense simply has none."""
     settings, fill = request.settings, request.fill
-    if request.masks is not None or not (type(settings.k) in _COUNTS and type(settings.max_length) in _COUNTS):
+    if request.times or not (type(settings.k) in _COUNTS and type(settings.max_length) in _COUNTS):
+        return None
+    if request.masks is not None and (len(request.masks) == 0 or Bitmap in map(type, request.masks)):
         return None
     if type(settings.axis) is not int or not (fill is None or type(fill) in (int, float)):
         return None
@@ -108,19 +111,20 @@ def _likeness(library: Library, request: Request, inputs: Sequence[Any]) -> Hash
     except (AttributeError, RuntimeError, TypeError):
         return None
     if len(inputs) <= 1 + len(request.bounds) <= 2 and _has_only_defaults(request):
-        return arrays and (settings[:PLAIN_FIELDS], arrays)
+        return arrays and (settings[:PLAIN_FIELDS], settings.check == "vouched", arrays)
     return arrays and (
         settings,
         struct.pack("d", fill) if type(fill) is float else fill,
         len(request.values),
         len(request.bounds),
+        len(request.k_per_segment),
         len(request.out),
         arrays,
     )
 
 
 def _has_only_defaults(request: Request) -> bool:
-    """But for offsets."""
+    """But for offsets and their check."""
     return request.fill is None and not request.out and request.settings[PLAIN_FIELDS:] in _PLAIN_DEFAULTS
 
 
@@ -219,7 +223,7 @@ def _needs_only_keys_gathered(library: Library, request: Request) -> bool:
     """As top-k does in training. That is the plainest case of by_positions, and one that can be remembered."""
     settings = request.settings
     gives_pairs = settings.writes_keys and settings.positions == "int64" and settings.origin != "array"
-    is_plain = request.writes_all() and not request.out and request.is_along_last_axis
+    is_plain = request.writes_all() and not request.fills_nulls() and not request.out and request.is_along_last_axis
     return gives_pairs and is_plain and library.has_derivative(request.keys)
 
 
@@ -230,9 +234,8 @@ def _with_keys_gathered(library: Library, keys: Any, results: list[Any]) -> list
 def _kernels_can_write(library: Library, request: Request) -> bool:
     settings = request.settings
     is_one_dispatch = request.is_along_last_axis and len(request.moved()) <= (not settings.columns)
-    is_mended = settings.origin == "row" and settings.divides_rows and bool(request.rows)
     has_derivative = any(map(library.has_derivative, [*request.sources(), *request.out]))
-    return is_one_dispatch and not is_mended and not has_derivative and all(map(library.is_dense, request.out))
+    return is_one_dispatch and not has_derivative and all(map(library.is_dense, request.out))
 
 
 def _device_of(library: Library, request: Request) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from . import _masks, _times
 from ._arguments import refuse_unknown, request_of, several
 from ._call import is_compiling, library_for, run
-from ._orders import name_of_order
+from ._orders import flag_from, name_of_order
 from ._request import Bitmap, Request, Sorted
 from ._validation import check_mask
 
@@ -39,7 +39,8 @@ def call_on_columns(
         raise ValueError(f"keys has {count} columns; the limit is {MOST_COLUMNS}")
     if any([options.get(name) is not None for name in ("key", "less", "key_dtype")]):
         raise ValueError("key and less cannot go with several columns")
-    directions = _for_each(descending, count, "descending" if k is None else "largest")
+    direction = "descending" if k is None else "largest"
+    directions = [flag_from(one, direction) for one in _for_each(descending, count, direction)]
     nans = _for_each(options.get("nans", "greatest"), count, "nans")
     nulls = _for_each(options.get("nulls", "last"), count, "nulls")
     given = _for_each(options.get("column_masks"), count, "column_masks")
@@ -80,8 +81,8 @@ def _run_with_flags(
 ) -> tuple[list[Any], list[Any]]:
     """They move as more values do. But `out` has no arrays for them, so with that they take a sort of their own."""
     if flags and request.out:
-        only_flags = request.changed(values=(*request.ordering(), *flags), fill=None, out=())
-        sorted_flags = run(only_flags.with_settings(positions=None))  # first, since `out` may be the input
+        with_flags = request.changed(values=(*request.values, *flags), out=())
+        sorted_flags = run(with_flags.with_settings(positions=None))[-len(flags) :]  # first: `out` may be the input
         return run(request), sorted_flags
     results, first = run(completed(request.changed(values=(*request.values, *flags)))), len(request.moved())
     return results[:first] + results[first + len(flags) :], results[first : first + len(flags)]

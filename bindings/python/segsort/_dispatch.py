@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from . import _checks, _dtypes, _masks, _segments
+from . import _masks, _padding
 from ._binding import native
 from ._devices import device_numbered
-from ._handles import Item, Signature, handle_for
+from ._handles import Item, Signature, handle_for, kind_of
 from ._libraries import Library
 from ._orders import roles_of_columns
 from ._request import Bitmap, Request, Shape
@@ -19,41 +19,11 @@ Launch = Callable[[Request, Sequence[Any]], list[Any]]
 
 def run_along_last_axis(library: Library, request: Request, launch: Launch) -> list[Any]:
     """The request has at most one array of values, and `out` only if it can be written as it is."""
-    settings, shape = request.settings, request.result_shape
-    if settings.check:
-        _checks.check(library, request)
-    if settings.makes_offsets:
-        offsets = _segments.offsets_of(library, request)
-        request = request._replace(settings=settings._replace(segments="offsets", num_segments=None), bounds=(offsets,))
-    initial = _initial_results(library, request)
-    gives_flags = request.gives_mask() and not _masks.gives_bitmap(request)
-    if request.masks:
-        request = request.changed(masks=tuple(_masks.as_bitmap(library, mask) for mask in request.masks))
-
-    if settings.divides_rows and request.rows:
-        results = _run_flattened(library, request, initial, launch)
-    else:
-        results = launch(_readable(library, request), initial)
-    if request.gives_mask():
-        bitmap = Bitmap(results.pop())
-        results.append(_masks.as_flags(library, bitmap, shape) if gives_flags else bitmap)
-    return results
-
-
-def _run_flattened(library: Library, request: Request, initial: Sequence[Any], launch: Launch) -> list[Any]:
-    xp, settings = library.xp, request.settings
-    flat = _segments.flattened(library, request)
-    counts_in_rows = settings.positions is not None and settings.origin == "row"
-    if counts_in_rows:
-        flat = flat.with_settings(positions=library.index_dtype())
-    results = launch(_readable(library, flat), initial)
-    for i, (shape, _) in enumerate(results_of(library, request)):
-        results[i] = xp.reshape(results[i], shape)
-    if counts_in_rows:
-        found = results[at := len(request.sources())]
-        in_rows = xp.where(found < 0, found, found % max(request.keys.shape[-1], 1))
-        results[at] = library.cast(in_rows, settings.positions)
-    return results
+    given = list(request.out) or [None] * len(results_of(library, request))
+    if request.settings.question == "rank" and request.bounds:
+        given = [library.zeros(request.result_shape, request.settings.result, request.keys)]
+    results = launch(_readable(library, request), given + [None] * request.gives_mask())
+    return [*results[:-1], Bitmap(results[-1])] if _masks.gives_bitmap(request) else results
 
 
 def results_of(library: Library, request: Request) -> list[tuple[Shape, Any]]:
@@ -67,40 +37,9 @@ def results_of(library: Library, request: Request) -> list[tuple[Shape, Any]]:
     return results
 
 
-def _initial_results(library: Library, request: Request) -> list[Any]:
-    """The kernels see to the places that no item goes to, but for rows' ends, ranks, top-k's values and masks."""
-    settings, shape = request.settings, request.result_shape
-    packs = request.packs()
-    initial: list[Any] = list(request.out) or [None] * len(results_of(library, request))
-    if not request.out and not request.writes_all():
-        if settings.question == "rank":
-            initial = [library.zeros(shape, settings.result, request.keys)]
-        elif packs and request.carried():
-            values = request.values[0]
-            initial[-1] = library.zeros(shape + request.item_shape(values), values.dtype, values)
-        elif not packs and settings.segments == "lengths":
-            initial = [library.copy(source) for source in request.sources()]
-            if settings.positions:
-                initial.append(library.cast(library.zeros(shape, "int32", request.keys) - 1, settings.positions))
-    if request.gives_mask() and _masks.keeps_gaps(request):
-        initial.append(_masks.combined_bits(library, request))
-    elif request.gives_mask():
-        initial.append(library.zeros((_mask_bytes(request),), "uint8", request.keys))
-    return initial
-
-
-def _mask_bytes(request: Request) -> int:
-    return -(-math.prod(request.result_shape) // 32) * 4
-
-
 def _readable(library: Library, request: Request) -> Request:
     """Keys and values may have rows that lie apart. Whatever else is not dense is copied."""
     settings = request.settings
-    if "mask" in settings.columns:
-        each = zip(roles_of_columns(settings.columns)[1:], request.values, strict=True)
-        request = request.changed(
-            values=tuple(one if role == "column" else library.pack_bits(one) for role, one in each)
-        )
     strided = 0 if settings.divides_rows or settings.columns else 1 + len(request.values)
     copies = {
         id(array): library.copy(array)
@@ -110,6 +49,10 @@ def _readable(library: Library, request: Request) -> Request:
     return request.map_inputs(lambda array: copies.get(id(array), array)) if copies else request
 
 
+def roles_named(names: Sequence[str]) -> "native.Roles":
+    return native.Roles([native.Role[name] for name in names])
+
+
 class Dispatch:
     """All of a dispatch that does not depend on addresses. Its last output is the scratch, if it needs any."""
 
@@ -117,18 +60,21 @@ class Dispatch:
         settings = request.settings
         self._handle = handle_for(_signature_of(library, request), settings.order, device)
         self._counts = _counts_of(library, request)
-        self._fill = _fill_of(library, request)
-        self._bit_offsets = [int(mask.offset) for mask in request.masks or ()]
+        self._fills = _fills_of(library, request)
+        self._bit_offsets = [int(mask.offset) if isinstance(mask, Bitmap) else 0 for mask in request.masks or ()]
         self._wanted = settings.wanted
-        self.launcher = native.Launcher(self._handle.native, self._counts, self._fill, self._bit_offsets, self._wanted)
+        self.launcher = self._launcher()
 
         self.input_roles = [name for name, _ in request.inputs()]
         if settings.columns:
             roles = roles_of_columns(settings.columns) + ["unused"] * settings.columns_out
             self.input_roles[: len(roles)] = roles
-        if len(request.bounds) == 2:
-            first = self.input_roles.index("offsets")
-            self.input_roles[first : first + 2] = "begins", "ends"
+        self.roles_of_bounds = (
+            ["begins", "ends"] if len(request.bounds) == 2 else ["bounds" if settings.divides_rows else "lengths"]
+        )
+        if request.bounds:
+            first = 1 + len(request.values)
+            self.input_roles[first : first + len(request.bounds)] = self.roles_of_bounds
         self.outputs = results_of(library, request)
         written = {
             "keys_out": settings.writes_keys,
@@ -137,17 +83,28 @@ class Dispatch:
             "offsets_out": settings.question == "unique",
         }
         self.output_roles = ["column_out"] * settings.columns_out + [role for role, exists in written.items() if exists]
-        for role, size, exists in (
-            ("mask_out", _mask_bytes(request), request.gives_mask()),
-            ("scratch", self.launcher.scratch_size, self.launcher.scratch_size > 0),
-        ):
-            if exists:
-                self.outputs.append(((size,), library.own_dtype("uint8")))
-                self.output_roles.append(role)
+        if request.gives_mask():
+            words = -(-math.prod(request.result_shape) // 32)
+            shape, dtype = ((4 * words,), "uint8") if _masks.gives_bitmap(request) else (request.result_shape, "bool")
+            self._add_output("mask_out", shape, library.own_dtype(dtype))
+        if self.launcher.scratch_size > 0:
+            self._add_output("scratch", (self.launcher.scratch_size,), library.own_dtype("uint8"))
 
     def identity(self) -> Hashable:
         counts = tuple(getattr(self._counts, field) for field in dir(self._counts) if not field.startswith("_"))
-        return self._handle.digest, counts, self._fill, tuple(self._bit_offsets), self._wanted
+        return self._handle.digest, counts, self._fills, tuple(self._bit_offsets), self._wanted
+
+    def only_checking(self) -> "native.Launcher":
+        """It takes the bounds and scratch."""
+        self._counts.flags |= native.CHECK_ONLY
+        return self._launcher()
+
+    def _launcher(self) -> "native.Launcher":
+        return native.Launcher(self._handle.native, self._counts, *self._fills, self._bit_offsets, self._wanted)
+
+    def _add_output(self, role: str, shape: Shape, dtype: Any) -> None:
+        self.outputs.append((shape, dtype))
+        self.output_roles.append(role)
 
 
 class EagerDispatch:
@@ -155,12 +112,11 @@ class EagerDispatch:
 
     def __init__(self, library: Library, request: Request, number: int) -> None:
         dispatch = Dispatch(library, request, number)
-        roles = native.Roles([native.Role[role] for role in dispatch.input_roles + dispatch.output_roles])
         self.device = device_numbered(number)
         # It takes the inputs and, unless all results are new, for each the array to write to or None.
         self.run: Callable[[Sequence[Any], Sequence[Any]], list[Any]] = functools.partial(
             dispatch.launcher.run,
-            roles,
+            roles_named(dispatch.input_roles + dispatch.output_roles),
             tuple(library.allocator(shape, dtype, request.keys) for shape, dtype in dispatch.outputs),
             library.address,
             library.stream_reader(number),
@@ -186,29 +142,29 @@ def _signature_of(library: Library, request: Request) -> Signature:
     settings = request.settings
     bounds = library.dtype(request.bounds[0]) if request.bounds else None
     items = [Item.of(library.itemsize(array), math.prod(request.item_shape(array))) for array in request.carried()]
-    leaves_segments = settings.origin == "array" or (settings.origin == "row" and settings.divides_rows)
+    needs_origin = settings.positions and (settings.origin == "array" or settings.divides_rows)
+    offsets = bounds if math.prod(request.keys.shape) < 2**31 or _are_read_as_given(request) else "int64"
     return Signature(
         top_k=settings.k is not None and not settings.question,
         writes_keys=settings.writes_keys or settings.columns_out > 0,
         keys=library.dtype(request.keys),
         values=items[0] if items else None,
         positions=settings.positions,
-        counts_in_array=settings.positions is not None and leaves_segments,
-        offsets=bounds if settings.divides_rows else None,
+        origin=settings.origin if needs_origin else "segment",
+        offsets=offsets if settings.divides_rows else None,
         k_per_segment=library.dtype(request.k_per_segment[0]) if request.k_per_segment else None,
         nullable=request.masks is not None,
         lengths=None if settings.divides_rows else bounds,
         question=settings.question,
         method=settings.method,
         result=settings.result,
-        columns=_columns_of(library, request) if settings.columns else (),
+        columns=tuple((library.dtype(one.keys), one.order, one.flags is not None) for one in request.columns()),
     )
 
 
-def _columns_of(library: Library, request: Request) -> tuple[tuple[str, str, bool], ...]:
-    names, arrays = request.settings.columns.split(","), (request.keys, *request.ordering())
-    each = zip(arrays, names, [*names[1:], ""], strict=True)
-    return tuple((library.dtype(array), name, after == "mask") for array, name, after in each if name != "mask")
+def _are_read_as_given(request: Request) -> bool:
+    """Other bounds become offsets in all rows together, for which their own dtype may be too narrow."""
+    return request.settings.segments == "offsets" and not request.rows
 
 
 def _counts_of(library: Library, request: Request) -> "native.Counts":
@@ -216,11 +172,30 @@ def _counts_of(library: Library, request: Request) -> "native.Counts":
     counts.num_items = math.prod(request.keys.shape)
     counts.num_segments = math.prod(request.rows + request.segments_of_row)
     counts.k = settings.k or 0
+    counts.max_unique = settings.size or 0
     counts.flags = native.SPEND_SCRATCH
-    if settings.divides_rows:
-        counts.max_segment_length = settings.max_length or 0
+    if request.bounds:
+        counts.flags |= native.CHECK_FIRST if settings.check == "first" else 0
         counts.flags |= native.COPY_GAPS if settings.k is None and not settings.question and not request.out else 0
-        return counts
+    (_describe_segments if settings.divides_rows else _describe_rows)(library, request, counts)
+    _describe_masks(request, counts)
+    return counts
+
+
+def _describe_segments(library: Library, request: Request, counts: "native.Counts") -> None:
+    settings, are_pairs = request.settings, len(request.bounds) == 2
+    forms = {"offsets": native.AS_OFFSETS, "sizes": native.AS_SIZES, "segment_ids": native.AS_IDS}
+    counts.segments_as = native.AS_PAIRS if are_pairs else forms[settings.segments]
+    counts.bounds_type = kind_of(library.dtype(request.bounds[0]))
+    counts.max_segment_length = settings.max_length or 0
+    if are_pairs and settings.check == "vouched" and settings.k is None:  # with a k, right ones may overlap
+        counts.flags |= native.DISJOINT
+    counts.num_rows = math.prod(request.rows) if request.rows else 0
+    for flag, arrays in (native.BROADCAST_BOUNDS, request.bounds), (native.BROADCAST_K, request.k_per_segment):
+        counts.flags |= flag if counts.num_rows and arrays and len(arrays[0].shape) == 1 else 0
+
+
+def _describe_rows(library: Library, request: Request, counts: "native.Counts") -> None:
     counts.segment_length = request.keys.shape[-1]
     if not library.is_dense(request.keys):
         counts.keys_stride = library.row_stride(request.keys, request.axis) or 0
@@ -228,22 +203,26 @@ def _counts_of(library: Library, request: Request) -> "native.Counts":
     if request.moved() and not library.is_dense(request.values[0]):
         counts.values_stride = library.row_stride(request.values[0], request.axis) or 0
         counts.flags |= 0 if counts.values_stride else native.BROADCAST_VALUES
-    return counts
 
 
-def stored_fill(library: Library, request: Request) -> bytes:
-    if isinstance(request.fill, _dtypes.Stored) or not request.settings.columns:
-        return _dtypes.bytes_of(request.fill, request.dtype_of_fill(library.dtype(request.keys)), "fill")
-    each = [_dtypes.bytes_of(request.fill, dtype, "fill") for dtype, _, _ in _columns_of(library, request)]
-    return _dtypes.Stored(b"".join(one.ljust(8, b"\0") for one in each))
+def _describe_masks(request: Request, counts: "native.Counts") -> None:
+    are_flags = [not isinstance(mask, Bitmap) for mask in request.masks or ()]
+    are_flags += [column.flags is not None for column in request.columns()]
+    counts.byte_masks = sum(is_so << i for i, is_so in enumerate(are_flags))
+    if request.gives_mask():
+        counts.flags |= native.WHOLE_MASK_OUT | (0 if _masks.gives_bitmap(request) else native.BYTE_MASK_OUT)
+    if request.fills_nulls():
+        counts.flags |= native.FILL_NULLS | (native.KEEP_UNUSED if request.out and request.fill is None else 0)
 
 
-def _fill_of(library: Library, request: Request) -> bytes:
-    """A selection has a default of its own."""
+def _fills_of(library: Library, request: Request) -> tuple[bytes, bytes]:
+    """For keys and for values. A selection has a default of its own, and most of what unique leaves is cut off."""
     settings = request.settings
-    if request.fill is not None:
-        return stored_fill(library, request)
-    packs = (settings.k is not None and not settings.question) or settings.question == "unique"
-    has_unused = packs and not request.out and not request.writes_all()
-    size = 8 * len(_columns_of(library, request)) if settings.columns else library.itemsize(request.keys)
-    return bytes(size if has_unused else 0)
+    is_top_k = settings.k is not None and not settings.question
+    pads_unique = settings.question == "unique" and (settings.size or settings.positions)
+    pads = not request.out and not request.writes_all() and (is_top_k or pads_unique)
+    has_fill = pads or request.fills_nulls() or (request.fill is not None and settings.question != "unique")
+    return (
+        _padding.stored_for_keys(library, request) if has_fill else b"",
+        _padding.stored_for_values(library, request) if pads and request.carried() else b"",
+    )

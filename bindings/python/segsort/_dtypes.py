@@ -46,15 +46,17 @@ def require(name: str, argument: str, among: tuple[str, ...] = tuple(BUILTINS)) 
     return name
 
 
+def range_of(dtype: str) -> tuple[float, float]:
+    if "float" in dtype:
+        return -math.inf, math.inf
+    return (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+
 class Stored(bytes):
     """A number that has been converted."""
 
 
-def bytes_of(number: Any, dtype: str, argument: str) -> Stored:
-    return number if isinstance(number, Stored) else Stored(_converted(number, dtype, argument))
-
-
-def _converted(number: Any, dtype: str, argument: str) -> bytes:
+def bytes_of(number: Any, dtype: str, argument: str) -> bytes:
     """A float is rounded to the nearest that the dtype has. An integer dtype must hold the number exactly."""
     if isinstance(number, np.generic | np.ndarray) and number.ndim == 0 and number.dtype.kind not in "mM":
         number = number.item()
@@ -70,7 +72,7 @@ def _converted(number: Any, dtype: str, argument: str) -> bytes:
             return stored.tobytes()
         bits = int(stored.view("uint32"))
         return (0x7FC0 if np.isnan(stored) else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16).to_bytes(2, "little")
-    least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    least, most = range_of(dtype)
     if not least <= number <= most or math.floor(number) != number:
         raise ValueError(f"{argument} is {number}; keys of {dtype} need an integer from {least} to {most}")
     return np.array(math.floor(number), dtype).tobytes()

@@ -5,6 +5,7 @@ from typing import Any, Literal, Unpack, overload
 
 from ._arguments import Options, call, order_of
 from ._columns import are_columns, call_on_columns
+from ._orders import flag_from
 from ._request import DEFAULT_DTYPE, Array, Sorted
 
 
@@ -69,11 +70,11 @@ def sort(
         offsets: Divide each row into segments: segments + 1 integers, or a pair of begins and ends.
         sizes: Or the sizes of consecutive segments.
         segment_ids: Or each item's segment, from 0 and never decreasing.
-        num_segments: With those ids. Without it, the call waits for the last of them.
+        num_segments: With those ids. Without it, the call waits for the greatest of them.
         lengths: Or, for rows: how many items of each count, as an array with the other dimensions of the keys.
         max_length: A promise that no segment is longer, which saves scratch and launches.
-        check: Raise for bad segments or lengths, at the cost of a wait. Otherwise a segment out of range is
-            skipped, and segments that overlap give wrong results.
+        check: By default the call waits for a check of the segments, and raises ValueError if one is faulty. With
+            False you vouch for them, and it never waits.
         origin: Positions count from the start of the "segment", of its "row", or of the flattened "array".
         nans: "greatest", or "first" or "last" whatever the direction, or IEEE 754's "total_order".
         nulls: Whether invalid keys go "first" or "last" (the default), whatever the direction.
@@ -82,6 +83,8 @@ def sort(
         key_dtype: What `key` returns. By default Numba infers it, and C++ must return what it takes.
         out: The array, or the pair, to write to. It may be the input. Only the places of segments are written.
     """
+    if return_indices is not False:
+        return_indices = flag_from(return_indices, "return_indices")
     if return_indices and values is not None:
         raise ValueError("return_indices and values cannot go together")
     descending, positions = options.get("descending", False), DEFAULT_DTYPE if return_indices else None
@@ -147,8 +150,10 @@ def topk(
     Of equal keys the earlier are taken. They are in order, whatever `sorted` says, or with `by_position` as in the
     input. In the results an axis of k takes the place of the rows', after one for segments if
     rows have them. A segment may be shorter, or ask for fewer through the array
-    `k_per_segment`; its other places get the key `fill` and the position -1. By default that key is 0, and `out` keeps
-    what it has there. With `values`, those take the place of the positions. With `mask`, the results' mask comes third.
+    `k_per_segment`; its other places get the key `fill` and the position -1, though with no `fill`, `out` keeps what it
+    has there. By default `fill` is the worst key for the direction: an infinity, an end of the integers' range, or NaT.
+    Masked items get it as their key too, and the results' mask comes third. `values` take the place of the positions;
+    unused ones are -1 if they are integers, NaT if times, and else 0. Segments may overlap, as rolling windows do.
     The other arguments are those of `sort` and `argsort`.
     """
     dtype = options.get("dtype")

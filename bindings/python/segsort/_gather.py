@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from . import _masks
+from . import _masks, _padding
 from ._libraries import Library
-from ._orders import order_named, roles_of_columns
+from ._orders import order_named
 from ._request import Request
 
 Run = Callable[[Request], list[Any]]
@@ -28,10 +28,9 @@ def by_positions(library: Library, request: Request, dispatch: Run, gathers_keys
         request = flat.with_settings(axis=0)
 
     results = [_gathered(library, request, request.keys, indices, found[0])] if gathers_keys else found[:at]
-    filled = roles_of_columns(settings.columns).count("column") if settings.columns and request.fill is not None else 0
-    for i, array in enumerate(request.moved()):
-        unused = library.full(tuple(indices.shape), request.fill, array) if i < filled else None
-        results.append(_gathered(library, request, array, indices, unused))
+    if gathers_keys and request.fills_nulls():
+        results[0] = library.where(_masks.as_flags(library, found[-1], tuple(indices.shape)), results[0], found[0])
+    results += [_moved(library, request, i, indices) for i in range(len(request.moved()))]
     if settings.positions:
         are_wanted = settings.origin == "row" or (settings.origin == "segment" and not settings.divides_rows)
         results.append(library.cast(found[at], settings.positions) if are_wanted else dispatch(plain)[at])
@@ -65,15 +64,32 @@ def _weights(library: Library, request: Request, dispatch: Run) -> Any:
     return library.xp.nan_to_num(between - library.cast(lower, between.dtype))  # where there are no keys
 
 
+def _moved(library: Library, request: Request, index: int, indices: Any) -> Any:
+    source, columns = request.moved()[index], request.columns()
+    flags = columns[index].flags if index < len(columns) and request.settings.k is not None else None
+    if not request.packs() or (request.writes_all() and flags is None):
+        return _gathered(library, request, source, indices, None)
+    is_column = index < len(columns)
+    number = (
+        _padding.for_keys(library, request)[index][0] if is_column else _padding.for_values(library, request, index)
+    )
+    shape = tuple(indices.shape) + request.item_shape(source)
+    padding = library.full(shape, number, source) if number else library.zeros(shape, source.dtype, source)
+    result = _gathered(library, request, source, indices, padding)
+    if flags is None:
+        return result
+    are_valid = _gathered(library, request, flags, indices, library.zeros(shape, "bool", flags))
+    return library.where(are_valid, result, padding)
+
+
 def _gathered(library: Library, request: Request, source: Any, indices: Any, unused: Any) -> Any:
-    """Where no item goes, a sort leaves the source's own, and packed results have `unused` or zeros."""
+    """Where no item goes, a sort leaves the source's own, and packed results have `unused`."""
     xp, rows, item = library.xp, request.rows, request.item_shape(source)
     shape, items = tuple(indices.shape), request.keys.shape[-1]
     is_unused = None if request.writes_all() else indices < 0
     if is_unused is not None and not request.packs():
         indices, is_unused = xp.where(is_unused, library.arange(items, indices), indices), None
     if is_unused is not None:
-        unused = library.zeros(shape + item, source.dtype, source) if unused is None else unused
         if items == 0:
             return unused
         indices = xp.where(is_unused, 0, indices)

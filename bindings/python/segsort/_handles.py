@@ -30,7 +30,7 @@ class Signature(NamedTuple):
     keys: str
     values: Item | None
     positions: str | None
-    counts_in_array: bool
+    origin: str  # of the positions
     offsets: str | None
     k_per_segment: str | None
     nullable: bool
@@ -67,7 +67,7 @@ class Handle:
             keys=keys,
             values=Item(inputs[1]["size"], inputs[1]["alignment"]) if inputs[1] and not has_positions else None,
             positions=values if has_positions else None,
-            counts_in_array=described["index"] == "in_array",
+            origin=described["index"].removeprefix("in_") if has_positions else "segment",
             offsets=offsets,
             k_per_segment=k_per_segment,
             nullable=described["null_order"] != "not_nullable",
@@ -98,6 +98,11 @@ def handle_of_sorter(order: str) -> Handle | None:
     return _by_digest[digest]
 
 
+def is_descending(order: str) -> bool:
+    sorter = handle_of_sorter(order)
+    return order_named(order).descending if sorter is None else bool(sorter.description["order"] == "descending")
+
+
 @functools.cache
 def handle_for(signature: Signature, order: str, device: int) -> Handle:
     """A Sorter's own, unless the call needs more of it, such as positions for a gradient."""
@@ -115,8 +120,10 @@ def build(signature: Signature, order: Order, archs: Sequence[int]) -> Handle:
     description.method = _constant(f"{algorithm}_{signature.method}") if signature.method else 0
     description.flags = native.BUILD_BY_POSITION if order.by_position else 0
     _set_type(description.result, signature.result)
+    if signature.question == "select" and signature.method != "ranks" and order.nans == "greatest":
+        order = order._replace(nans="last")  # for quantiles, the library's default is to propagate them
     for dtype, name, nullable in signature.columns:
-        description.add_column(_constant(BUILTINS[dtype].described_as), *_constants_of(order_named(name), nullable))
+        description.add_column(kind_of(dtype), *_constants_of(order_named(name), nullable))
     if not signature.columns:
         description.order, description.nan_order, description.null_order = _constants_of(order, signature.nullable)
     if order.less is not None:
@@ -143,8 +150,7 @@ def _constants_of(order: Order, nullable: bool) -> tuple[int, int, int]:
 def _build(description: "native.Description", signature: Signature, archs: Sequence[int]) -> Handle:
     description.flags &= ~native.BUILD_NO_KEYS_OUT
     description.flags |= 0 if signature.writes_keys else native.BUILD_NO_KEYS_OUT
-    index = native.INDEX_IN_ARRAY if signature.counts_in_array else native.INDEX_IN_SEGMENT
-    description.index = index if signature.positions else native.NO_INDEX
+    description.index = _constant(f"index_in_{signature.origin}") if signature.positions else native.NO_INDEX
     _set_type(description.keys.type, None if signature.columns else signature.keys)
     _set_type(description.values.type, signature.values or signature.positions)
     _set_type(description.offsets.type, signature.offsets)
@@ -157,7 +163,11 @@ def _set_type(field: "native.Type", dtype: str | Item | None) -> None:
     if isinstance(dtype, Item):
         field.kind, field.size, field.alignment = native.BYTES, min(dtype.size, 2**31), dtype.alignment
     else:
-        field.kind, field.size, field.alignment = _constant(BUILTINS[dtype].described_as if dtype else "none"), 0, 0
+        field.kind, field.size, field.alignment = kind_of(dtype), 0, 0
+
+
+def kind_of(dtype: str | None) -> int:
+    return _constant(BUILTINS[dtype].described_as if dtype else "none")
 
 
 def _constant(name: str) -> int:

@@ -44,7 +44,7 @@ class Description:
 class Role(enum.Enum):
     keys = ...
     values = ...
-    offsets = ...
+    bounds = ...
     begins = ...
     ends = ...
     lengths = ...
@@ -72,12 +72,23 @@ class Counts:
     k: int
     keys_stride: int
     values_stride: int
+    segments_as: int
+    bounds_type: int
+    num_rows: int
+    byte_masks: int
+    max_unique: int
     flags: int
 
 class Launcher:
     scratch_size: int
     def __init__(
-        self, handle: Handle, counts: Counts, fill: bytes, bit_offsets: Sequence[int], wanted: Sequence[float]
+        self,
+        handle: Handle,
+        counts: Counts,
+        fill: bytes,
+        value_fill: bytes,
+        bit_offsets: Sequence[int],
+        wanted: Sequence[float],
     ) -> None: ...
     def run(
         self,

@@ -12,6 +12,8 @@ import json
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ._operators import Function, fingerprint, result_dtype
 
 NANS = ("greatest", "last", "first", "total_order")
@@ -34,6 +36,13 @@ def require_among(argument: str, word: Any, choices: tuple[str, ...]) -> None:
         raise ValueError(f"{argument} is {word!r}; it must be one of {', '.join(map(repr, choices))}")
 
 
+def flag_from(given: Any, argument: str) -> bool:
+    """Any text would be true, "asc" and "false" too."""
+    if given is not None and not isinstance(given, int | np.bool_ | np.integer):
+        raise TypeError(f"{argument} is {given!r}; it must be True or False")
+    return bool(given)
+
+
 def name_of_order(
     descending: bool,
     nans: str,
@@ -46,7 +55,8 @@ def name_of_order(
 ) -> str:
     require_among("nans", nans, NANS + ("omit", "propagate") * int(selects and key is None))
     require_among("nulls", nulls, NULLS)
-    name = f"{'descending' if descending else 'ascending'} {nans} {nulls} {'by_position' if by_position else 'sorted'}"
+    direction = "descending" if descending else "ascending"
+    name = f"{direction} {nans} {nulls} {'by_position' if flag_from(by_position, 'by_position') else 'sorted'}"
     if key is None and less is None and key_dtype is None:
         return name
     return f"{name} {name_of_operator(nans, key, less, key_dtype)}"
@@ -79,6 +89,11 @@ def for_times(name: str) -> str:
     if words[0] == "sorter":
         return f"{name} times"
     return f"{name} {json.dumps({'of_times': True})}" if len(words) == 4 else name
+
+
+def with_nans(name: str, nans: str) -> str:
+    direction, _, rest = name.split(" ", 2)
+    return f"{direction} {nans} {rest}"
 
 
 def roles_of_columns(columns: str) -> list[str]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from ._gather import Run
 from ._libraries import Library
-from ._orders import roles_of_columns
 from ._request import Request
 from ._validation import check_out
 
@@ -26,7 +25,7 @@ def by_copying(request: Request, run: Run, libraries: list[Library], adopt: Call
             values=plain.ordering(), fill=None if settings.columns else plain.fill
         ).with_settings(writes_keys=False, positions="int32", origin="segment", columns_out=0)
         written = run(only_positions)[0] >= 0
-        keys = roles_of_columns(settings.columns).count("column") if settings.columns else int(settings.writes_keys)
+        keys = len(request.columns()) or int(settings.writes_keys)
         for i, library in enumerate(libraries):
             is_values = keys <= i < len(request.sources())
             if request.fill is None or is_values:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -13,8 +13,9 @@ from ._call import is_compiling, library_for, run
 from ._columns import are_columns, call_on_columns
 from ._libraries import library_of
 from ._operators import Function
-from ._orders import require_among
+from ._orders import flag_from, require_among
 from ._request import A_COLUMN, DEFAULT_DTYPE, Array, Bitmap, Request, Shape, Sorted, Unique
+from ._validation import count_from
 
 MOST_SELECTED = 16
 QuantileMethod = Literal["linear", "lower", "higher", "nearest", "midpoint"]
@@ -60,6 +61,7 @@ class UniqueOptions(TieOptions, total=False):
     nans: Nans | Sequence[Nans]
     nulls: Nulls | Sequence[Nulls]
     column_masks: Sequence[Any]
+    size: int | None
     fill: Any
 
 
@@ -84,7 +86,7 @@ def kthvalue(
     request = _asking(keys, axis, options, _KTH_OPTIONS, True, len(ranks), _dtype_in(options))
     wanted = tuple([float(operator.index(number) - 1) for number in ranks])
     request = request.with_settings(question="select", method="ranks", wanted=wanted)
-    keeps = keepdim or options.get("keepdims", False)
+    keeps = flag_from(keepdim or options.get("keepdims"), "keepdims")
     values, indices = [_reduced(result, keys, axis, request, is_scalar, keeps) for result in run(request)]
     return Sorted(values, indices)
 
@@ -117,7 +119,7 @@ def quantile(
     request = _asking(keys, axis, {"nans": "propagate", **options}, _QUANTILE_OPTIONS, not interpolates, len(fractions))
     wanted, result = tuple([float(number) for number in fractions]), DEFAULT_DTYPE if interpolates else None
     request = request.with_settings(question="select", method=method, wanted=wanted, result=result)
-    keeps = options.get("keepdim", False) or options.get("keepdims", False)
+    keeps = flag_from(options.get("keepdim") or options.get("keepdims"), "keepdims")
     found: Array = _reduced(run(request)[0], keys, axis, request, is_scalar, keeps)
     return found
 
@@ -146,13 +148,20 @@ def rank(
 def unique(keys: Any, axis: int | None = -1, **options: Unpack[UniqueOptions]) -> Any:
     """The different keys of each row or segment, in order, with their counts and new offsets.
 
-    All rows' segments are packed into flat arrays with as many items as `keys`, so that the call need not wait. The
-    last offset says how many are used; the rest have the key `fill`, by default 0, and the count 0. Keys are equal as
-    in `rank`, and the first of them stands for all. `dtype` is that of the counts and offsets. With `mask`, the keys'
-    mask comes fourth. `keys` may be a tuple of columns, of up to 128 bits in all. The other arguments are those of
-    `sort`.
+    All rows' segments are packed into flat arrays. Keys are equal as in `rank`, and the first of them stands for all.
+    With `mask`, the keys' mask comes fourth. `keys` may be a tuple of columns, of up to 128 bits in all.
+
+    Args:
+        size: The length of the results, so that the call need not wait for their count; `jax.jit` and `vmap` need it.
+            Keys past it are left out, though the offsets count them. Places that are left over have the count 0.
+        fill: The key for those places. By default it is the worst for the direction, as in `topk`.
+        dtype: Of the counts and offsets.
+
+    The other arguments are those of `sort`.
     """
-    asked = {"question": "unique", "result": _dtype_in(options)}
+    size = options.get("size")
+    size = None if size is None else count_from(size, "size", 0)
+    asked = {"question": "unique", "result": _dtype_in(options), "size": None if size is None else max(size, 1)}
 
     def completed(request: Request) -> Request:
         return _along(axis, request, options).with_settings(**asked)
@@ -164,7 +173,19 @@ def unique(keys: Any, axis: int | None = -1, **options: Unpack[UniqueOptions]) -
         )
     else:
         results = run(_asking(keys, axis, options, _UNIQUE_OPTIONS, True).with_settings(**asked))
-    return Unique(results[0], results[1], results[2]) if len(results) == 3 else tuple(results)
+    values, counts, offsets, *masks = results
+    if size is None or size == 0:
+        count = library_for(offsets, "keys").last_of(offsets) if size is None else 0
+        values, counts, *masks = [_first(count, result) for result in (values, counts, *masks)]
+    return (values, counts, offsets, *masks) if masks else Unique(values, counts, offsets)
+
+
+def _first(count: Any, result: Any) -> Any:
+    if isinstance(result, Bitmap):
+        return Bitmap(_first((count + 31) // 32 * 4, result.bits))
+    if isinstance(result, tuple):
+        return tuple([None if one is None else _first(count, one) for one in result])
+    return _rearranged(result, lambda array: library_for(array, "keys").first(count, array))
 
 
 def _dtype_in(options: Mapping[str, Any]) -> Any:
@@ -246,4 +267,8 @@ def _reshaped(array: Any, first_axis: int, shape: Shape) -> Any:
         library = library_for(array, "keys")
         return library.xp.reshape(library.moveaxis(array, first_axis, 0) if first_axis else array, shape)
 
+    return _rearranged(array, rearrange)
+
+
+def _rearranged(array: Any, rearrange: Callable[[Any], Any]) -> Any:
     return rearrange(array) if is_compiling() else _times.rearranged(array, rearrange)

@@ -48,9 +48,7 @@ def through_flags(library: Library, request: Request, run: Run) -> list[Any]:
     ):
         return run(request)
     results = run(request.changed(masks=(_masks.all_flags(library, request),)))
-    if not _masks.gives_bitmap(request):
-        return results
-    return [*results[:-1], _masks.result_as_bitmap(library, request, results[-1])]
+    return [*results[:-1], Bitmap(library.pack_bits(results[-1]))] if _masks.gives_bitmap(request) else results
 
 
 def _along_another_axis(library: Library, request: Request, dispatch: Run) -> list[Any]:

@@ -33,6 +33,12 @@ class Bitmap(NamedTuple):
     offset: int = 0
 
 
+class Column(NamedTuple):
+    keys: Any
+    order: str
+    flags: Any  # none if it has no mask
+
+
 class Settings(NamedTuple):
     order: str  # see _orders.py
     axis: int
@@ -43,21 +49,18 @@ class Settings(NamedTuple):
     segments: str = "rows"  # or what the bounds are: "offsets", "sizes", "segment_ids" or "lengths"
     num_segments: int | None = None
     max_length: int | None = None
-    check: bool = False
+    check: str = "first"  # the call waits for it; or "on_device", which asserts; or "vouched" for by the caller
     question: str = ""  # "select", "rank" or "unique"; else it is a sort or a top-k
     method: str = ""
     wanted: tuple[float, ...] = ()  # a selection's ranks or fractions
     result: Any = None  # the dtype of ranks, of counts and offsets, or of interpolated quantiles
     columns: str = ""  # see _orders.py. With any, the first values are the other columns and the masks
     columns_out: int = 0  # all, if the next values are those columns again and the dispatch can write them
+    size: int | None = None  # of the results of unique; by default that of the keys
 
     @property
     def divides_rows(self) -> bool:
         return self.segments not in ("rows", "lengths")
-
-    @property
-    def makes_offsets(self) -> bool:
-        return self.segments in ("sizes", "segment_ids")
 
 
 Plain = tuple[str, int, int | None, bool, Any]  # the settings that have no default
@@ -76,6 +79,7 @@ class Request(NamedTuple):
     masks: tuple[Any, ...] | None = None
     fill: Any = None
     out: tuple[Any, ...] = ()
+    times: tuple[bool, ...] = ()  # which of the keys and the moved values are counts of dates or time spans
     likeness: Any = None  # the same for all calls that its dispatch can serve, until it is changed
 
     def changed(self, **fields: Any) -> "Request":
@@ -125,8 +129,15 @@ class Request(NamedTuple):
         """Those of the values that only say, beside the keys, what comes first."""
         return self.values[: len(self.settings.columns.split(",")) - 1] if self.settings.columns else ()
 
+    def columns(self) -> list[Column]:
+        """The keys and those values, if there are several columns."""
+        found: list[Column] = []
+        for name, array in zip(self.settings.columns.split(","), (self.keys, *self.ordering()), strict=True):
+            found += [found.pop()._replace(flags=array) if name == "mask" else Column(array, name, None)]
+        return found if self.settings.columns else []
+
     def moved(self) -> tuple[Any, ...]:
-        """The other values."""
+        """The other values. If there are columns and any, they start with the columns."""
         return self.values[len(self.ordering()) :] if self.settings.columns else self.values
 
     def carried(self) -> tuple[Any, ...]:
@@ -140,6 +151,10 @@ class Request(NamedTuple):
     def sources(self) -> list[Any]:
         """The arrays whose items are among the results."""
         return [self.keys] * int(self.settings.writes_keys) + list(self.moved())
+
+    def fills_nulls(self) -> bool:
+        """Whether it is a top-k whose keys have a mask."""
+        return self.gives_mask() and self.settings.k is not None
 
     def writes_all(self) -> bool:
         """Whether an item goes to every place of the results, as far as the host knows."""
@@ -175,7 +190,7 @@ class Request(NamedTuple):
     def result_shape(self) -> Shape:
         shape, k = tuple(self.keys.shape), self.settings.k
         if self.settings.question == "unique":
-            return (math.prod(shape),)
+            return (math.prod(shape) if self.settings.size is None else self.settings.size,)
         return shape if k is None else (*shape[: self.axis], *self.segments_of_row, k, *shape[self.axis + 1 :])
 
     def dtype_of_fill(self, of_keys: str) -> str:

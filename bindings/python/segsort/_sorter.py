@@ -11,7 +11,7 @@ from ._arguments import Nans, Nulls, SegmentOptions, call, refuse_unknown
 from ._binding import native
 from ._handles import Handle, Item, Signature, build, handle_of_blob
 from ._operators import Function
-from ._orders import for_times, name_of_order, order_named
+from ._orders import flag_from, for_times, name_of_order, order_named
 from ._times import is_time
 from ._validation import count_from
 
@@ -79,13 +79,13 @@ class Sorter:
             keys="int64" if of_times else _dtypes.require(name, "keys"),
             values=None if values_dtype is None else _item_of(values_dtype),
             positions=_integer(positions_dtype or "int64", "positions_dtype") if has_positions else None,
-            counts_in_array=False,
+            origin="segment",
             offsets=_integer(offsets_dtype, "offsets_dtype"),
             k_per_segment=_integer(k_per_segment_dtype, "k_per_segment_dtype"),
             nullable=nulls is not None,
             lengths=_integer(lengths_dtype, "lengths_dtype"),
         )
-        descending = signature.top_k if descending is None else descending
+        descending = signature.top_k if descending is None else flag_from(descending, "descending")
         order = name_of_order(descending, nans, nulls or "last", by_position, key, less, key_dtype)
         archs = [count_from(arch, "an item of archs", 0, bits=31) for arch in archs]
         self._take(build(signature, order_named(for_times(order) if of_times else order), archs))
@@ -137,7 +137,7 @@ class Sorter:
     def _take(self, handle: Handle) -> None:
         built = handle.signature  # refuses what Python cannot call
         self._handle, self._order = handle, f"sorter {handle.digest}"
-        self._results = built.top_k, built.writes_keys, built.positions, "array" if built.counts_in_array else "segment"
+        self._results = built.top_k, built.writes_keys, built.positions, built.origin
 
 
 def _integer(dtype: Any, argument: str) -> str | None:

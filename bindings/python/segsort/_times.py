@@ -8,7 +8,8 @@ import numpy as np
 
 from ._gather import Run
 from ._libraries import default_library, library_of, with_functions
-from ._orders import NANS, for_times, order_named
+from ._orders import NANS, for_times, order_named, with_nans
+from ._padding import NAT
 from ._request import Request
 
 
@@ -34,12 +35,13 @@ def run_on_counts(request: Request, run: Run) -> list[Any]:
         keys=_counts(keys),
         values=tuple(map(_counts, request.values)),
         out=(*map(_counts, request.out[: len(sources)]), *request.out[len(sources) :]),
+        times=tuple(map(_holds_times, (keys, *request.moved()))),
     )
     if _holds_times(keys):
-        if settings.question == "select" and (settings.result or order_named(settings.order).nans not in NANS):
-            raise TypeError(f"keys has dtype {keys.dtype}, which needs a method that takes an item, and nans='last'")
+        if settings.question == "select":
+            counted = _selecting(counted, keys.dtype)
         fill = "NaT" if request.fill is None and settings.question == "select" else request.fill
-        counted = counted.with_settings(order=for_times(settings.order))
+        counted = counted.with_settings(order=for_times(counted.settings.order))
         counted = counted if fill is None else counted.changed(fill=_count_of(fill, keys.dtype))
     results = run(counted)
     if request.out:
@@ -48,6 +50,20 @@ def run_on_counts(request: Request, run: Run) -> list[Any]:
         if _holds_times(source):
             results[i] = _like(source, results[i]).view(source.dtype)
     return results
+
+
+def _selecting(counted: Request, dtype: Any) -> Request:
+    settings = counted.settings
+    nans = order_named(settings.order).nans
+    if settings.result or nans not in (*NANS, "omit"):
+        raise TypeError(
+            f"keys has dtype {dtype}, which needs a method that takes an item, such as 'lower', and nans='omit'"
+            " to leave NaT out"
+        )
+    if nans != "omit":
+        return counted
+    masks = (*(counted.masks or ()), with_functions(counted.keys) != NAT)
+    return counted.changed(masks=masks).with_settings(order=with_nans(settings.order, "last"))
 
 
 def as_column(array: Any, order: str) -> Any:

@@ -151,8 +151,9 @@ def _num_segments(library: Library, request: Request) -> int | None:
     if not library.has_contents(request.bounds[0]):
         raise ValueError("segment_ids needs num_segments in a function that is compiled or transformed")
     with library.at_once():
-        last = library.to_host(request.bounds[0][..., -1:])
-    return count_from(max(int(last.max()), -1) + 1 if last.size else 0, "the last of segment_ids, plus 1,", 0)
+        ids = library.signed(request.bounds[0])
+        greatest = int(library.xp.max(ids)) if math.prod(ids.shape) else -1
+    return count_from(max(greatest, -1) + 1, "the greatest of segment_ids, plus 1,", 0)
 
 
 def _positions(library: Library, request: Request) -> str | None:

@@ -46,7 +46,7 @@ def sort_ragged(
     *,
     offsets_dtype: Any = "int64",
     max_length: int | None = None,
-    check: bool = False,
+    check: bool = True,
     **options: Any,
 ) -> Any:
     """Sorts the segments of each partition of a Bag or a list of Delayed, and returns the same kind of collection.

@@ -17,25 +17,27 @@ from ._reorder import batched, reorder, through_flags
 from ._request import DEFAULT_DTYPE, PLAIN_FIELDS, Bitmap, Plain, Request, Settings, Shape, Sorted, Unique
 from ._validation import check_mask, validated
 
-# Its arguments and results are a Request's. A new argument needs a default, since Inductor's cache and exported
-# programs keep calls from earlier versions.
+# Inductor's cache finds a graph by its operators' names, and keeps what they became. So when their arguments or their
+# meaning change, they need another overload.
+_OVERLOAD = "v3"
 _library = torch.library.Library("segsort", "DEF")
-_SCHEMA = (
-    "(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks, Scalar? fill,"
-    " str order, int axis, SymInt? k, bool writes_keys, str? positions, str origin, str segments,"
-    " SymInt? num_segments, SymInt? max_length, bool check, str question, str method, float[] wanted, str? result,"
-    " str columns, int columns_out=0) -> Tensor[]"
+
+# Its arguments and results are a Request's.
+_library.define(
+    f"sort.{_OVERLOAD}(Tensor keys, Tensor[] values, Tensor[] bounds, Tensor[] k_per_segment, Tensor[] masks,"
+    " Scalar? fill, str order, int axis, SymInt? k, bool writes_keys, str? positions, str origin, str segments,"
+    " SymInt? num_segments, SymInt? max_length, str check, str question, str method, float[] wanted, str? result,"
+    " str columns, int columns_out, SymInt? size) -> Tensor[]",
+    tags=(torch.Tag.pt2_compliant_tag,),
 )
-_library.define(f"sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag,))
-_library.define(f"checked_sort{_SCHEMA}", tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe))  # it waits
-_sort, _checked_sort = torch.ops.segsort.sort.default, torch.ops.segsort.checked_sort.default
+_sort = getattr(torch.ops.segsort.sort, _OVERLOAD)
 
 # Each argument costs the host time, so a call with nothing but keys has an operator of its own.
 _library.define(
-    "sort_rows(Tensor keys, str order, int axis, SymInt? k, bool writes_keys, str? positions) -> Tensor[]",
+    f"sort_rows.{_OVERLOAD}(Tensor keys, str order, int axis, SymInt? k, bool writes_keys, str? positions) -> Tensor[]",
     tags=(torch.Tag.pt2_compliant_tag,),
 )
-_sort_rows = torch.ops.segsort.sort_rows.default
+_sort_rows = getattr(torch.ops.segsort.sort_rows, _OVERLOAD)
 
 for _tuple in Sorted, Unique, Bitmap:
     torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
@@ -58,7 +60,7 @@ def _request_of(keys: Any, *others: Any) -> Request:
     if len(others) == PLAIN_FIELDS:
         return Request(Settings(*others), keys)
     values, bounds, k_per_segment, masks, fill, *rest = others
-    rest[_WANTED] = tuple(rest[_WANTED])  # the dispatcher makes it a list, and leaves out last arguments with defaults
+    rest[_WANTED] = tuple(rest[_WANTED])  # the dispatcher makes it a list
     settings = Settings(*rest)
     return Request(settings, keys, tuple(values), tuple(bounds), tuple(k_per_segment), tuple(masks) or None, fill)
 
@@ -81,8 +83,7 @@ class _Traced(Torch):
             results = _sort_rows(request.keys, *settings[:PLAIN_FIELDS])
         else:
             parts = request.values, request.bounds, request.k_per_segment, request.masks
-            operator = _checked_sort if settings.check else _sort
-            results = operator(request.keys, *[list(part or ()) for part in parts], request.fill, *settings)
+            results = _sort(request.keys, *[list(part or ()) for part in parts], request.fill, *settings)
         count = len(request.sources()) + int(settings.positions is not None) + int(settings.result is not None)
         count += int(settings.question == "unique")
         return [results[i] for i in range(count + int(request.gives_mask()))]  # a proxy has no length
@@ -128,7 +129,7 @@ def run_as_operator(request: Request) -> list[Any]:
 def _needs_contents(request: Request) -> bool:
     """Whether some number is in an array, as NumPy's scalars are to Dynamo."""
     settings = request.settings
-    numbers = [settings.axis, settings.k, settings.num_segments, settings.max_length, request.fill]
+    numbers = [settings.axis, settings.k, settings.num_segments, settings.max_length, settings.size, request.fill]
     are_plain = all(
         [number is None or isinstance(number, int | float | torch.SymInt | torch.SymFloat) for number in numbers]
     )
@@ -164,7 +165,7 @@ def _with_derivatives(*arguments: Any) -> list[Any]:
 
 
 def _rows_with_derivatives(keys: Any, *plain: Any) -> list[Any]:
-    return _call.run_again_plainly(_EAGER, (keys,), plain) or _with_derivatives(keys, *plain)
+    return _call.run_again_plainly(_EAGER, (keys,), plain, False) or _with_derivatives(keys, *plain)
 
 
 def _results_of(request: Request) -> list[tuple[Shape, Any]]:
@@ -214,8 +215,8 @@ def _with_batch(info: Any, axes: Any, *arguments: Any) -> tuple[list[Any], list[
     return results, [0] * len(results)
 
 
-for _name in "sort", "checked_sort", "sort_rows":
+for _name, _autograd in (f"sort.{_OVERLOAD}", _with_derivatives), (f"sort_rows.{_OVERLOAD}", _rows_with_derivatives):
     _library.impl(_name, _with_memory, "CompositeExplicitAutograd")
-    _library.impl(_name, _rows_with_derivatives if _name == "sort_rows" else _with_derivatives, "Autograd")
+    _library.impl(_name, _autograd, "Autograd")
     torch.library.register_fake(f"segsort::{_name}", _with_shapes, lib=_library)
     torch.library.register_vmap(f"segsort::{_name}", _with_batch, lib=_library)

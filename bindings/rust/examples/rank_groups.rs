@@ -12,7 +12,8 @@ fn main() -> segsort::Result<()> {
     let scores = DeviceArray::new(&[0.1f32, 0.9, 0.5, 0.3, 0.2, 0.8]);
     let offsets = DeviceArray::new(&[0, 3, 4, 6]);
     let ranking = DeviceArray::new(&[0; 6]);
-    let args = Args::new(6, scores.pointer, scores.pointer).values(null(), ranking.pointer).offsets(3, offsets.pointer);
+    let args = Args::new(6, scores.pointer, scores.pointer).values(null(), ranking.pointer);
+    let args = args.offsets(3, offsets.pointer).checked();
     let size = sorter.scratch_size(&args)?;
     let scratch = DeviceArray::new(&vec![0; size]);
 

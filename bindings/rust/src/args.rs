@@ -1,4 +1,5 @@
 use std::mem::size_of;
+use std::ptr::{null, null_mut};
 
 use crate::sys;
 
@@ -39,10 +40,26 @@ impl Args {
     }
 
     /// Segment s is `offsets[s]..offsets[s + 1]`.
-    pub fn offsets<O>(mut self, num_segments: usize, offsets: *const O) -> Self {
-        self.raw.num_segments = count(num_segments);
-        (self.raw.begin_offsets, self.raw.end_offsets) = (offsets.cast(), offsets.wrapping_add(1).cast());
-        self
+    pub fn offsets<O>(self, num_segments: usize, offsets: *const O) -> Self {
+        let mut args = self.segments::<O>(num_segments, sys::SEGSORT_BY_POINTERS, null());
+        (args.raw.begin_offsets, args.raw.end_offsets) = (offsets.cast(), offsets.wrapping_add(1).cast());
+        args
+    }
+
+    /// In place of offsets, and of their type: the sizes of segments that follow each other from item 0.
+    pub fn sizes<O>(self, num_segments: usize, sizes: *const O) -> Self {
+        self.segments(num_segments, sys::SEGSORT_AS_SIZES, sizes)
+    }
+
+    /// Likewise, each item's segment. They must not decrease.
+    pub fn segment_ids<O>(self, num_segments: usize, ids: *const O) -> Self {
+        self.segments(num_segments, sys::SEGSORT_AS_IDS, ids)
+    }
+
+    /// A dispatch then waits for a check of the segments, and fails before it writes anything if one is faulty.
+    /// Without this or `raw.faults`, a faulty segment stops the stream. It adds to the scratch.
+    pub fn checked(self) -> Self {
+        self.flag(sys::SEGSORT_CHECK_FIRST, true)
     }
 
     pub fn rows(mut self, num_rows: usize, length: usize) -> Self {
@@ -81,7 +98,7 @@ impl Args {
 
     /// In place of [`Self::new`], with an element for each of the description's columns.
     pub fn of_columns(num_items: usize, columns: &[sys::segsort_column_args]) -> Self {
-        let mut args = Self::new::<u8>(num_items, std::ptr::null(), std::ptr::null_mut());
+        let mut args = Self::new::<u8>(num_items, null(), null_mut());
         args.raw.columns = columns.as_ptr();
         args
     }
@@ -109,7 +126,7 @@ impl Args {
         self.flag(sys::SEGSORT_SPEND_SCRATCH, true)
     }
 
-    /// Has a sort with offsets also copy the items outside every segment.
+    /// Has a sort with offsets or lengths also copy the items outside every segment.
     pub fn copy_gaps(self) -> Self {
         self.flag(sys::SEGSORT_COPY_GAPS, true)
     }
@@ -121,6 +138,12 @@ impl Args {
 
     pub fn scratch(mut self, scratch: *mut u8, size: usize) -> Self {
         (self.raw.scratch, self.raw.scratch_size) = (scratch.cast(), size);
+        self
+    }
+
+    fn segments<O>(mut self, num_segments: usize, form: u32, bounds: *const O) -> Self {
+        (self.raw.num_segments, self.raw.segments_as, self.raw.bounds) = (count(num_segments), form, bounds.cast());
+        (self.raw.begin_offsets, self.raw.end_offsets) = (null(), null());
         self
     }
 

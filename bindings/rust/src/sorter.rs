@@ -53,7 +53,7 @@ impl Sorter {
         self.0
     }
 
-    /// Looks only at the counts and lengths.
+    /// Follows no pointer in `args`, which must be complete but for the scratch.
     pub fn scratch_size(&self, args: &Args) -> Result<usize> {
         let raw = sys::segsort_dispatch_args { struct_size: size_of_val(&args.raw), ..args.raw };
         let mut size = 0;
@@ -77,6 +77,20 @@ impl Sorter {
     /// `args` states. They and the sorter outlive the work, and nothing else uses the outputs or the scratch meanwhile.
     pub unsafe fn dispatch(&self, args: &Args, stream: *mut c_void) -> Result<()> {
         check(sys::segsort_dispatch(self.0, &args.raw, stream))
+    }
+
+    /// Only checks the segments, and waits for that. Gives the first fault, if there is one.
+    ///
+    /// # Safety
+    /// As for [`Self::dispatch`], with the scratch of `args.checked()`. Of the other arrays only the bounds are read.
+    pub unsafe fn find_fault(&self, args: &Args, stream: *mut c_void) -> Result<Option<sys::segsort_fault>> {
+        let mut fault = sys::segsort_fault::default();
+        let flags = args.raw.flags | sys::SEGSORT_CHECK_ONLY;
+        let raw = sys::segsort_dispatch_args { flags, first_fault: &mut fault, ..args.raw };
+        match self.dispatch(&Args { raw }, stream) {
+            Err(error) if error.status == sys::SEGSORT_ERROR_BAD_SEGMENTS => Ok(Some(fault)),
+            other => other.map(|()| None),
+        }
     }
 }
 

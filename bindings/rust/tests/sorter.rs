@@ -90,6 +90,25 @@ fn positions_by_two_columns() {
 }
 
 #[test]
+fn sizes_ids_and_their_faults() {
+    let sorter = Description::new::<i32>().offsets::<i32>().build().unwrap();
+    let (keys, sorted) = (DeviceArray::new(&[4, 3, 2, 1]), DeviceArray::new(&[0; 4]));
+    let args = Args::new(4, keys.pointer, sorted.pointer).checked();
+    let (sizes, ids) = (DeviceArray::new(&[1, 3]), DeviceArray::new(&[0, 0, 1, 1]));
+    assert_eq!(run(&sorter, args.sizes(2, sizes.pointer), &sorted), [4, 1, 2, 3]);
+    assert_eq!(run(&sorter, args.segment_ids(2, ids.pointer), &sorted), [3, 4, 1, 2]);
+
+    let offsets = DeviceArray::new(&[0, 3, 2]);
+    let size = sorter.scratch_size(&args.offsets(2, offsets.pointer)).unwrap();
+    let scratch = DeviceArray::new(&vec![0; size]);
+    let args = args.offsets(2, offsets.pointer).scratch(scratch.pointer, size);
+    assert_eq!(unsafe { sorter.dispatch(&args, null_mut()) }.unwrap_err().status, sys::SEGSORT_ERROR_BAD_SEGMENTS);
+    let fault = unsafe { sorter.find_fault(&args, null_mut()) }.unwrap().unwrap();
+    assert_eq!((fault.segment, fault.faults), (1, sys::SEGSORT_FAULT_DECREASING));
+    assert!(unsafe { sorter.find_fault(&args.offsets(1, offsets.pointer), null_mut()) }.unwrap().is_none());
+}
+
+#[test]
 fn errors_have_the_status_and_the_cause() {
     let error = Description::new::<u8>().archs(&[12]).build().unwrap_err();
     assert_eq!(error.status, sys::SEGSORT_ERROR_UNSUPPORTED);

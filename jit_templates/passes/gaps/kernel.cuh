@@ -1,10 +1,12 @@
 // Copies the items outside every segment to the output, before any is sorted.
 //
-// Walk from item 0 through the segments, in their order, to the end. That passes every item: in a segment, or in a step
-// forward from one to the next, which is a gap. If segments are out of order, such gaps also cover items of segments.
-// To copy those does no harm, since the sort writes them again, and hulls keep it to one copy of each.
+// With offsets, walk from item 0 through the segments, in their order, to the end. That passes every item: in a
+// segment, or in a step forward from one to the next, which is a gap. If segments are out of order, such gaps also
+// cover items of segments. To copy those does no harm, since the sort writes them again, and hulls keep it to one copy
+// of each.
 #pragma once
 
+#include "grid/indices.cuh"
 #include "io/mover.cuh"
 #include "io/segments.cuh"
 #include "passes/gaps/tables.h"
@@ -20,8 +22,40 @@ struct Kernel {
   using Storage = Team::Storage<kThreads>;
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+    if constexpr (Job::Segments::kAreRows) {
+      copy_ends_of_rows(job);
+    } else {
+      copy_between_segments(job, Team::of_block(&storage));
+    }
+  }
+
+ private:
+  static constexpr Hull kNothing{kMostItems, 0};
+
+  // A thread has an item.
+  static SEGSORT_DEVICE void copy_ends_of_rows(const Job& job) {
+    const auto sink = job.sink(kOutput);
+    for_each_index<kThreads>(job.params.gaps.items, [&](i64 item) {
+      const i64 row = job.segments().row_of(item);
+      const GivenSegment given = job.segments()[row];
+      if (given.faults == 0 && u64(item) < given.end) return;
+      const auto source = job.input_of({row});
+      const auto move_by = [&](const auto& mover) { mover.move({item}, {{true, 0, item}}); };
+      for_each_mover_of_keys(source, sink, move_by);
+      if constexpr (Job::Source::Values::kIsPositions) {
+        write_no_position(job, item);
+      } else if constexpr (Job::Source::kHasValues) {
+        move_by(Mover(source.values(), sink.values()));
+      }
+    });
+  }
+
+  static SEGSORT_DEVICE void write_no_position(const Job& job, i64 item) {
+    store_cell_if(true, job.sink(kOutput).values() + item, ~Cell<typename Job::Value>{0});
+  }
+
+  static SEGSORT_DEVICE void copy_between_segments(const Job& job, const Team& team) {
     const Tables& tables = job.params.gaps;
-    const Team team = Team::of_block(&storage);
     if (tables.step == Step::kFind) {
       for (u32 index = simt::block_index(); index < u32(tables.hull_count); index += simt::block_count())
         find(job, team, index);
@@ -37,9 +71,6 @@ struct Kernel {
       copy(job, team, tables.step == Step::kCopyAll ? chunk : in_hulls(tables, team, chunk));
     }
   }
-
- private:
-  static constexpr Hull kNothing{kMostItems, 0};
 
   // Of a segment. One that is faulty or empty is a mere point on the walk.
   static SEGSORT_DEVICE Hull items_of(const Job& job, i64 index) {
@@ -109,10 +140,8 @@ struct Kernel {
     };
     for_each_mover_of_keys(source, sink, copy_by);
     if constexpr (Job::Source::Values::kIsPositions) {
-      const Mover positions(source.values(), sink.values());
 #pragma unroll 1
-      for (int i = team.thread(); i < count; i += team.threads())
-        positions.put(true, range.begin + i, ~Cell<typename Job::Value>{0});
+      for (int i = team.thread(); i < count; i += team.threads()) write_no_position(job, range.begin + i);
     } else if constexpr (Job::Source::kHasValues) {
       copy_by(Mover(source.values(), sink.values()));
     }

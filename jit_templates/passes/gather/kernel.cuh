@@ -49,6 +49,7 @@ struct Kernel {
       move(job, is_kept, segment, Job::kTraits.rounds > 1 ? segment.begin + rank : output, output);
       if (!exists || is_kept || !job.params.gather.fills) return;
       write_unused(job, output, [](auto column) { return column.fill(); });
+      job.write_unused_value(output);
     });
   }
 
@@ -58,7 +59,7 @@ struct Kernel {
     for_each_index<kThreads>(pack::Packed<Job>(job).items() == items ? 0 : items, [&](i64 item) {
       simt::trace(Path::kGatherGaps);
       write_unused(job, item, [&](auto column) { return column[item]; });
-      if constexpr (!kValuesArePositions) move_value(job, {}, item, item);
+      if constexpr (!kValuesArePositions) move_value(job, {.index = job.segments().row_of(item)}, item, item);
     });
   }
 
@@ -71,7 +72,8 @@ struct Kernel {
     Job::Columns::for_each(job.args(), [&](auto column) {
       if (happens && job.sink(kOutput).takes_keys()) store_cell_if(true, column.output() + target, column[item]);
       if constexpr (decltype(column)::kIsNullable)
-        OutputBits{column.args.mask_out}.write_each(lane_index(), happens, target, happens && column.is_valid(item));
+        OutputBits::of(job.args(), column.args.mask_out)
+            .write_each(lane_index(), happens, target, happens && column.is_valid(item));
     });
     if (happens) move_value(job, segment, item, target);
   }

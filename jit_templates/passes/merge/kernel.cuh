@@ -1,6 +1,6 @@
 // One round of the merge sort of long segments, for comparators. Before round r a segment is sorted in runs of 2^r
 // pieces; the round merges each pair of runs, a tile of output at a time. A segment's last round ends in the output,
-// and later ones leave it alone.
+// and later ones leave it alone. One more launch follows the last round, for a segment that it has spoilt.
 #pragma once
 
 #include "passes/merge/task.cuh"
@@ -20,12 +20,14 @@ struct Kernel {
   struct Storage {
     typename Tile::Storage tile;
     Task<Job> tasks[kBatch];
+    Team::Storage<kThreads> team;
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     const Tables& tables = job.params.merge;
     const Counters& counters = *simt::global(tables.counters);
-    if ((counters.rounds >> tables.round & 1) == 0 || pieces::Lists(job).overflowed()) return;
+    const bool after_spoilt = (counters.spoilt_rounds << 1 >> tables.round & 1) != 0;
+    if (((counters.rounds >> tables.round & 1) == 0 && !after_spoilt) || pieces::Lists(job).overflowed()) return;
     const u64 tiles = counters.tiles;
     const u64 blocks = simt::block_count();
 
@@ -35,15 +37,15 @@ struct Kernel {
       if (simt::warp_index() < 2 * kBatch / kWarpSize) {
         const int thread = simt::thread_index();
         const u64 entry = first + thread / 2 * blocks;
-        const OutputTile tile = entry < tiles ? simt::global(tables.tiles)[entry] : OutputTile{};
-        const auto task = Task<Job>::find(job, tile, thread % 2 == 1);
+        OutputTile* tile = entry < tiles ? simt::global(tables.tiles) + entry : nullptr;
+        const auto task = Task<Job>::find(job, tile, thread % 2 == 1, after_spoilt);
         if (thread % 2 == 0) storage.tasks[thread / 2] = task;
       }
       sync_block<kThreads>();
       for (int i = 0; i < kBatch && first + i * blocks < tiles; ++i) {
         const Task<Job> task = storage.tasks[i];
         if (task.layout.length == 0) continue;
-        const Tile tile(Team::of_block<kThreads>(), storage.tile);
+        const Tile tile(Team::of_block(&storage.team), storage.tile);
         merge_tile(job, tile, task);
         if (i + 1 < kBatch) prefetch(job, tile.team, storage.tasks[i + 1]);
         sync_block<kThreads>();

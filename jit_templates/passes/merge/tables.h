@@ -9,11 +9,13 @@ namespace segsort::merge {
 struct OutputTile {
   Part segment;
   u32 index;
+  u32 spoilt_rounds;  // in a segment's first tile: see Counters
 };
 
 struct Counters {
   u64 tiles;
-  u32 rounds;  // a bit for each that some segment needs
+  u32 rounds;         // a bit for each that some segment needs
+  u32 spoilt_rounds;  // and for each in which some segment's tiles did not join: see task.cuh
 };
 
 struct Tables {

@@ -1,4 +1,8 @@
 // Finds the parts of two sorted runs that merge into one tile of output.
+//
+// With a comparator that is no order, neighbouring tiles may not join, and the round spoils the segment. Its source is
+// still whole then, and is where the next round would write. So that round only leaves it there, or copies it to the
+// output if no more would follow.
 #pragma once
 
 #include "passes/merge/intake.cuh"
@@ -51,39 +55,51 @@ struct Task {
 
   Layout layout;  // of length 0 if there is nothing to do
   i64 segment_begin;
-  int rounds_left;  // after this one
+  Place from;
+  Place to;
 
   // Runs that were sorted straight from the input counted their positions from 0, which the last round mends.
   SEGSORT_DEVICE auto source(const Job& job) const {
-    const bool mends = Job::LongSegments::sorts_from(job) == kInput && rounds_left == 0;
-    return job.source(place_before(rounds_left + 1), mends ? segment_begin : 0);
+    return job.source(from, Job::LongSegments::sorts_from(job) == kInput && to == kOutput ? segment_begin : 0);
   }
-  SEGSORT_DEVICE auto sink(const Job& job) const { return job.sink(place_before(rounds_left)); }
+  SEGSORT_DEVICE auto sink(const Job& job) const { return job.sink(to); }
 
-  // Two neighbouring lanes find where the tile starts and ends in the left run. Only the first has the whole task.
-  static SEGSORT_DEVICE Task find(const Job& job, OutputTile tile, bool finds_end) {
+  // Two neighbouring lanes find where a tile starts and ends in the left run. Only the first has the whole task. The
+  // tile is null for none. `after_spoilt` says whether the round before has spoilt any segment.
+  static SEGSORT_DEVICE Task find(const Job& job, OutputTile* listed, bool finds_end, bool after_spoilt) {
     constexpr int kSlots = kShape.slots();
     const int round = job.params.merge.round;
+    const OutputTile tile = listed != nullptr ? OutputTile{listed->segment, listed->index} : OutputTile{};
+    const auto spoilt_rounds = [&] { return &(listed - tile.index)->spoilt_rounds; };
+    const int rounds_left = rounds_for<kFirstRun>(tile.segment.length) - 1 - round;  // after this one
+    const bool copies = after_spoilt && listed != nullptr && (*spoilt_rounds() >> (round - 1) & 1) != 0;
     Task task{.segment_begin = tile.segment.begin,
-              .rounds_left = rounds_for<kFirstRun>(tile.segment.length) - 1 - round};
+              .from = place_before(rounds_left + (copies ? 2 : 1)),
+              .to = place_before(greater(rounds_left, 0))};
     const i64 run = i64{kFirstRun} << round;
     const i64 tile_begin = i64{tile.index} * kSlots;
     const i64 tiles_per_pair = i64{2 * kFirstRun / kSlots} << round;
     const i64 taken = (tile.index & (tiles_per_pair - 1)) * kSlots;
     const i64 pair_length = lesser(2 * run, tile.segment.length - (tile_begin - taken));
     const i64 left = tile.segment.begin + tile_begin - taken;
-    const i64 left_length = lesser(run, pair_length);
-    const bool is_last = task.rounds_left == 0;
+    const i64 left_length = copies ? pair_length : lesser(run, pair_length);
+    const bool is_last = rounds_left <= 0;
     const i64 kept = is_last ? tile.segment.kept - taken : kSlots;
-    const int length = task.rounds_left < 0 || kept <= 0 ? 0 : int(lesser<i64>(kSlots, pair_length - taken));
+    const bool has_work = (copies ? is_last : rounds_left >= 0) && kept > 0;
+    const int length = has_work ? int(lesser<i64>(kSlots, pair_length - taken)) : 0;
 
     i64 from_left = 0;
     if (length > 0) {
       const auto* keys = task.source(job).keys().items + left;
       from_left = find_split(job.order(), keys, left_length, pair_length, finds_end ? taken + length : taken);
     }
-    // A comparator that is no order may have the two ends cross.
-    const int left_items = int(clamp<i64>(broadcast(from_left, lane_index() | 1) - from_left, 0, length));
+    const i64 between_splits = broadcast(from_left, lane_index() | 1) - from_left;
+    const int left_items = int(clamp<i64>(between_splits, 0, length));
+    if (left_items != between_splits) {
+      simt::trace(Path::kMergeGivenUp);
+      simt::atomic_or(spoilt_rounds(), 1U << round);
+      simt::atomic_or(&job.params.merge.counters->spoilt_rounds, 1U << round);
+    }
     task.layout = {.left = left + from_left,
                    .right = left + left_length + taken - from_left - left_items,
                    .output = (is_last ? tile.segment.target : left) + taken,

@@ -1,5 +1,5 @@
-// How earlier passes add pieces to the lists. Those have room for all that disjoint segments can add; when overlapping
-// ones add more, the rest is dropped.
+// How earlier passes add pieces to the lists. Those have room for all that sound segments can add. Around
+// offsets that decrease, which is a fault, segments overlap and may add more; the rest is then dropped.
 #pragma once
 
 #include "passes/pieces/piece.cuh"
@@ -15,6 +15,13 @@ class Lists {
   SEGSORT_DEVICE explicit Lists(const Job& job) : tables_(job.params.pieces) {}
 
   static SEGSORT_DEVICE int warps_for(int length) { return ceil_div(length, kLongest / kWarps); }
+
+  SEGSORT_DEVICE List of_class(int warps) const {
+    const List& list = tables_.lists[warps - 1];
+    if (!Job::kTraits.takes_windows() || tables_.windows_before == nullptr) return list;
+    const u64 before = tables_.windows_before[warps - 1];
+    return {list.entries + before * entry_words(Job::kTraits), list.capacity + tables_.windows_before[warps] - before};
+  }
 
   // Each lane of a warp adds a piece, unless its length is 0. Lanes of one class share an atomic, and stay in order.
   SEGSORT_DEVICE void add(int lane, Piece<Job> piece) const {
@@ -35,7 +42,7 @@ class Lists {
   }
 
   SEGSORT_DEVICE void store(int warps, u64 entry, Piece<Job> piece) const {
-    const List& list = tables_.lists[warps - 1];
+    const List list = of_class(warps);
     if (entry < list.capacity) reinterpret_cast<Piece<Job>*>(list.entries)[entry] = piece;
   }
 
@@ -55,7 +62,7 @@ class Lists {
   // keys.
   SEGSORT_DEVICE bool overflowed() const {
     const int list = lane_index() % kWarps;
-    return simt::ballot(tables_.counters->listed[list] > tables_.lists[list].capacity) != 0;
+    return simt::ballot(tables_.counters->listed[list] > of_class(list + 1).capacity) != 0;
   }
 
  private:

@@ -166,7 +166,12 @@ class PieceSelect {
       const auto other = simt::bit_cast<RadixKey>(list()[i].key);
       rank += other < key || (other == key && u16(list()[i].where) < slot) ? 1 : 0;
     }
-    move_items(io_.source, io_.sink, io_.layout, {{true, slot, io_.layout.to.target + rank}});
+    const i64 first_place = window_.first_place_of(io_.layout.to.segment);
+#pragma unroll 1
+    for (int place = 0; place < window_.places(); ++place) {
+      if (window_.rank_in(place, steps_.nulls().keys().end) == rank)
+        move_items(io_.source, io_.sink, io_.layout, {{true, slot, first_place + place}});
+    }
   }
 
   typename Job::Window window_;

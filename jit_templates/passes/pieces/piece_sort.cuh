@@ -14,7 +14,7 @@ class SortByComparator {
  public:
   SEGSORT_DEVICE SortByComparator(const Job& job, const Io& io) : sort_(job, io) {}
 
-  SEGSORT_DEVICE void sort(auto /*record*/, auto /*after_failure*/) const { sort_.sort(); }
+  SEGSORT_DEVICE void sort(auto /*record*/, auto /*after_failure*/) { sort_.sort(); }
   SEGSORT_DEVICE void write(auto /*record*/) const { sort_.write(); }
 
  private:

@@ -9,7 +9,9 @@ namespace segsort::pieces {
 inline constexpr int kMostWarps = 31;
 
 // A list's entry takes one 64-bit word, and a second if it must say which segment it is or where it goes.
-constexpr int entry_words(const Traits& traits) { return traits.top_k || traits.nullable ? 2 : 1; }
+constexpr int entry_words(const Traits& traits) {
+  return traits.top_k || traits.nullable || traits.answer == Answer::kQuantiles ? 2 : 1;
+}
 
 struct List {
   u64* entries;
@@ -24,6 +26,10 @@ struct Counters {
 struct Tables {
   Counters* counters;
   List lists[kMostWarps];
+
+  // Windows may all be of any one class. So their lists lie end to end, with room for all of them after the last, and
+  // each moves up and grows by what the bounds pass has counted: element w is the windows for up to w warps.
+  const u64* windows_before;
 };
 
 }  // namespace segsort::pieces

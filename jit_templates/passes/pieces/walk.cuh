@@ -24,7 +24,7 @@ template <class Job>
 SEGSORT_DEVICE u64 pieces_in_class(const Job& job, int warps) {
   const Tables& tables = job.params.pieces;
   const SegmentArguments& rows = job.args().segments;
-  if (!rows_are_pieces(job)) return lesser(tables.counters->listed[warps - 1], tables.lists[warps - 1].capacity);
+  if (!rows_are_pieces(job)) return lesser(tables.counters->listed[warps - 1], Lists(job).of_class(warps).capacity);
   return warps == Lists<Job>::warps_for(int(rows.longest)) ? rows.count : 0;
 }
 
@@ -75,7 +75,6 @@ struct Walk {
 
   // For one lane. After the last piece comes an empty one.
   SEGSORT_DEVICE void fetch_next(const Job& job) {
-    const int list = warps - 1;
     const u64 index = entry;
     entry = index + stride;
     if (index >= end) {
@@ -85,7 +84,7 @@ struct Walk {
       next = Piece<Job>::whole({i64(index), i64(index) * length, length, job.window().kept(i64(index), length)});
     } else {
       using Entry = Unsigned<sizeof(next)>;
-      const Entry* listed = simt::global(reinterpret_cast<const Entry*>(job.params.pieces.lists[list].entries));
+      const Entry* listed = simt::global(reinterpret_cast<const Entry*>(Lists(job).of_class(warps).entries));
       simt::copy_async_if(true, reinterpret_cast<Entry*>(&next), listed + index);
     }
   }

@@ -35,7 +35,7 @@ struct alignas(2 * sizeof(Index)) Bin {
   SEGSORT_DEVICE int end_slot() const { return slots >> kEndShift; }
 };
 
-// What a row knows of where its bin goes. Only top-k and nulls need this.
+// What a row knows of where its bin goes. Only top-k, quantiles and nulls need this.
 struct alignas(16) BinOutput {
   i64 slot_zero;
   int end_slot;  // of the items that are kept

@@ -33,8 +33,10 @@ SEGSORT_DEVICE void sort_bins_by_key_words(const Order& order, const Io& io) {
   bitonic_sort<Unrolled::kYes>(words, tile.team.lane, io.layout.lanes, io.layout.most_lanes);
   words.store(row);
   tile.team.sync();
+  const auto key_for = [&](int slot) { return Encoding::decode(tile.words[slot]); };
+  if (io.writes_only_wanted()) return io.write_wanted(nulls.count(), 0, key_for);
   nulls.insert(tile.words, unsorted);
-  io.write_keys_as([&](int slot) { return Encoding::decode(tile.words[slot]); });
+  io.write_keys_as(key_for);
 }
 
 // A whole radix key above a word, in as few registers as they fit in.
@@ -245,7 +247,7 @@ class SortBinsByPrefixes {
 template <class Job, class Io>
 SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io, int& way) {
   if constexpr (!Job::Order::kHasRadixKeys) {
-    const ComparisonSort sort(job, io);
+    ComparisonSort sort(job, io);
     sort.sort();
     sort.write();
   } else if constexpr (Job::kTraits.keys_are_words()) {

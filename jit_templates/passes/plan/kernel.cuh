@@ -7,6 +7,7 @@
 //   kListsPiecesFromSpares, ...ToSpares        whether pieces may come from or go to spare copies
 #pragma once
 
+#include "io/faults.cuh"
 #include "passes/clear/zero.cuh"
 #include "passes/pieces/intake.cuh"
 #include "passes/plan/short_segments.cuh"
@@ -26,7 +27,6 @@ struct Kernel {
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     const Tables& tables = job.params.plan;
-    const i64 segments = job.args().segments.count;
     // With few segments, a block of its own lists them all. It can zero the counters first, which saves a launch.
     const u32 listers = tables.lone_lister ? 1 : 0;
     const bool lists_alone = simt::block_index() < listers;
@@ -39,16 +39,14 @@ struct Kernel {
     const u32 blocks = lists_alone ? 1 : simt::block_count() - listers;
     const int batch = lists_alone ? kWarpSize : tables.segments_per_warp;
     if (!lists_alone && batch == kWarpSize) simt::trace(Path::kPlanFullBatches);
-    for (i64 first = i64{block * kWarps + simt::warp_index()} * batch; first < segments;
-         first += i64{blocks} * kWarps * batch) {
+    Batches::of_warp<kThreads>(batch, block, blocks).for_each(job, [&](i64 first, Segment segment) {
       const int lane = lane_index();
-      Segment segment = lane < batch && first + lane < segments ? read_segment(job, first + lane) : Segment{};
       const bool is_listed = segment.length > classes(job).picked;
       if ((lists_alone || listers == 0) && simt::ballot(is_listed) != 0)
         list(job, lane, is_listed ? segment : Segment{});
       if (segment.length > classes(job).binned) segment.length = 0;
       if (!lists_alone) ShortSegments<Job>(job, segment, first).sort(storage);
-    }
+    });
   }
 
  private:
@@ -70,7 +68,7 @@ struct Kernel {
     pieces::Lists(job).add(lane, is_long ? Piece() : Piece::whole(segment));
   }
 
-  // The tables for long segments are sized for num_items items in all, which only overlapping segments exceed.
+  // The tables for long segments are sized for num_items items in all, which only faulty offsets exceed.
   static SEGSORT_DEVICE bool admit(const Job& job, i64 length) {
     u64* admitted = &job.params.plan.counters->long_items;
     const u64 room = job.args().num_items - length;

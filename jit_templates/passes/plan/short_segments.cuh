@@ -12,7 +12,7 @@ template <class Job>
 class ShortSegments {
   static constexpr PlanPolicy kPolicy = Job::kPolicy.plan;
   static constexpr int kFullRow = kPolicy.tile.items_per_thread;
-  static constexpr bool kNeedsOutputs = Job::Window::kMayDrop || Job::Order::Nulls::kExist;
+  static constexpr bool kNeedsOutputs = Job::Window::kMayDrop || Job::Window::kMaySkip || Job::Order::Nulls::kExist;
   static constexpr bool kAreRows = Job::Segments::kAreRows;
   static constexpr int kStridedColumns = !kAreRows ? 0 : Job::Source::kHasValues ? 2 : 1;
   static constexpr TileShape kShape = kPolicy.tile.of_one_warp();

@@ -32,7 +32,7 @@ struct Kernel {
     const int k = job.window().count();
     for_each_index_in_warps<kThreads>(job.args().segments.count * k, [&](i64 output, bool exists) {
       const bool is_valid = exists && write(job, read_segment(job, output / k), int(output % k), output);
-      OutputBits{job.args().validity.mask_out}.write_each(lane_index(), exists, output, is_valid);
+      OutputBits::of(job.args()).write_each(lane_index(), exists, output, is_valid);
     });
   }
 
@@ -44,23 +44,33 @@ struct Kernel {
     const i64 keys = segment.length - counted_nulls(job.args(), segment.index, segment.length);
     const auto sorted = job.source(kSpare);
     Neighbours ranks = job.window().at(i, keys);
+    int place = i * Window::kPlacesPerRank;
+    const auto index_of = [&](i64 rank, int its_place) {
+      const bool was_on_chip = segment.length <= job.params.classes.pieced;
+      return was_on_chip ? job.window().first_place_of(segment.index) + its_place : segment.begin + rank;
+    };
     if constexpr (Window::kPropagatesNans) {
-      const i64 last = segment.begin + keys - 1;
-      if (ranks.low >= 0 && job.order().radix_key_at(sorted.keys(), last) == Job::Order::Encoding::kGreatest)
+      const int last = job.window().places() - 1;
+      if (ranks.low >= 0 &&
+          job.order().radix_key_at(sorted.keys(), index_of(keys - 1, last)) == Job::Order::Encoding::kGreatest) {
         ranks = {keys - 1};
+        place = last;
+      }
     }
 
     if constexpr (Window::kInterpolates) {
       using Result = typename Job::Result;
-      const auto at = [&](i64 rank) { return number_in(cell_of(sorted.keys()[segment.begin + rank])); };
+      const auto at = [&](i64 rank) {
+        return number_in(cell_of(sorted.keys()[index_of(rank, place + int(rank - ranks.low))]));
+      };
       const f64 exact = ranks.low < 0 ? 0 : interpolate(at(ranks.low), at(ranks.high), ranks.weight);
       const Result rounded = exact == exact ? Result(exact) : quiet_nan<Result>();
       auto* results = simt::global(static_cast<Result*>(job.args().answer.results));
       results[output] = ranks.low < 0 ? job.template fill<Result>() : rounded;
     } else if (ranks.low < 0) {
-      job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(output, job.fill());
+      job.write_unused(output);
     } else {
-      move_items(sorted, job.sink(kOutput), {segment.begin + ranks.low}, {{true, 0, output}});
+      move_items(sorted, job.sink(kOutput), {index_of(ranks.low, place)}, {{true, 0, output}});
     }
     return ranks.low >= 0;
   }

@@ -34,11 +34,9 @@ class Intake {
 
   // Each lane of a warp adds a segment, unless its length is 0.
   SEGSORT_DEVICE void add(int lane, const Segment& segment) const {
-    const bool for_block = segment.length > tables_.longest_for_teams;
-    add_for_teams(lane, segment.index, segment.length > 0 && !for_block && tables_.for_teams.room > 0);
-
     Tasks tasks;
-    if (for_block) tasks = add_for_block(segment);
+    const bool has_block = segment.length > tables_.longest_for_teams && add_for_block(segment, tasks);
+    add_for_teams(lane, segment.index, segment.length > 0 && !has_block && tables_.for_teams.room > 0);
     for_each_lane_where(tasks.first < tasks.end, [&](int owner) {
       const Tasks of_owner = broadcast(tasks, owner);
       for (u64 task = of_owner.first + lane; task < of_owner.end; task += kWarpSize)
@@ -62,26 +60,33 @@ class Intake {
     if (adds && entry < tables_.for_teams.room) tables_.for_teams.elements[entry] = segment;
   }
 
-  // Only overlapping segments can find a table full. They are left out, and their tasks get no entry.
-  SEGSORT_DEVICE Tasks add_for_block(const Segment& segment) const {
+  // Only windows that overlap can find a table full. One that gets no block goes to a team, and one that gets no room
+  // in the survey is read by whoever selects from it. Returns whether the segment has a block.
+  SEGSORT_DEVICE bool add_for_block(const Segment& segment, Tasks& tasks) const {
     Counters& counters = *tables_.counters;
     const u64 index = simt::atomic_add(&counters.for_blocks, u64{1});
-    if (index >= tables_.for_blocks.room) return {};
-    BlockEntry entry{segment.index, segment.begin, segment.length, kNotSurveyed, 0};
-    Tasks tasks;
-    if (segment.length > tables_.longest_unsurveyed) {
-      const Division division = division_of(job_, segment.length);
-      const u64 minima = round_up<u64>(parts_of(segment.length, division.group_bits), kMinimaAlignment);
-      const u64 count = parts_of(segment.length, division.task_bits);
-      entry.first_minimum = simt::atomic_add(&counters.minima, minima);
-      entry.first_task = simt::atomic_add(&counters.tasks, count);
-      const u64 room = tables_.entry_of_task.room;
-      const bool fits = entry.first_minimum + minima <= tables_.minima.room && entry.first_task + count <= room;
-      if (!fits) entry.length = 0;
-      tasks = {entry.first_task, lesser(entry.first_task + count, room), fits ? index : kNoEntry};
+    if (index >= tables_.for_blocks.room) {
+      simt::trace(Path::kSelectNoRoomForBlock);
+      return false;
     }
+    BlockEntry entry{segment.index, segment.begin, segment.length, kNotSurveyed, 0};
+    if (segment.length > tables_.longest_unsurveyed) tasks = add_to_survey(entry, index);
     tables_.for_blocks.elements[index] = entry;
-    return tasks;
+    return true;
+  }
+
+  SEGSORT_DEVICE Tasks add_to_survey(BlockEntry& entry, u64 index) const {
+    Counters& counters = *tables_.counters;
+    const Division division = division_of(job_, entry.length);
+    const u64 minima = round_up<u64>(parts_of(entry.length, division.group_bits), kMinimaAlignment);
+    const u64 count = parts_of(entry.length, division.task_bits);
+    const u64 first_minimum = simt::atomic_add(&counters.minima, minima);
+    entry.first_task = simt::atomic_add(&counters.tasks, count);
+    const u64 room = tables_.entry_of_task.room;
+    const bool fits = first_minimum + minima <= tables_.minima.room && entry.first_task + count <= room;
+    if (fits) entry.first_minimum = first_minimum;
+    if (!fits) simt::trace(Path::kSelectNoRoomInSurvey);
+    return {entry.first_task, lesser(entry.first_task + count, room), fits ? index : kNoEntry};
   }
 
   const Job& job_;

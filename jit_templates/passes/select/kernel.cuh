@@ -2,6 +2,7 @@
 // whole blocks, and then the others.
 #pragma once
 
+#include "io/faults.cuh"
 #include "passes/select/selection.cuh"
 
 namespace segsort::select {
@@ -19,6 +20,7 @@ struct Kernel {
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+    if (job.params.select.is_unplanned) Batches::of_warp<kThreads>(kWarpSize).report(job);
 #pragma unroll 1
     for (bool by_blocks = !Job::Segments::kAreRows;; by_blocks = false) {
       const int warps = by_blocks ? kWarps : job.params.select.team_warps;
@@ -46,7 +48,7 @@ struct Kernel {
   static SEGSORT_DEVICE u64 count_of(const Job& job, bool by_blocks) {
     const Tables& tables = job.params.select;
     if (by_blocks) return tables.for_blocks.room == 0 ? 0 : lesser(tables.counters->for_blocks, tables.for_blocks.room);
-    if (Job::Segments::kAreRows || job.params.classes.pieced == 0) return job.args().segments.count;
+    if (Job::Segments::kAreRows || tables.for_teams.room == 0) return job.args().segments.count;
     return lesser(tables.counters->for_teams, tables.for_teams.room);
   }
 
@@ -54,10 +56,10 @@ struct Kernel {
     const Tables& tables = job.params.select;
     if (Job::Segments::kAreRows) return entry_of_row(job, read_segment(job, i64(index)));
     if (by_blocks) return tables.for_blocks.elements[index];
-    const Segment segment =
-        read_segment(job, job.params.classes.pieced == 0 ? i64(index) : tables.for_teams.elements[index]);
-    return {segment.index, segment.begin, segment.length <= tables.longest_for_teams ? segment.length : 0, kNotSurveyed,
-            0};
+    const bool is_listed = tables.for_teams.room > 0;
+    const Segment segment = read_segment(job, is_listed ? tables.for_teams.elements[index] : i64(index));
+    const bool has_block = !is_listed && segment.length > tables.longest_for_teams;
+    return {segment.index, segment.begin, has_block ? 0 : segment.length, kNotSurveyed, 0};
   }
 };
 

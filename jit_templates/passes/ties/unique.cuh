@@ -53,7 +53,7 @@ class WriteUnique {
     const i64 aligned = used - used % kWarpSize;  // so that a warp writes whole sectors
     for_each_index<kThreads>(end - aligned, [&](i64 i) {
       if (aligned + i < used) return;
-      job.sink(kOutput).template write_unused<Job::Source::Values::kIsPositions>(aligned + i, job.fill());
+      job.write_unused(aligned + i);
       if (job.args().answer.results != nullptr) sizes(job)[aligned + i] = 0;
     });
   }
@@ -66,8 +66,9 @@ class WriteUnique {
                                           OffsetOf offset_of) {
     const bool has_sizes = job.args().answer.results != nullptr;
     const int misalignment = int(groups.in_earlier_tiles() % kWarpSize);
+    const int count = int(clamp<i64>(job.args().answer.most_unique - groups.in_earlier_tiles(), 0, groups.count()));
 #pragma unroll 1
-    for (int of_warp = team.warp * kWarpSize * kCount - misalignment; of_warp < groups.count();
+    for (int of_warp = team.warp * kWarpSize * kCount - misalignment; of_warp < count;
          of_warp += team.threads() * kCount) {
       const int first = of_warp + team.lane;
       const i64 target = groups.in_earlier_tiles() + first;
@@ -75,14 +76,14 @@ class WriteUnique {
 #pragma unroll
       for (int i = 0; i < kCount; ++i) {
         const int group = first + i * kWarpSize;
-        const bool exists = u32(group) < u32(groups.count());
+        const bool exists = u32(group) < u32(count);
         const int begin = exists ? groups.own_begin_of(group) : 0;
         moves[i] = {exists, offset_of(begin), target + i * kWarpSize};
         if (has_sizes)
           simt::store_if(exists, sizes(job) + target + i * kWarpSize, Count(groups.end_of(exists ? group : 0) - begin));
         if constexpr (Job::Order::Nulls::kExist) {
           const bool is_null = (groups.marks().nulls_in(begin / kWarpSize) >> begin % kWarpSize & 1) != 0;
-          OutputBits{job.args().validity.mask_out}.write_each(team.lane, exists, moves[i].to, !is_null);
+          OutputBits::of(job.args()).write_each(team.lane, exists, moves[i].to, !is_null);
         }
       }
       move_items(job.source(kSpare), job.sink(kOutput), {anchor}, moves);

@@ -102,11 +102,10 @@ class Compilation {
 
 class Link {
  public:
-  Link(const NvJitLink& linker, Arch arch, bool has_lines) : linker_(linker), arch_(arch) {
+  Link(const NvJitLink& linker, Arch arch, std::vector<const char*> options = {}) : linker_(linker), arch_(arch) {
     const std::string target = fmt::format("-arch=sm_{}", arch);
-    std::vector<const char*> options{"-lto", target.c_str()};
+    options.insert(options.end(), {"-lto", target.c_str()});
     if (linker.version >= kFirstWithCache) options.push_back("-no-cache");
-    if (has_lines) options.push_back("-lineinfo");
     nvJitLinkHandle handle = nullptr;
     const nvJitLinkResult result = linker_.nvJitLinkCreate(&handle, options.size(), options.data());
     link_.reset(handle);
@@ -123,16 +122,22 @@ class Link {
     check(result, object.name);
   }
 
-  std::string to_cubin() {
-    check(linker_.nvJitLinkComplete(link_.get()));
-    std::size_t size = 0;
-    check(linker_.nvJitLinkGetLinkedCubinSize(link_.get(), &size));
-    std::string cubin(size, '\0');
-    check(linker_.nvJitLinkGetLinkedCubin(link_.get(), cubin.data()));
-    return cubin;
-  }
+  std::string to_cubin() { return complete(linker_.nvJitLinkGetLinkedCubinSize, linker_.nvJitLinkGetLinkedCubin); }
+
+  // With the option -ptx.
+  std::string to_ptx() { return complete(linker_.nvJitLinkGetLinkedPtxSize, linker_.nvJitLinkGetLinkedPtx); }
 
  private:
+  template <class GetSize, class Get>
+  std::string complete(GetSize get_size, Get get) {
+    check(linker_.nvJitLinkComplete(link_.get()));
+    std::size_t size = 0;
+    check(get_size(link_.get(), &size));
+    std::string bytes(size, '\0');
+    check(get(link_.get(), bytes.data()));
+    return bytes;
+  }
+
   struct Destroy {
     const NvJitLink* linker;
     void operator()(nvJitLinkHandle handle) const { linker->nvJitLinkDestroy(&handle); }
@@ -160,6 +165,23 @@ class Link {
   Arch arch_;
   std::unique_ptr<nvJitLink, Destroy> link_{nullptr, {&linker_}};
 };
+
+// From a definition such as ".func (.param .b32 result) f(.param .b64 a, .param .b32 b) {". Anything but a number in a
+// register has a width of 1.
+Widths widths_in(std::string_view ptx, const std::string& function) {
+  const std::size_t name = ptx.find(fmt::format(" {}(", function));
+  if (name == std::string_view::npos) return {};
+  const std::size_t line = ptx.rfind('\n', name) + 1;
+  const std::string_view prototype = ptx.substr(line, ptx.find(')', name) - line);
+  if (prototype.starts_with(".extern")) return {};
+  constexpr std::string_view kParameter = ".param ";
+  Widths widths(prototype.find(kParameter) < name - line ? 0 : 1);
+  for (auto at = prototype.find(kParameter); at != std::string_view::npos; at = prototype.find(kParameter, at + 1)) {
+    const std::string_view bits = prototype.substr(at + kParameter.size() + 2, 2);
+    widths.push_back(bits == "64" ? 8 : bits == "32" ? 4 : 1);
+  }
+  return widths;
+}
 
 class NvidiaCompilers final : public Compilers {
  public:
@@ -204,8 +226,21 @@ class NvidiaCompilers final : public Compilers {
     return Compilation(nvrtc_, code.name(), code.bytes, kStandardHeaders, file).to_ltoir(arch, options);
   }
 
+  // A function whose address is taken keeps its prototype in the PTX.
+  [[nodiscard]] Widths widths_of(const std::string& function, std::span<const Object> objects,
+                                 Arch arch) const override {
+    const std::string probe = fmt::format(
+        "namespace user {{ extern \"C\" void {0}(); }} __global__ void probe(void (**out)()) {{ *out = user::{0}; }}",
+        function);
+    Link link(*linker_, arch, {"-ptx"});
+    link.add(Compilation(nvrtc_, {probe}).to_ltoir(arch));
+    for (const Object& object : objects) link.add(object);
+    return widths_in(link.to_ptx(), function);
+  }
+
   [[nodiscard]] std::string link(std::span<const Object> objects, Arch arch) const override {
-    Link link(*linker_, arch, std::ranges::any_of(objects, &Object::has_lines));
+    Link link(*linker_, arch,
+              std::vector<const char*>(std::ranges::any_of(objects, &Object::has_lines) ? 1 : 0, "-lineinfo"));
     for (const Object& object : objects) link.add(object);
     return link.to_cubin();
   }
@@ -225,7 +260,7 @@ std::unique_ptr<Compilers> compilers_of(const Nvrtc& nvrtc, const NvJitLink* lin
 
 bool accepts(const NvJitLink& linker, std::span<const Code> code, Arch arch) try {
   for (const Code& entry : code) {
-    if (entry.kind == SEGSORT_CODE_LTOIR) Link(linker, arch, false).add({entry.name(), entry.bytes});
+    if (entry.kind == SEGSORT_CODE_LTOIR) Link(linker, arch).add({entry.name(), entry.bytes});
   }
   return true;
 } catch (const Error&) {

@@ -33,6 +33,8 @@
   X(nvJitLinkComplete)                 \
   X(nvJitLinkGetErrorLogSize)          \
   X(nvJitLinkGetErrorLog)              \
+  X(nvJitLinkGetLinkedPtxSize)         \
+  X(nvJitLinkGetLinkedPtx)             \
   X(nvJitLinkGetLinkedCubinSize)       \
   X(nvJitLinkGetLinkedCubin)
 

@@ -137,4 +137,15 @@ void launch(const Launch& launch, const Params& params, void* stream) {
   driver().cuLaunchKernelEx(&config, static_cast<CUfunction>(launch.kernel.function), &argument, nullptr);
 }
 
+bool is_capturing(void* stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  driver().cuStreamIsCapturing(static_cast<CUstream>(stream), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+void read_after(void* stream, void* target, const void* source, std::size_t size) {
+  driver().cuMemcpyDtoHAsync(target, reinterpret_cast<CUdeviceptr>(source), size, static_cast<CUstream>(stream));
+  driver().cuStreamSynchronize(static_cast<CUstream>(stream));
+}
+
 }  // namespace segsort::backend

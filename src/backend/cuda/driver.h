@@ -22,6 +22,9 @@
   X(cuCtxGetDevice, 2000)                              \
   X(cuCtxGetId, 12000)                                 \
   X(cuStreamGetCtx, 9020)                              \
+  X(cuStreamIsCapturing, 10000)                        \
+  X(cuStreamSynchronize, 2000)                         \
+  X(cuMemcpyDtoHAsync, 3020)                           \
   X(cuLibraryLoadData, 12000)                          \
   X(cuLibraryUnload, 12000)                            \
   X(cuLibraryEnumerateKernels, 12040)                  \

@@ -66,6 +66,10 @@ class Block::FiberThread final : public Thread {
 
   void trace(Path path) override { block_.paths_.insert(path); }
 
+  void fail(const char* complaint, i64 at) override {
+    block_.assertion_ = fmt::format("{}, at index {}", complaint, at);
+  }
+
  private:
   struct Copy {
     void* target;
@@ -128,6 +132,7 @@ bool Block::run_a_while() {
     ready_.pop_back();
     if (thread->run()) --unfinished_;
   }
+  if (!assertion_.empty()) fail(SEGSORT_ERROR_BAD_SEGMENTS, "{}", assertion_);
   if (ready_.empty() && unfinished_ > 0) fault_ = "not all threads reached a barrier or warp-wide operation";
   if (!fault_.empty()) fail(SEGSORT_ERROR_INTERNAL, "in block {} of a simulated kernel, {}", index_, fault_);
   return unfinished_ > 0;

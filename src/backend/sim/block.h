@@ -63,7 +63,8 @@ class Block {
   std::vector<FiberThread*> ready_;
   int unfinished_;
   bool paused_ = false;
-  std::string fault_;
+  std::string fault_;      // of the kernel
+  std::string assertion_;  // that the kernel has made of its input
   std::vector<std::unique_ptr<FiberThread>> threads_;
 };
 

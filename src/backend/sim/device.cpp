@@ -1,5 +1,6 @@
 // The simulated device: one context, host memory, and launches that finish before they return.
 #include <charconv>
+#include <cstring>
 #include <mutex>
 
 #include "backend/backend.h"
@@ -77,6 +78,12 @@ void launch(const Launch& launch, const Params& params, void* /*stream*/) {
     for (const Path path : paths) (line += ' ') += name_of(path);
     os::append_to_file(*file, line + '\n');
   }
+}
+
+bool is_capturing(void* /*stream*/) { return false; }
+
+void read_after(void* /*stream*/, void* target, const void* source, std::size_t size) {
+  std::memcpy(target, source, size);
 }
 
 }  // namespace segsort::backend

@@ -33,8 +33,5 @@ class CuPy(NumPy):
     def unpack_bits(self, packed: Any) -> Any:
         return cupy.unpackbits(packed.ravel(), bitorder="little").view(bool)
 
-    def to_host(self, array: Any) -> Any:
-        return array.get()
-
 
 LIBRARY = CuPy(cupy)

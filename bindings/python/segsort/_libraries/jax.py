@@ -13,11 +13,11 @@ import numpy as np
 from jax.experimental.custom_partitioning import custom_partitioning
 from jax.sharding import NamedSharding, PartitionSpec
 
-from .. import _checks
 from .._binding import SIMULATED, native
-from .._devices import HOST
-from .._dispatch import Dispatch, run_along_last_axis, stored_fill
+from .._devices import HOST, device_numbered
+from .._dispatch import Dispatch, roles_named, run_along_last_axis
 from .._gather import by_positions, interpolated
+from .._padding import stored_for_keys
 from .._reorder import batched, has_gradient
 from .._request import Request
 from .standard import Library
@@ -82,8 +82,11 @@ class Jax(Library):
             array = np.where(array > 2**31 - 1, 2**31 - 1, np.maximum(array.astype("int64"), -1))
         return jnp.asarray(array)
 
-    def to_host(self, array: Any) -> Any:
-        return np.asarray(array)
+    def last_of(self, offsets: Any) -> Any:
+        if _is_tracer(offsets):
+            raise ValueError("unique needs size in a function that is compiled or mapped")
+        with self.at_once():
+            return int(offsets[-1])
 
     def has_contents(self, array: Any) -> bool:
         return not _is_tracer(array)
@@ -102,16 +105,23 @@ class Jax(Library):
     def dispatch(self, request: Request) -> list[Any]:
         if not all(map(_has_whole_bytes, request.values)):
             return by_positions(self, request, self.dispatch, False)
-        if request.settings.check and request.bounds:
-            if any(map(_is_tracer, request.bounds)):
-                explain = functools.partial(_checks.explain, request.settings, request.keys.shape[-1])
-                jax.debug.callback(lambda *bounds: explain(*map(np.asarray, bounds)), *request.bounds)
-            else:
-                with self.at_once():
-                    _checks.check(self, request)
-        fill = None if request.fill is None else stored_fill(self, request)
-        results: list[Any] = _jitted((request.settings._replace(check=False), fill), _arrays_of(request))
+        if request.bounds and request.settings.check == "first":
+            if all(self.has_contents(array) and array.is_fully_addressable for array in request.bounds):
+                self._check_now(request)
+            request = request.with_settings(check="on_device")
+        fill = None if request.fill is None else stored_for_keys(self, request)
+        results: list[Any] = _jitted((request.settings, fill), _arrays_of(request))
         return results
+
+    def _check_now(self, request: Request) -> None:
+        """Outside XLA, whose programs report a failure late, and as another kind of error."""
+        device = _devices()[0]
+        dispatch = Dispatch(self, request, _number_of_device())
+        launcher, roles = dispatch.only_checking(), [*dispatch.roles_of_bounds, "scratch"]
+        with self.at_once(), device_numbered(_number_of_device()):
+            bounds = [jax.device_put(array, device) for array in request.bounds]
+            scratch = functools.partial(jnp.empty, launcher.scratch_size, "uint8", device=device)
+            launcher.run(roles_named(roles), (scratch,), self.address, self.stream_reader(0), None, bounds, ())
 
 
 LIBRARY = Jax(jnp)
@@ -133,6 +143,10 @@ def _request_of(static: _Static, arrays: _Arrays) -> Request:
 @functools.cache
 def _devices() -> list[Any]:
     return list(jax.local_devices(backend="cpu" if SIMULATED else "gpu"))
+
+
+def _number_of_device() -> int:
+    return HOST if SIMULATED else int(_devices()[0].local_hardware_id)
 
 
 def _differentiable(static: _Static, arrays: _Arrays) -> list[Any]:
@@ -233,7 +247,7 @@ def _rule(row_axes: int, inputs: Sequence[Any], by_row: Sequence[bool], results:
 
 def _call(request: Request, initial: Sequence[Any]) -> list[Any]:
     """An output that must start with some contents takes over the buffer of an operand. Scratch is one more output."""
-    dispatch = Dispatch(LIBRARY, request, HOST if SIMULATED else _devices()[0].local_hardware_id)
+    dispatch = Dispatch(LIBRARY, request, _number_of_device())
     operands = [array for _, array in request.inputs()]
     aliases = {}
     for output, array in enumerate(initial):
@@ -242,7 +256,7 @@ def _call(request: Request, initial: Sequence[Any]) -> list[Any]:
             operands.append(array)
     roles = [*dispatch.input_roles, *["unused"] * len(aliases), *dispatch.output_roles]
     name = _name_for(dispatch.identity(), roles)
-    dispatch.launcher.offer_to_xla(native.Roles([native.Role[role] for role in roles]), name)
+    dispatch.launcher.offer_to_xla(roles_named(roles), name)
     outputs = [jax.ShapeDtypeStruct(shape, dtype) for shape, dtype in dispatch.outputs]
     results = jax.ffi.ffi_call(_TARGET, outputs, input_output_aliases=aliases)(*operands, launcher=name)
     return list(results[: len(initial)])

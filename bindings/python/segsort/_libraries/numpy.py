@@ -59,8 +59,5 @@ class NumPy(Library):
         """Some libraries take no negative strides, and some no read-only memory."""
         return array if self.is_writable(array) and min(array.strides, default=0) >= 0 else self.copy(array)
 
-    def to_host(self, array: Any) -> Any:
-        return array
-
 
 LIBRARY = NumPy(np)

@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-import numpy as np
-
 from .. import _dtypes
 from .._binding import native
 from .._devices import HOST
@@ -190,8 +188,13 @@ class Library:
         """Another library's array, in the same memory if it can be."""
         return self.xp.from_dlpack(array)
 
-    def to_host(self, array: Any) -> Any:
-        return np.from_dlpack(array, device="cpu")
+    def last_of(self, offsets: Any) -> Any:
+        """The count of unique keys. It waits, unless a framework can keep it as a symbol."""
+        return int(offsets[-1])
+
+    def first(self, count: Any, array: Any) -> Any:
+        """A view, unless that would keep much more memory alive than it shows."""
+        return array[:count] if 2 * count >= array.shape[0] else self.copy(array[:count])
 
     # ---- Frameworks ----
 

@@ -26,6 +26,10 @@ def _is_only_stored(array: Any) -> bool:
     return bool(array.itemsize == 1 or array.dtype in (torch.uint16, torch.uint32, torch.uint64))
 
 
+def _is_watched() -> bool:
+    return bool(_keys_of_thread().raw_repr() & ~_ALWAYS_THERE)
+
+
 def _is_wrapped(array: Any) -> bool:
     if not isinstance(array, torch.Tensor):
         return isinstance(array, torch.fx.Proxy)
@@ -167,12 +171,22 @@ class Torch(Library):
             raise ValueError("it requires a gradient, and keys is not a tensor")
         return array.detach().resolve_conj().resolve_neg()
 
-    def to_host(self, array: Any) -> Any:
-        return array.cpu().numpy()
+    def last_of(self, offsets: Any) -> Any:
+        if self.traces or _is_watched() or _is_wrapped(offsets):
+            return self.cast(offsets[-1], "int64")  # a tracer would keep a number as a constant
+        if offsets.is_cuda and torch.cuda.is_current_stream_capturing():
+            raise ValueError("unique needs size in a CUDA graph")
+        return super().last_of(offsets)
+
+    def first(self, count: Any, array: Any) -> Any:
+        if isinstance(count, int):
+            return self.as_result(super().first(count, array))
+        if not self.traces and isinstance(count, torch.Tensor) and _keys_of_tensor(count).has(_Key.FuncTorchBatched):
+            raise ValueError("unique needs size under vmap")
+        return array[:count].clone()
 
     def needs_operator(self, request: Request) -> bool:
-        is_watched = _keys_of_thread().raw_repr() & ~_ALWAYS_THERE != 0
-        return is_watched or any(map(_is_wrapped, [*[array for _, array in request.inputs()], *request.out]))
+        return _is_watched() or any(map(_is_wrapped, [*[array for _, array in request.inputs()], *request.out]))
 
     def has_derivative(self, array: Any) -> bool:
         if array.requires_grad and torch.is_grad_enabled():

@@ -1,0 +1,74 @@
+// Reports faulty segments. Every dispatch has a pass that does so for all of them, before its other work; to the rest
+// they are merely empty.
+#pragma once
+
+#include "io/segments.cuh"
+#include "warp/collectives.cuh"
+
+namespace segsort {
+
+SEGSORT_DEVICE const char* complaint_about(u32 faults) {
+  return faults >= kFaultOverlap        ? "segments must not overlap"
+         : faults >= kFaultIdOutOfRange ? "a segment's id must be from 0 to num_segments - 1"
+         : faults >= kFaultIdDecreases  ? "segments' ids must not decrease"
+         : faults >= kFaultNegativeSize ? "a segment's size must not be negative"
+         : faults >= kFaultDecreasing   ? "offsets must not decrease"
+         : faults == kFaultTooLong      ? "a segment must not be longer than its row, or than the longest promised"
+                                        : "a segment must lie within the items";
+}
+
+// For a whole warp: reports any lane's faults to the caller's word, or else by stopping the stream.
+SEGSORT_DEVICE void report_faults(const Arguments& args, u32 faults, i64 index) {
+  const u32 faulty = simt::ballot(faults != 0);
+  if (faulty == 0) return;
+  if (args.segments.faults == nullptr) simt::fail(lane_index() == lowest_bit(faulty), complaint_about(faults), index);
+  if (args.segments.faults != nullptr && faults != 0) simt::atomic_or(args.segments.faults, faults);
+}
+
+// A warp's share of the segments: `size` of them from `first`, and as many again after every `step`.
+struct Batches {
+  i64 first;
+  i64 step;
+  int size;
+
+  // Lane i has segment i of a batch, if there is one.
+  template <class Job>
+  SEGSORT_DEVICE bool has_segment(const Job& job, i64 from) const {
+    return lane_index() < size && from + lane_index() < job.args().segments.count;
+  }
+
+  // Faults are rare, so a quicker test comes first. The report is outside all loops: see simt::fail().
+  template <class Job>
+  SEGSORT_DEVICE void report(const Job& job) const {
+    if constexpr (!Job::Segments::kHaveOneLength) {
+      u32 faults = 0;
+      i64 faulty = 0;
+#pragma unroll 1
+      for (i64 from = first; from < job.args().segments.count; from += step) {
+        const i64 index = from + lane_index();
+        if (!has_segment(job, from) || job.segments().is_surely_sound(index)) continue;
+        faulty = faults == 0 ? index : faulty;
+        faults |= job.segments()[index].faults & ~kFaultReported;
+      }
+      report_faults(job.args(), faults, faulty);
+    }
+  }
+
+  // Reports all faults, and then calls visit(the index of a batch's first segment, this lane's segment) for each.
+  template <class Job, class Visit>
+  SEGSORT_DEVICE void for_each(const Job& job, Visit visit) const {
+    report(job);
+#pragma unroll 1
+    for (i64 from = first; from < job.args().segments.count; from += step)
+      visit(from, has_segment(job, from) ? read_segment(job, from + lane_index()) : Segment{});
+  }
+
+  // Of all warps of a grid, or of so many of its blocks.
+  template <int kThreads>
+  static SEGSORT_DEVICE Batches of_warp(int size, u32 block = simt::block_index(), u32 blocks = simt::block_count()) {
+    constexpr int kWarps = kThreads / kWarpSize;
+    return {i64{block * kWarps + simt::warp_index()} * size, i64{blocks} * kWarps * size, size};
+  }
+};
+
+}  // namespace segsort
