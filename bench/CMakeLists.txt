@@ -5,8 +5,8 @@ target_include_directories(cuda_support PUBLIC .)
 target_link_libraries(cuda_support PUBLIC segsort_c CUDA::cudart fmt::fmt)
 
 # Workloads and CUB, compiled once for the benchmark and the large tests.
-add_library(workloads STATIC cub_sorts.cu device_data.cu measure.cpp shapes.cpp sorter.cpp)
-target_link_libraries(workloads PUBLIC cuda_support)
+add_library(workloads STATIC cub_sorts.cu device_data.cu library.cpp measure.cpp shapes.cpp sorter.cpp)
+target_link_libraries(workloads PUBLIC cuda_support ${CMAKE_DL_LIBS})
 
 if(SEGSORT_BUILD_BENCHMARKS)
   find_package(CLI11 REQUIRED)

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <segsort/segsort.hpp>
 
 #include "shapes.h"
 #include "sorter.h"
@@ -32,7 +33,7 @@ void measure(const ItemTypes& types, const std::filesystem::path& cache) {
   const double cached = median_host_milliseconds(21, build);
 
   const Sorter sorter(types);
-  const std::vector<unsigned char> blob = sorter.handle().serialize();
+  const std::vector<unsigned char> blob = segsort::Handle(desc_for(types)).serialize();
   const double load =
       median_host_milliseconds(21, [&] { segsort::Handle::deserialize(blob.data(), blob.size()).load(); });
 

@@ -17,21 +17,27 @@ struct Options {
   std::vector<std::string> types;
   std::vector<std::string> keys{"random", "low-entropy", "few", "clustered"};
   std::vector<std::string> variants{"plain"};
+  std::vector<std::string> beside;
   std::int32_t items = 1 << 26;
   bool quick = false;
 };
 
-// All are built at once, and before anything is timed.
+// For each type, by variant and then by library. All are built at once, and before anything is timed.
 std::map<std::string, std::vector<Sorter>> build_sorters(const Options& options) {
   std::multimap<std::string, std::future<Sorter>> builds;
+  std::vector<Library> libraries(1);
+  for (const std::string& path : options.beside) libraries.emplace_back(path);
   for (const std::string& types : options.types) {
     for (const std::string& variant : options.variants) {
       if (variant == "bits" &&
           ((types != "u32" && types != "u64") || options.keys != std::vector<std::string>{"rounded"}))
         throw std::invalid_argument("the variant bits needs --types u32 or u64, and --keys rounded");
-      builds.emplace(types, std::async(std::launch::async, [&] {
-                       return Sorter(types_named(types), named<Variant>(kVariantNames, variant));
-                     }));
+      for (const Library& library : libraries) {
+        builds.emplace(types, std::async(std::launch::async, [&] {
+                         return Sorter(types_named(types), named<Variant>(kVariantNames, variant), kRoundedBits,
+                                       library);
+                       }));
+      }
     }
   }
   std::map<std::string, std::vector<Sorter>> sorters;
@@ -50,10 +56,20 @@ std::vector<std::string> with_sweeps(const std::vector<std::string>& shapes) {
   return all;
 }
 
+bool measure_group(const Options& options, std::string_view shape, std::string_view keys, const Workload& workload,
+                   const std::vector<Sorter>& group) {
+  if (options.beside.empty()) return measure(shape, keys, workload, group, options.quick);
+  const std::ptrdiff_t libraries = 1 + std::ssize(options.beside);
+  bool all_right = true;
+  for (auto first = group.begin(); first != group.end(); first += libraries)
+    all_right = measure_beside(shape, keys, workload, {first, first + libraries}) && all_right;
+  return all_right;
+}
+
 bool run(const Options& options) {
   const auto sorters = build_sorters(options);
   bool all_right = true;
-  print_header();
+  options.beside.empty() ? print_header() : print_header_beside(options.beside);
   for (const std::string& shape : with_sweeps(options.shapes)) {
     const std::vector<std::int32_t> offsets = make_offsets(shape, options.items);
     for (const std::string& types : options.types) {
@@ -64,7 +80,7 @@ bool run(const Options& options) {
           std::erase_if(group, [&](const Sorter& one) { return (one.variant() == Variant::kNulls) != with_nulls; });
           if (group.empty()) continue;
           if (with_nulls) workload.make_a_tenth_null();
-          all_right = measure(shape, keys, workload, group, options.quick) && all_right;
+          all_right = measure_group(options, shape, keys, workload, group) && all_right;
         }
       }
     }
@@ -90,6 +106,8 @@ int main(int argc, char** argv) try {
   app.add_option("--keys", options.keys, "Distributions of the keys")->check(CLI::IsMember(all_keys));
   app.add_option("--variants", options.variants, "Operators, a bit range or nulls")->check(CLI::IsMember(all_variants));
   app.add_option("--items", options.items, "Items in all")->check(CLI::PositiveNumber);
+  app.add_option("--beside", options.beside, "Other builds of the library, to time in place of the copy and CUB")
+      ->check(CLI::ExistingFile);
   app.add_flag("--quick", options.quick, "Run only the CUB call that is likeliest to be the fastest");
   CLI11_PARSE(app, argc, argv);
   return bench::run(options) ? EXIT_SUCCESS : EXIT_FAILURE;

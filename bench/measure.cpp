@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "cub_sorts.h"
@@ -58,6 +60,35 @@ bool measure(std::string_view shape, std::string_view keys, const Workload& work
     all_right = all_right && right;
   }
   return all_right;
+}
+
+void print_header_beside(const std::vector<std::string>& others) {
+  fmt::print("shape,types,keys,variant,segsort_ms,{},ratio,check\n", fmt::join(others, ","));
+}
+
+bool measure_beside(std::string_view shape, std::string_view keys, const Workload& workload,
+                    const std::vector<Sorter>& sorters) {
+  constexpr int kTurns = 2;
+  constexpr double kNoise = 1.02;
+  const Items first(workload.types, workload.items);
+  const Items output(workload.types, workload.items);
+  sorters.front().prepare(workload, first)();
+  std::vector times(sorters.size(), HUGE_VAL);
+  bool agree = true;
+  for (std::size_t turn = 0; turn < kTurns * sorters.size(); ++turn) {
+    const std::size_t i = turn % sorters.size();
+    output.spoil();
+    times[i] = std::min(times[i], median_milliseconds(sorters[i].prepare(workload, output)));
+    agree = agree && output == first;
+  }
+  const double ratio = times.front() / std::ranges::min(std::span(times).subspan(1));
+  fmt::print("{},{},{},{},{:.4f},{:.3f},{}\n", shape, workload.types.name, keys,
+             kVariantNames.at(static_cast<std::size_t>(sorters.front().variant())), fmt::join(times, ","), ratio,
+             !agree           ? "WRONG"
+             : ratio > kNoise ? "SLOWER"
+                              : "ok");
+  std::fflush(stdout);
+  return agree;
 }
 
 }  // namespace bench

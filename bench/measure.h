@@ -15,4 +15,10 @@ void print_header();
 bool measure(std::string_view shape, std::string_view keys, const Workload& workload,
              const std::vector<Sorter>& sorters, bool quick);
 
+// The same for builds of segsort alone. `sorters` has this build's, and then the same of each other build. They take
+// turns, and the row says whether the first is slower than the best of the others. Returns whether all agree.
+void print_header_beside(const std::vector<std::string>& others);
+bool measure_beside(std::string_view shape, std::string_view keys, const Workload& workload,
+                    const std::vector<Sorter>& sorters);
+
 }  // namespace bench

@@ -51,14 +51,8 @@ segsort_dispatch_args args_for(const Workload& workload, const Items& output) {
   return args;
 }
 
-std::shared_ptr<Buffer> add_scratch(const Handle& handle, segsort_dispatch_args& args) {
-  args.scratch_size = handle->scratch_size(args);
-  auto scratch = std::make_shared<Buffer>(args.scratch_size);
-  args.scratch = scratch->data();
-  return scratch;
-}
-
-Sorter::Sorter(const ItemTypes& types, Variant variant, BitRange bits) : variant_(variant) {
+Sorter::Sorter(const ItemTypes& types, Variant variant, BitRange bits, const Library& library)
+    : variant_(variant), library_(library) {
   segsort_build_desc desc = desc_for(types);
   const std::string text = fmt::format("using Key = {};\nusing Value = uint{}_t;{}", types.key_in_cpp,
                                        types.value_size == 8 ? 64 : 32, kOperators);
@@ -76,17 +70,21 @@ Sorter::Sorter(const ItemTypes& types, Variant variant, BitRange bits) : variant
     desc.num_code = 1;
     add_operators(desc, variant);
   }
-  handle_ = std::make_shared<segsort::Handle>(desc);
+  segsort_handle* handle = nullptr;
+  library.check(library.build(&desc, &handle));
+  handle_.reset(handle, library.cleanup);
 }
 
 std::function<void()> Sorter::prepare(const Workload& workload, const Items& output) const {
   segsort_dispatch_args args = args_for(workload, output);
-  const auto scratch = add_scratch(handle_, args);
+  library_.check(library_.scratch_size(handle_.get(), &args, &args.scratch_size));
+  const auto scratch = std::make_shared<Buffer>(args.scratch_size);
+  args.scratch = scratch->data();
   const segsort_mask mask{workload.mask.data(), 0};
   const auto mask_out = std::make_shared<Buffer>(workload.mask.size());
   const auto null_counts =
       std::make_shared<Buffer>(variant_ == Variant::kNulls ? sizeof(std::int64_t) * workload.segments : 0);
-  return [handle = handle_, variant = variant_, args, scratch, mask, mask_out, null_counts] {
+  return [library = library_, handle = handle_, variant = variant_, args, scratch, mask, mask_out, null_counts] {
     segsort_dispatch_args call = args;
     if (variant == Variant::kRead) {
       call.keys_in = &args.keys_in;
@@ -97,7 +95,7 @@ std::function<void()> Sorter::prepare(const Workload& workload, const Items& out
       call.mask_out = mask_out->data<std::uint32_t>();
       call.null_counts = null_counts->data<std::int64_t>();
     }
-    handle->dispatch(call);
+    library.check(library.dispatch(handle.get(), &call, nullptr));
   };
 }
 

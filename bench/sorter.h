@@ -1,8 +1,7 @@
 // segsort, through its public API and with no hint of the segments' lengths.
 #pragma once
 
-#include <segsort/segsort.hpp>
-
+#include "library.h"
 #include "workload.h"
 
 namespace bench {
@@ -12,32 +11,30 @@ namespace bench {
 enum class Variant { kPlain, kLess, kProject, kRead, kBits, kNulls };
 constexpr std::array<std::string_view, 6> kVariantNames{"plain", "less", "project", "read", "bits", "nulls"};
 
-using Handle = std::shared_ptr<const segsort::Handle>;
-
 segsort_build_desc desc_for(const ItemTypes& types);
 segsort_dispatch_args args_for(const Workload& workload, const Items& output);
-
-// The scratch lasts as long as the result.
-std::shared_ptr<Buffer> add_scratch(const Handle& handle, segsort_dispatch_args& args);
 
 struct BitRange {
   int begin;
   int end;
 };
 
+constexpr BitRange kRoundedBits{16, 32};
+
 class Sorter {
  public:
-  explicit Sorter(const ItemTypes& types, Variant variant = Variant::kPlain, BitRange bits = {16, 32});
+  explicit Sorter(const ItemTypes& types, Variant variant = Variant::kPlain, BitRange bits = kRoundedBits,
+                  const Library& library = {});
 
   // Allocates the scratch, and returns work that enqueues the sort.
   [[nodiscard]] std::function<void()> prepare(const Workload& workload, const Items& output) const;
 
   [[nodiscard]] Variant variant() const { return variant_; }
-  [[nodiscard]] const segsort::Handle& handle() const { return *handle_; }
 
  private:
   Variant variant_;
-  Handle handle_;
+  Library library_;
+  std::shared_ptr<segsort_handle> handle_;
 };
 
 }  // namespace bench

@@ -35,7 +35,9 @@ std::function<void()> TopK::prepare(const Workload& workload, int k, const Items
   segsort_dispatch_args args = args_for(workload, output);
   args.values_in = nullptr;
   args.k = k;
-  const auto scratch = add_scratch(handle_, args);
+  args.scratch_size = handle_->scratch_size(args);
+  const auto scratch = std::make_shared<Buffer>(args.scratch_size);
+  args.scratch = scratch->data();
   return [handle = handle_, args, scratch] { handle->dispatch(args); };
 }
 

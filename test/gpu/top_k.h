@@ -1,6 +1,8 @@
 // segsort's top-k: the k least f32 keys of each segment, with their positions in it as i64.
 #pragma once
 
+#include <segsort/segsort.hpp>
+
 #include "sorter.h"
 
 namespace bench {
@@ -16,7 +18,7 @@ class TopK {
   [[nodiscard]] std::function<void()> prepare(const Workload& workload, int k, const Items& output) const;
 
  private:
-  Handle handle_;
+  std::shared_ptr<const segsort::Handle> handle_;
 };
 
 // Whether the result is the start of each sorted segment. The values of `sorted` are positions in the array, as u32.
