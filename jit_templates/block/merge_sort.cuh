@@ -71,11 +71,15 @@ class MergeSort {
   // Where origins do not fit in registers, a merge notes which run each element came from, and looks them up later.
   static constexpr bool kOriginsFit = sizeof(Element) <= 4 || kItems <= kTuning.most_wide_origins;
 
+  // A merge follows its runs by their addresses, which saves a multiplication for each read.
+  using Address = simt::SharedAddress;
+  static constexpr int kSize = sizeof(Element);
+
   struct MergedRow {
     Row<Element, kItems> elements;
     Row<u32, kItems> origins;
-    int left;  // the next slot of each run
-    int right;
+    Address left;  // of the next element of each run
+    Address right;
     u32 took_right;  // a bit for each element
   };
 
@@ -115,18 +119,26 @@ class MergeSort {
     bool active = first < end && (kOnlyRound || middle < end);
     // Initialised, or the compiler keeps its registers all through the caller's loops.
     MergedRow row{};
-    int start = 0;
+    // Where the row starts in the left run, and where the next one should. Each merge starts at its first row.
+    Address start = address_of(first);
+    Address stop = address_of(first + kItems);
     if (active) {
       // The row starts where the two runs' indices add up to this, and the left one is the first that must wait.
       const int sum = middle + first;
-      start = row.left = first_true(greater(begin, sum - end), lesser(first, middle),
-                                    [&](int i) { return less_(elements_[sum - 1 - i], elements_[i]); });
-      row.right = sum - row.left;
-      merge_row<kOnlyRound>(row, middle, end);
+      const Address last_right = address_of(sum - 1);
+      const int left = first_true(greater(begin, sum - end), lesser(first, middle),
+                                  [&](int i) { return less_(at(last_right - i * kSize), elements_[i]); });
+      start = row.left = address_of(left);
+      row.right = address_of(sum - left);
+      merge_row<kOnlyRound>(row, address_of(middle), address_of(end));
+      if (row.left < address_of(middle) || row.right < address_of(end)) stop = row.left;
+      // The same again, which then needs no register meanwhile.
+      if constexpr (kTracksOrigins && !kOriginsFit)
+        start = row.left - (kItems - simt::popcount(row.took_right)) * kSize;
     }
     if constexpr (!requires { typename Less::MayBeNoOrder; }) {
       team_.sync();
-    } else if (!rows_join(start, active && first + kItems < end ? row.left : kNoNextRow, threads)) {
+    } else if (!rows_join(start, stop, threads)) {
       simt::trace(Path::kMergeSortGivenUp);
       active = false;
     }
@@ -136,7 +148,8 @@ class MergeSort {
       if (active) {
 #pragma unroll
         for (int i = kItems - 1; i >= 0; --i)
-          row.origins[i] = origin_of<kOnlyRound>((row.took_right >> i & 1) != 0 ? --row.right : --row.left);
+          row.origins[i] =
+              origin_of<kOnlyRound>((row.took_right >> i & 1) != 0 ? row.right -= kSize : row.left -= kSize);
       }
       if constexpr (!kOnlyRound) team_.sync();
     }
@@ -149,37 +162,38 @@ class MergeSort {
     team_.sync();
   }
 
-  static constexpr int kNoNextRow = -1;
-  static constexpr int kJoinsNoRow = -2;
-
   // Whether each row of this merge ends, in the left run, where the next starts. With a comparator that is no order
   // they may not, and would lose some elements and repeat others; the merge is then given up. Also a barrier.
-  SEGSORT_DEVICE bool rows_join(int start, int stop, int threads) const {
+  SEGSORT_DEVICE bool rows_join(Address start, Address stop, int threads) const {
     const int lane = lane_index();
-    const int next_start = broadcast(start, lane + 1);
-    const u32 gaps = simt::ballot(stop != kNoNextRow && stop != next_start && lane < kWarpSize - 1);
-    if (team_.warps == 1 || threads <= kWarpSize) {
-      team_.sync();
-      return (gaps >> (lane & -threads) & low_bits(threads)) == 0;
-    }
-    const auto of_warp = [&](int warp) -> Bounds<int>& { return team_.template posted<Bounds<int>>(warp); };
-    if (lane == 0) of_warp(team_.warp).low = start;
-    if (lane == kWarpSize - 1) of_warp(team_.warp).high = gaps != 0 ? kJoinsNoRow : stop;
+    const bool has_gap = stop != broadcast(start, lane + 1) && lane < kWarpSize - 1;
+    const bool spans_warps = team_.warps > 1 && threads > kWarpSize;
+    const u32 gaps = simt::ballot(has_gap);
+    const auto of_warp = [&](int warp) -> Bounds<Address>& { return team_.template posted<Bounds<Address>>(warp); };
+    // A warp with gaps posts what matches neither neighbour.
+    if (spans_warps && lane == 0) of_warp(team_.warp).low = gaps != 0 ? -1 : start;
+    if (spans_warps && lane == kWarpSize - 1) of_warp(team_.warp).high = gaps != 0 ? -2 : stop;
     team_.sync();
-    const int last_warp = team_.warps - 1;
-    const int warps_stop = of_warp(lesser(lane, last_warp)).high;
-    return simt::ballot(warps_stop != kNoNextRow && warps_stop != of_warp(lesser(lane + 1, last_warp)).low) == 0;
+    if (!spans_warps) return gaps == 0 || (gaps >> (lane & -threads) & low_bits(threads)) == 0;
+    const int warp = lesser(lane, team_.warps - 2);
+    return simt::ballot(of_warp(warp).high != of_warp(warp + 1).low) == 0;
+  }
+
+  SEGSORT_DEVICE Address address_of(int slot) const { return simt::address_in_shared(elements_) + slot * kSize; }
+  static SEGSORT_DEVICE Element at(Address address) { return simt::shared_at<Element>(address); }
+
+  template <bool kOnlyRound>
+  SEGSORT_DEVICE u32 origin_of(Address element) const {
+    const auto bytes = u32(element - address_of(0));
+    if constexpr (kOnlyRound) return bytes / kSize;
+    return simt::shared_at<u32>(simt::address_in_shared(origins_) +
+                                bytes * greater(4 / kSize, 1) / greater(kSize / 4, 1));
   }
 
   template <bool kOnlyRound>
-  SEGSORT_DEVICE u32 origin_of(int slot) const {
-    return kOnlyRound ? slot : origins_[slot];
-  }
-
-  template <bool kOnlyRound>
-  SEGSORT_DEVICE void merge_row(MergedRow& row, int left_end, int right_end) const {
-    Element a = elements_[row.left];
-    Element b = elements_[lesser(row.right, right_end - 1)];
+  SEGSORT_DEVICE void merge_row(MergedRow& row, Address left_end, Address right_end) const {
+    Element a = at(row.left);
+    Element b = at(lesser(row.right, right_end - kSize));
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       // A tie takes the left run. That alone makes the merge stable. All three are worked out, to leave no branch.
@@ -187,17 +201,17 @@ class MergeSort {
       const bool has_right = row.right < right_end;
       const bool has_left = row.left < left_end;
       const bool take_right = has_right && (!has_left || right_is_less);
-      const int slot = take_right ? row.right : row.left;
-      row.elements[i] = take_right ? b : a;
-      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyRound>(slot);
+      const Address taken = take_right ? row.right : row.left;
+      row.elements[i] = simt::paired(take_right ? b : a);
+      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyRound>(taken);
       if constexpr (kTracksOrigins && !kOriginsFit) simt::add_if(take_right, row.took_right, 1U << i);
-      const Element next = elements_[lesser(slot + 1, right_end - 1)];
+      const Element next = at(lesser(taken + kSize, right_end - kSize));
       if (take_right) {
         b = next;
-        ++row.right;
+        row.right += kSize;
       } else {
         a = next;
-        ++row.left;
+        row.left += kSize;
       }
     }
   }

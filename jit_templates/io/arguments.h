@@ -37,6 +37,7 @@ struct SegmentArguments {
   i64 longest;  // with no offsets, the length of a row; else the caller's promise, or 0
   u32* faults;
   u32 fault_if_reversed;  // for an end before its begin: kFaultDecreasing, or none
+  bool all_reported;      // by an earlier launch
   const u32* reported;    // if not null, a bit for each segment that the bounds pass has found faulty
 };
 

@@ -37,30 +37,26 @@ struct Batches {
     return lane_index() < size && from + lane_index() < job.args().segments.count;
   }
 
-  // Faults are rare, so a quicker test comes first. The report is outside all loops: see simt::fail().
   template <class Job>
   SEGSORT_DEVICE void report(const Job& job) const {
-    if constexpr (!Job::Segments::kHaveOneLength) {
-      u32 faults = 0;
-      i64 faulty = 0;
-#pragma unroll 1
-      for (i64 from = first; from < job.args().segments.count; from += step) {
-        const i64 index = from + lane_index();
-        if (!has_segment(job, from) || job.segments().is_surely_sound(index)) continue;
-        faulty = faults == 0 ? index : faulty;
-        faults |= job.segments()[index].faults & ~kFaultReported;
-      }
-      report_faults(job.args(), faults, faulty);
-    }
+    report(job, first, 0);
   }
 
   // Reports all faults, and then calls visit(the index of a batch's first segment, this lane's segment) for each.
+  // Most warps have one batch, so that is read once for both.
   template <class Job, class Visit>
   SEGSORT_DEVICE void for_each(const Job& job, Visit visit) const {
-    report(job);
+    const auto read = [&](i64 from) {
+      constexpr GivenSegment kNone{0, 0, kFaultReported};
+      return has_segment(job, from) ? job.segments()[from + lane_index()] : kNone;
+    };
+    GivenSegment given = read(first);
+    report(job, first + step, given.faults);
 #pragma unroll 1
-    for (i64 from = first; from < job.args().segments.count; from += step)
-      visit(from, has_segment(job, from) ? read_segment(job, from + lane_index()) : Segment{});
+    for (i64 from = first; from < job.args().segments.count; given = read(from += step)) {
+      if constexpr (Job::Segments::kHaveOneLength) given = read(from);  // which is cheaper than to keep it
+      visit(from, segment_of(job, from + lane_index(), given));
+    }
   }
 
   // Of all warps of a grid, or of so many of its blocks.
@@ -68,6 +64,26 @@ struct Batches {
   static SEGSORT_DEVICE Batches of_warp(int size, u32 block = simt::block_index(), u32 blocks = simt::block_count()) {
     constexpr int kWarps = kThreads / kWarpSize;
     return {i64{block * kWarps + simt::warp_index()} * size, i64{blocks} * kWarps * size, size};
+  }
+
+ private:
+  // The faults that this lane has found in the first batch, and all from a later one on. They are rare, so a quicker
+  // test comes first. The report is outside all loops: see simt::fail().
+  template <class Job>
+  SEGSORT_DEVICE void report(const Job& job, i64 from, u32 faults) const {
+    if constexpr (!Job::Segments::kHaveOneLength) {
+      if (job.args().segments.all_reported) return;
+      faults &= ~kFaultReported;
+      i64 faulty = first + lane_index();
+#pragma unroll 1
+      for (; from < job.args().segments.count; from += step) {
+        const i64 index = from + lane_index();
+        if (!has_segment(job, from) || job.segments().is_surely_sound(index)) continue;
+        faulty = faults == 0 ? index : faulty;
+        faults |= job.segments()[index].faults & ~kFaultReported;
+      }
+      report_faults(job.args(), faults, faulty);
+    }
   }
 };
 

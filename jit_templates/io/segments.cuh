@@ -98,8 +98,7 @@ struct Offsets {
 
 // An empty Segment if there is nothing to do for this one, as for one that is faulty: see io/faults.cuh.
 template <class Job>
-SEGSORT_DEVICE Segment read_segment(const Job& job, i64 index) {
-  const GivenSegment given = job.segments()[index];
+SEGSORT_DEVICE Segment segment_of(const Job& job, i64 index, const GivenSegment& given) {
   if (given.faults != 0) return {};
   if (given.length == 0) {
     job.sink(kOutput).validity().write_null_count(index, 0);
@@ -108,6 +107,11 @@ SEGSORT_DEVICE Segment read_segment(const Job& job, i64 index) {
   const Segment segment{index, i64(given.begin), i64(given.length), job.window().kept(index, i64(given.length))};
   // Nulls are counted even where no item is wanted.
   return Job::Window::kMayDrop && !Job::Order::Nulls::kExist && segment.kept == 0 ? Segment{} : segment;
+}
+
+template <class Job>
+SEGSORT_DEVICE Segment read_segment(const Job& job, i64 index) {
+  return segment_of(job, index, job.segments()[index]);
 }
 
 // A whole segment as a part.

@@ -20,9 +20,9 @@ struct NoValidity {
 };
 
 // Of a bitmap, for `count` items up to kMost: bit i says whether item first + i is valid. Later bits are arbitrary.
-// Only bytes with those items' bits are read.
+// Only bytes with those items' bits are read. A constant `step` moves all of that on by so many bytes.
 template <int kMost>
-SEGSORT_DEVICE u32 read_bitmap(const Mask& mask, i64 first, int count) {
+SEGSORT_DEVICE u32 read_bitmap(const Mask& mask, i64 first, int count, int step = 0) {
   constexpr int kBytes = ceil_div(kMost + 7, 8);
   using Bits = Unsigned<(kBytes > 4 ? 8 : 4)>;
   const i64 bit = mask.bit_offset + first;
@@ -31,7 +31,7 @@ SEGSORT_DEVICE u32 read_bitmap(const Mask& mask, i64 first, int count) {
   const int end = count > 0 ? shift + count : 0;
   Bits bits = 0;
 #pragma unroll
-  for (int i = 0; i < kBytes; ++i) bits |= Bits{simt::load_if<u8>(8 * i < end, bytes + i, 0)} << 8 * i;
+  for (int i = 0; i < kBytes; ++i) bits |= Bits{simt::load_if<u8>(8 * i < end, bytes + step + i, 0)} << 8 * i;
   return u32(bits >> shift);
 }
 
@@ -47,6 +47,20 @@ struct InputMasks {
 #pragma unroll 1
     for (int m = 0; m < args.validity.num_masks; ++m) valid &= read_bitmap<kMost>(args.validity.masks[m], first, count);
     return ~valid & low_bits(count);
+  }
+
+  // The same for several runs of kCount items, which start kApart items from each other, and are read together.
+  template <int kCount, int kRuns, int kApart>
+  SEGSORT_DEVICE Row<u32, kRuns> null_bits_of_runs(i64 first) const {
+    static_assert(kApart % 8 == 0);
+    Row<u32, kRuns> nulls{};
+#pragma unroll 1
+    for (int m = 0; m < args.validity.num_masks; ++m) {
+#pragma unroll
+      for (int run = 0; run < kRuns; ++run)
+        nulls[run] |= ~read_bitmap<kCount>(args.validity.masks[m], first, kCount, run * kApart / 8) & low_bits(kCount);
+    }
+    return nulls;
   }
 
   // Each thread takes a cache line of each mask.
@@ -105,7 +119,8 @@ struct OutputBits {
   }
 
   SEGSORT_DEVICE void write_word(i64 index, u32 written, u32 valid) const {
-    if (are_bytes) return write_bytes(simt::global(bytes() + 32 * index), written, valid);
+    if (are_bytes) [[unlikely]]
+      return write_bytes(simt::global(bytes() + 32 * index), written, valid);
     u32* word = simt::global(words + index);
     if (written == ~0U) {
       *word = valid;

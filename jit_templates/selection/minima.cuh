@@ -50,12 +50,7 @@ class MinimaFinder {
   SEGSORT_DEVICE void read_step(int first, int lane, Row<Quick, kRows>& least) {
     typename Keys::Packet packets[kRows];
     if (first + kStep <= stretch_.packets) {
-#pragma unroll
-      for (int row = 0; row < kRows; ++row)
-        packets[row] = keys_.start_loading(stretch_.first + (first + lane), row * kWarpSize);
-#pragma unroll
-      for (int row = 0; row < kRows; ++row)
-        packets[row] = keys_.with_nulls(packets[row], stretch_.first + (first + lane) + row * kWarpSize);
+      keys_.load_rows(stretch_.first + (first + lane), packets);
     } else {
       // Past the end the last packet is read again, which changes no minimum.
 #pragma unroll

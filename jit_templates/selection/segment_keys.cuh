@@ -65,21 +65,34 @@ class SegmentKeys {
 
   // ---- Packets, from the one after the head ----
 
-  SEGSORT_DEVICE Packet load(i64 packet) const { return with_nulls(start_loading(packet), packet); }
-
-  // In two halves, so that many packets can be in flight while their masks are waited for. `step` is a constant.
-  SEGSORT_DEVICE Packet start_loading(i64 packet, int step = 0) const {
+  SEGSORT_DEVICE Packet load(i64 packet) const {
+    const u32 nulls = null_bits<kItems>(head() + packet * kItems);
     if constexpr (kItems == 1) {
-      const u32 nulls = null_bits<1>(packet + step);
-      return {key_at(packet + step, nulls != 0), nulls};
+      return {key_at(packet, nulls != 0), nulls};
     } else {
-      const auto* packets = reinterpret_cast<const Row<u32, 4>*>(column_.items + begin_ + head());
-      return {simt::global(packets + packet)[step], 0};
+      return {*packets_from(packet), nulls};
     }
   }
 
-  SEGSORT_DEVICE Packet with_nulls(const Packet& started, i64 packet) const {
-    return {started.bits, kItems == 1 ? started.nulls : null_bits<kItems>(head() + packet * kItems)};
+  // For a warp with a packet in each lane: that one, and its own in each of the next rows. All are in flight at once.
+  template <int kRows>
+  SEGSORT_DEVICE void load_rows(i64 packet, Packet (&rows)[kRows]) const {
+    const auto validity = job_.source(kInput).validity();
+    constexpr bool kReadsMasksTogether = requires { validity.template null_bits_of_runs<1, 1, 8>(0); };
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      if constexpr (kItems > 1 && (kReadsMasksTogether || !Order::Nulls::kExist)) {
+        rows[row] = {packets_from(packet)[row * kWarpSize], 0};
+      } else {
+        rows[row] = load(packet + row * kWarpSize);
+      }
+    }
+    if constexpr (kItems > 1 && kReadsMasksTogether) {
+      const auto nulls =
+          validity.template null_bits_of_runs<kItems, kRows, kWarpSize * kItems>(begin_ + head() + packet * kItems);
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) rows[row].nulls = nulls[row];
+    }
   }
 
   SEGSORT_DEVICE Row<Key, kItems> keys_of(const Packet& packet) const {
@@ -113,9 +126,38 @@ class SegmentKeys {
 
   SEGSORT_DEVICE Quick least_of(const Packet& packet) const {
     if constexpr (kItems > 1 && kComparesFloats) {
-      return Quick{packet.bits[0]}.earlier({packet.bits[1]}).earlier(Quick{packet.bits[2]}.earlier({packet.bits[3]}));
+      return earliest_float(packet.bits);
     } else if constexpr (kItems > 1 && Order::Nulls::kExist && !Order::kCallsOperator) {
-      // Radix keys are narrower than full keys, so their least is found first.
+      const bool is_null = Order::Nulls::kFirst ? packet.nulls != 0 : packet.nulls == low_bits(kItems);
+      return Quick::of(is_null ? Full::of_null() : Full::of(least_valid(packet)));
+    } else {
+      return Quick::of(least_in(keys_of(packet)));
+    }
+  }
+
+ private:
+  using Float = QuickFloat<Encoding>;
+
+  SEGSORT_DEVICE const Row<u32, 4>* packets_from(i64 packet) const {
+    return simt::global(reinterpret_cast<const Row<u32, 4>*>(column_.items + begin_ + head()) + packet);
+  }
+
+  static SEGSORT_DEVICE Float earliest_float(const Row<u32, 4>& bits) {
+    return Float{bits[0]}.earlier({bits[1]}).earlier(Float{bits[2]}.earlier({bits[3]}));
+  }
+
+  // As a radix key, which is narrower than a full key.
+  SEGSORT_DEVICE typename Encoding::RadixKey least_valid(const Packet& packet) const {
+    if constexpr (Job::kTraits.keys_are_scalars && Encoding::kComparesFloats) {
+      Row<u32, 4> bits;
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        const u32 of_nulls = Float::kIsHalf ? ((packet.nulls >> 2 * i & 3) * 0x8001 & 0x10001) * 0xffff
+                                            : (simt::has_bit(packet.nulls, i) ? ~0U : 0);
+        bits[i] = (packet.bits[i] & ~of_nulls) | (Float::latest().bits & of_nulls);
+      }
+      return earliest_float(bits).least_key();
+    } else {
       const auto cells = simt::bit_cast<Row<Unsigned<sizeof(Item)>, kItems>>(packet.bits);
       auto least = Encoding::kGreatest;
 #pragma unroll
@@ -123,14 +165,10 @@ class SegmentKeys {
         const auto key = Encoding::encode(job_.order().scalar_of(cells[i]));
         least = simt::has_bit(packet.nulls, i) ? least : lesser(least, key);
       }
-      const bool is_null = Order::Nulls::kFirst ? packet.nulls != 0 : packet.nulls == low_bits(kItems);
-      return Quick::of(is_null ? Full::of_null() : Full::of(least));
-    } else {
-      return Quick::of(least_in(keys_of(packet)));
+      return least;
     }
   }
 
- private:
   template <int kCount>
   SEGSORT_DEVICE u32 null_bits(i64 position) const {
     return job_.source(kInput).validity().template null_bits<kCount>(begin_ + position, kCount);

@@ -64,6 +64,22 @@ SEGSORT_DEVICE T* shared(T* pointer) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
+// A place in shared memory as a number of bytes, which takes one register and needs no scaling to be read.
+using SharedAddress = int;
+SEGSORT_DEVICE SharedAddress address_in_shared(const void* pointer) { return int(__cvta_generic_to_shared(pointer)); }
+
+template <class T>
+SEGSORT_DEVICE const T& shared_at(SharedAddress address) {
+  return *static_cast<const T*>(__cvta_shared_to_generic(u32(address)));
+}
+
+// Keeps the halves of a 64-bit value in a pair of registers, as a later store needs them. Else they may be moved there.
+template <class T>
+SEGSORT_DEVICE T paired(T value) {
+  if constexpr (sizeof(T) == 8) asm("" : "+l"(value));
+  return value;
+}
+
 // Hides a value's origin, so that what follows from it is worked out again rather than kept in registers.
 template <class T>
 SEGSORT_DEVICE T opaque(T value) {

@@ -49,6 +49,19 @@ T* shared(T* pointer) {
 }
 
 template <class T>
+T paired(T value) {
+  return value;
+}
+
+using SharedAddress = i64;
+inline SharedAddress address_in_shared(const void* pointer) { return reinterpret_cast<i64>(pointer); }
+
+template <class T>
+const T& shared_at(SharedAddress address) {
+  return *reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <class T>
 T opaque(T value) {
   return value;
 }

@@ -98,16 +98,18 @@ struct TileIo {
       const Source input{source.args, kInput, 0, Job::Segments::kAreRows ? segment : 0};
       const Anchor anchor{layout.index_in_array(all.begin, all.begin)};
 #pragma unroll 1
-      for (int place = team.thread() - all.begin / kItems; place < window.places(); place += ceil_div(length, kItems)) {
-        const int slot = all.begin + int(window.rank_in(place, length - nulls));
-        if (slot < all.begin) continue;
-        const i64 target = window.first_place_of(segment) + place;
-        const auto move_by = [&](const auto& mover) {
-          mover.move(anchor, {{true, origin(slot, origin_mask) - all.begin, target}});
-        };
-        if constexpr (Job::Key::kIsNarrow) keys().put(true, target, key_for(slot));
-        if constexpr (!Job::Key::kIsNarrow) move_by(Mover(input.keys(), sink.keys()));
-        if constexpr (Source::kHasValues) move_by(Mover(input.values(), sink.values()));
+      for (int run = team.thread() - all.begin / kItems; run < window.runs(); run += ceil_div(length, kItems)) {
+        window.for_places_of(run, length - nulls, [&](int place, int rank) {
+          if (rank < 0) return;
+          const int slot = all.begin + rank;
+          const i64 target = window.first_place_of(segment) + place;
+          const auto move_by = [&](const auto& mover) {
+            mover.move(anchor, {{true, origin(slot, origin_mask) - all.begin, target}});
+          };
+          if constexpr (Job::Key::kIsNarrow) keys().put(true, target, key_for(slot));
+          if constexpr (!Job::Key::kIsNarrow) move_by(Mover(input.keys(), sink.keys()));
+          if constexpr (Source::kHasValues) move_by(Mover(input.values(), sink.values()));
+        });
       }
     }
   }

@@ -51,9 +51,13 @@ struct SomeRanks : AllRanks {
   static constexpr int kPlacesPerRank = kInterpolates ? 2 : 1;
   SEGSORT_DEVICE int places() const { return kPlacesPerRank * count() + (kWantsLast ? 1 : 0); }
   SEGSORT_DEVICE i64 first_place_of(i64 segment) const { return args.answer.first_found + segment * places(); }
-  SEGSORT_DEVICE i64 rank_in(int place, i64 keys) const {
-    const Neighbours ranks = run(place / kPlacesPerRank, keys);
-    return place % kPlacesPerRank == 0 ? ranks.low : ranks.high;
+
+  // Calls visit(place, rank) for the places of run i. The rank may be -1.
+  template <class Visit>
+  SEGSORT_DEVICE void for_places_of(int i, i64 keys, Visit visit) const {
+    const Neighbours ranks = run(i, keys);
+    visit(i * kPlacesPerRank, int(ranks.low));
+    if (kInterpolates && ranks.high != ranks.low) visit(i * kPlacesPerRank + 1, int(ranks.high));
   }
 
   // Whether any rank from `begin` to before `end` is.

@@ -116,6 +116,7 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
   if (work.is_first_round()) launch_steps(work, tables, launcher);
 
   SegmentArguments& segments = params.args.segments;
+  segments.all_reported = true;
   segments.reported = tables.reported;
   if (makes_offsets(work)) {
     segments.begins = tables.begins;

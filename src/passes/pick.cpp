@@ -8,7 +8,7 @@ namespace segsort {
 namespace {
 
 // As for the planner, batches are small enough to give every warp of the device one.
-void launch_in_batches(const Work& work, int at_a_time, int& segments_per_warp, Launcher& launcher) {
+void launch_in_batches(const Work& work, int at_a_time, int& segments_per_warp, Params& params, Launcher& launcher) {
   const PickPolicy& policy = work.policy.pick;
   const i64 warps = policy.threads / kWarpSize;
   const i64 segments = work.problem.segments;
@@ -18,6 +18,7 @@ void launch_in_batches(const Work& work, int at_a_time, int& segments_per_warp, 
       round_up(static_cast<int>(std::clamp<i64>(std::min(by_length, by_count), 1, kWarpSize)), at_a_time);
   launcher.launch_in_waves(ceil_div(segments, segments_per_warp * warps),
                            segments_per_warp == kWarpSize ? policy.waves_of_batches : policy.waves);
+  params.args.segments.all_reported = true;
 }
 
 int bunch_threads(const Traits& traits, const Policy& policy) {
@@ -27,7 +28,7 @@ int bunch_threads(const Traits& traits, const Policy& policy) {
 bool take_bunches(Work& work) { return work.has_bunches(); }
 
 void launch_bunches(const Work& work, Params& params, Launcher& launcher) {
-  launch_in_batches(work, kWarpSize / work.policy.pick.bunch_lanes, params.bunch.segments_per_warp, launcher);
+  launch_in_batches(work, kWarpSize / work.policy.pick.bunch_lanes, params.bunch.segments_per_warp, params, launcher);
 }
 
 int threads(const Traits& traits, const Policy& policy) { return traits.may_select() ? policy.pick.threads : 0; }
@@ -35,7 +36,7 @@ int threads(const Traits& traits, const Policy& policy) { return traits.may_sele
 bool take(Work& work) { return work.has_picks(); }
 
 void launch(const Work& work, Params& params, Launcher& launcher) {
-  launch_in_batches(work, 1, params.pick.segments_per_warp, launcher);
+  launch_in_batches(work, 1, params.pick.segments_per_warp, params, launcher);
 }
 
 }  // namespace

@@ -42,6 +42,7 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
     tables.segments_per_warp = std::min(tables.segments_per_warp, most_rows_in_batch(params.args));
   const i64 sorters = ceil_div(work.problem.segments, tables.segments_per_warp * warps);
   launcher.launch_in_waves(sorters + (tables.lone_lister ? 1 : 0), work.policy.plan.waves);
+  params.args.segments.all_reported = true;
 }
 
 }  // namespace

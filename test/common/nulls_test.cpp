@@ -1,5 +1,6 @@
 // Nullable keys at their edges.
 #include "support/dispatch.h"
+#include "support/trace.h"
 
 namespace test {
 namespace {
@@ -82,6 +83,24 @@ TEST_F(Nulls, ThatATopKKeepsMayGetTheFill) {
   input.flags |= SEGSORT_KEEP_UNUSED;
   input.value_fill.clear();
   EXPECT_TRUE(sorts_right(kMaskedLargest, input));
+}
+
+TEST_F(Nulls, HideFloatsFromTheSurveyOfATopK) {
+  Config halves = kMaskedLargest;
+  halves.key = {SEGSORT_BF16};
+  Random random(2);
+  const Trace trace;
+  for (const Config& config : {kMaskedLargest, halves}) {
+    for (const Keys kind : {Keys::kSmooth, Keys::kExtremes, Keys::kRandomBits}) {
+      Input input = make_input(config, {3, 80000}, kind);
+      input.k = 40;
+      for (const double nulls : {0.3, 0.9999}) {
+        input.masks = {make_mask(input.num_items, nulls, 1, random), make_mask(input.num_items, 0.1, 1, random)};
+        EXPECT_TRUE(sorts_right(config, input)) << nulls;
+      }
+    }
+  }
+  EXPECT_TRUE(trace.took({Path::kSelectSurveyed}));
 }
 
 TEST_F(Nulls, MasksOfBytesMayHaveAnyAlignment) {

@@ -98,10 +98,10 @@ def call(
         plain, found = (order, axis, k, writes_keys, positions), None
         if len(options) == 0:
             found = run_on_keys(keys, plain)
-        elif "offsets" in options and not is_compiling():
-            is_vouched = options.get("check") is False
-            if len(options) == 1 + is_vouched:
-                found = run_again_plainly(library_of(keys, "keys"), (keys, options["offsets"]), plain, is_vouched)
+        elif "offsets" in options and type(options["offsets"]) is not tuple and not is_compiling():
+            check = options.get("check")
+            if len(options) == 1 + (type(check) is bool):
+                found = run_again_plainly(library_of(keys, "keys"), (keys, options["offsets"]), plain, check is False)
         if found is not None:
             return Sorted(found[0], found[1]) if writes_keys and positions is not None else found[0]
 

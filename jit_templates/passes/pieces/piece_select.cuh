@@ -168,9 +168,10 @@ class PieceSelect {
     }
     const i64 first_place = window_.first_place_of(io_.layout.to.segment);
 #pragma unroll 1
-    for (int place = 0; place < window_.places(); ++place) {
-      if (window_.rank_in(place, steps_.nulls().keys().end) == rank)
-        move_items(io_.source, io_.sink, io_.layout, {{true, slot, first_place + place}});
+    for (int run = 0; run < window_.runs(); ++run) {
+      int place = -1;
+      window_.for_places_of(run, steps_.nulls().keys().end, [&](int its, int at) { place = at == rank ? its : place; });
+      if (place >= 0) move_items(io_.source, io_.sink, io_.layout, {{true, slot, first_place + place}});
     }
   }
 
