@@ -205,6 +205,7 @@ struct GapsPolicy {
   int chunk = 8192;
   int most_hulls = 512;
   int waves_for_rows = 8;
+  int items_of_row_at_once = 8;
   int copies_all_up_to = 1 << 17;  // items, which is quicker than another launch
 
   // A warp copies a gap where it finds it, if segments have so many items for each gap. Else one copy of all is

@@ -66,6 +66,7 @@ class MergeSort {
   }
 
  private:
+  static constexpr bool kMayBeNoOrder = requires { typename Less::MayBeNoOrder; };
   static constexpr bool kTracksOrigins = kTies == Ties::kTracked || kTies == Ties::kCarried;
 
   // Where origins do not fit in registers, a merge notes which run each element came from, and looks them up later.
@@ -136,7 +137,7 @@ class MergeSort {
       if constexpr (kTracksOrigins && !kOriginsFit)
         start = row.left - (kItems - simt::popcount(row.took_right)) * kSize;
     }
-    if constexpr (!requires { typename Less::MayBeNoOrder; }) {
+    if constexpr (!kMayBeNoOrder) {
       team_.sync();
     } else if (!rows_join(start, stop, threads)) {
       simt::trace(Path::kMergeSortGivenUp);
@@ -206,7 +207,14 @@ class MergeSort {
       if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyRound>(taken);
       if constexpr (kTracksOrigins && !kOriginsFit) simt::add_if(take_right, row.took_right, 1U << i);
       const Element next = at(lesser(taken + kSize, right_end - kSize));
-      if (take_right) {
+      // A sort by a comparator is bound by the unit that compares, and adds on another. Others have no registers for
+      // that.
+      if constexpr (kMayBeNoOrder) {
+        a = take_right ? a : next;
+        b = take_right ? next : b;
+        simt::add_if(take_right, row.right, Address{kSize});
+        simt::add_if(!take_right, row.left, Address{kSize});
+      } else if (take_right) {
         b = next;
         row.right += kSize;
       } else {

@@ -37,8 +37,10 @@ struct SegmentArguments {
   i64 longest;  // with no offsets, the length of a row; else the caller's promise, or 0
   u32* faults;
   u32 fault_if_reversed;  // for an end before its begin: kFaultDecreasing, or none
+  u32 surely_in_range;    // num_items, up to 2^31 - 1
+  u32 surely_short;       // the same for the longest segment that is allowed
   bool all_reported;      // by an earlier launch
-  const u32* reported;    // if not null, a bit for each segment that the bounds pass has found faulty
+  const u32* reported;    // with a reader, if not null: a bit for each segment that the bounds pass has found faulty
 };
 
 enum Role { kKeys, kValues, kRoles };

@@ -67,8 +67,8 @@ struct Batches {
   }
 
  private:
-  // The faults that this lane has found in the first batch, and all from a later one on. They are rare, so a quicker
-  // test comes first. The report is outside all loops: see simt::fail().
+  // The faults that this lane has found in the first batch, and all from a later one on. The report is outside all
+  // loops: see simt::fail().
   template <class Job>
   SEGSORT_DEVICE void report(const Job& job, i64 from, u32 faults) const {
     if constexpr (!Job::Segments::kHaveOneLength) {
@@ -78,7 +78,7 @@ struct Batches {
 #pragma unroll 1
       for (; from < job.args().segments.count; from += step) {
         const i64 index = from + lane_index();
-        if (!has_segment(job, from) || job.segments().is_surely_sound(index)) continue;
+        if (!has_segment(job, from)) continue;
         faulty = faults == 0 ? index : faulty;
         faults |= job.segments()[index].faults & ~kFaultReported;
       }

@@ -54,8 +54,6 @@ struct RowsWithLengths : FixedRows {
     const u32 faults = u64(length) <= u64(args.segments.longest) ? 0 : length > 0 ? kFaultTooLong : kFaultOutOfRange;
     return {u64(index * args.segments.longest), u64(length), faults};
   }
-
-  SEGSORT_DEVICE bool is_surely_sound(i64 index) const { return (*this)[index].faults == 0; }
 };
 
 // A stateless reader serves both ends, and then a segment's end is the next one's begin.
@@ -69,30 +67,25 @@ struct Offsets {
 
   SEGSORT_DEVICE GivenSegment operator[](i64 index) const {
     const SegmentArguments& segments = args.segments;
-    GivenSegment given = GivenSegment::between(begin_of(index), end_of(index), args.num_items, segments);
-    const u32 reported = simt::load_if(segments.reported != nullptr, segments.reported + (index >> 5), 0U);
-    if ((reported >> (index & 31) & 1) != 0) given.faults = kFaultReported;
-    return given;
-  }
-
-  // In the offsets' own width.
-  SEGSORT_DEVICE bool is_surely_sound(i64 index) const {
-    using Bits = Unsigned<sizeof(Offset)>;
-    const auto at_most = [](u64 limit) { return Bits(lesser<u64>(limit, Bits(~Bits{0}) / 2)); };
-    const auto begin = Bits(begin_of(index));
-    const auto end = Bits(end_of(index));
-    const i64 longest = args.segments.longest != 0 ? args.segments.longest : kMostItems;
-    return begin <= end && end <= at_most(args.num_items) && end - begin <= at_most(longest);
+    const auto begin = read_element<BeginReader, Offset>(args, segments.begins, index);
+    const auto end = read_element<EndReader, Offset>(args, segments.ends, index + (kEndIsNextBegin ? 1 : 0));
+    if constexpr (BeginReader::kExists) {
+      if (segments.reported != nullptr && (segments.reported[index >> 5] >> (index & 31) & 1) != 0)
+        return {u64(begin), 0, kFaultReported};
+    }
+    if (are_surely_sound(Bits(begin), Bits(end))) [[likely]]
+      return {Bits(begin), Bits(Bits(end) - Bits(begin)), 0};
+    return GivenSegment::between(begin, end, args.num_items, segments);
   }
 
   static SEGSORT_DEVICE i64 row_of(i64 /*item*/) { return 0; }
 
  private:
-  SEGSORT_DEVICE Offset begin_of(i64 index) const {
-    return read_element<BeginReader, Offset>(args, args.segments.begins, index);
-  }
-  SEGSORT_DEVICE Offset end_of(i64 index) const {
-    return read_element<EndReader, Offset>(args, args.segments.ends, index + (kEndIsNextBegin ? 1 : 0));
+  using Bits = Unsigned<sizeof(Offset)>;
+
+  // A quicker test, in the offsets' own width.
+  SEGSORT_DEVICE bool are_surely_sound(Bits begin, Bits end) const {
+    return begin <= end && end <= args.segments.surely_in_range && end - begin <= args.segments.surely_short;
   }
 };
 

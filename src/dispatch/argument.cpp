@@ -43,6 +43,8 @@ SegmentArguments segments_of(const segsort_dispatch_args& args, const Problem& p
   if (args.segments_as == SEGSORT_AS_OFFSETS && args.bounds != nullptr)
     segments.ends = static_cast<const char*>(args.bounds) + (bounds.are_wide ? 8 : 4);
   if (bounds.are_consecutive && !has_flag(args, SEGSORT_DISJOINT)) segments.fault_if_reversed = kFaultDecreasing;
+  segments.surely_in_range = std::min<i64>(args.num_items, INT32_MAX);
+  segments.surely_short = std::min<i64>(problem.longest, INT32_MAX);
   return segments;
 }
 

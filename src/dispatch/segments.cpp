@@ -61,6 +61,7 @@ GivenBounds bounds_of(const Spec& spec, const segsort_dispatch_args& args) {
   bounds.row_length = args.num_items / bounds.rows;
   bounds.may_overlap = !has_one_array(args) && !bounds.are_consecutive && !has_flag(args, SEGSORT_DISJOINT) &&
                        args.num_segments > bounds.rows;
+  bounds.have_reader = spec.offset_reader.exists();
   bounds.are_shared = has_flag(args, SEGSORT_BROADCAST_BOUNDS);
   bounds.share_k = has_flag(args, SEGSORT_BROADCAST_K) && bounds.rows > 1;
   const i64 most = spec.offset.size == 8 ? kMostItems : spec.offset.family == Family::kSigned ? INT32_MAX : UINT32_MAX;

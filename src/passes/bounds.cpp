@@ -67,11 +67,14 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
   tables.zeroed_words = static_cast<i64>((arena.size() - before) / sizeof(u64));
 
   if (given.form == Form::kSizes || given.form == Form::kIds) tables.starts = arena.take<u64>(starts);
-  if (makes_offsets(work) || searches_overlaps(work)) tables.reported = arena.take<u32>(ceil_div<i64>(segments, 32));
-  if (makes_offsets(work)) {
+  // Later passes get offsets in which faulty segments are empty. A reader's cannot be replaced, so it gets marks.
+  if (searches_overlaps(work) && given.have_reader) {
+    tables.reported = arena.take<u32>(ceil_div<i64>(segments, 32));
+  } else if (makes_offsets(work) || searches_overlaps(work)) {
     tables.begins = arena.take_bytes(segments * work.traits.offset_size);
     tables.ends = arena.take_bytes(segments * work.traits.offset_size);
   }
+  if (tables.checks && !makes_offsets(work)) tables.begins = tables.ends = nullptr;  // none that passes is faulty
   if (given.share_k && work.problem.check != Check::kOnly) tables.k_per_segment = arena.take<i64>(segments);
   if (tables.counts_windows && tables.state != nullptr) params.pieces.windows_before = tables.state->windows_before;
 }
@@ -118,7 +121,7 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
   SegmentArguments& segments = params.args.segments;
   segments.all_reported = true;
   segments.reported = tables.reported;
-  if (makes_offsets(work)) {
+  if (tables.begins != nullptr) {
     segments.begins = tables.begins;
     segments.ends = tables.ends;
   }

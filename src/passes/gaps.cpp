@@ -30,7 +30,8 @@ void launch(const Work& work, Params& params, Launcher& launcher) {
     launcher.launch(tables.hull_count);
   }
   if (!work.traits.has_offsets)
-    return launcher.launch_in_waves(ceil_div<i64>(tables.items, policy.threads), policy.waves_for_rows);
+    return launcher.launch_in_waves(ceil_div<i64>(tables.items, policy.threads * policy.items_of_row_at_once),
+                                    policy.waves_for_rows);
   tables.step = work.finds_gaps() ? Step::kCopyHulls : Step::kCopyAll;
   launcher.launch(ceil_div<i64>(tables.items, policy.chunk));
 }

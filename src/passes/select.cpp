@@ -93,7 +93,6 @@ int team_warps(const Work& work) {
 void prepare(const Work& work, Params& params) {
   const SelectPolicy& policy = work.policy.select;
   Tables& tables = params.select;
-  tables.is_unplanned = !work.has_lists();
   tables.team_warps = team_warps(work);
   tables.longest_for_teams = std::min(tables.team_warps * policy.most_per_warp, policy.longest_unsurveyed);
   tables.longest_unsurveyed = longest_unsurveyed(work);

@@ -13,6 +13,7 @@ struct GivenBounds {
   bounds::Form form = bounds::Form::kReadable;
   bool are_consecutive = false;  // offsets
   bool may_overlap = false;
+  bool have_reader = false;
   bool are_wide = false;
   bool are_signed = false;
   bool are_shared = false;  // by all rows

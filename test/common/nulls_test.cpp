@@ -16,7 +16,7 @@ TEST_F(Nulls, KeepTheirOrderAndBytesAndShareAWordOfTheMask) {
   EXPECT_EQ(elements_of<std::uint32_t>(output.keys), (Words{7, ~0U, 9, 8, kGap, 3, 5, 4}));
   EXPECT_EQ(output.mask, (Bytes{0b0110'0011, kUnwritten, kUnwritten, kUnwritten}));
   Counts counts = elements_of<std::int64_t>(output.null_counts);
-  EXPECT_EQ(counts, (Counts{2, 0, 1, static_cast<std::int64_t>(0x0101010101010101U * kUnwritten)}));
+  EXPECT_EQ(counts, (Counts{2, 0, 1, 0}));
 }
 
 TEST_F(Nulls, AreCountedInEmptyInputs) {

@@ -176,7 +176,6 @@ TEST_F(Segments, GarbageOffsetsStayWithinTheArrays) {
       input.segments.resize(reach > 25000 ? 20 : 200);
       for (Segment& segment : input.segments) segment = {offset(), offset()};
       draw_k_and_masks(config, input, random);
-      input.wants_null_counts = false;  // a faulty segment's is 0, or unwritten
       EXPECT_TRUE(matches_reference(config, input, sort(config, input))) << config;
       input.flags = SEGSORT_DISJOINT;
       EXPECT_EQ(sort(config, input).faults, SEGSORT_FAULT_OUT_OF_RANGE) << config;

@@ -332,8 +332,12 @@ testing::AssertionResult matches_reference(const Config& config, const Input& in
   const Output expected = reference_sort(config, input);
   if (output.faults != expected.faults)
     return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
-  if (output.null_counts != expected.null_counts)
-    return same_items("null counts", output.null_counts, expected.null_counts, 8, {});
+  Bytes null_counts = output.null_counts;
+  for (std::size_t at = 0; at < null_counts.size() && expected.faults != 0; ++at) {
+    const bool is_of_fault = expected.null_counts.at(at | 7) == kUnwritten;  // its count is unwritten, or 0
+    if (is_of_fault && null_counts[at] == 0) null_counts[at] = kUnwritten;
+  }
+  if (null_counts != expected.null_counts) return same_items("null counts", null_counts, expected.null_counts, 8, {});
   const std::size_t result_size = size_of(config.result);
   if (output.offsets != expected.offsets)
     return same_items("offsets", output.offsets, expected.offsets, result_size, {});

@@ -32,26 +32,35 @@ struct Kernel {
  private:
   static constexpr Hull kNothing{kMostItems, 0};
 
-  // A thread has an item.
+  // A thread has a few items of a row in flight, which lie as far apart as the row has threads.
   static SEGSORT_DEVICE void copy_ends_of_rows(const Job& job) {
+    constexpr int kAtOnce = kPolicy.items_of_row_at_once;
     const auto sink = job.sink(kOutput);
-    for_each_index<kThreads>(job.params.gaps.items, [&](i64 item) {
-      const i64 row = job.segments().row_of(item);
+    const i64 length = job.args().segments.longest;
+    const i64 threads = ceil_div<i64>(length, kAtOnce);
+    for_each_index<kThreads>(job.args().segments.count * threads, [&](i64 index) {
+      const i64 row = index / threads;
       const GivenSegment given = job.segments()[row];
-      if (given.faults == 0 && u64(item) < given.end) return;
+      const i64 first_in_gap = given.faults == 0 ? i64(given.length) : 0;
+      MoveFrom<i64> moves[kAtOnce];
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const i64 item = index + (i - row) * threads;
+        moves[i] = {first_in_gap <= item && item < length, item, row * length + item};
+      }
       const auto source = job.input_of({row});
-      const auto move_by = [&](const auto& mover) { mover.move({item}, {{true, 0, item}}); };
+      const auto move_by = [&](const auto& mover) { mover.move({row * length}, moves); };
       for_each_mover_of_keys(source, sink, move_by);
       if constexpr (Job::Source::Values::kIsPositions) {
-        write_no_position(job, item);
+        for (const auto& move : moves) write_no_position(job, move.to, move.happens);
       } else if constexpr (Job::Source::kHasValues) {
         move_by(Mover(source.values(), sink.values()));
       }
     });
   }
 
-  static SEGSORT_DEVICE void write_no_position(const Job& job, i64 item) {
-    store_cell_if(true, job.sink(kOutput).values() + item, ~Cell<typename Job::Value>{0});
+  static SEGSORT_DEVICE void write_no_position(const Job& job, i64 item, bool happens = true) {
+    store_cell_if(happens, job.sink(kOutput).values() + item, ~Cell<typename Job::Value>{0});
   }
 
   static SEGSORT_DEVICE void copy_between_segments(const Job& job, const Team& team) {

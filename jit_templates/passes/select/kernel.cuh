@@ -20,7 +20,7 @@ struct Kernel {
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
-    if (job.params.select.is_unplanned) Batches::of_warp<kThreads>(kWarpSize).report(job);
+    Batches::of_warp<kThreads>(kWarpSize).report(job);
 #pragma unroll 1
     for (bool by_blocks = !Job::Segments::kAreRows;; by_blocks = false) {
       const int warps = by_blocks ? kWarps : job.params.select.team_warps;

@@ -56,7 +56,6 @@ struct Table {
 };
 
 struct Tables {
-  bool is_unplanned;  // no pass before it has reported the faults
   int team_warps;
   i64 longest_unsurveyed;
   int least_task_bits;
