@@ -207,14 +207,7 @@ class MergeSort {
       if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyRound>(taken);
       if constexpr (kTracksOrigins && !kOriginsFit) simt::add_if(take_right, row.took_right, 1U << i);
       const Element next = at(lesser(taken + kSize, right_end - kSize));
-      // A sort by a comparator is bound by the unit that compares, and adds on another. Others have no registers for
-      // that.
-      if constexpr (kMayBeNoOrder) {
-        a = take_right ? a : next;
-        b = take_right ? next : b;
-        simt::add_if(take_right, row.right, Address{kSize});
-        simt::add_if(!take_right, row.left, Address{kSize});
-      } else if (take_right) {
+      if (take_right) {
         b = next;
         row.right += kSize;
       } else {
