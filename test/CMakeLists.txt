@@ -98,7 +98,7 @@ if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles.
   string(JOIN : filter
     "Threads.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
-    "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.*" "TopK.Ties*" "Selection.Overlapping*" "Selection.Small*" "Cccl.Blobs*")
+    "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*" "Selection.Overlapping*" "Selection.Small*" "Cccl.Blobs*")
   segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
   return()
 endif()

@@ -97,6 +97,26 @@ TEST_F(Bounds, RowsMayShareTheirSegmentsKs) {
   EXPECT_TRUE(matches_reference(kLargestWithIndices, input, dispatch.output()));
 }
 
+TEST_F(Bounds, TakeNoMoreScratchThanTheDocsSay) {
+  for (const Config& config : {kWideArgsort, kLargestWithIndices, kQuantiles}) {
+    for (const std::int64_t segments : {1, 1000, 3'000'000}) {
+      segsort_dispatch_args args{.struct_size = sizeof(args), .num_items = 3'000'000, .num_segments = segments};
+      args.k = config.algorithm == SEGSORT_SORT ? 0 : 16;
+      const auto size_as = [&](std::uint32_t form, std::uint32_t flags = 0) {
+        args.segments_as = form;
+        args.flags = flags;
+        std::size_t size = 0;
+        check(segsort_scratch_size(handle_for(config), &args, &size));
+        return static_cast<std::int64_t>(size);
+      };
+      const std::int64_t most = size_as(SEGSORT_AS_OFFSETS) + 1024;
+      EXPECT_LE(size_as(SEGSORT_AS_OFFSETS, SEGSORT_CHECK_FIRST), most) << config;
+      EXPECT_LE(std::max(size_as(SEGSORT_AS_SIZES), size_as(SEGSORT_AS_IDS)), most + 1024 + 32 * segments) << config;
+      EXPECT_LE(size_as(SEGSORT_AS_PAIRS), most + 1024 + 48 * segments + args.num_items / 3) << config;
+    }
+  }
+}
+
 TEST_F(Bounds, FieldsThatDoNotGoTogetherAreRefused) {
   using Args = segsort_dispatch_args;
   const auto refused = [](std::string_view words, auto spoil) {
