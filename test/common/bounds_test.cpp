@@ -1,4 +1,6 @@
 // Segments as sizes or ids, and in rows.
+#include <algorithm>
+
 #include "support/dispatch.h"
 #include "support/trace.h"
 
