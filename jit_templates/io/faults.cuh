@@ -47,7 +47,7 @@ struct Batches {
   template <class Job, class Visit>
   SEGSORT_DEVICE void for_each(const Job& job, Visit visit) const {
     const auto read = [&](i64 from) {
-      constexpr GivenSegment kNone{0, 0, kFaultReported};
+      constexpr GivenSegment kNone{0, 0, kFaultReported};  // which gets neither work nor a report
       return has_segment(job, from) ? job.segments()[from + lane_index()] : kNone;
     };
     GivenSegment given = read(first);
@@ -79,8 +79,9 @@ struct Batches {
       for (; from < job.args().segments.count; from += step) {
         const i64 index = from + lane_index();
         if (!has_segment(job, from)) continue;
-        faulty = faults == 0 ? index : faulty;
-        faults |= job.segments()[index].faults & ~kFaultReported;
+        const u32 its = job.segments()[index].faults & ~kFaultReported;
+        faulty = its > faults ? index : faulty;  // the complaint is about the highest bit
+        faults |= its;
       }
       report_faults(job.args(), faults, faulty);
     }

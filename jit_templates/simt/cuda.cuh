@@ -92,7 +92,7 @@ SEGSORT_DEVICE void trace(Path /*path*/) {}
 
 // For a whole warp: stops the stream with a device assertion, which one lane words. The driver prints the index where a
 // line's number would be. It must come before a kernel's work, and in no loop. Else the compiler takes all of the work
-// for divergent, which doubles its code.
+// for divergent, which doubles its code; only the bounds pass can afford that.
 SEGSORT_DEVICE void fail(bool words_it, const char* complaint, i64 index) {
   if (words_it) __assertfail(complaint, "segsort, at index", u32(index), "faulty segments", sizeof(char));
   __syncwarp();

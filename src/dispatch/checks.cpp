@@ -159,8 +159,8 @@ void check_masks(const Spec& spec, const segsort_dispatch_args& args) {
   for (std::size_t i = 0; i < args.num_masks; ++i) check_bit_offset(args.masks[i], "masks", i, "");
   const std::size_t masks = std::max(args.num_masks, spec.columns.size());
   require(args.byte_masks >> masks == 0, "byte_masks is {:#x}, and there are {} masks", args.byte_masks, masks);
-  require(!has_flag(args, SEGSORT_FILL_NULLS) || (has_fill(args) && has_mask_out(spec, args)),
-          "SEGSORT_FILL_NULLS needs fill and mask_out");
+  const bool can_fill_nulls = outputs_of(spec, args) == 0 || (has_fill(args) && has_mask_out(spec, args));
+  require(!has_flag(args, SEGSORT_FILL_NULLS) || can_fill_nulls, "SEGSORT_FILL_NULLS needs fill and mask_out");
 }
 
 void check_wanted(const Spec& spec, const segsort_dispatch_args& args) {

@@ -10,7 +10,7 @@
 
 namespace segsort {
 
-// Looks only at the counts and lengths.
+// Looks only at what the scratch depends on, and follows no pointer.
 Problem check_counts(const Spec& spec, const segsort_dispatch_args& args);
 
 // Checks the rest, and adds to the problem what follows from it. Returns whether there is anything to do.

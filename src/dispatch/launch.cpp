@@ -35,6 +35,7 @@ class StreamLauncher final : public Launcher {
     params_.args.top_k.fills = fill_tasks_ > 0;
     const i64 for_fill = ceil_div<i64>(std::exchange(fill_tasks_, 0), kernel_->threads / kWarpSize);
     const i64 blocks = std::min(std::max(useful_blocks, for_fill), waves * resident_blocks());
+    if (blocks == 0) return;
     const bool dependent = loaded_.binary->arch >= kFirstArchWithDependentLaunch;
     backend::launch({*kernel_, static_cast<std::uint32_t>(blocks), dependent}, params_, stream_);
   }

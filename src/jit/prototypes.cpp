@@ -17,28 +17,28 @@ Passed by_value(const Type& type) {
 }
 
 // Each type becomes 16 times its Kind, plus its size. A name that the source does not declare finds a number instead of
-// a function, and passes; so does one with overloads.
+// a function, and passes; so does one with overloads. This follows the caller's macros, so every name has a prefix.
 constexpr std::string_view kTypesAsNumbers = R"(
 #line 1 "segsort"
-namespace segsort_prototypes {
-template <class T> constexpr int kNumber = 32 + sizeof(T);
-template <> constexpr int kNumber<void> = 0;
-template <class T> constexpr int kNumber<T*> = 24;
-template <class T> constexpr int kNumber<T&> = 24;
-template <> constexpr int kNumber<float> = 52;
-template <> constexpr int kNumber<double> = 56;
-template <int...> struct Numbers {};
-template <class Result, class... Each> Numbers<kNumber<Result>, kNumber<Each>...> numbers_of(int, Result (*)(Each...));
-}
+template <class segsort_T> constexpr int segsort_number = 32 + sizeof(segsort_T);
+template <> constexpr int segsort_number<void> = 0;
+template <class segsort_T> constexpr int segsort_number<segsort_T*> = 24;
+template <class segsort_T> constexpr int segsort_number<segsort_T&> = 24;
+template <> constexpr int segsort_number<float> = 52;
+template <> constexpr int segsort_number<double> = 56;
+template <int...> struct segsort_Numbers {};
+template <class segsort_Result, class... segsort_Each>
+segsort_Numbers<segsort_number<segsort_Result>, segsort_number<segsort_Each>...>
+    segsort_numbers_of(int, segsort_Result (*)(segsort_Each...));
 namespace segsort_absent {}
 using namespace segsort_absent;
 )";
 
 constexpr std::string_view kAssertion = R"(
 namespace segsort_absent {{ extern const int {0}; }}
-template <class Zero> constexpr bool segsort_fits_{1} =
-    !requires {{ segsort_prototypes::numbers_of(Zero(), &::{0}); }} ||
-    requires(segsort_prototypes::Numbers<{2}> expected) {{ expected = segsort_prototypes::numbers_of(Zero(), &::{0}); }};
+template <class segsort_Zero> constexpr bool segsort_fits_{1} =
+    !requires {{ segsort_numbers_of(segsort_Zero(), &::{0}); }} ||
+    requires(segsort_Numbers<{2}> segsort_wanted) {{ segsort_wanted = segsort_numbers_of(segsort_Zero(), &::{0}); }};
 static_assert(segsort_fits_{1}<int>, "{3}");
 )";
 

@@ -33,6 +33,7 @@ void carve_lists(const Work& work, Arena& arena, Params& params) {
   params.pieces.counters = arena.take_counters<pieces::Counters>();
   for (int warps = 1; warps <= work.policy.pieces.warps(); ++warps)
     params.pieces.lists[warps - 1] = carve_list(work, arena, most_in_class(work, warps, work.classes.pieced));
+  // Room for the lists to grow into, each by its windows: see Lists::of_class.
   if (work.has_windows_as_pieces()) carve_list(work, arena, work.problem.segments);
 }
 

@@ -138,6 +138,18 @@ TEST_F(Faults, StopTheStreamWhicheverPassReadsThem) {
   }
 }
 
+TEST_F(Faults, IdsOfNoSegmentsAreOutOfRange) {
+  Config config = kLargestWithIndices;
+  config.flags = SEGSORT_BUILD_BY_POSITION;
+  Input input = make_input(config, {2}, Keys::kSmooth);
+  input.segments_as = SEGSORT_AS_IDS;
+  input.k = 1;
+  Dispatch dispatch(config, input);
+  dispatch.args.num_segments = 0;
+  check(dispatch.run());
+  EXPECT_EQ(dispatch.output().faults, SEGSORT_FAULT_ID_OUT_OF_RANGE);
+}
+
 TEST_F(Faults, ACheckOfSoundSegmentsPasses) {
   Typed typed(SEGSORT_AS_PAIRS, {3, 5, 0, 6, 2, 3}, 3);
   segsort_dispatch_args& args = typed.dispatch.args;

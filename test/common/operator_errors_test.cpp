@@ -101,6 +101,15 @@ TEST(OperatorErrors, SourceWithAnotherPrototypeIsRefused) {
             SEGSORT_OK);
 }
 
+TEST(OperatorErrors, TheCheckOfPrototypesIsBlindToTheCallersMacros) {
+  const segsort_code code = source(R"(
+    #define T unsigned
+    #define Result bool
+    #define expected 1
+    extern "C" __device__ void my_less(const T* a, const T* b, Result* result) { *result = *a < *b; })");
+  EXPECT_EQ(try_build({code}), SEGSORT_OK);
+}
+
 TEST(OperatorErrors, LtoirWithAnotherPrototypeIsRefused) {
   if (on_simulator()) {
     ASSERT_EQ(try_build({kOperatorsLtoir}), SEGSORT_ERROR_UNSUPPORTED);

@@ -78,15 +78,15 @@ def test_each_column_has_its_own_nulls(each):
     same(segsort.argsort((a, b), column_masks=(None, bitmap), nulls=("last", "first")), [4, 1, 2, 3, 0])
 
 
-def test_topk_of_short_segments(main):
-    a, b = main([1, 1, 0, 4], "int32"), main([5, 7, 9, 3], "float32")
-    (first, second), indices = segsort.topk((a, b), 2, sizes=main([3, 1], "int32"), fill=-1)
+def test_topk_of_short_segments(each):
+    a, b = each([1, 1, 0, 4], "int32"), each([5, 7, 9, 3], "float32")
+    (first, second), indices = segsort.topk((a, b), 2, sizes=each([3, 1], "int32"), fill=-1)
     same(first, [[1, 1], [4, -1]])
     same(second, [[7, 5], [3, -1]])
     same(indices, [[1, 0], [0, -1]])
 
     (first, second), _, _ = segsort.topk(
-        (a, b), 2, largest=(True, False), sizes=main([3, 1], "int32"), column_masks=(None, b != 5)
+        (a, b), 2, largest=(True, False), sizes=each([3, 1], "int32"), column_masks=(None, b != 5)
     )
     same(first, [[1, 1], [4, -(2**31)]])
     same(second, [[7, np.inf], [3, np.inf]])

@@ -38,6 +38,7 @@ def test_a_masked_key_never_shows(each):
         same(values, [1, expected])
         same(indices, [0, 1])
         same(valid, [1, 0])
+    assert tuple(segsort.topk(keys, 0, mask=mask, dtype="int32")[2].shape) == (0,)
 
 
 def test_out_is_filled_only_on_request(each):

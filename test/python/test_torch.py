@@ -372,6 +372,7 @@ def test_no_tracer_keeps_the_count_of_unique_keys():
     ):
         same(traced(first), [1, 2])
         same(traced(floats([3, 1, 2, 2])), [1, 2, 3])
+    same(torch.compile(segsort.unique, fullgraph=True, backend="aot_eager")(first, size=0).values, [])
     with pytest.raises(ValueError, match="unique needs size under vmap"):
         torch.vmap(segsort.unique)(normal(2, 3))
 

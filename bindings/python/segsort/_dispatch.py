@@ -97,6 +97,7 @@ class Dispatch:
     def only_checking(self) -> "native.Launcher":
         """It takes the bounds and scratch."""
         self._counts.flags |= native.CHECK_ONLY
+        self._fills = b"", b""
         return self._launcher()
 
     def _launcher(self) -> "native.Launcher":

@@ -12,8 +12,6 @@ import json
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ._operators import Function, fingerprint, result_dtype
 
 NANS = ("greatest", "last", "first", "total_order")
@@ -38,7 +36,7 @@ def require_among(argument: str, word: Any, choices: tuple[str, ...]) -> None:
 
 def flag_from(given: Any, argument: str) -> bool:
     """Any text would be true, "asc" and "false" too."""
-    if given is not None and not isinstance(given, int | np.bool_ | np.integer):
+    if isinstance(given, str | bytes):
         raise TypeError(f"{argument} is {given!r}; it must be True or False")
     return bool(given)
 

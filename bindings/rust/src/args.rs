@@ -1,7 +1,8 @@
+use std::ffi::c_void;
 use std::mem::size_of;
 use std::ptr::{null, null_mut};
 
-use crate::sys;
+use crate::{sys, Integer};
 
 /// The arguments of a dispatch. Pointers are device pointers, and nothing reads them before [`crate::Sorter::dispatch`].
 #[derive(Debug, Clone, Copy)]
@@ -41,19 +42,19 @@ impl Args {
 
     /// Segment s is `offsets[s]..offsets[s + 1]`.
     pub fn offsets<O>(self, num_segments: usize, offsets: *const O) -> Self {
-        let mut args = self.segments::<O>(num_segments, sys::SEGSORT_BY_POINTERS, null());
+        let mut args = self.segments(num_segments, sys::SEGSORT_BY_POINTERS, sys::SEGSORT_NONE, null());
         (args.raw.begin_offsets, args.raw.end_offsets) = (offsets.cast(), offsets.wrapping_add(1).cast());
         args
     }
 
-    /// In place of offsets, and of their type: the sizes of segments that follow each other from item 0.
-    pub fn sizes<O>(self, num_segments: usize, sizes: *const O) -> Self {
-        self.segments(num_segments, sys::SEGSORT_AS_SIZES, sizes)
+    /// In place of offsets: the sizes of segments that follow each other from item 0.
+    pub fn sizes<I: Integer>(self, num_segments: usize, sizes: *const I) -> Self {
+        self.segments(num_segments, sys::SEGSORT_AS_SIZES, I::KIND, sizes.cast())
     }
 
     /// Likewise, each item's segment. They must not decrease.
-    pub fn segment_ids<O>(self, num_segments: usize, ids: *const O) -> Self {
-        self.segments(num_segments, sys::SEGSORT_AS_IDS, ids)
+    pub fn segment_ids<I: Integer>(self, num_segments: usize, ids: *const I) -> Self {
+        self.segments(num_segments, sys::SEGSORT_AS_IDS, I::KIND, ids.cast())
     }
 
     /// A dispatch then waits for a check of the segments, and fails before it writes anything if one is faulty.
@@ -141,8 +142,9 @@ impl Args {
         self
     }
 
-    fn segments<O>(mut self, num_segments: usize, form: u32, bounds: *const O) -> Self {
-        (self.raw.num_segments, self.raw.segments_as, self.raw.bounds) = (count(num_segments), form, bounds.cast());
+    fn segments(mut self, num_segments: usize, form: u32, kind: u32, bounds: *const c_void) -> Self {
+        self.raw.num_segments = count(num_segments);
+        (self.raw.segments_as, self.raw.bounds_type, self.raw.bounds) = (form, kind, bounds);
         (self.raw.begin_offsets, self.raw.end_offsets) = (null(), null());
         self
     }

@@ -94,7 +94,7 @@ fn sizes_ids_and_their_faults() {
     let sorter = Description::new::<i32>().offsets::<i32>().build().unwrap();
     let (keys, sorted) = (DeviceArray::new(&[4, 3, 2, 1]), DeviceArray::new(&[0; 4]));
     let args = Args::new(4, keys.pointer, sorted.pointer).checked();
-    let (sizes, ids) = (DeviceArray::new(&[1, 3]), DeviceArray::new(&[0, 0, 1, 1]));
+    let (sizes, ids) = (DeviceArray::new(&[1, 3]), DeviceArray::new(&[0i64, 0, 1, 1]));
     assert_eq!(run(&sorter, args.sizes(2, sizes.pointer), &sorted), [4, 1, 2, 3]);
     assert_eq!(run(&sorter, args.segment_ids(2, ids.pointer), &sorted), [3, 4, 1, 2]);
 

@@ -9,6 +9,7 @@
 #include "os/files.h"
 #include "os/os.h"
 #include "os/threads.h"
+#include "spec/error.h"
 
 namespace segsort::backend {
 namespace {
@@ -69,6 +70,7 @@ std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cac
 }
 
 void launch(const Launch& launch, const Params& params, void* /*stream*/) {
+  if (launch.blocks == 0) fail(SEGSORT_ERROR_CUDA, "a launch has no blocks, which CUDA refuses");
   Library& library = *static_cast<Library*>(launch.kernel.function);
   const sim::Paths paths = sim::run_grid(
       {.kernel = library.kernel(), .argument = &params, .blocks = launch.blocks, .threads = launch.kernel.threads},

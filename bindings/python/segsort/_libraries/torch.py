@@ -179,7 +179,7 @@ class Torch(Library):
         return super().last_of(offsets)
 
     def first(self, count: Any, array: Any) -> Any:
-        if isinstance(count, int):
+        if isinstance(count, int) and not self.traces:
             return self.as_result(super().first(count, array))
         if not self.traces and isinstance(count, torch.Tensor) and _keys_of_tensor(count).has(_Key.FuncTorchBatched):
             raise ValueError("unique needs size under vmap")
