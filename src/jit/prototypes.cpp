@@ -21,11 +21,11 @@ Passed by_value(const Type& type) {
 constexpr std::string_view kTypesAsNumbers = R"(
 #line 1 "segsort"
 template <class segsort_T> constexpr int segsort_number = 32 + sizeof(segsort_T);
-template <> constexpr int segsort_number<void> = 0;
+template <> inline constexpr int segsort_number<void> = 0;
 template <class segsort_T> constexpr int segsort_number<segsort_T*> = 24;
 template <class segsort_T> constexpr int segsort_number<segsort_T&> = 24;
-template <> constexpr int segsort_number<float> = 52;
-template <> constexpr int segsort_number<double> = 56;
+template <> inline constexpr int segsort_number<float> = 52;
+template <> inline constexpr int segsort_number<double> = 56;
 template <int...> struct segsort_Numbers {};
 template <class segsort_Result, class... segsort_Each>
 segsort_Numbers<segsort_number<segsort_Result>, segsort_number<segsort_Each>...>

@@ -76,10 +76,12 @@ def check_sh(text):
 
 
 def check_shell(text):
-    """Commands that build the project or need a GPU. The other tests run them; here their files must exist."""
+    """Commands that build the project or need a GPU. The other tests run them; here their files and targets must exist."""
     run("bash", "-nc", text)
-    for path in re.findall(r"\b(?:scripts|bench|bindings|build/dev/bin)/[\w./-]+", text):
-        assert (ROOT / path.replace("build/dev", os.environ["build"])).exists()
+    for path in re.findall(r"\b(?:scripts|bench|bindings)/[\w./-]+", text):
+        assert (ROOT / path).exists()
+    for program in re.findall(r"\bbuild/dev/(bin/\w+)", text):
+        run("ninja", "-C", os.environ["build"], "-t", "query", program)
 
 
 CHECKS = {
