@@ -35,7 +35,7 @@ template <class A, class B> constexpr auto max(A a, B b) { return a < b ? b : a;
 std::vector<std::string> compiler_command() {
   return {os::environment("SEGSORT_SIM_CXX").value_or("c++"),
           "-std=c++20",
-          "-O1",
+          "-Og",  // most kernels take longer to compile than to run
           "-fno-strict-aliasing",
           "-fPIC",
           "-fvisibility=hidden",

@@ -2,6 +2,7 @@
 
 #include <sanitizer/asan_interface.h>
 
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -66,6 +67,15 @@ Fiber::Fiber(std::function<void()> body) {
              start_switch(caller_stack_.bottom, caller_stack_.size);
              return std::move(caller_);
            }};
+}
+
+// After a failure some are unfinished. A kernel's frames own nothing, so such a fiber is dropped and not unwound, which
+// would switch stacks behind the sanitizer's back.
+Fiber::~Fiber() {
+  if (finished()) return;
+  std::construct_at(&body_);
+  PooledStacks::deallocate(
+      {.size = own_stack_.size, .sp = static_cast<char*>(const_cast<void*>(own_stack_.bottom)) + own_stack_.size});
 }
 
 void Fiber::resume() {

@@ -8,8 +8,8 @@ namespace segsort::sim {
 
 class Fiber {
  public:
-  // Destroying a fiber that has not finished unwinds its stack.
   explicit Fiber(std::function<void()> body);
+  ~Fiber();
 
   // Runs the body until it suspends or returns.
   void resume();
