@@ -32,14 +32,17 @@ using Value = Bytes<greater(kTraits.value.size, 1), kTraits.value.alignment>;
 // ---- What comes first ----
 
 constexpr bool puts_nans_last(NanOrder order, bool descending) {
-  return order == NanOrder::kGreatest ? !descending : order != NanOrder::kFirst;
+  return order == NanOrder::kGreatest || order == NanOrder::kTotalOrder ? !descending : order != NanOrder::kFirst;
 }
 
-template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans,
-          class Float = FloatFormat<kSize, kMantissa, kDown>>
-using EncodingFor = Choose<kNumber != Number::kFloat, IntegerEncoding<kSize, kNumber == Number::kSigned, kDown>,
-                           Choose<kNans == NanOrder::kTotalOrder, TotalOrderEncoding<Float>,
-                                  NumericEncoding<Float, puts_nans_last(kNans, kDown)>>>;
+template <bool kDown, NanOrder kNans, class Float>
+using FloatEncoding = Choose<kNans == NanOrder::kTotalOrder, TotalOrderEncoding<Float>,
+                             NumericEncoding<Float, puts_nans_last(kNans, kDown)>>;
+
+template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans>
+using EncodingFor = Choose<kNumber == Number::kFloat, FloatEncoding<kDown, kNans, FloatFormat<kSize, kMantissa, kDown>>,
+                           Choose<kNumber == Number::kTime, TimeEncoding<kDown, puts_nans_last(kNans, kDown)>,
+                                  IntegerEncoding<kSize, kNumber == Number::kSigned, kDown>>>;
 
 template <NullOrder kNulls>
 using NullsFor = NullPlacement<kNulls != NullOrder::kNotNullable, kNulls == NullOrder::kFirst>;

@@ -58,7 +58,7 @@ struct Traits {
   constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
   constexpr bool may_rank_runs() const { return may_skip_filter(); }
 
-  // Quantiles take a segment that fits on chip for one of a piece's length.
+  // Builds for quantiles have no long pieces, so a segment on chip is at most one piece.
   constexpr bool may_have_long_pieces() const {
     return !has_comparator() && !filters() && answer != Answer::kQuantiles;
   }
@@ -73,7 +73,7 @@ struct Traits {
   constexpr bool may_tally() const { return has_bare_narrow_keys() && !top_k; }
 };
 
-enum class Number { kUnsigned, kSigned, kFloat };
+enum class Number { kUnsigned, kSigned, kFloat, kTime };
 
 // The built-in type that keys are ordered by, after any projection and bit range.
 struct ScalarType {
@@ -95,6 +95,12 @@ enum class NullOrder { kNotNullable, kFirst, kLast };
 enum class Index { kNone, kInSegment, kInArray, kInRow };
 enum class SelectMethod { kRanks, kLower, kHigher, kNearest, kLinear, kMidpoint };
 enum class RankMethod { kOrdinal, kMin, kMax, kDense, kAverage };
+
+// An f16 or a bf16, as the type of results.
+template <int kMantissaBits>
+struct HalfFloat {
+  u16 bits;
+};
 
 // One of several columns of keys, and all of them.
 template <int kSize, Number kNumber, int kMantissaBits, bool kDescending, NanOrder kNanOrder, NullOrder kNullOrder>

@@ -47,6 +47,7 @@ add_library(segsort_core OBJECT
   os/${system}/threads.cpp
   passes/bounds.cpp
   passes/clear.cpp
+  passes/copy.cpp
   passes/fault.cpp
   passes/filter.cpp
   passes/gaps.cpp

@@ -34,10 +34,9 @@ segsort_type parse_type_flag(const std::string& text, std::string_view flag) {
   const std::vector<std::string> parts = split_at_colons(text);
   if (parts.size() == 3 && parts[0] == "bytes")
     return {SEGSORT_BYTES, parse_size(parts[1], flag), parse_size(parts[2], flag), 0};
-  const auto built_in = known_types().first(SEGSORT_BYTES);
-  const auto type = std::ranges::find(built_in, text, &Type::name);
-  require(type != built_in.end(), "{}: '{}' is no type; use one such as i32, u64 or f16, or bytes:SIZE:ALIGNMENT", flag,
-          text);
+  const auto type = std::ranges::find(known_types(), text, &Type::name);
+  require(type != known_types().end() && type->kind != SEGSORT_BYTES,
+          "{}: '{}' is no type; use one such as i32, u64 or f16, or bytes:SIZE:ALIGNMENT", flag, text);
   return type->to_c();
 }
 

@@ -45,6 +45,9 @@ inline void check(segsort_status status) {
   if (status != SEGSORT_OK) throw Error(status, segsort_last_error());
 }
 
+// A date or a time span, as a count of any unit. The least count is its NaN.
+enum class Time : std::int64_t {};
+
 // `void` is no type, an enum is its integer, and what the library does not know is SEGSORT_BYTES.
 template <class Qualified>
 constexpr segsort_type type_of() {
@@ -59,6 +62,8 @@ constexpr segsort_type type_of() {
   segsort_type type{};
   if constexpr (std::is_void_v<T>) {
     type.kind = SEGSORT_NONE;
+  } else if constexpr (std::is_same_v<T, Time>) {
+    type.kind = SEGSORT_TIME;
   } else if constexpr (std::is_enum_v<T>) {
     type = type_of<std::underlying_type_t<T>>();
   } else if constexpr (std::is_same_v<T, bool>) {
@@ -142,6 +147,10 @@ class Handle {
     const segsort_status status = segsort_dispatch(get(), &args, stream);
     if (status != SEGSORT_ERROR_BAD_SEGMENTS) check(status);
     return fault;
+  }
+
+  void copy(const std::vector<segsort_copy_args>& copies, void* stream = nullptr) const {
+    check(segsort_copy(get(), copies.data(), copies.size(), stream));
   }
 
   // Its pointers are valid while the handle lives.
@@ -256,7 +265,10 @@ struct Args : segsort_dispatch_args {
   // For a sorter whose options have type_of<Result>() as result. The offsets are for SEGSORT_UNIQUE.
   template <class Result>
   Args& results_to(Result* out, Result* new_offsets = nullptr) {
-    static_assert(std::is_arithmetic_v<Result> && sizeof(Result) >= 4, "results are numbers of 32 or 64 bits");
+    constexpr std::uint32_t kKind = type_of<Result>().kind;
+    static_assert(
+        kKind == SEGSORT_F16 || kKind == SEGSORT_BF16 || (std::is_arithmetic_v<Result> && sizeof(Result) >= 4),
+        "results are floats, or integers of 32 or 64 bits");
     results = out;
     offsets_out = new_offsets;
     return *this;
@@ -311,6 +323,7 @@ class Sorter : private Handle {
   segsort_fault find_fault(const Args& args, void* stream = nullptr) const { return Handle::find_fault(args, stream); }
 
   const Handle& handle() const noexcept { return *this; }
+  using Handle::copy;
   using Handle::desc;
   using Handle::describe;
   using Handle::get;

@@ -84,6 +84,7 @@ struct ValidityArguments {
 struct AnswerArguments {
   void* results;
   void* offsets;
+  void* weights;
   i64 most_unique;  // the groups that the outputs hold
   i64 first_found;  // see window/some_ranks.cuh
 };

@@ -41,6 +41,16 @@ struct IntegerEncoding : Base {
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kGreatest); }
 };
 
+// A count of 64 bits whose least value is its NaN. A step of one wraps that round to the other end of the radix keys.
+template <bool kDescending, bool kNanIsLast, class Counts = IntegerEncoding<8, true, kDescending>>
+struct TimeEncoding : Counts {
+  static constexpr u64 kStep = kNanIsLast == kDescending ? 0 : kNanIsLast ? ~u64{0} : 1;
+
+  static SEGSORT_DEVICE u64 encode(u64 scalar) { return Counts::encode(scalar) + kStep; }
+  static SEGSORT_DEVICE u64 decode(u64 radix_key) { return Counts::decode(radix_key - kStep); }
+  static SEGSORT_DEVICE u64 last_scalar() { return decode(Counts::kGreatest); }
+};
+
 // f16, bf16, f32 or f64.
 template <int kSize, int kMantissa, bool kDescending>
 struct FloatFormat : EncodingOfSize<kSize, kDescending> {

@@ -14,6 +14,7 @@
   X(CandidatesNarrowed) \
   X(CandidatesRankedByANetwork) \
   X(CandidatesRankedByPairs) \
+  X(CopyTurned) \
   X(CutAnotherRound) \
   X(Equalize) \
   X(Fill) \

@@ -57,6 +57,13 @@ segsort_status segsort_dispatch(const segsort_handle* handle, const segsort_disp
   return guarded([&] { non_null(handle, "handle").dispatch(read_struct(args, "args"), stream); });
 }
 
+segsort_status segsort_copy(const segsort_handle* handle, const segsort_copy_args* copies, size_t count, void* stream) {
+  return guarded([&] {
+    require(copies != nullptr || count == 0, "copies is null, and count is {}", count);
+    non_null(handle, "handle").copy({copies, count}, stream);
+  });
+}
+
 segsort_status segsort_serialize(const segsort_handle* handle, void* blob, size_t capacity, size_t* size) {
   return guarded([&] {
     const std::string bytes = non_null(handle, "handle").blob();

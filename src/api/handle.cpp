@@ -4,6 +4,7 @@
 
 #include "dispatch/launch.h"
 #include "dispatch/schedule.h"
+#include "passes/copy.h"
 #include "passes/fault.h"
 #include "spec/error.h"
 
@@ -45,7 +46,9 @@ void segsort_handle::load(void* stream) const {
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
   const Problem problem = check_counts(spec_, args);
   const std::size_t needed = scratch_size(problem);
-  return (args.flags & SEGSORT_SPEND_SCRATCH) != 0 ? std::max(needed, scratch_size(quickest(problem))) : needed;
+  if ((args.flags & SEGSORT_SPEND_SCRATCH) == 0) return needed;
+  const Problem quick = quickest(problem);
+  return quick.skips_filter ? std::max(needed, scratch_size(quick)) : needed;
 }
 
 Problem segsort_handle::quickest(Problem problem) const {
@@ -86,4 +89,12 @@ void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) c
     if (args.first_fault != nullptr) *args.first_fault = error.first();
     throw;
   }
+}
+
+void segsort_handle::copy(std::span<const segsort_copy_args> copies, void* stream) const {
+  require_kernels();
+  const std::vector<copy::Argument> launches = launches_for(copies);
+  if (launches.empty()) return;
+  const backend::StreamScope scope(stream);
+  for (const copy::Argument& argument : launches) launch_copy(loader_.load(scope), argument, stream);
 }

@@ -16,6 +16,7 @@ struct segsort_handle {
   void load(void* stream) const;
   [[nodiscard]] std::size_t scratch_size(const segsort_dispatch_args& args) const;
   void dispatch(const segsort_dispatch_args& args, void* stream) const;
+  void copy(std::span<const segsort_copy_args> copies, void* stream) const;
   [[nodiscard]] std::string blob() const;
   [[nodiscard]] const std::string& description() const { return description_; }
   [[nodiscard]] segsort_build_desc desc() const;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "blob/cache.h"
-#include "params.h"
 #include "spec/arch.h"
 #include "spec/operator.h"
 
@@ -140,8 +139,8 @@ struct Launch {
   bool dependent;  // it may start before the kernel ahead of it has finished, and waits for that itself
 };
 
-// The operators' states follow the params in memory.
-void launch(const Launch& launch, const Params& params, void* stream);
+// The kernel knows the size of its argument, which starts with a count of its work.
+void launch(const Launch& launch, const void* argument, void* stream);
 
 // Nothing may wait for a stream whose work is being captured in a graph.
 bool is_capturing(void* stream);

@@ -68,11 +68,12 @@ void copy_state(Argument& argument, std::size_t offset, const void* state, const
   if (op.has_state()) std::memcpy(state_in(argument, offset), state, op.state_size);
 }
 
-// The quiet NaN with no sign and no payload, or zeros.
+// The quiet NaN with no sign and no payload, a time's NaN, or zeros.
 void write_default_fill(const Type& type, char* target) {
   std::memset(target, 0, type.size);
-  if (type.family != Family::kFloat) return;
-  const u64 nan = type.size == 8             ? 0x7ff8ULL << 48
+  if (!type.has_nans()) return;
+  const u64 nan = type.kind == SEGSORT_TIME  ? 1ULL << 63
+                  : type.size == 8           ? 0x7ff8ULL << 48
                   : type.size == 4           ? 0x7fc00000
                   : type.kind == SEGSORT_F16 ? 0x7e00
                                              : 0x7fc0;
@@ -89,7 +90,7 @@ Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, cons
           .values = {const_cast<void*>(args.values_in), nullptr, nullptr, args.values_out},
           .top_k = {.k = args.k, .k_per_segment = args.k_per_segment, .fills_values = args.value_fill != nullptr},
           .validity = problem.check == Check::kOnly ? ValidityArguments{} : validity_of(args),
-          .answer = {args.results, args.offsets_out, outputs_of(spec, args)}};
+          .answer = {args.results, args.offsets_out, args.weights, outputs_of(spec, args)}};
 }
 
 void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {

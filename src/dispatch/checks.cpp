@@ -68,6 +68,8 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(has_flag(args, SEGSORT_CHECK_FIRST | SEGSORT_CHECK_ONLY), args.first_fault != nullptr, "first_fault",
                 "flags asks for no check");
   refuse_unless(spec.result.exists(), args.results != nullptr, "results", "the handle was built with no result");
+  refuse_unless(spec.interpolates() && spec.value.exists(), args.weights != nullptr, "weights",
+                "the handle was not built to interpolate with an index");
   refuse_unless(spec.answer == Answer::kUnique, args.offsets_out != nullptr, "offsets_out",
                 "the handle was not built for SEGSORT_UNIQUE");
   refuse_unless(spec.answer != Answer::kRanks, args.mask_out != nullptr, "mask_out",

@@ -11,7 +11,7 @@ namespace segsort {
 namespace {
 
 // The architecture that the kernels were compiled for decides, since they hold the wait.
-constexpr Arch kFirstArchWithDependentLaunch = 90;
+bool launches_dependents(const LoadedBinary& loaded) { return loaded.binary->arch >= 90; }
 
 // Of a top-k that writes to the caller's arrays: the outputs that may be left for the fill.
 i64 outputs_to_fill(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
@@ -36,8 +36,7 @@ class StreamLauncher final : public Launcher {
     const i64 for_fill = ceil_div<i64>(std::exchange(fill_tasks_, 0), kernel_->threads / kWarpSize);
     const i64 blocks = std::min(std::max(useful_blocks, for_fill), waves * resident_blocks());
     if (blocks == 0) return;
-    const bool dependent = loaded_.binary->arch >= kFirstArchWithDependentLaunch;
-    backend::launch({*kernel_, static_cast<std::uint32_t>(blocks), dependent}, params_, stream_);
+    backend::launch({*kernel_, static_cast<std::uint32_t>(blocks), launches_dependents(loaded_)}, &params_, stream_);
   }
 
   void read(void* target, const void* source, std::size_t size) override {
@@ -88,6 +87,12 @@ void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_d
   problem.items_to_fill = fills_unused(args) ? outputs_of(spec, args) : 0;
   for (problem.rounds_left = loaded.binary->traits.rounds; problem.rounds_left-- > 0;)
     launch_round(spec, loaded, args, problem, argument, stream);
+}
+
+void launch_copy(const LoadedBinary& loaded, const copy::Argument& argument, void* stream) {
+  const backend::Kernel& kernel = loaded.kernels.at(index_of_pass(kCopyPass.name));
+  const i64 blocks = std::min(argument.tiles, i64{copy::kWaves} * kernel.resident_blocks);
+  backend::launch({kernel, static_cast<std::uint32_t>(blocks), launches_dependents(loaded)}, &argument, stream);
 }
 
 }  // namespace segsort

@@ -29,7 +29,7 @@ const LoadedBinary& Loader::load(const backend::StreamScope& scope) {
   for (const backend::KernelBinary& kernel : loaded.binary->kernels) {
     std::unique_ptr<backend::Module>& module = modules_[&kernel];
     if (!module) module = backend::load(kernel, cache_);
-    loaded.kernels.at(std::ranges::find(kPasses, kernel.pass, &Pass::name) - kPasses.begin()) = module->prepare();
+    loaded.kernels.at(index_of_pass(kernel.pass)) = module->prepare();
   }
   entries_.push_front({scope.context_id(), loaded, latest_});
   latest_ = &entries_.front();

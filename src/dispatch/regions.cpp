@@ -164,7 +164,9 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
   } else {
     regions.output("results", args.results, outputs, spec.result);
   }
-  regions.output("values_out", args.values_out, outputs, spec.value, values_in);
+  const i64 values_out = spec.interpolates() ? 2 * outputs : outputs;
+  regions.output("values_out", args.values_out, values_out, spec.value, values_in);
+  regions.optional_output("weights", args.weights, values_out, spec.result.size == 8 ? kCount : kWord);
   regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
   regions.mask_out("mask_out", args.mask_out, outputs, writes_bytes);
   regions.optional_output("null_counts", args.null_counts, segments, kCount);

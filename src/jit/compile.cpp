@@ -11,6 +11,7 @@
 #include "jit/prototypes.h"
 #include "jit/templates.h"
 #include "os/threads.h"
+#include "passes/passes.h"
 
 namespace segsort {
 namespace {
@@ -63,7 +64,7 @@ std::string compile_kernel(const Spec& spec, const Binary& binary, std::string_v
   backend::Program program{program_text(spec, binary, pass), templates()};
   program.file = dump.write(name + ".cu", program.text);
   std::string bytes;
-  if (spec.has_operators()) {
+  if (spec.has_operators() && !kPasses.at(index_of_pass(pass))->stands_alone) {
     Objects objects{compilers.compile_kernel(program, binary.arch)};
     objects.insert(objects.end(), operators.result().begin(), operators.result().end());
     bytes = compilers.link(objects, binary.arch);

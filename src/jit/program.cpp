@@ -20,6 +20,7 @@ static_assert(static_cast<int>(NullOrder::kLast) == SEGSORT_NULLS_LAST);
 static_assert(static_cast<int>(Index::kInRow) == SEGSORT_INDEX_IN_ROW);
 
 std::string_view number_of(const Type& type) {
+  if (type.family == Family::kTime) return "kTime";
   return type.family == Family::kFloat ? "kFloat" : type.family == Family::kSigned ? "kSigned" : "kUnsigned";
 }
 
@@ -114,7 +115,8 @@ void add_columns(Prelude& prelude, const Spec& spec) {
 void add_answer(Prelude& prelude, const Spec& spec) {
   const bool sorts_positions = spec.answer == Answer::kRanks || spec.answer == Answer::kColumns;
   prelude.constant("kMethod", spec.method);
-  prelude.alias("Result", spec.result.exists() ? spec.result.name : "i64");
+  const Type& result = spec.result.exists() ? spec.result : known_types()[SEGSORT_I64];
+  prelude.alias("Result", result.size == 2 ? fmt::format("HalfFloat<{}>", result.mantissa_bits) : result.name);
   prelude.alias("Position", sorts_positions ? sorting_of(spec).value.name : "u64");
 }
 
@@ -139,7 +141,9 @@ void add_operators(Prelude& prelude, const Spec& spec, const StateLayout& states
 }  // namespace
 
 std::string program_text(const Spec& spec, const Binary& binary, std::string_view pass) {
-  const Pass& found = **std::ranges::find(kPasses, pass, &Pass::name);
+  const Pass& found = *kPasses.at(index_of_pass(pass));
+  if (found.stands_alone)
+    return fmt::format("#include \"passes/{0}/kernel.cuh\"\nSEGSORT_ENTRY(segsort_{0}, segsort::{0}::Entry)\n", pass);
   const Spec seen = found.answers ? spec : found.keeps_input_order ? sorting_of(spec) : ranking_of(spec);
   Prelude prelude;
   add_traits(prelude, traits_of(seen), binary.arch);

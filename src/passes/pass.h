@@ -52,6 +52,7 @@ struct Pass {
   bool answers = false;
 
   bool only_prepares = false;  // for the other passes, and so cannot fill unused outputs
+  bool stands_alone = false;   // its program needs no description and no operators
 };
 
 }  // namespace segsort

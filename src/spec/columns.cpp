@@ -23,8 +23,7 @@ KeyColumn parse_column(const segsort_column& column, const std::string& field) {
   require(column.null_order <= SEGSORT_NULLS_LAST, "{}.null_order is {}, which is no order of nulls", field,
           column.null_order);
   require(column.reserved == 0, "{}.reserved must be 0", field);
-  return {type, column.order == SEGSORT_DESCENDING, type.family == Family::kFloat ? column.nan_order : 0,
-          column.null_order};
+  return {type, column.order == SEGSORT_DESCENDING, type.has_nans() ? column.nan_order : 0, column.null_order};
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(!spec.less.exists() || desc.nan_order == 0, "nan_order does not apply with less");
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
-  if (spec.scalar().family != Family::kFloat) return;
+  if (!spec.scalar().has_nans()) return;
   spec.nan_order = has_default_nans_of_quantiles(desc) ? std::uint32_t{SEGSORT_NAN_PROPAGATE} : desc.nan_order;
 }
 
@@ -137,9 +137,11 @@ void parse_answer(const segsort_build_desc& desc, Spec& spec) {
   spec.result = parse_type(desc.result, "result");
   const bool takes_floats = ranks || spec.interpolates();
   const bool takes_integers = is_unique || (ranks && spec.method != SEGSORT_RANK_AVERAGE);
-  const bool is_float = spec.result.family == Family::kFloat && spec.result.size >= 4;
-  if (takes_floats || takes_integers) {
-    require((takes_floats && is_float) || (takes_integers && spec.result.is_index()),
+  const bool is_float = spec.result.family == Family::kFloat;
+  if (spec.interpolates()) {
+    require(is_float, "result must be a float, not {}", spec.result.name);
+  } else if (takes_floats || takes_integers) {
+    require((takes_floats && is_float && spec.result.size >= 4) || (takes_integers && spec.result.is_index()),
             "result must be a 32- or 64-bit {}, not {}",
             !takes_floats    ? "integer"
             : takes_integers ? "integer or float"
@@ -150,14 +152,16 @@ void parse_answer(const segsort_build_desc& desc, Spec& spec) {
   }
 
   if (takes_floats) {
-    require(!spec.value.exists(), "values must not be set: this algorithm and method write only results");
+    require(ranks ? !spec.value.exists() : !spec.reads_values(),
+            "values must not be set: this algorithm and method write only results");
     spec.writes_keys = false;
   } else {
     require(spec.writes_keys || spec.value.exists(),
             "flags has SEGSORT_BUILD_NO_KEYS_OUT and values.type is SEGSORT_NONE, so nothing would be written");
   }
-  require(!spec.interpolates() || (!spec.order_operator().exists() && !spec.bit_range && spec.key.size <= 8),
-          "method interpolates, which needs built-in keys of up to 64 bits, with no less, project or bit range");
+  const bool are_numbers = spec.key.size <= 8 && spec.key.family != Family::kTime;
+  require(!spec.interpolates() || (are_numbers && !spec.order_operator().exists() && !spec.bit_range),
+          "method interpolates, which needs numbers of up to 64 bits as keys, with no less, project or bit range");
 }
 
 const Type& positions_with(bool narrow) { return unsigned_type_for(narrow ? 32 : 64); }

@@ -9,7 +9,7 @@
 namespace segsort {
 namespace {
 
-constexpr std::array<Type, SEGSORT_BYTES + 1> kTypes{{
+constexpr std::array<Type, SEGSORT_TIME + 1> kTypes{{
     {},
     {SEGSORT_BOOL, "bool", Family::kBool, 1, 1},
     {SEGSORT_I8, "i8", Family::kSigned, 1, 1},
@@ -27,6 +27,7 @@ constexpr std::array<Type, SEGSORT_BYTES + 1> kTypes{{
     {SEGSORT_F32, "f32", Family::kFloat, 4, 4, 23},
     {SEGSORT_F64, "f64", Family::kFloat, 8, 8, 52},
     {SEGSORT_BYTES, "bytes", Family::kBytes},
+    {SEGSORT_TIME, "time", Family::kTime, 8, 8},
 }};
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace segsort {
 
 constexpr std::uint32_t kLargestTypeSize = 256;
 
-enum class Family { kNone, kBool, kUnsigned, kSigned, kFloat, kBytes };
+enum class Family { kNone, kBool, kUnsigned, kSigned, kFloat, kBytes, kTime };
 
 struct Type {
   std::uint32_t kind = SEGSORT_NONE;
@@ -23,9 +23,10 @@ struct Type {
 
   [[nodiscard]] bool exists() const { return family != Family::kNone; }
   [[nodiscard]] bool is_integer() const { return family == Family::kUnsigned || family == Family::kSigned; }
+  [[nodiscard]] bool has_nans() const { return family == Family::kFloat || family == Family::kTime; }
 
   [[nodiscard]] bool passes_by_value() const {
-    return family == Family::kFloat ? size >= 4 : family != Family::kBytes && size <= 8;
+    return family == Family::kFloat ? size >= 4 : family != Family::kBytes && family != Family::kTime && size <= 8;
   }
 
   [[nodiscard]] segsort_type to_c() const {

@@ -236,4 +236,30 @@ HOLDS(SEGSORT_WHOLE_MASK_OUT == 1024);
 HOLDS(SEGSORT_FILL_NULLS == 2048);
 HOLDS(SEGSORT_KEEP_UNUSED == 4096);
 
+HOLDS(SEGSORT_TIME == 17);
+FIELD(segsort_dispatch_args, weights, void*, 304);
+
+FUNCTION(segsort_copy, segsort_status(const segsort_handle*, const segsort_copy_args*, size_t, void*));
+HOLDS(SEGSORT_FROM_ELEMENTS == 0 && SEGSORT_FROM_BITS == 1 && SEGSORT_FROM_OFFSETS == 2 && SEGSORT_FROM_FILL == 3);
+HOLDS(SEGSORT_TO_ELEMENTS == 0 && SEGSORT_TO_BITS == 1 && SEGSORT_TO_ZEROS == 2);
+HOLDS(sizeof(segsort_axis) == 32);
+FIELD(segsort_axis, extent, int64_t, 0);
+FIELD(segsort_axis, from_stride, int64_t, 8);
+FIELD(segsort_axis, to_stride, int64_t, 16);
+FIELD(segsort_axis, positions_stride, int64_t, 24);
+HOLDS(sizeof(segsort_copy_args) == 88);
+FIELD(segsort_copy_args, from, const void*, 0);
+FIELD(segsort_copy_args, from_offset, int64_t, 8);
+FIELD(segsort_copy_args, to, void*, 16);
+FIELD(segsort_copy_args, axes, const segsort_axis*, 24);
+FIELD(segsort_copy_args, num_axes, size_t, 32);
+FIELD(segsort_copy_args, element_size, uint32_t, 40);
+FIELD(segsort_copy_args, from_kind, uint32_t, 44);
+FIELD(segsort_copy_args, to_kind, uint32_t, 48);
+FIELD(segsort_copy_args, position_size, uint32_t, 52);
+FIELD(segsort_copy_args, positions, const void*, 56);
+FIELD(segsort_copy_args, num_positions, int64_t, 64);
+FIELD(segsort_copy_args, stride_of_position, int64_t, 72);
+FIELD(segsort_copy_args, fill, const void*, 80);
+
 int main(void) { return segsort_version() == 0; }

@@ -24,7 +24,7 @@ testing::AssertionResult refused(segsort_status expected, std::string_view field
 
 TEST(BuildErrors, Types) {
   EXPECT_TRUE(refused(kInvalid, "keys.type.kind", [](Desc& d) { d.keys.type.kind = SEGSORT_NONE; }));
-  EXPECT_TRUE(refused(kInvalid, "keys.type.kind", [](Desc& d) { d.keys.type.kind = 17; }));
+  EXPECT_TRUE(refused(kInvalid, "keys.type.kind", [](Desc& d) { d.keys.type.kind = SEGSORT_TIME + 1; }));
   EXPECT_TRUE(refused(kInvalid, "keys.type.size", [](Desc& d) { d.keys.type.size = 4; }));
   EXPECT_TRUE(refused(kInvalid, "keys.type.alignment", [](Desc& d) { d.keys.type.alignment = 4; }));
   EXPECT_TRUE(refused(kInvalid, "keys.type.reserved", [](Desc& d) { d.keys.type.reserved = 1; }));

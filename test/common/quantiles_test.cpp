@@ -51,6 +51,52 @@ TEST_F(Quantiles, MatchTheReference) {
   EXPECT_TRUE(sorts_drawn_inputs(kKthItems, 16));
 }
 
+TEST_F(Quantiles, OfTimesTakeTheLeastCountForANan) {
+  const Config config{.algorithm = SEGSORT_SELECT,
+                      .key = {SEGSORT_TIME},
+                      .order = SEGSORT_DESCENDING,
+                      .nan_order = SEGSORT_NAN_OMIT,
+                      .method = SEGSORT_SELECT_LOWER};
+  EXPECT_TRUE(sorts_right(config, at_fractions(make_input(config, {0, 1, 9, 200}, Keys::kExtremes), {0, 0.4, 1})));
+}
+
+TEST_F(Quantiles, TellTheirNeighboursAndTheirWeights) {
+  const Config config{.algorithm = SEGSORT_SELECT,
+                      .key = {SEGSORT_F32},
+                      .value = {SEGSORT_I32},
+                      .index = SEGSORT_INDEX_IN_SEGMENT,
+                      .method = SEGSORT_SELECT_LINEAR,
+                      .result = SEGSORT_F16};
+  Floats keys{9, 1, 5, 0, INFINITY, 1, 1 + 0x1p-9};
+  for (int i = 0; i < 20001; ++i) keys.push_back(static_cast<float>(20000 - i) * 0x1p-35F);
+  const DeviceBytes on_device(bytes_of(keys));
+  const DeviceBytes offsets(bytes_of<int>({0, 3, 3, 5, 7, 20008}));
+  const DeviceBytes results(5 * sizeof(std::uint16_t));
+  const DeviceBytes positions(10 * sizeof(int));
+  const DeviceBytes weights(10 * sizeof(float));
+  const double fraction = 0.625;
+  segsort_dispatch_args args{.struct_size = sizeof(args),
+                             .num_items = std::ssize(keys),
+                             .keys_in = on_device.data(),
+                             .values_out = positions.data(),
+                             .num_segments = 5,
+                             .k = 1,
+                             .fractions = &fraction,
+                             .results = results.data(),
+                             .segments_as = SEGSORT_AS_OFFSETS,
+                             .bounds = offsets.data(),
+                             .weights = weights.data()};
+  check(segsort_scratch_size(handle_for(config), &args, &args.scratch_size));
+  const DeviceBytes scratch(args.scratch_size);
+  args.scratch = scratch.data();
+  check(segsort_dispatch(handle_for(config), &args, nullptr));
+
+  // As halves: 6, a NaN, an infinity, 1.25 steps above 1, and 6.1 of the least.
+  EXPECT_EQ(results.download(), bytes_of<std::uint16_t>({0x4600, 0x7e00, 0x7c00, 0x3c01, 6}));
+  EXPECT_EQ(positions.download(), bytes_of<int>({2, 0, -1, -1, 0, 1, 0, 1, 7500, 7500}));
+  EXPECT_EQ(weights.download(), bytes_of<float>({0.75, 0.25, 0, 0, 0, 0, 0.375, 0.625, 1, 0}));
+}
+
 TEST_F(Quantiles, OfSmoothKeysOnChipNeedNoSort) {
   const Trace trace;
   const Lengths lengths{kLongestShort + 1, 1000, 3 * kPieceItemsPerWarp, kLongestPiece};

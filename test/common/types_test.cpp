@@ -23,6 +23,7 @@ const std::vector<Config> kConfigs{
     {.key = {SEGSORT_I32}, .value = bytes(256, 16), .flags = kNoKeysOut},
     {.key = {SEGSORT_U32}, .value = bytes(37, 1), .offset = SEGSORT_I64},
     {.key = {SEGSORT_U64}},
+    {.key = {SEGSORT_TIME}},
     {.key = {SEGSORT_I128}, .order = kDown},
     {.key = {SEGSORT_U128}, .value = {SEGSORT_U8}},
     {.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST},

@@ -102,6 +102,20 @@ void check_round_trip(const segsort_handle* handle) {
   segsort_cleanup(copy);
 }
 
+void copy(Draw& draw, const segsort_handle* handle) {
+  std::vector<segsort_axis> axes(draw.byte() % 48);
+  for (segsort_axis& axis : axes) draw.numbers(axis.extent, axis.from_stride, axis.to_stride, axis.positions_stride);
+  const auto pointer = [&] { return reinterpret_cast<void*>(draw.number()); };
+  const std::uint64_t fill = 0;
+  segsort_copy_args args{pointer(), 0, pointer(), axes.data(), axes.size()};
+  args.positions = pointer();
+  args.fill = draw.byte() % 2 == 0 ? nullptr : &fill;
+  draw.numbers(args.from_offset, args.element_size, args.from_kind, args.to_kind, args.position_size,
+               args.num_positions, args.stride_of_position);
+  const std::vector<segsort_copy_args> copies(1 + draw.byte() % 6, args);
+  expect(segsort_copy(handle, copies.data(), copies.size(), nullptr) != SEGSORT_ERROR_INTERNAL);
+}
+
 void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* handle) {
   static std::array<char, SEGSORT_MAX_STATE_SIZE> state;
   std::uint64_t region = 0;
@@ -140,6 +154,7 @@ void dispatch(Draw& draw, const segsort_build_desc& d, const segsort_handle* han
   a.mask_out = static_cast<std::uint32_t*>(pointer(false));
   a.null_counts = static_cast<std::int64_t*>(pointer(false));
   a.results = pointer(d.result.kind != SEGSORT_NONE);
+  a.weights = pointer(false);
   a.offsets_out = pointer(d.algorithm == SEGSORT_UNIQUE);
   std::array<std::int64_t, SEGSORT_MAX_SELECTED> ranks{};
   std::array<double, SEGSORT_MAX_SELECTED> fractions{};
@@ -168,6 +183,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (segsort_handle* handle = build(for_description, desc)) {
     check_round_trip(handle);
     dispatch(for_arguments, desc, handle);
+    copy(for_description, handle);
     segsort_cleanup(handle);
   }
   return 0;

@@ -11,9 +11,9 @@
 namespace test {
 namespace {
 
-constexpr std::array kKindNames{"none", "bool", "i8",   "i16", "i32",  "i64", "i128", "u8",   "u16",
-                                "u32",  "u64",  "u128", "f16", "bf16", "f32", "f64",  "bytes"};
-constexpr std::array<std::size_t, SEGSORT_BYTES> kKindSizes{0, 1, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 2, 2, 4, 8};
+constexpr std::array kKindNames{"none", "bool", "i8",   "i16", "i32",  "i64", "i128", "u8",    "u16",
+                                "u32",  "u64",  "u128", "f16", "bf16", "f32", "f64",  "bytes", "time"};
+constexpr std::array<std::size_t, SEGSORT_TIME + 1> kKindSizes{0, 1, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 2, 2, 4, 8, 0, 8};
 
 std::string name_of(const segsort_type& type) {
   return type.kind == SEGSORT_BYTES ? fmt::format("bytes{}by{}", type.size, type.alignment) : kKindNames.at(type.kind);

@@ -149,7 +149,8 @@ Bytes default_fill(const Config& config) {
   const std::map<std::uint32_t, Bytes> nans{{SEGSORT_F16, {0, 0x7e}},
                                             {SEGSORT_BF16, {0xc0, 0x7f}},
                                             {SEGSORT_F32, bytes_of<float>({NAN})},
-                                            {SEGSORT_F64, bytes_of<double>({NAN})}};
+                                            {SEGSORT_F64, bytes_of<double>({NAN})},
+                                            {SEGSORT_TIME, bytes_of<std::int64_t>({INT64_MIN})}};
   const auto found = nans.find(config.result != SEGSORT_NONE ? config.result : config.key.kind);
   return found != nans.end() ? found->second : Bytes(config.key_size());
 }
@@ -178,7 +179,7 @@ void write_background(const Config& config, const Input& input, Output& output) 
 }
 
 bool is_nan(const Config& config, const Input& input, std::int64_t item) {
-  return is_float(config.key.kind) && std::isnan(value_of(config, input, item));
+  return (is_float(config.key.kind) || config.key.kind == SEGSORT_TIME) && std::isnan(value_of(config, input, item));
 }
 
 bool is_left_out(const Config& config, const Input& input, std::int64_t item) {

@@ -35,6 +35,12 @@ double float_value(std::uint32_t kind, Unsigned bits) {
   return std::bit_cast<float>(static_cast<std::uint32_t>(kind == SEGSORT_BF16 ? bits << 16 : bits));
 }
 
+Rank rank_of_nan(const Config& config) {
+  const bool is_greatest = config.nan_order == SEGSORT_NAN_GREATEST || config.nan_order == SEGSORT_NAN_TOTAL_ORDER;
+  if (is_greatest && !config.propagates_nans()) return {.side = 1};
+  return {.place = config.nan_order == SEGSORT_NAN_FIRST ? -1 : 1};
+}
+
 Rank rank_of(const Config& config, const std::uint8_t* key) {
   const std::uint32_t kind = config.ordering != nullptr ? config.ordering->projected : config.key.kind;
   Unsigned bits = 0;
@@ -53,7 +59,8 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
       range = 2 * range + (flipped >> (bit - 1) & 1);
     return {.integer = static_cast<Signed>(range - (Unsigned{1} << 127))};
   }
-  if (is_signed) return {.integer = extended};
+  if (kind == SEGSORT_TIME && extended == INT64_MIN) return rank_of_nan(config);
+  if (is_signed || kind == SEGSORT_TIME) return {.integer = extended};
   if (!is_float(kind)) return {.integer = static_cast<Signed>(bits - (Unsigned{1} << 127))};
 
   const double value = float_value(kind, bits);
@@ -62,10 +69,7 @@ Rank rank_of(const Config& config, const std::uint8_t* key) {
     const auto payload = static_cast<Signed>(bits << (unused + 1) >> (unused + 1));
     return std::isnan(value) ? Rank{.side = sign, .integer = sign * payload} : Rank{.real = value, .integer = sign};
   }
-  if (!std::isnan(value)) return {.real = value};
-  return config.nan_order == SEGSORT_NAN_GREATEST && !config.propagates_nans()
-             ? Rank{.side = 1}
-             : Rank{.place = config.nan_order == SEGSORT_NAN_FIRST ? -1 : 1};
+  return std::isnan(value) ? rank_of_nan(config) : Rank{.real = value};
 }
 
 // Compares items of one segment, by their indices.
@@ -135,6 +139,7 @@ double value_of(const Config& config, const Input& input, std::int64_t item) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &input.keys[item * size_of(kind)], size_of(kind));
   if (is_float(kind)) return float_value(kind, bits);
+  if (kind == SEGSORT_TIME && bits == std::uint64_t{1} << 63) return NAN;
   const std::size_t unused = 64 - 8 * size_of(kind);
   const bool is_signed = kind >= SEGSORT_I8 && kind <= SEGSORT_I64;
   return is_signed ? static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused)

@@ -5,21 +5,11 @@
 #include "io/mover.cuh"
 #include "io/segments.cuh"
 #include "io/validity.cuh"
+#include "passes/quantiles/arithmetic.cuh"
 #include "policy.h"
 #include "window/some_ranks.cuh"
 
 namespace segsort::quantiles {
-
-// From the nearer end, as NumPy does, so that the result never passes the other. If their distance is not finite, each
-// is weighed by itself.
-SEGSORT_DEVICE f64 interpolate(f64 low, f64 high, f64 weight) {
-  constexpr f64 kGreatest = 0x1.fffffffffffffp1023;
-  if (low == high) return low;
-  const f64 distance = high - low;
-  if (distance < -kGreatest || distance > kGreatest)
-    return simt::multiply(low, 1 - weight) + simt::multiply(high, weight);
-  return weight < 0.5 ? low + simt::multiply(distance, weight) : high - simt::multiply(distance, 1 - weight);
-}
 
 template <class Job>
 struct Kernel {
@@ -59,14 +49,8 @@ struct Kernel {
     }
 
     if constexpr (Window::kInterpolates) {
-      using Result = typename Job::Result;
-      const auto at = [&](i64 rank) {
-        return number_in(cell_of(sorted.keys()[index_of(rank, place + int(rank - ranks.low))]));
-      };
-      const f64 exact = ranks.low < 0 ? 0 : interpolate(at(ranks.low), at(ranks.high), ranks.weight);
-      const Result rounded = exact == exact ? Result(exact) : quiet_nan<Result>();
-      auto* results = simt::global(static_cast<Result*>(job.args().answer.results));
-      results[output] = ranks.low < 0 ? job.template fill<Result>() : rounded;
+      const i64 low = index_of(ranks.low, place);
+      write_between(job, ranks, low, index_of(ranks.high, place + int(ranks.high - ranks.low)), output);
     } else if (ranks.low < 0) {
       job.write_unused(output);
     } else {
@@ -75,17 +59,37 @@ struct Kernel {
     return ranks.low >= 0;
   }
 
+  // The neighbours are at these indices of the sorted copy.
+  static SEGSORT_DEVICE void write_between(const Job& job, const Neighbours& ranks, i64 low, i64 high, i64 output) {
+    using Result = typename Job::Result;
+    const auto sorted = job.source(kSpare);
+    const bool exists = ranks.low >= 0;
+    const f64 lower = exists ? number_in(cell_of(sorted.keys()[low])) : 0;
+    const f64 higher = exists ? number_in(cell_of(sorted.keys()[high])) : 0;
+    simt::global(static_cast<Result*>(job.args().answer.results))[output] =
+        exists ? rounded(interpolate(lower, higher, ranks.weight), Result{}) : job.template fill<Result>();
+
+    if constexpr (Job::Source::kHasValues) {
+      using Weight = Choose<sizeof(Result) == 8, f64, f32>;
+      auto* const weights = static_cast<Weight*>(job.args().answer.weights);
+      const bool has_slope = exists && is_finite(lower) && is_finite(higher);
+      for (int side = 0; side < 2; ++side) {
+        const i64 target = 2 * output + side;
+        if (exists) {
+          move_items(sorted, job.sink(kOutput), {side == 0 ? low : high}, {{true, 0, target}});
+        } else {
+          job.write_unused(target);
+        }
+        if (weights != nullptr) weights[target] = Weight(!has_slope ? 0 : side == 0 ? 1 - ranks.weight : ranks.weight);
+      }
+    }
+  }
+
   template <class Bits>
   static SEGSORT_DEVICE f64 number_in(Bits key) {
     constexpr int kUnusedBits = 64 - 8 * int{sizeof(typename Job::Key)};
     if constexpr (Job::kKeyNumber == Number::kFloat) return Job::Order::Encoding::value_of(key);
     return Job::kKeyNumber == Number::kSigned ? f64(i64(u64{key} << kUnusedBits) >> kUnusedBits) : f64(key);
-  }
-
-  // Arithmetic gives other NaNs on other machines.
-  template <class Real>
-  static SEGSORT_DEVICE Real quiet_nan() {
-    return simt::bit_cast<Real>(Unsigned<sizeof(Real)>(sizeof(Real) == 4 ? 0x7fc00000 : 0x7ff8000000000000));
   }
 };
 

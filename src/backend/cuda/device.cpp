@@ -119,7 +119,7 @@ std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cac
   return std::make_unique<Library>(binary);
 }
 
-void launch(const Launch& launch, const Params& params, void* stream) {
+void launch(const Launch& launch, const void* argument, void* stream) {
   CUlaunchAttribute dependent{};
   dependent.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   dependent.value.programmaticStreamSerializationAllowed = 1;
@@ -133,8 +133,8 @@ void launch(const Launch& launch, const Params& params, void* stream) {
                               .hStream = static_cast<CUstream>(stream),
                               .attrs = &dependent,
                               .numAttrs = launch.dependent ? 1U : 0U};
-  void* argument = const_cast<Params*>(&params);
-  driver().cuLaunchKernelEx(&config, static_cast<CUfunction>(launch.kernel.function), &argument, nullptr);
+  void* arguments = const_cast<void*>(argument);
+  driver().cuLaunchKernelEx(&config, static_cast<CUfunction>(launch.kernel.function), &arguments, nullptr);
 }
 
 bool is_capturing(void* stream) {

@@ -69,12 +69,12 @@ std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cac
   return std::make_unique<Library>(binary, cache);
 }
 
-void launch(const Launch& launch, const Params& params, void* /*stream*/) {
+void launch(const Launch& launch, const void* argument, void* /*stream*/) {
   if (launch.blocks == 0) fail(SEGSORT_ERROR_CUDA, "a launch has no blocks, which CUDA refuses");
   Library& library = *static_cast<Library*>(launch.kernel.function);
   const sim::Paths paths = sim::run_grid(
-      {.kernel = library.kernel(), .argument = &params, .blocks = launch.blocks, .threads = launch.kernel.threads},
-      seed() + static_cast<std::uint32_t>(params.args.num_items));
+      {.kernel = library.kernel(), .argument = argument, .blocks = launch.blocks, .threads = launch.kernel.threads},
+      seed() + static_cast<std::uint32_t>(*static_cast<const long long*>(argument)));
   if (const auto file = os::environment("SEGSORT_SIM_TRACE")) {
     std::string line(library.pass());
     for (const Path path : paths) (line += ' ') += name_of(path);

@@ -1,0 +1,80 @@
+// A tile whose units go from their source to their target in registers: any copy but a transposing one.
+#pragma once
+
+#include "passes/copy/walk.cuh"
+
+namespace segsort::copy {
+
+class StraightTile {
+ public:
+  SEGSORT_DEVICE StraightTile(const Copy& copy, const Axis* axes, i64 number) : copy_(copy) {
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      const i64 index = number * kStraightTile + i64{i} * kThreads + simt::thread_index();
+      const bool exists = index < copy.units;
+      items_[i] = {offsets_of(exists ? index : 0, axes, copy.axes), exists, exists && copy.source != Source::kFill};
+    }
+    if (copy.position_size != 0) follow_positions();
+  }
+
+  template <class Unit>
+  SEGSORT_DEVICE void move() const {
+    Unit units[kItems];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) units[i] = items_[i].has_source ? read<Unit>(items_[i]) : fill<Unit>();
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) write(items_[i], units[i]);
+  }
+
+ private:
+  static constexpr int kItems = kStraightTile / kThreads;
+
+  struct Item {
+    Offsets offsets;
+    bool exists;
+    bool has_source;
+  };
+
+  // A negative position is a very large one.
+  SEGSORT_DEVICE void follow_positions() {
+#pragma unroll
+    for (Item& item : items_) {
+      const i64 at = item.offsets.positions;
+      const u64 position = copy_.position_size == 8 ? simt::global(static_cast<const u64*>(copy_.positions))[at]
+                                                    : simt::global(static_cast<const u32*>(copy_.positions))[at];
+      item.has_source = item.has_source && position < u64(copy_.num_positions);
+      item.offsets.from += item.has_source ? i64(position) * copy_.stride_of_position : 0;
+    }
+  }
+
+  template <class Unit>
+  SEGSORT_DEVICE Unit read(const Item& item) const {
+    const i64 at = copy_.from_offset + item.offsets.from;
+    if (copy_.source == Source::kElements) return simt::global(static_cast<const Unit*>(copy_.from))[at];
+    if (copy_.source == Source::kOffsets) return Unit(at);
+    return Unit(simt::global(static_cast<const u8*>(copy_.from))[at >> 3] >> (at & 7) & 1);
+  }
+
+  template <class Unit>
+  SEGSORT_DEVICE Unit fill() const {
+    return Unit(u128{copy_.fill} << 64 | copy_.fill);
+  }
+
+  // For a whole warp, whose lanes have neighbouring bits of a bitmap.
+  template <class Unit>
+  SEGSORT_DEVICE void write(const Item& item, Unit unit) const {
+    const bool has_unit = item.has_source || (item.exists && copy_.fills);
+    if (copy_.target == Target::kBits) {
+      const u32 word = simt::ballot(has_unit && unit != 0);
+      if (item.exists && item.offsets.to % kWarpSize == 0)
+        simt::global(static_cast<u32*>(copy_.to))[item.offsets.to / kWarpSize] = word;
+    } else if (has_unit && (copy_.target == Target::kElements || unit == 0)) {
+      simt::global(static_cast<Unit*>(copy_.to))[item.offsets.to] = unit;
+    }
+  }
+
+  const Copy& copy_;
+  Item items_[kItems];
+};
+
+}  // namespace segsort::copy
