@@ -1,27 +1,35 @@
 use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::mem::size_of;
 use std::ptr::{null, null_mut};
 
-use crate::{sys, Integer};
+use crate::{sys, AsColumnArgs, Integer, Mask};
 
-/// The arguments of a dispatch. Pointers are device pointers, and nothing reads them before [`crate::Sorter::dispatch`].
+/// The arguments of a dispatch. What is on the host is borrowed for `'host`. Raw pointers are to the device, and nothing
+/// reads them before [`crate::Sorter::dispatch`].
+///
+/// ```compile_fail
+/// let args = segsort::Args::new(0, std::ptr::null::<f32>(), std::ptr::null_mut()).fractions(&vec![0.5]);
+/// println!("{args:?}"); // the fractions are gone
+/// ```
 #[derive(Debug, Clone, Copy)]
 #[must_use]
-pub struct Args {
+pub struct Args<'host> {
     /// For the fields that have no method.
     pub raw: sys::segsort_dispatch_args,
+    borrowed: PhantomData<&'host ()>,
 }
 
 // SAFETY: it holds only addresses, which nothing follows before an unsafe dispatch.
-unsafe impl Send for Args {}
-unsafe impl Sync for Args {}
+unsafe impl Send for Args<'_> {}
+unsafe impl Sync for Args<'_> {}
 
 // The library refuses what is past its limits.
 fn count(number: usize) -> i64 {
     i64::try_from(number).unwrap_or(i64::MAX)
 }
 
-impl Args {
+impl<'host> Args<'host> {
     /// `output` may equal `input`.
     pub fn new<K>(num_items: usize, input: *const K, output: *mut K) -> Self {
         let raw = sys::segsort_dispatch_args {
@@ -31,7 +39,7 @@ impl Args {
             keys_out: output.cast(),
             ..Default::default()
         };
-        Self { raw }
+        Self { raw, borrowed: PhantomData }
     }
 
     /// For positions, `input` is null.
@@ -86,21 +94,22 @@ impl Args {
         self
     }
 
-    /// For a selection. This slice and the next two are on the host, and are read at each dispatch.
-    pub fn ranks(mut self, ranks: &[i64]) -> Self {
+    /// The ranks that a selection takes, from 0.
+    pub fn ranks(mut self, ranks: &'host [i64]) -> Self {
         self.raw.ranks = ranks.as_ptr();
         self.k(ranks.len())
     }
 
-    pub fn fractions(mut self, fractions: &[f64]) -> Self {
+    /// The fractions that quantiles are taken at.
+    pub fn fractions(mut self, fractions: &'host [f64]) -> Self {
         self.raw.fractions = fractions.as_ptr();
         self.k(fractions.len())
     }
 
     /// In place of [`Self::new`], with an element for each of the description's columns.
-    pub fn of_columns(num_items: usize, columns: &[sys::segsort_column_args]) -> Self {
+    pub fn of_columns<C: AsColumnArgs>(num_items: usize, columns: &'host [C]) -> Self {
         let mut args = Self::new::<u8>(num_items, null(), null_mut());
-        args.raw.columns = columns.as_ptr();
+        args.raw.columns = columns.as_ptr().cast();
         args
     }
 
@@ -116,9 +125,33 @@ impl Args {
         self
     }
 
-    /// For unused outputs. This key is on the host, and is read at each dispatch.
-    pub fn fill<K>(mut self, key: *const K) -> Self {
-        self.raw.fill = key.cast();
+    /// The key for unused outputs.
+    pub fn fill<K>(mut self, key: &'host K) -> Self {
+        self.raw.fill = std::ptr::from_ref(key).cast();
+        self
+    }
+
+    /// For a description with a `null_order`: an item is null if any of these says so.
+    pub fn masks(mut self, masks: &'host [Mask]) -> Self {
+        (self.raw.masks, self.raw.num_masks) = (masks.as_ptr().cast(), masks.len());
+        self
+    }
+
+    /// Says that this one of the masks, or the mask of this column, has a byte for each item and not a bit.
+    pub fn mask_has_bytes(mut self, index: u32) -> Self {
+        self.raw.byte_masks |= 1u32.checked_shl(index).unwrap_or(u32::MAX);
+        self
+    }
+
+    /// Gets the outputs' validity, as a bitmap in whole words.
+    pub fn mask_out(mut self, words: *mut u32) -> Self {
+        self.raw.mask_out = words;
+        self
+    }
+
+    /// Gets the count of nulls in each segment.
+    pub fn null_counts(mut self, counts: *mut i64) -> Self {
+        self.raw.null_counts = counts;
         self
     }
 

@@ -12,10 +12,15 @@ pub trait Key: Copy {
 /// A type for offsets, lengths and positions.
 pub trait Integer: Key {}
 
+/// A date or a time span, as a count of any unit. The least count is its NaN.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Time(pub i64);
+
 macro_rules! keys {
     ($($type:ty => $kind:ident),*) => { $(impl Key for $type { const KIND: u32 = sys::$kind; })* };
 }
-keys!(bool => SEGSORT_BOOL, f32 => SEGSORT_F32, f64 => SEGSORT_F64);
+keys!(bool => SEGSORT_BOOL, f32 => SEGSORT_F32, f64 => SEGSORT_F64, Time => SEGSORT_TIME);
 keys!(i8 => SEGSORT_I8, i16 => SEGSORT_I16, i32 => SEGSORT_I32, i64 => SEGSORT_I64, i128 => SEGSORT_I128);
 keys!(u8 => SEGSORT_U8, u16 => SEGSORT_U16, u32 => SEGSORT_U32, u64 => SEGSORT_U64, u128 => SEGSORT_U128);
 impl Integer for i32 {}

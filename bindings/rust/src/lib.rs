@@ -4,6 +4,7 @@
 //! every field, and [`sys`] has them all.
 
 mod args;
+mod arrays;
 mod description;
 mod error;
 mod sorter;
@@ -12,7 +13,8 @@ mod sorter;
 pub mod sys;
 
 pub use args::Args;
-pub use description::{Column, Description, Integer, Key};
+pub use arrays::{AsColumnArgs, ColumnArgs, Mask};
+pub use description::{Column, Description, Integer, Key, Time};
 pub use error::{Error, Result};
 pub use sorter::Sorter;
 

@@ -79,15 +79,24 @@ impl Sorter {
         check(sys::segsort_dispatch(self.0, &args.raw, stream))
     }
 
+    /// Enqueues copies between layouts, for arrays that a dispatch cannot take as they lie.
+    ///
+    /// # Safety
+    /// As for [`Self::dispatch`]. Each copy's axes and fill are valid on the host.
+    pub unsafe fn copy(&self, copies: &[sys::segsort_copy_args], stream: *mut c_void) -> Result<()> {
+        check(sys::segsort_copy(self.0, copies.as_ptr(), copies.len(), stream))
+    }
+
     /// Only checks the segments, and waits for that. Gives the first fault, if there is one.
     ///
     /// # Safety
     /// As for [`Self::dispatch`], with the scratch of `args.checked()`. Of the other arrays only the bounds are read.
     pub unsafe fn find_fault(&self, args: &Args, stream: *mut c_void) -> Result<Option<sys::segsort_fault>> {
         let mut fault = sys::segsort_fault::default();
-        let flags = args.raw.flags | sys::SEGSORT_CHECK_ONLY;
-        let raw = sys::segsort_dispatch_args { flags, first_fault: &mut fault, ..args.raw };
-        match self.dispatch(&Args { raw }, stream) {
+        let mut args = *args;
+        args.raw.flags |= sys::SEGSORT_CHECK_ONLY;
+        args.raw.first_fault = &mut fault;
+        match self.dispatch(&args, stream) {
             Err(error) if error.status == sys::SEGSORT_ERROR_BAD_SEGMENTS => Ok(Some(fault)),
             other => other.map(|()| None),
         }

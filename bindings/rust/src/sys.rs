@@ -49,6 +49,7 @@ pub const SEGSORT_BF16: _bindgen_ty_2 = 13;
 pub const SEGSORT_F32: _bindgen_ty_2 = 14;
 pub const SEGSORT_F64: _bindgen_ty_2 = 15;
 pub const SEGSORT_BYTES: _bindgen_ty_2 = 16;
+pub const SEGSORT_TIME: _bindgen_ty_2 = 17;
 pub type _bindgen_ty_2 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -344,6 +345,7 @@ pub struct segsort_dispatch_args {
     pub value_fill: *const ::std::os::raw::c_void,
     pub max_unique: i64,
     pub first_fault: *mut segsort_fault,
+    pub weights: *mut ::std::os::raw::c_void,
 }
 impl Default for segsort_dispatch_args {
     fn default() -> Self {
@@ -365,6 +367,57 @@ extern "C" {
     pub fn segsort_dispatch(
         handle: *const segsort_handle,
         args: *const segsort_dispatch_args,
+        stream: *mut ::std::os::raw::c_void,
+    ) -> segsort_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct segsort_axis {
+    pub extent: i64,
+    pub from_stride: i64,
+    pub to_stride: i64,
+    pub positions_stride: i64,
+}
+pub const SEGSORT_FROM_ELEMENTS: _bindgen_ty_21 = 0;
+pub const SEGSORT_FROM_BITS: _bindgen_ty_21 = 1;
+pub const SEGSORT_FROM_OFFSETS: _bindgen_ty_21 = 2;
+pub const SEGSORT_FROM_FILL: _bindgen_ty_21 = 3;
+pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub const SEGSORT_TO_ELEMENTS: _bindgen_ty_22 = 0;
+pub const SEGSORT_TO_BITS: _bindgen_ty_22 = 1;
+pub const SEGSORT_TO_ZEROS: _bindgen_ty_22 = 2;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct segsort_copy_args {
+    pub from: *const ::std::os::raw::c_void,
+    pub from_offset: i64,
+    pub to: *mut ::std::os::raw::c_void,
+    pub axes: *const segsort_axis,
+    pub num_axes: usize,
+    pub element_size: u32,
+    pub from_kind: u32,
+    pub to_kind: u32,
+    pub position_size: u32,
+    pub positions: *const ::std::os::raw::c_void,
+    pub num_positions: i64,
+    pub stride_of_position: i64,
+    pub fill: *const ::std::os::raw::c_void,
+}
+impl Default for segsort_copy_args {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn segsort_copy(
+        handle: *const segsort_handle,
+        copies: *const segsort_copy_args,
+        count: usize,
         stream: *mut ::std::os::raw::c_void,
     ) -> segsort_status;
 }

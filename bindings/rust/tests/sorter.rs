@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::thread;
 
 use memory::DeviceArray;
-use segsort::{sys, Args, Column, Description, Sorter};
+use segsort::{sys, Args, Column, ColumnArgs, Description, Mask, Sorter, Time};
 
 fn run<T: Copy>(sorter: &Sorter, args: Args, result: &DeviceArray<T>) -> Vec<T> {
     let size = sorter.scratch_size(&args).unwrap();
@@ -82,11 +82,41 @@ fn positions_by_two_columns() {
     let description = Description::of_columns(&[Column::new::<u8>(), Column::new::<f32>().descending()]);
     let sorter = description.positions::<i32>().flags(sys::SEGSORT_BUILD_NO_KEYS_OUT).build().unwrap();
     let (groups, scores) = (DeviceArray::new(&[1u8, 0, 1]), DeviceArray::new(&[2f32, 0.0, 3.0]));
-    let columns = [groups.pointer.cast_const().cast(), scores.pointer.cast_const().cast()]
-        .map(|keys_in| sys::segsort_column_args { keys_in, ..Default::default() });
+    let columns = [ColumnArgs::new(groups.pointer, null_mut()), ColumnArgs::new(scores.pointer, null_mut())];
     let order = DeviceArray::new(&[0; 3]);
     let args = Args::of_columns(3, &columns).rows(1, 3).values(std::ptr::null(), order.pointer);
     assert_eq!(run(&sorter, args, &order), [1, 2, 0]);
+}
+
+#[test]
+fn times_with_masks_of_bits_and_of_bytes() {
+    let sorter = Description::new::<Time>().null_order(sys::SEGSORT_NULLS_FIRST).build().unwrap();
+    let keys = DeviceArray::new(&[i64::MIN, 7, 5, 9].map(Time));
+    let (bits, bytes) = (DeviceArray::new(&[0b01110u8]), DeviceArray::new(&[1u8, 0, 1, 1]));
+    let (sorted, valid) = (DeviceArray::new(&[Time(0); 4]), DeviceArray::new(&[0u32]));
+    let masks = [Mask::new(bits.pointer, 1), Mask::new(bytes.pointer, 0)];
+    let args = Args::new(4, keys.pointer, sorted.pointer).rows(1, 4).masks(&masks).mask_has_bytes(1);
+    assert_eq!(run(&sorter, args.mask_out(valid.pointer), &sorted), [7, 9, 5, i64::MIN].map(Time));
+    assert_eq!(valid.to_vec(), [0b1100]);
+}
+
+#[test]
+fn a_copy_transposes() {
+    let (from, to) = (DeviceArray::new(&[1, 2, 3, 4, 5, 6]), DeviceArray::new(&[0; 6]));
+    let axis =
+        |extent, from_stride, to_stride| sys::segsort_axis { extent, from_stride, to_stride, positions_stride: 0 };
+    let axes = [axis(2, 3, 1), axis(3, 1, 2)];
+    let (from_pointer, to_pointer) = (from.pointer.cast_const().cast(), to.pointer.cast());
+    let copy = sys::segsort_copy_args {
+        from: from_pointer,
+        to: to_pointer,
+        axes: axes.as_ptr(),
+        num_axes: 2,
+        element_size: 4,
+        ..Default::default()
+    };
+    unsafe { Description::new::<i32>().build().unwrap().copy(&[copy], null_mut()) }.unwrap();
+    assert_eq!(to.to_vec(), [1, 4, 2, 5, 3, 6]);
 }
 
 #[test]
