@@ -10,7 +10,6 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-import cupy
 import jax
 import segsort
 import torch
@@ -38,34 +37,6 @@ def to_the_end(*calls: Call, runs: int = 501) -> list[float]:
         torch.cuda.synchronize()
 
     return on_the_host(*(partial(awaited, call) for call in calls), runs=runs)
-
-
-def eager() -> Iterator[Row]:
-    rows = torch.randn(32, 256, device="cuda")
-    flat, offsets = rows.view(-1), torch.arange(0, rows.numel() + 1, 256, device="cuda")
-    in_cupy, valid = cupy.from_dlpack(rows), rows > -1
-    rivals: dict[str, Call] = {
-        "torch.topk": lambda: torch.topk(rows, 8),
-        "torch.sort": lambda: torch.sort(rows),
-        "torch.sort along axis 0": lambda: torch.sort(rows, 0),
-        "cupy.sort": lambda: cupy.sort(in_cupy),
-    }
-    cases: list[tuple[str, Call, str]] = [
-        ("topk", lambda: segsort.topk(rows, 8), "torch.topk"),
-        ("topk with offsets", lambda: segsort.topk(flat, 8, offsets=offsets, check=False), "torch.topk"),
-        ("topk with offsets and their check", lambda: segsort.topk(flat, 8, offsets=offsets), "torch.topk"),
-        ("topk with a mask", lambda: segsort.topk(rows, 8, mask=valid), "torch.topk"),
-        ("sort", lambda: segsort.sort(rows, return_indices=True), "torch.sort"),
-        (
-            "sort with offsets",
-            lambda: segsort.sort(flat, offsets=offsets, check=False, return_indices=True),
-            "torch.sort",
-        ),
-        ("sort along axis 0", lambda: segsort.sort(rows, 0, return_indices=True), "torch.sort along axis 0"),
-        ("sort in CuPy", lambda: segsort.sort(in_cupy), "cupy.sort"),
-    ]
-    for name, call, rival in cases:
-        yield name, rival, on_the_host(call, rivals[rival])
 
 
 def sample(topk: Any, logits: torch.Tensor) -> torch.Tensor:
@@ -136,7 +107,7 @@ def layouts() -> Iterator[Row]:
 
     keys = torch.randn(32_000_000, device="cuda")
     offsets, out = torch.arange(0, len(keys) + 1, 32, device="cuda"), torch.empty_like(keys)
-    sort = partial(segsort.sort, keys, offsets=offsets)
+    sort = partial(segsort.sort, keys, offsets=offsets, check=False)
     yield "a million segments", "with out", [microseconds(sort), microseconds(partial(sort, out=out))]
 
 
@@ -175,7 +146,7 @@ def wide_values() -> Iterator[Row]:
             yield f"rows of {length} with {width} bytes", "a copy", [microseconds(call) for call in calls]
 
 
-SUITES = {suite.__name__: suite for suite in (eager, layouts, checks_and_masks, wide_values, compiled, in_jax)}
+SUITES = {suite.__name__: suite for suite in (layouts, checks_and_masks, wide_values, compiled, in_jax)}
 
 
 def main() -> None:
