@@ -79,7 +79,7 @@ target_link_libraries(test_support PUBLIC test_configs)
 
 # One suite, compiled once and linked to each library.
 set(common_tests
-  answer_errors bit_range blob bounds build_errors cccl columns combinations cpp_wrapper dispatch_errors faults float_order
+  answer_errors bit_range blob bounds build_errors cccl columns combinations copy cpp_wrapper dispatch_errors faults float_order
   lengths nulls operator_errors operators quantiles segments selection threads ties top_k types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
@@ -97,7 +97,7 @@ reuse_headers(common_tests sim_tests)
 if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles.
   string(JOIN : filter
-    "Threads.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
+    "Threads.*" "Copies.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
     "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*" "Selection.Overlapping*" "Selection.Small*" "Cccl.Blobs*")
   segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
   return()
@@ -201,6 +201,7 @@ foreach(script IN ITEMS docs package python rust)
   segsort_add_adoption_test(slow ${script})
 endforeach()
 segsort_add_adoption_test(exhaustive subproject)
+segsort_add_adoption_test(exhaustive torch_range)
 segsort_add_adoption_test(exhaustive wheel)
 if(SEGSORT_BUILD_COMMAND)
   segsort_add_adoption_test(exhaustive cuda12 ${CUDAToolkit_LIBRARY_DIR})

@@ -14,14 +14,14 @@ if has_gpu || ! from_conda "$build/python" python=3.12 pip pytorch-cpu; then
   quietly python3 -m venv "$build/python"
 fi
 quietly "$python" -m pip uninstall --yes segsort
-quietly "$python" -m pip install --no-compile "$(echo segsort-*.whl)[dask,numba]" array-api-strict jax mypy pandas pytest scipy transformers
+quietly "$python" -m pip install --no-compile "$(echo segsort-*.whl)[dask,numba]" array-api-strict flatbuffers jax mypy pandas pytest scipy transformers
 
 SEGSORT_SIMULATOR=1 "$python" -m pytest --quiet "$source_dir/test/python"
 SEGSORT_SIMULATOR=0 "$python" -m pytest --quiet "$source_dir/test/python"
 
 cat > typed.py << 'END'
 import numpy, segsort
-reveal_type(segsort.topk(segsort.sort(numpy.zeros(2)), 1).values)
+reveal_type(segsort.kthvalue(segsort.rank(numpy.zeros(2)), 1).values)
 segsort.sort(numpy.zeros(2), nans="never")
 END
 expect 1 'Revealed type is "numpy.ndarray' "$python" -m mypy typed.py

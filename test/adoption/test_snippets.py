@@ -76,7 +76,7 @@ def check_sh(text):
 
 
 def check_shell(text):
-    """Commands that build the project or need a GPU. The other tests run them; here their files and targets must exist."""
+    """Commands that build or need a GPU. Other tests run them; here their files and targets must exist."""
     run("bash", "-nc", text)
     for path in re.findall(r"\b(?:scripts|bench|bindings)/[\w./-]+", text):
         assert (ROOT / path).exists()

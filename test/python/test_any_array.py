@@ -134,6 +134,16 @@ def test_a_tuple_of_values(each):
     same(pairs, [[[3, 3], [0, 0]], [[2, 2], [1, 1]]])
 
 
+def test_several_masks_for_columns_along_an_axis(each, random):
+    a, b = random.integers(0, 3, (2, 9, 5)).astype("int32")
+    first, second = random.random((2, 9, 5)) < 0.7
+    bits = segsort.Bitmap(each(np.packbits(np.append([0, 0, 0], first), bitorder="little")), 3)
+    _, masks = segsort.sort((each(a), each(b)), 0, mask=bits, column_masks=(None, each(second)))
+    order = np.lexsort((np.where(first & second, b, 9), np.where(first, a, 9)), 0)
+    same(masks[0].bits[:6], np.packbits(np.take_along_axis(first, order, 0), bitorder="little"))
+    same(masks[1], np.take_along_axis(first & second, order, 0))
+
+
 def test_a_library_with_only_the_array_api():
     xp = pytest.importorskip("array_api_strict")
     if not segsort.SIMULATED:
@@ -181,9 +191,35 @@ def test_times_are_padded_with_nat(times):
     assert back(segsort.unique(dates).values).dtype == "datetime64[D]"
 
 
-def test_the_advice_for_a_median_of_times_leaves_nat_out(times):
+def test_a_median_of_times_takes_an_item(times):
     there, back = times
     spans = there(np.array([5, "NaT", "NaT", 7, 1], "timedelta64[s]"))
-    with pytest.raises(TypeError, match="such as 'lower', and nans='omit'"):
+    with pytest.raises(TypeError, match="needs a method that takes an item, such as 'lower'"):
         segsort.median(spans)
+    assert np.isnat(back(segsort.quantile(spans, [0.5], method="lower"))[0])
     assert back(segsort.quantile(spans, [0.5], method="lower", nans="omit"))[0] == np.timedelta64(5, "s")
+
+
+def test_out_may_overlap_any_input(main):
+    keys = main([4, 3, 2, 1], "float32")
+    segsort.sort(keys[:3], out=keys[1:])
+    same(keys, [4, 2, 3, 4])
+    keys, first, second = main([3, 1, 2], "float32"), main([30, 10, 20], "int32"), main([6, 4, 5], "int32")
+    segsort.sort(keys, values=(first, second), out=(keys, (second, first)))
+    same(first, [4, 5, 6])
+    same(second, [10, 20, 30])
+
+
+@pytest.mark.skipif(not segsort.SIMULATED, reason="only NumPy has such dtypes")
+def test_fields_of_packed_records():
+    keys, records = np.float32([[3, 1, 2], [9, 8, 7]]), np.zeros((2, 3), [("flag", "i1"), ("number", "i8")])
+    segsort.argsort(keys, 0, origin="array", out=records["number"])
+    same(records["number"], [[0, 1, 2], [3, 4, 5]])
+    same(segsort.sort(keys[0], segment_ids=records["number"][0]), keys[0])
+    sorter = segsort.Sorter("float32", values_dtype="S3")
+    same(sorter(keys[0], values=np.array([b"c", b"abc", b"b"]))[1], [b"abc", b"b", b"c"])
+
+
+def test_a_named_pair_of_offsets(main):
+    pair = segsort.Sorted(main([0], "int32"), main([2], "int32"))
+    same(segsort.sort(main([3, 1, 0], "float32"), offsets=pair), [1, 3, 0])

@@ -109,7 +109,7 @@ def test_wide_columns_and_dates(random):
     [
         (lambda a: segsort.argsort((a,) * 9), ValueError, "the limit is 8"),
         (lambda a: segsort.unique((a,) * 5), segsort.Error, "the limit for columns is 128 bits"),
-        (lambda a: segsort.unique((a[None], a[:, None]), None), ValueError, r"keys has shape \(3, 1\)"),
+        (lambda a: segsort.unique((a[None], a[:, None]), None), ValueError, r"keys\[1\] has shape \(3, 1\)"),
         (lambda a: segsort.unique(a[None], None, mask=a[:, None] > 0), ValueError, r"mask has shape \(3, 1\)"),
         (lambda a: segsort.argsort((a, a[:2])), ValueError, r"keys\[1\] has shape \(2,\)"),
         (lambda a: segsort.argsort((a, a.astype("complex64"))), TypeError, r"keys\[1\] has dtype complex64"),
@@ -123,3 +123,8 @@ def test_wide_columns_and_dates(random):
 def test_refusals(main, call, error, words):
     with pytest.raises(error, match=words):
         call(main([1, 2, 3], "float32"))
+
+
+def test_the_bitmap_of_unique_columns_ends_in_zeros(main):
+    ones = main(np.ones(40), "float32")
+    same(segsort.unique((ones, ones), mask=segsort.Bitmap(main([255] * 5, "uint8")))[3][0].bits, [1, 0, 0, 0])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import segsort.dask
 from distributed import Client, LocalCluster
-from support import HAS_DEVICE, order_of_segments, same
+from support import HAS_DEVICE, order_of_segments, same, to_host
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,24 @@ def test_rows(main, random, worker_cache):
     same(top_indices, np.argsort(-host, kind="stable")[:, :3])
     same(sliced, np.sort(host[:, ::2]))
     assert segsort.SIMULATED or not list(worker_cache.iterdir())
+
+
+def test_questions(main, random, worker_cache):
+    host = random.integers(0, 9, (4, 3, 20)).astype("float32")
+    rows = da.from_array(main(host), chunks=(3, 2, -1))
+    for name, *arguments in ["kthvalue", 2], ["quantile", [0.25, 0.5]], ["median"], ["rank"], ["unique"]:
+        found, expected = (
+            getattr(module, name)(keys, *arguments) for module, keys in ((segsort.dask, rows), (segsort, main(host)))
+        )
+        for lazy, array in zip(found, expected, strict=True) if isinstance(found, tuple) else [(found, expected)]:
+            assert lazy.dtype == array.dtype
+            same(lazy.compute(), to_host(array))
+
+
+def test_unique_keys_of_empty_rows(main, worker_cache):
+    same(
+        segsort.dask.unique(da.from_array(main(np.zeros((3, 0)), "float32"), chunks=(2, -1))).offsets.compute(), [0] * 4
+    )
 
 
 def test_ragged_partitions(main, random, worker_cache):

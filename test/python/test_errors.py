@@ -39,7 +39,7 @@ BAD_CALLS = [
     (TypeError, "out has dtype int32", lambda a, x: segsort.sort(x, out=ints(a, 0, 0, 0, 0))),
     (ValueError, "out has shape", lambda a, x: segsort.sort(x, out=x[:3])),
     (ValueError, "out has 2 arrays", lambda a, x: segsort.sort(x, out=(x, x))),
-    (ValueError, "out overlaps keys", lambda a, x: segsort.sort(x[:3], out=x[1:])),
+    (ValueError, "out has the same memory twice", lambda a, x: segsort.sort(x, values=x, out=(x, x))),
     (TypeError, "dtype is int16", lambda a, x: segsort.argsort(x, dtype="int16")),
     (ValueError, "k is 5", lambda a, x: segsort.topk(x, 5)),
     (ValueError, "k is -1", lambda a, x: segsort.topk(x, -1)),
@@ -168,7 +168,7 @@ def test_what_each_library_forbids(each):
     if each.name == "jax":
         with pytest.raises(ValueError, match="out is read-only"):
             segsort.sort(keys, out=keys)
-        with pytest.raises(TypeError, match="positions would need a result of int64"):
+        with pytest.raises(TypeError, match="positions cannot have the dtype int64"):
             segsort.argsort(keys, dtype="int64")
     elif each.name == "torch":
         with pytest.raises(ValueError, match="keys cannot be used: it is torch.sparse_coo"):

@@ -4,7 +4,7 @@ import gc
 
 import pytest
 import segsort
-from support import HAS_DEVICE
+from support import HAS_DEVICE, OnlyDLPack
 
 if segsort.SIMULATED or not HAS_DEVICE:
     pytest.skip("these need a GPU", allow_module_level=True)
@@ -181,3 +181,28 @@ def test_large_transposed_tensors_keep_their_bits(dtype):
         if not view.is_neg() or dtype == torch.float32:
             found, expected = (segsort.sort(keys).view(torch.uint8) for keys in (view, view.contiguous().resolve_neg()))
             assert torch.equal(found, expected)
+
+
+def test_another_librarys_keys_go_to_cupys_current_stream():
+    keys = normal((4, 100000))
+    with cupy.cuda.Stream(non_blocking=True):
+        assert torch.equal(torch.from_dlpack(segsort.sort(OnlyDLPack(keys))), keys.sort().values)
+
+
+def test_a_result_may_be_used_on_another_stream():
+    keys, other = normal((4, 100000)), torch.cuda.Stream()
+    expected, ordered = keys.sort().values, segsort.sort(keys)
+    other.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(other):
+        torch.cuda._sleep(10**8)
+        copied = ordered.clone()
+    ordered.record_stream(other)
+    del ordered
+    torch.zeros_like(keys)
+    other.synchronize()
+    assert torch.equal(copied, expected)
+
+
+def test_a_lack_of_memory_is_torchs_error():
+    with pytest.raises(torch.OutOfMemoryError):
+        segsort.sort(normal(1000).expand(10**8, -1))

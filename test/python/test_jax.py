@@ -54,6 +54,7 @@ def test_vmap():
     keys = normal(3, 4, 5)
     same(jax.vmap(jax.vmap(segsort.argsort), in_axes=2)(keys), np.argsort(np.moveaxis(keys, 2, 0)))
     same(jax.vmap(lambda row: segsort.argsort(row, origin="array"))(keys[0]), np.argsort(keys[0]))
+    assert jax.vmap(lambda row: segsort.argsort(row, origin="array"))(keys[:0]).shape == (0, 4, 5)
     by_sizes = jax.jit(jax.vmap(lambda sizes: segsort.sort(jnp.float32([3, 2, 1]), sizes=sizes)))
     same(by_sizes(jnp.int32([[1, 2], [2, 1]])), [[3, 1, 2], [2, 3, 1]])
 
@@ -92,6 +93,10 @@ def test_sharding(kind):
             same(jax.grad(lambda x: (segsort.sort(x) ** 2).sum())(keys), 2 * host)
         by_rows = jax.device_put(host, jax.P("a", "b"))
         assert "all-gather" not in jax.jit(step).lower(by_rows).compile().as_text()
+        along_the_first = jax.jit(lambda x: segsort.quantile(x, [0.25, 0.5], 0))
+        by_columns = jax.device_put(host, jax.P(None, "a", "b"))
+        assert "all-gather" not in along_the_first.lower(by_columns).compile().as_text()
+        np.testing.assert_allclose(along_the_first(by_columns), np.quantile(host, [0.25, 0.5], 0), atol=1e-6)
         mapped = jax.shard_map(step, in_specs=jax.P("a", "b"), out_specs=jax.P("a", "b"))
         jax.tree.map(same, jax.jit(mapped)(by_rows), expected)
 
@@ -122,6 +127,8 @@ def test_wide_arrays_of_another_library(main):
     keys = jnp.float32([3, 1, 2])
     with pytest.raises(ValueError, match="is outside"):
         segsort.sort(keys, offsets=main([0, 2**32 + 3], "int64"))
+    with pytest.raises(ValueError, match="is outside"):
+        segsort.sort(keys, offsets=(main([-7], "int64"), main([-3], "int64")))
     same(segsort.argsort(keys, out=main([0, 0, 0], "int64")), [1, 2, 0])
     assert segsort.argsort(keys, offsets=main([0, 3], "int32")).dtype == "int32"
 
@@ -166,3 +173,30 @@ def test_bounds_from_numpy_do_not_widen_ranks():
 def test_a_traced_q_is_refused_by_name():
     with pytest.raises(TypeError, match="q is traced"):
         jax.jit(segsort.quantile)(normal(6), 0.5)
+
+
+def test_gradients_with_no_promotion_of_ranks():
+    keys, offsets = normal(3, 10), jnp.int32([1, 4])
+    with jax.numpy_rank_promotion("raise"):
+        same(jax.grad(lambda x: segsort.median(x).sum())(keys).sum(-1), [1, 1, 1])
+        same(jax.grad(lambda x: segsort.sort(x, offsets=offsets).sum())(keys), np.ones((3, 10)))
+    with jax.numpy_dtype_promotion("strict"):
+        best = jax.grad(lambda x: segsort.topk(x, 2, mask=segsort.Bitmap(jnp.uint8([0b001])), fill=0)[0].sum())
+        same(best(jnp.float32([1, 9, 8])), [1, 0, 0])
+
+
+def test_an_export_runs_in_another_process(tmp_path):
+    def step(keys):
+        return segsort.topk(keys, 2).indices, segsort.sort(keys, key="float key(float x) { return -x; }")
+
+    checks = [jax.export.DisabledSafetyCheck.custom_call("segsort")]
+    for name, shape in ("symbolic", jax.export.symbolic_shape("rows, 3")), ("fixed", (1, 3)):
+        exported = jax.export.export(jax.jit(step), disabled_checks=checks)(jax.ShapeDtypeStruct(shape, "float32"))
+        (tmp_path / name).write_bytes(exported.serialize())
+    ran = run_python(f"""
+import pathlib, jax, segsort.jax
+for file in pathlib.Path({str(tmp_path)!r}).iterdir():
+    program = jax.export.deserialize(bytearray(file.read_bytes()))
+    print([one.tolist() for one in program.call(jax.numpy.float32([[1, 3, 2]]))])
+""")
+    assert ran.stdout.count("[[[1, 2]], [[3.0, 2.0, 1.0]]]") == 2, ran.stderr

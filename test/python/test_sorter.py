@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 import segsort
-from support import same
+from support import HAS_DEVICE, run_python, same
 
 
 def test_a_sorter_is_like_its_function(main):
@@ -52,3 +52,40 @@ def test_it_refuses_what_it_was_not_built_for(main):
         segsort.Sorter("float32", archs=[12])
     with pytest.raises(ValueError, match="archs"):
         segsort.Sorter("float32", archs=[2**32 + 90])
+
+
+def test_it_serves_every_function(main):
+    keys = main([[2, 9, 4, 4]], "float32")
+
+    def sorter(function, **options):
+        return segsort.Sorter.from_blob(segsort.Sorter("float32", function, **options).blob)
+
+    same(sorter("kthvalue")(keys, 2).indices, [2])
+    same(sorter("median")(keys), [4])
+    same(sorter("quantile")(keys, [0, 1]), [[2], [9]])
+    same(sorter("rank", method="average")(keys), [[1, 4, 2.5, 2.5]])
+    same(sorter("unique", result_dtype="int32")(keys).counts, [1, 2, 1])
+    with pytest.raises(ValueError, match="size does not go with"):
+        sorter("median")(keys, size=1)
+
+
+@pytest.mark.skipif(not HAS_DEVICE, reason="there is no GPU")
+def test_its_calls_build_nothing(tmp_path):
+    options = {
+        "nulls": "first",
+        "descending": True,
+        "values_dtype": ("uint8", 12),
+        "key": "int key(int x) { return -x; }",
+    }
+    (tmp_path / "blob").write_bytes(segsort.Sorter("int32", **options).blob)
+    ran = run_python(
+        f"""
+import pathlib, segsort
+xp = __import__("numpy" if segsort.SIMULATED else "cupy")
+sorter = segsort.Sorter.from_blob(pathlib.Path({str(tmp_path / "blob")!r}).read_bytes())
+print(sorter(xp.array([[3, 1], [2, 4]], "int32"), axis=0, values=xp.zeros((2, 2, 3), "float32"))[0].tolist())
+""",
+        SEGSORT_DUMP_DIR=str(tmp_path / "dump"),
+    )
+    assert ran.stdout == "[[2, 1], [3, 4]]\n", ran.stderr
+    assert not (tmp_path / "dump").exists()

@@ -14,6 +14,7 @@ if not HAS_DEVICE:
     pytest.skip("there is no GPU", allow_module_level=True)
 TorchDispatchMode = torch.utils._python_dispatch.TorchDispatchMode
 DEVICE = "cpu" if segsort.SIMULATED else "cuda"
+HAS_JIT_TRACE = torch.__version__ < (2, 16)
 
 
 def floats(numbers, **options):
@@ -103,10 +104,15 @@ def test_opcheck():
     with Recorder():
         segsort.topk(keys, 2), segsort.topk(keys, 2, 0), segsort.topk(keys, 2, offsets=offsets)
         segsort.quantile(keys, [0.3, 0.5]), segsort.rank(keys, method="min"), segsort.unique(keys, size=30)
-    assert len(calls) == 6
-    for operator, (_, *others) in calls:
-        for given in keys, keys.clone().requires_grad_():
-            torch.library.opcheck(operator, (given, *others))
+        (
+            segsort.median(keys, None, True),
+            segsort.kthvalue(keys, [1, 2], offsets=offsets, fill=0),
+            segsort.sort(keys, mask=[]),
+        )
+        segsort.sort((keys, keys), 0, values=keys[..., None], column_masks=(None, keys > 0))
+    assert len(calls) >= 10
+    for operator, arguments in calls:
+        torch.library.opcheck(operator, arguments)
 
 
 def test_one_graph_for_every_shape():
@@ -166,7 +172,7 @@ def test_tracers():
 
     example = floats([1, 3, 2])
     sort(example)
-    tracers = [torch.jit.trace(sort, example), torch.fx.symbolic_trace(sort)]
+    tracers = [torch.fx.symbolic_trace(sort), *([torch.jit.trace(sort, example)] if HAS_JIT_TRACE else [])]
     tracers += [make_fx(sort, tracing_mode=mode)(example) for mode in ("real", "fake", "symbolic")]
     for traced in *tracers, make_fx(sort, pre_dispatch=True)(example), torch.func.functionalize(sort):
         same(traced(floats([9, 8, 7])), [7, 8, 9])
@@ -368,7 +374,7 @@ def test_no_tracer_keeps_the_count_of_unique_keys():
         torch.compile(Module(), fullgraph=True, backend="aot_eager"),
         torch.compile(Module(), backend="aot_eager"),
         torch.export.export(Module(), (first,)).module(),
-        torch.jit.trace(Module(), first),
+        *([torch.jit.trace(Module(), first)] if HAS_JIT_TRACE else []),
     ):
         same(traced(first), [1, 2])
         same(traced(floats([3, 1, 2, 2])), [1, 2, 3])
@@ -425,3 +431,80 @@ def test_a_result_without_a_gradient_can_take_one_in_place(function):
         weight, before = torch.ones_like(result, requires_grad=True), result.clone()
         result.mul_(weight).sum().backward()
         same(weight.grad, before.cpu())
+
+
+def test_a_tangent_under_a_mode():
+    from torch.utils.flop_counter import FlopCounterMode
+
+    with FlopCounterMode(display=False):
+        same(torch.func.jvp(top_two, (floats([1, 3, 2]),), (floats([4, 5, 6]),))[1], [5, 6])
+
+
+@pytest.mark.skipif(not HAS_JIT_TRACE, reason="this PyTorch has none")
+@pytest.mark.filterwarnings("ignore")
+def test_jit_trace_keeps_no_size():
+    with pytest.raises(TypeError, match="k is traced"):
+        torch.jit.trace(lambda keys: segsort.topk(keys, keys.shape[0] // 2).values, normal(5))
+    traced = torch.jit.trace(lambda keys: segsort.median(keys), normal(2, 3, 3))
+    same(traced(normal(3, 2, 3)), normal(3, 2, 3).median(-1).values.cpu())
+
+
+@pytest.mark.skipif(not HAS_JIT_TRACE, reason="this PyTorch has none")
+@pytest.mark.filterwarnings("ignore")
+def test_traced_calls_may_share_their_bounds():
+    constant = ints([1, 2])
+
+    def step(keys, sizes):
+        return segsort.topk(keys, 1, sizes=sizes).values + segsort.topk(-keys, 1, sizes=constant).values
+
+    traced = torch.jit.trace(step, (floats([3, 1, 2]), ints([1, 2])))
+    for _ in range(4):
+        same(traced(floats([5, 4, 6]), ints([2, 1])), [[0], [2]])
+
+
+def test_a_sorter_with_wide_values_is_traced():
+    sorter = segsort.Sorter("float32", values_dtype=("float32", 2))
+
+    def step(keys, values):
+        return sorter(keys, values=values)[1]
+
+    for traced in torch.compile(step, fullgraph=True, backend="eager"), torch.fx.symbolic_trace(step):
+        same(traced(floats([2, 1]), floats([[1, 2], [3, 4]])), [[3, 4], [1, 2]])
+
+
+def test_export_with_k_as_a_tensor():
+    class Module(torch.nn.Module):
+        def forward(self, keys, k):
+            return segsort.topk(keys, k).values
+
+    exported = torch.export.export(Module(), (floats([1, 3, 2]), torch.tensor(1))).module()
+    same(exported(floats([1, 3, 2]), torch.tensor(2)), [3, 2])
+
+
+GRADIENTS = {
+    "sort with gaps along axis 0": lambda x, y: segsort.sort(x, 0, values=y, offsets=ints([1, 3])),
+    "a tuple of values": lambda x, y: segsort.topk(x, 3, values=(y, x), sizes=ints([2, 3]), fill=0)[1],
+    "windows": lambda x, y: segsort.topk(x, 2, offsets=(ints([0, 1]), ints([4, 5])))[:1],
+    "a bitmap": lambda x, y: segsort.topk(x, 3, 0, mask=segsort.Bitmap(ints([77] * 3).byte()), fill=0)[:1],
+    "columns": lambda x, y: segsort.topk(
+        (x, y[..., 0]), 4, column_masks=(None, ints([[1, 0, 1, 0, 1]] * 4) > 0), fill=0
+    )[0],
+    "quantiles": lambda x, y: [segsort.quantile(x, [0.3, 0.35, 1], 0, sizes=ints([3, 0, 1]), fill=0)],
+    "a median of all": lambda x, y: [segsort.median(x, None, True), segsort.kthvalue(x, [2, 2], None).values],
+}
+
+
+@pytest.mark.parametrize("name", GRADIENTS)
+def test_gradients_eagerly_and_by_gathers(name):
+    def loss(*inputs):
+        return sum((result * normal(*result.shape)).sum() for result in GRADIENTS[name](*inputs))
+
+    inputs, steps = (normal(4, 5), normal(4, 5, 2)), (normal(5, 4).T, normal(2, 5, 4).permute(2, 1, 0))
+    transformed = torch.func.grad(loss, (0, 1))(*inputs)
+    leaves = [array.clone().requires_grad_() for array in inputs]
+    torch.testing.assert_close(torch.autograd.grad(loss(*leaves), leaves, materialize_grads=True), transformed)
+    above, below = (
+        loss(*[one + sign * step / 512 for one, step in zip(inputs, steps, strict=True)]) for sign in (1, -1)
+    )
+    slope = sum((gradient * step).sum() for gradient, step in zip(transformed, steps, strict=True))
+    torch.testing.assert_close((above - below) * 256, slope, atol=0.01, rtol=0)

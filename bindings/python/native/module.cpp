@@ -1,5 +1,5 @@
-// The library, for the package's own use. segsort/_native.pyi describes it. SEGSORT_MODULE names the module, of which
-// there is one for the GPU and one for the simulator.
+// The array layer, for the package's own use. segsort/_native.pyi describes it. SEGSORT_MODULE names the module, of
+// which there is one for the GPU and one for the simulator.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
@@ -7,7 +7,16 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "launcher.h"
+#include <bit>
+
+#include "arrays/devices.h"
+#include "arrays/handles.h"
+#include "arrays/operator.h"
+#include "arrays/refusal.h"
+#include "arrays/run.h"
+#include "reader.h"
+#include "torch_eager.h"
+#include "torch_operators.h"
 #include "xla.h"
 
 namespace segsort::python {
@@ -15,238 +24,173 @@ namespace {
 
 namespace nb = nanobind;
 using namespace nb::literals;
+using namespace arrays;
 
-std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-nb::bytes blob_of(const Handle& handle) {
-  const std::vector<unsigned char> blob = handle.serialize();
-  return nb::bytes(blob.data(), blob.size());
+template <class Numbers>
+nb::tuple tuple_of(const Numbers& numbers) {
+  nb::list list;
+  for (const auto number : numbers) list.append(number);
+  return nb::tuple(list);
 }
 
-// The package words the library's messages for its own callers.
 void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) try {
   std::rethrow_exception(thrown);
-} catch (const Error& error) {
-  const nb::object raised = nb::module_::import_("segsort._binding").attr("error_for")(nb::bytes(error.what()));
+} catch (const Refusal& refusal) {
+  const nb::object raised = nb::module_::import_("segsort._binding")
+                                .attr("error_in")(nb::bytes(refusal.what()).attr("decode")("utf-8", "replace"));
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
-void bind_constants(nb::module_& module) {
-#define CONSTANT(name) module.attr(#name) = static_cast<int>(SEGSORT_##name);
-  // clang-format off
-  CONSTANT(NONE) CONSTANT(BOOL) CONSTANT(I8) CONSTANT(I16) CONSTANT(I32) CONSTANT(I64) CONSTANT(U8) CONSTANT(U16)
-  CONSTANT(U32) CONSTANT(U64) CONSTANT(F16) CONSTANT(BF16) CONSTANT(F32) CONSTANT(F64) CONSTANT(BYTES)
-  CONSTANT(SORT) CONSTANT(TOP_K) CONSTANT(ASCENDING) CONSTANT(DESCENDING)
-  CONSTANT(SELECT) CONSTANT(SELECT_RANKS) CONSTANT(SELECT_LOWER) CONSTANT(SELECT_HIGHER) CONSTANT(SELECT_NEAREST)
-  CONSTANT(SELECT_LINEAR) CONSTANT(SELECT_MIDPOINT) CONSTANT(UNIQUE) CONSTANT(RANK) CONSTANT(RANK_ORDINAL)
-  CONSTANT(RANK_MIN) CONSTANT(RANK_MAX) CONSTANT(RANK_DENSE) CONSTANT(RANK_AVERAGE)
-  CONSTANT(NAN_OMIT) CONSTANT(NAN_PROPAGATE)
-  CONSTANT(NAN_GREATEST) CONSTANT(NAN_LAST) CONSTANT(NAN_FIRST) CONSTANT(NAN_TOTAL_ORDER)
-  CONSTANT(NOT_NULLABLE) CONSTANT(NULLS_FIRST) CONSTANT(NULLS_LAST)
-  CONSTANT(NO_INDEX) CONSTANT(INDEX_IN_SEGMENT) CONSTANT(INDEX_IN_ARRAY) CONSTANT(INDEX_IN_ROW)
-  CONSTANT(CODE_LTOIR) CONSTANT(CODE_CPP) CONSTANT(BUILD_NO_KEYS_OUT) CONSTANT(BUILD_BY_POSITION)
-  CONSTANT(BROADCAST_KEYS) CONSTANT(BROADCAST_VALUES) CONSTANT(SPEND_SCRATCH) CONSTANT(COPY_GAPS)
-  CONSTANT(BROADCAST_BOUNDS) CONSTANT(BROADCAST_K) CONSTANT(DISJOINT) CONSTANT(CHECK_FIRST) CONSTANT(CHECK_ONLY)
-  CONSTANT(BYTE_MASK_OUT) CONSTANT(WHOLE_MASK_OUT) CONSTANT(FILL_NULLS) CONSTANT(KEEP_UNUSED)
-  CONSTANT(AS_OFFSETS) CONSTANT(AS_PAIRS) CONSTANT(AS_SIZES) CONSTANT(AS_IDS)
-  // clang-format on
-#undef CONSTANT
-}
+// `describe` gives each array's View, which lives as long as this.
+struct Reader {
+  Reader(std::string_view function, const nb::dict& fields, nb::handle describe)
+      : call(read_call(function, fields, [&](nb::handle given, nb::handle field) {
+          return array_of(given, views.emplace_back(nb::cast<nb::tuple>(describe(given, field))));
+        })) {}
 
-// A description with what it points to, unless that is a handle's.
-struct Description : segsort_build_desc {
-  Description() : segsort_build_desc() {}
-  explicit Description(const Handle& handle) : segsort_build_desc(handle.desc()) {}
-
-  void set_operator(bool compares, const std::string& its_name, const std::vector<std::pair<int, nb::bytes>>& parts) {
-    name = its_name;
-    (compares ? less : project).name = name.c_str();
-    texts = parts;
-    entries.clear();
-    for (const auto& [kind, text] : texts)
-      entries.push_back({text.c_str(), text.size(), static_cast<std::uint32_t>(kind), 0});
-    code = entries.data();
-    num_code = entries.size();
+  static Array array_of(nb::handle given, const nb::tuple& view) {
+    const auto numbers_in = [](nb::handle sequence) {
+      Shape numbers;
+      for (const nb::handle number : sequence) numbers.push_back(nb::cast<std::int64_t>(number));
+      return numbers;
+    };
+    Dtype dtype = dtype_named(text_in(view[1]), nb::cast<std::int64_t>(view[2]));
+    dtype.tag = reinterpret_cast<std::intptr_t>(given.ptr());
+    Array array = Array::dense(std::bit_cast<void*>(nb::cast<std::uintptr_t>(view[0])), dtype, numbers_in(view[3]),
+                               nb::cast<int>(view[5]));
+    if (!view[4].is_none()) array.strides = numbers_in(view[4]);
+    return array;
   }
 
-  void add_column(std::uint32_t kind, std::uint32_t its_order, std::uint32_t nans, std::uint32_t nulls) {
-    all_columns.push_back({{kind}, its_order, nans, nulls});
-    columns = all_columns.data();
-    num_columns = all_columns.size();
-  }
-
-  [[nodiscard]] nb::bytes build(const std::vector<std::uint32_t>& for_archs) const {
-    segsort_build_desc desc = *this;
-    desc.archs = for_archs.empty() ? nullptr : for_archs.data();
-    desc.num_archs = for_archs.size();
-    return blob_of([&] {
-      const nb::gil_scoped_release unlocked;
-      return Handle(desc);
-    }());
-  }
-
-  std::string name;
-  std::vector<std::pair<int, nb::bytes>> texts;
-  std::vector<segsort_code> entries;
-  std::vector<segsort_column> all_columns;
+  Few<nb::tuple> views;
+  Call call;
 };
 
-void bind_building(nb::module_& module) {
-  nb::class_<segsort_type>(module, "Type")
-      .def_rw("kind", &segsort_type::kind)
-      .def_rw("size", &segsort_type::size)
-      .def_rw("alignment", &segsort_type::alignment);
-  nb::class_<segsort_input>(module, "Input").def_rw("type", &segsort_input::type);
+// `allocate` takes a shape, a dtype's name and any array that has that dtype, and gives a new array and its address.
+class Allocator final : public Memory {
+ public:
+  explicit Allocator(nb::handle allocate) : allocate_(allocate) {}
 
-  // A graph or a running kernel may use a handle until the process ends.
-  nb::class_<Handle>(module, "Handle")
-      .def_static(
-          "of_blob",
-          [](const nb::bytes& blob) {
-            const std::string_view bytes(blob.c_str(), blob.size());
-            const nb::gil_scoped_release unlocked;
-            return new Handle(Handle::deserialize(bytes.data(), bytes.size()));
-          },
-          nb::rv_policy::reference)
-      .def("describe", &Handle::describe);
-  module.def("validate_blob", [](const nb::bytes& blob) { Handle::validate(blob.data(), blob.size()); });
+  void* result(const Output& output) override {
+    const nb::gil_scoped_acquire locked;
+    const nb::handle like =
+        output.dtype.tag == Dtype::kNoTag ? nb::none() : nb::handle(std::bit_cast<PyObject*>(output.dtype.tag));
+    const nb::object made = allocate_(tuple_of(output.shape), output.dtype.name, like);
+    results.append(made[0]);
+    return std::bit_cast<void*>(nb::cast<std::uintptr_t>(made[1]));
+  }
 
-#define FIELD(name) def_rw(#name, &Description::name)
-  nb::class_<Description>(module, "Description")
-      .def(nb::init<>())
-      .def(nb::init<const Handle&>(), nb::keep_alive<1, 2>())
-      .FIELD(algorithm)
-      .FIELD(flags)
-      .FIELD(index)
-      .FIELD(order)
-      .FIELD(nan_order)
-      .FIELD(null_order)
-      .FIELD(keys)
-      .FIELD(values)
-      .FIELD(offsets)
-      .FIELD(lengths)
-      .FIELD(k_per_segment)
-      .FIELD(projected)
-      .FIELD(method)
-      .FIELD(result)
-      .def("add_column", &Description::add_column)
-      .def("set_operator", &Description::set_operator)
-      .def("build", &Description::build);
-#undef FIELD
-}
-
-// The roles of a launcher's addresses, converted once.
-struct Roles {
-  std::vector<Role> all;
-};
-
-// Makes the outputs that are not given, of which the last may be scratch, launches, and returns the others. Every
-// eager call ends here, which takes the host less time than the same in Python.
-nb::list run(const Launcher& launcher, const Roles& roles, const nb::tuple& allocators, nb::handle address_of,
-             nb::handle current_stream, nb::handle wait, nb::handle inputs, nb::handle given) {
-  std::vector<std::uintptr_t> addresses;
-  addresses.reserve(roles.all.size());
-  const auto use = [&](nb::handle array) { addresses.push_back(nb::cast<std::uintptr_t>(address_of(array))); };
-  for (const nb::handle array : inputs) use(array);
+  void* scratch(std::int64_t bytes) override {
+    const nb::gil_scoped_acquire locked;
+    scratch_ = allocate_(nb::make_tuple(bytes), "uint8", nb::none());
+    return std::bit_cast<void*>(nb::cast<std::uintptr_t>(scratch_[1]));
+  }
 
   nb::list results;
-  const std::size_t count = allocators.size() - (launcher.scratch_size() > 0 ? 1 : 0);
-  const bool are_given = nb::len(given) > 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const nb::object array = are_given && !given[i].is_none() ? nb::object(given[i]) : allocators[i]();
-    use(array);
-    results.append(array);
-  }
-  const nb::object scratch = count < allocators.size() ? allocators[count]() : nb::object();
-  if (scratch.is_valid()) use(scratch);
 
-  const auto stream = nb::cast<std::uintptr_t>(current_stream());
+ private:
+  nb::handle allocate_;
+  nb::object scratch_;
+};
+
+nb::list run_call(std::string_view function, const nb::dict& fields, nb::handle describe, nb::handle allocate,
+                  std::uintptr_t stream, bool waits) {
+  const Reader reader(function, fields, describe);
+  Allocator allocator(allocate);
   {
-    const nb::gil_scoped_release released;
-    launcher.launch(roles.all, addresses, reinterpret_cast<void*>(stream));  // NOLINT(performance-no-int-to-ptr)
+    const nb::gil_scoped_release unlocked;
+    run(reader.call, allocator, std::bit_cast<void*>(stream));
+    if (waits) wait_for(reader.call.keys.device, std::bit_cast<void*>(stream));
   }
-  if (!wait.is_none()) wait(stream);
-  return results;
+  return allocator.results;
 }
 
-void bind_dispatching(nb::module_& module) {
-  nb::enum_<Role>(module, "Role")
-      .value("keys", Role::kKeys)
-      .value("values", Role::kValues)
-      .value("bounds", Role::kBounds)
-      .value("begins", Role::kBegins)
-      .value("ends", Role::kEnds)
-      .value("lengths", Role::kLengths)
-      .value("k_per_segment", Role::kKPerSegment)
-      .value("mask", Role::kMask)
-      .value("column", Role::kColumn)
-      .value("column_mask", Role::kColumnMask)
-      .value("column_out", Role::kColumnOut)
-      .value("results", Role::kResults)
-      .value("offsets_out", Role::kOffsetsOut)
-      .value("keys_out", Role::kKeysOut)
-      .value("values_out", Role::kValuesOut)
-      .value("mask_out", Role::kMaskOut)
-      .value("scratch", Role::kScratch)
-      .value("unused", Role::kUnused);
-  nb::class_<Roles>(module, "Roles").def(nb::init<std::vector<Role>>());
-
-#define FIELD(name) def_rw(#name, &segsort_dispatch_args::name)
-  nb::class_<segsort_dispatch_args>(module, "Counts")
-      .def("__init__", [](segsort_dispatch_args* self) { *self = {}; })
-      .FIELD(num_items)
-      .FIELD(num_segments)
-      .FIELD(max_segment_length)
-      .FIELD(segment_length)
-      .FIELD(k)
-      .FIELD(keys_stride)
-      .FIELD(values_stride)
-      .FIELD(segments_as)
-      .FIELD(bounds_type)
-      .FIELD(num_rows)
-      .FIELD(byte_masks)
-      .FIELD(max_unique)
-      .FIELD(flags);
-#undef FIELD
-
-  nb::class_<Launcher>(module, "Launcher")
-      .def("__init__",
-           [](Launcher* self, const Handle& handle, const segsort_dispatch_args& counts, const nb::bytes& fill,
-              const nb::bytes& value_fill, std::vector<std::int64_t> bit_offsets, const std::vector<double>& wanted) {
-             new (self)
-                 Launcher(handle, counts, string_of(fill), string_of(value_fill), std::move(bit_offsets), wanted);
-           })
-      .def_prop_ro("scratch_size", &Launcher::scratch_size)
-      .def("run", &run, "roles"_a, "allocators"_a, "address_of"_a, "current_stream"_a, "wait"_a.none(), "inputs"_a,
-           "given"_a)
-      .def("offer_to_xla", [](const Launcher& self, const Roles& roles, const std::string& name) {
-        offer_to_xla(name, self, roles.all);
-      });
-  module.def("is_current", [](std::uintptr_t cu_ctx_get_device, int device) {
-    int current = -1;
-    reinterpret_cast<int (*)(int*)>(cu_ctx_get_device)(&current);  // NOLINT(performance-no-int-to-ptr)
-    return current == device;
+void bind_calls(nb::module_& module) {
+  module.def("run", &run_call);
+  module.def("check", [](std::string_view function, const nb::dict& fields, nb::handle describe) {
+    const Plan plan(Reader(function, fields, describe).call);
   });
-  module.def("xla_handler", [](bool on_gpu) { return nb::capsule(xla_handler(on_gpu)); });
+  module.def("prepare", [](std::string_view function, const nb::dict& fields, nb::handle describe) {
+    const Reader reader(function, fields, describe);
+    const nb::gil_scoped_release unlocked;
+    prepare(reader.call, nullptr);
+  });
+  module.def("code_of", [](bool compares, const std::string& name, std::string_view result,
+                           const std::vector<std::pair<std::uint32_t, nb::bytes>>& parts) {
+    std::vector<segsort_code> code;
+    code.reserve(parts.size());
+    for (const auto& [kind, bytes] : parts) code.push_back({bytes.data(), bytes.size(), kind});
+    segsort_build_desc desc{.code = code.data(), .num_code = code.size()};
+    (compares ? desc.less : desc.project).name = name.c_str();
+    if (!compares) desc.projected.kind = dtype_named(result, 0).kind;
+    return Operator::text_of(desc);
+  });
+}
+
+void bind_blobs(nb::module_& module) {
+  module.def("build", [](std::string_view function, const nb::dict& fields, nb::handle describe,
+                         const std::vector<std::uint32_t>& archs) {
+    const Reader reader(function, fields, describe);
+    std::string blob;
+    {
+      const nb::gil_scoped_release unlocked;
+      const Handle handle = Description(Plan(reader.call)).build(archs);
+      std::size_t size = 0;
+      check(segsort_serialize(handle.get(), nullptr, 0, &size));
+      blob.resize(size);
+      check(segsort_serialize(handle.get(), blob.data(), size, &size));
+    }
+    return nb::bytes(blob.data(), blob.size());
+  });
+  module.def("offer", [](const nb::bytes& blob) {
+    const std::string_view bytes = view_of(blob);
+    const nb::gil_scoped_release unlocked;
+    const segsort_handle* const handle = offer(bytes);
+    segsort_build_desc desc{.struct_size = sizeof(desc)};
+    check(segsort_get_desc(handle, &desc));
+    return std::pair(std::string(segsort_describe(handle)), Operator::text_of(desc));
+  });
+  module.def("validate_blob",
+             [](const nb::bytes& blob) { check(segsort_validate_blob(blob.data(), blob.size(), nullptr)); });
 }
 
 // Takes over a DLPack capsule.
-struct View {
+struct Tensor {
   nb::ndarray<nb::ro> array;
 };
 
-void bind_dlpack(nb::module_& module) {
-  nb::class_<View>(module, "View")
+void bind_devices(nb::module_& module) {
+  nb::class_<Tensor>(module, "Tensor")
       .def(nb::init<nb::ndarray<nb::ro>>(), "capsule"_a.noconvert())
-      .def_prop_ro("address", [](const View& self) { return reinterpret_cast<std::uintptr_t>(self.array.data()); })
-      .def_prop_ro("itemsize", [](const View& self) { return self.array.itemsize(); })
-      .def_prop_ro("strides", [](const View& self) {
-        return std::vector<std::int64_t>(self.array.stride_ptr(), self.array.stride_ptr() + self.array.ndim());
-      });
+      .def_prop_ro("address", [](const Tensor& self) { return reinterpret_cast<std::uintptr_t>(self.array.data()); })
+      .def_prop_ro(
+          "dtype",
+          [](const Tensor& self) { return std::pair<int, int>(self.array.dtype().code, self.array.dtype().bits); })
+      .def_prop_ro("shape",
+                   [](const Tensor& self) { return tuple_of(std::span(self.array.shape_ptr(), self.array.ndim())); })
+      .def_prop_ro("strides",
+                   [](const Tensor& self) { return tuple_of(std::span(self.array.stride_ptr(), self.array.ndim())); });
   module.def("is_writable", [](nb::handle capsule) {
     nb::ndarray<> array;
     return nb::try_cast(capsule, array, false);
   });
+  module.def("device_of", [](std::uintptr_t address) { return device_of(std::bit_cast<void*>(address)); });
+  module.def(
+      "wait_for", [](int device, std::uintptr_t stream) { wait_for(device, std::bit_cast<void*>(stream)); },
+      nb::call_guard<nb::gil_scoped_release>());
+  module.def("visible_archs", &visible_archs);
+}
+
+void bind_frameworks(nb::module_& module) {
+  module.def("torch_schema", [](std::string_view function) { return torch_schema(function_named(function)); });
+  module.def("implement_for_torch", [](const std::string& name, std::string_view function) {
+    implement_for_torch(name, function_named(function));
+  });
+  module.def("run_on_tensors", &run_on_tensors);
+  module.def("xla_initializer", [] { return nb::capsule(xla_initializer()); });
+  module.def("xla_executor", [] { return nb::capsule(xla_executor()); });
 }
 
 }  // namespace
@@ -257,8 +201,8 @@ void bind_dlpack(nb::module_& module) {
 SEGSORT_DEFINE_MODULE(SEGSORT_MODULE) {
   nanobind::set_leak_warnings(false);  // frameworks' caches outlive the interpreter
   nanobind::register_exception_translator(segsort::python::raise_in_python);
-  segsort::python::bind_constants(module);
-  segsort::python::bind_building(module);
-  segsort::python::bind_dispatching(module);
-  segsort::python::bind_dlpack(module);
+  segsort::python::bind_calls(module);
+  segsort::python::bind_blobs(module);
+  segsort::python::bind_devices(module);
+  segsort::python::bind_frameworks(module);
 }

@@ -1,14 +1,11 @@
-// Lets XLA's programs dispatch, through its foreign function interface.
+// Lets XLA's programs make calls, through its foreign function interface.
 #pragma once
-
-#include "launcher.h"
 
 namespace segsort::python {
 
-// A call names its launcher in the attribute `launcher`. Its operands and then its results have these roles. Programs
-// may be cached, so a name must mean the same in every process; it is kept until this one ends.
-void offer_to_xla(const std::string& name, const Launcher& launcher, const std::vector<Role>& roles);
-
-void* xla_handler(bool on_gpu);
+// Handlers for the stages of a program. They have no state: a call's attributes say all, by the names of its fields.
+// That of an array field lists its operands.
+void* xla_initializer();
+void* xla_executor();
 
 }  // namespace segsort::python

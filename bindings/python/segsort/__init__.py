@@ -2,11 +2,10 @@
 
 from importlib.metadata import version
 
-from ._binding import SIMULATED, Error
-from ._functions import argsort, sort, topk
-from ._questions import kthvalue, median, quantile, rank, unique
-from ._request import Bitmap, Sorted, Unique
+from ._api import argsort, kthvalue, median, quantile, rank, sort, topk, unique
+from ._binding import SIMULATED
 from ._sorter import Sorter
+from ._types import Bitmap, Error, Sorted, Unique
 
 __version__ = version("segsort")
 __all__ = [

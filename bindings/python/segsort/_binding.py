@@ -1,4 +1,4 @@
-"""Loads the compiled module, for the GPU or the simulator, and words its errors."""
+"""Loads the compiled module, for the GPU or the simulator."""
 
 import functools
 import importlib
@@ -6,14 +6,12 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from ._types import Error
+
 _SETTING = os.environ.get("SEGSORT_SIMULATOR", "")
 if _SETTING not in ("", "0", "1"):
     raise ValueError(f"SEGSORT_SIMULATOR is {_SETTING!r}; it must be 0 or 1")
 SIMULATED = _SETTING == "1"
-
-
-class Error(RuntimeError):
-    """A failure of the compilers, the driver or a blob. Wrong arguments raise TypeError or ValueError."""
 
 
 @functools.cache
@@ -38,27 +36,13 @@ if TYPE_CHECKING:
 else:
     native = _OnFirstUse()
 
-# The library's messages name its own fields.
-_ARGUMENTS = {
-    "keys_in": "keys",
-    "keys_out": "out",
-    "values_in": "values",
-    "values_out": "out[-1]",
-    "begin_offsets": "offsets",
-    "end_offsets": "offsets",
-    "max_segment_length": "max_length",
-    "values.type": "the dtype of the positions",
-    "values.type.size": "the size of an item of values",
-    "num_masks": "the length of mask",
-}
+ERRORS: dict[str, type[Exception]] = {"TypeError": TypeError, "ValueError": ValueError, "Error": Error}
 
 
-def error_for(failure: bytes) -> Exception:
-    """The compiled module raises this, for a status and a message."""
-    status, _, message = failure.decode(errors="replace").partition(": ")
-    message = re.sub(r"\w+(\.\w+)*", lambda word: _ARGUMENTS.get(word[0], word[0]), message)
-    is_the_callers = status in ("SEGSORT_ERROR_INVALID_ARGUMENT", "SEGSORT_ERROR_BAD_SEGMENTS")
-    return ValueError(message) if is_the_callers else Error(f"{status}: {message}")
+def error_in(text: str) -> Exception | None:
+    """The one that the compiled module meant, if this is its message: see arrays/refusal.h."""
+    found = re.match(r"segsort (\w*Error): (.*)", text, re.DOTALL)
+    return ERRORS.get(found[1], Error)(found[2]) if found else None
 
 
-__all__ = ["SIMULATED", "Error", "error_for", "native"]
+__all__ = ["ERRORS", "SIMULATED", "error_in", "native"]

@@ -1,24 +1,21 @@
 """Turns `key` and `less` into device code: a C++ operator that calls the user's source, or Numba's LTO-IR."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ._binding import SIMULATED, Error, native
-from ._dtypes import BUILTINS, name_of, require
+from ._binding import SIMULATED, native
+from ._fields import Call, name_of_dtype
+from ._types import Error, Function
 
-Function = str | Callable[..., Any]
+_SYMBOL = "segsort_operator"
+_LTOIR, _CPP = 0, 1
 
-SYMBOL = "segsort_operator"
-TIMES_SYMBOL = "segsort_times"
-
-
-class Operator(NamedTuple):
-    code: list[tuple[int, bytes]]
-    result: str  # its dtype
-
+# Of each dtype's bits.
+_IN_CPP = {f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+_IN_CPP |= {"bool": "bool", "float16": "uint16_t", "bfloat16": "uint16_t", "float32": "float", "float64": "double"}
 
 # Functions see the two 16-bit floats as float32.
 _WIDENINGS = {
@@ -57,8 +54,30 @@ extern "C" __device__ void {symbol}({parameters}, {result}* result) {{
 """
 
 
-def compile_operator(role: str, function: Function, keys: str, key_dtype: str | None) -> Operator:
+def compiled(call: Call, keys: str) -> Call:
+    """With code for keys of that dtype in place of its `operator`."""
+    role, function, key_dtype = call["operator"]
+    return {
+        **{field: call[field] for field in call if field != "operator"},
+        "code": code_for(role, function, key_dtype, keys),
+    }
+
+
+_codes: dict[Hashable, str] = {}
+
+
+def code_for(role: str, function: Function, key_dtype: str | None, keys: str) -> str:
     """The role is "key" or "less", which is also the name that C++ source must define."""
+    keys = "int64" if keys.startswith(("datetime64", "timedelta64")) else keys
+    if keys not in _IN_CPP:
+        return ""  # the keys are refused
+    identity = role, _fingerprint(function), key_dtype, keys
+    if identity not in _codes:
+        _codes[identity] = _compile(role, function, key_dtype and _result_dtype(key_dtype, "key_dtype"), keys)
+    return _codes[identity]
+
+
+def _compile(role: str, function: Function, key_dtype: str | None, keys: str) -> str:
     seen = "float32" if keys in _WIDENINGS else keys
     names = ["a", "b"] if role == "less" else ["a"]
     result = "bool" if role == "less" else key_dtype
@@ -67,36 +86,32 @@ def compile_operator(role: str, function: Function, keys: str, key_dtype: str | 
     else:
         callee = "segsort_function"
         ltoir, result = _to_ltoir(role, function, callee, [seen] * len(names), result)
-        arguments = ", ".join([BUILTINS[seen].in_cpp] * len(names))
-        definition = f'extern "C" __device__ {BUILTINS[result].in_cpp} {callee}({arguments});'
-        linked = [(native.CODE_LTOIR, ltoir)]
+        definition = f'extern "C" __device__ {_IN_CPP[result]} {callee}({", ".join([_IN_CPP[seen]] * len(names))});'
+        linked = [(_LTOIR, ltoir)]
     source = _OPERATOR.format(
         definition=definition,
-        seen=BUILTINS[seen].in_cpp,
-        stored=BUILTINS[keys].in_cpp,
+        seen=_IN_CPP[seen],
+        stored=_IN_CPP[keys],
         widening=_WIDENINGS.get(keys, "return bits;"),
-        symbol=SYMBOL,
-        parameters=", ".join(f"const {BUILTINS[keys].in_cpp}* {name}" for name in names),
-        result=BUILTINS[result].in_cpp,
+        symbol=_SYMBOL,
+        parameters=", ".join(f"const {_IN_CPP[keys]}* {name}" for name in names),
+        result=_IN_CPP[result],
         call=f"{callee}({', '.join(f'segsort_seen(*{name})' for name in names)})",
         callee=callee,
         checks=_CHECKS,
         any_result=int(role == "less"),
     )
-    return Operator([(native.CODE_CPP, source.encode()), *linked], result)
+    return native.code_of(role == "less", _SYMBOL, result, [(_CPP, source.encode()), *linked])
 
 
-def times_projection(nat_is_least: bool) -> list[tuple[int, bytes]]:
-    """NaT is the least int64. Less one, it wraps round to the greatest, and all other counts keep their order."""
-    signature = f'extern "C" __device__ void {TIMES_SYMBOL}(const uint64_t* count, uint64_t* result)'
-    return [(native.CODE_CPP, f"{signature} {{ *result = *count - {int(not nat_is_least)}; }}".encode())]
+def _result_dtype(dtype: str, argument: str) -> str:
+    name, among = name_of_dtype(dtype), [name for name in _IN_CPP if name not in _WIDENINGS]
+    if name not in among:
+        raise TypeError(f"{argument} has dtype {name}; it must be one of {', '.join(among)}")
+    return name
 
 
-def result_dtype(dtype: Any, argument: str) -> str:
-    return require(name_of(dtype), argument, tuple(name for name in BUILTINS if name not in _WIDENINGS))
-
-
-def fingerprint(function: Any) -> Any:
+def _fingerprint(function: Any) -> Any:
     """Equal for functions that compile alike, such as a lambda made again. Numba freezes what a function refers to."""
     if isinstance(function, FunctionType):
         code = function.__code__
@@ -145,4 +160,4 @@ def _to_ltoir(role: str, function: Any, symbol: str, arguments: list[str], resul
         )
     except Exception as error:
         raise Error(f"Numba cannot compile {role}: {error}") from error
-    return bytes(ltoir), result or result_dtype(str(types.unliteral(returned)), "the result of key")
+    return bytes(ltoir), result or _result_dtype(str(types.unliteral(returned)), "the result of key")

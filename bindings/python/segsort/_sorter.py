@@ -1,94 +1,138 @@
-"""A sort that is compiled ahead of its calls."""
+"""Kernels that are compiled ahead of their calls."""
 
-import copy
+import json
+import math
 from collections.abc import Sequence
-from typing import Any, Literal, Self, Unpack
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from . import _dtypes
-from ._arguments import Nans, Nulls, SegmentOptions, call, refuse_unknown
+from . import _answers, _calls, _fields, _operators
 from ._binding import native
-from ._handles import Handle, Item, Signature, build, handle_of_blob
-from ._operators import Function
-from ._orders import flag_from, for_times, name_of_order, order_named
-from ._times import is_time
-from ._validation import count_from
+from ._fields import ANY_FLOAT, ANY_INTEGER, Call, name_of_dtype
+from ._types import Dim, Function, Nulls, QuantileMethod, RankMethod, SelectedNans
 
+FunctionName = Literal["sort", "argsort", "topk", "kthvalue", "median", "quantile", "rank", "unique"]
 
-class CallOptions(SegmentOptions, total=False):
-    k_per_segment: Any
-    fill: Any
-
-
-_CALL_OPTIONS = CallOptions.__optional_keys__
+_ALGORITHMS = {"sort": "sort", "argsort": "sort", "topk": "top_k", "rank": "rank", "unique": "unique"}
+_ALGORITHMS |= dict.fromkeys(("kthvalue", "median", "quantile"), "select")
+_TIMES = "dates or time spans"
 
 
 class Sorter:
-    """Holds the kernels of one sort, for any number of threads. It pickles as its blob, so another process compiles
-    nothing.
+    """Holds the kernels of one function, for any number of threads. It pickles as its blob, so another process
+    compiles nothing.
 
     Args:
         dtype: Of the keys.
         function: Which of the package's functions a call is like.
-        offsets_dtype: Of the offsets, sizes or ids; with none, it sorts rows.
+        offsets_dtype: Of the offsets, sizes or ids; with none, it takes rows.
         lengths_dtype: Of the rows' lengths, if calls are to take them.
         values_dtype: Of the values, if any. NumPy's ("float32", 3) is an item of three floats. For a tuple of
             values, give the bytes of all: ("uint8", 12).
-        positions_dtype: Of the positions that argsort gives, and topk with no values.
+        positions_dtype: Of the positions that argsort and kthvalue give, and topk with no values.
+        result_dtype: Of ranks, of unique's counts and offsets, or of interpolated quantiles. By default, as in the
+            function with NumPy's arrays.
         k_per_segment_dtype: Of that array, if topk is to take one.
+        method: Of quantile, median or rank.
         by_position: Whether topk gives its items in input order.
         descending: By default only for topk, which then gives the largest.
+        nans: By default, as in the function.
         nulls: Where they go. With none, calls take no mask.
+        key: Another order, as in `sort`.
+        less: Likewise.
+        key_dtype: What `key` returns.
         archs: Compute capabilities, such as [80, 90]; then no GPU is needed. By default the current device's.
+
+    Example:
+        >>> sorter = segsort.Sorter("float32", "argsort", offsets_dtype="int32", archs=[90])
+        >>> sorter = pickle.loads(pickle.dumps(sorter))
+        >>> sorter(np.float32([2, 1, 3]), offsets=np.int32([0, 2, 3])).tolist()
+        [1, 0, 0]
     """
 
     def __init__(
         self,
         dtype: Any,
-        function: Literal["sort", "argsort", "topk"] = "sort",
+        function: FunctionName = "sort",
         *,
         offsets_dtype: Any = None,
         lengths_dtype: Any = None,
         values_dtype: Any = None,
         positions_dtype: Any = "int64",
+        result_dtype: Any = None,
         k_per_segment_dtype: Any = None,
+        method: QuantileMethod | RankMethod | None = None,
         by_position: bool = False,
         descending: bool | None = None,
-        nans: Nans = "greatest",
+        nans: SelectedNans | None = None,
         nulls: Nulls | None = None,
         key: Function | None = None,
         less: Function | None = None,
         key_dtype: Any = None,
         archs: Sequence[int] = (),
     ) -> None:
-        if function not in ("sort", "argsort", "topk"):
-            raise ValueError(f"function is {function!r}; it must be 'sort', 'argsort' or 'topk'")
-        if function == "argsort" and values_dtype is not None:
-            raise ValueError("values_dtype does not go with argsort")
-        if function != "topk" and by_position:
-            raise ValueError("by_position goes only with topk")
+        _calls.word("function", function, tuple(_ALGORITHMS))
+        algorithm, is_quantile = _ALGORITHMS[function], function in ("median", "quantile")
+        interpolates = is_quantile and method in (None, "linear", "midpoint")
+        for argument, is_given, applies in (
+            ("lengths_dtype", lengths_dtype is not None, offsets_dtype is None),
+            ("values_dtype", values_dtype is not None, function in ("sort", "topk")),
+            ("result_dtype", result_dtype is not None, function in ("rank", "unique") or interpolates),
+            ("k_per_segment_dtype", k_per_segment_dtype is not None, function == "topk"),
+            ("by_position", _calls.flag("by_position", by_position), function == "topk"),
+            ("method", method is not None, function == "rank" or is_quantile),
+        ):
+            if is_given and not applies:
+                raise ValueError(f"{argument} does not go with {function} and the other arguments")
+        for argument, given in ("offsets", offsets_dtype), ("lengths", lengths_dtype), ("positions", positions_dtype):
+            if given is not None and (name := name_of_dtype(given)) not in ("int32", "int64", "uint32", "uint64"):
+                raise TypeError(f"{argument}_dtype is {name}; it must be one of int32, int64, uint32, uint64")
         if not isinstance(archs, Sequence):
             raise TypeError("archs must be a list, such as [90]")
-        has_positions = function != "sort" and values_dtype is None
-        name = _dtypes.name_of(dtype)
-        of_times = name.startswith(("datetime64", "timedelta64")) and is_time(np.dtype(name))
-        signature = Signature(
-            top_k=function == "topk",
-            writes_keys=function != "argsort",
-            keys="int64" if of_times else _dtypes.require(name, "keys"),
-            values=None if values_dtype is None else _item_of(values_dtype),
-            positions=_integer(positions_dtype or "int64", "positions_dtype") if has_positions else None,
-            origin="segment",
-            offsets=_integer(offsets_dtype, "offsets_dtype"),
-            k_per_segment=_integer(k_per_segment_dtype, "k_per_segment_dtype"),
-            nullable=nulls is not None,
-            lengths=_integer(lengths_dtype, "lengths_dtype"),
+        if not all([_calls.count("an item of archs", arch) < 2**31 for arch in archs]):
+            raise ValueError(f"archs is {archs}; it must have compute capabilities, such as 90")
+
+        # The kernels are those of a call on one key. Its arrays are only their dtypes.
+        nans = nans or ("propagate" if is_quantile else "greatest")
+        descending = function == "topk" if descending is None else descending
+        call = _calls.call_of(
+            dtype,
+            -1,
+            ...,
+            descending,
+            nans,
+            nulls or "last",
+            None if nulls is None else [],
+            selects=algorithm == "select",
         )
-        descending = signature.top_k if descending is None else flag_from(descending, "descending")
-        order = name_of_order(descending, nans, nulls or "last", by_position, key, less, key_dtype)
-        archs = [count_from(arch, "an item of archs", 0, bits=31) for arch in archs]
-        self._take(build(signature, order_named(for_times(order) if of_times else order), archs))
+        _calls.add_segments(call, None, offsets_dtype, None, lengths_dtype, None, None, False)
+        call["order"] += _fields.BY_POSITION * by_position
+        if key is not None or less is not None or key_dtype is not None:
+            _calls.add_operator(call, key, less, key_dtype, nans)
+            call = _operators.compiled(call, name_of_dtype(dtype))
+        call |= {
+            name: [one]
+            for name, one in (("values", values_dtype), ("k_per_segment", k_per_segment_dtype))
+            if one is not None
+        }
+        if function in ("argsort", "topk", "kthvalue") and values_dtype is None:
+            call |= {"positions": _calls.kind_of(positions_dtype, ANY_INTEGER), "writes_keys": function != "argsort"}
+        if is_quantile:
+            _calls.add_selection(call, "q", 0, _calls.quantile_method(method or "linear"), False)
+        elif algorithm != "sort":
+            call |= {"ranks": [1], "method": _calls.word("method", method or "ordinal", _fields.METHODS["rank"])}
+        if function in ("rank", "unique") or "result" in call:
+            call["result"] = _calls.kind_of(
+                result_dtype, ANY_FLOAT if is_quantile or method == "average" else ANY_INTEGER
+            )
+
+        def describe(its_dtype: Any, field: str) -> _fields.View:
+            name, size, item = _element_of(its_dtype, _fields.argument_for(field, call))
+            is_for_row = field in ("bounds", "k_per_segment") and offsets_dtype is None
+            return 0, name, size, () if is_for_row else (1, *item), None, 0
+
+        self.__setstate__(native.build(algorithm, call, describe, archs))
 
     @classmethod
     def from_blob(cls, blob: bytes) -> Self:
@@ -104,53 +148,133 @@ class Sorter:
 
     @property
     def blob(self) -> bytes:
-        return self._handle.blob
+        """What `from_blob`, the C API and the command take."""
+        return self._blob
 
     def describe(self) -> dict[str, Any]:
-        return copy.deepcopy(self._handle.description)
+        """What it was built for, as the C API's segsort_describe gives it."""
+        described: dict[str, Any] = json.loads(self._description)
+        return described
 
     def __call__(
         self,
         keys: Any,
-        k: int | None = None,
+        k: Any = None,
         *,
-        axis: int = -1,
+        q: Any = None,
+        axis: int | None = -1,
+        dim: Dim = ...,
         values: Any = None,
         mask: Any = None,
-        **options: Unpack[CallOptions],
+        offsets: Any = None,
+        sizes: Any = None,
+        segment_ids: Any = None,
+        num_segments: int | None = None,
+        lengths: Any = None,
+        max_length: int | None = None,
+        check: bool = True,
+        k_per_segment: Any = None,
+        keepdims: bool = False,
+        size: int | None = None,
+        fill: Any = None,
+        out: Any = None,
     ) -> Any:
-        """Takes and returns what its function does."""
-        refuse_unknown(options, _CALL_OPTIONS)
-        top_k, writes_keys, positions, origin = self._results
-        if not top_k and (k is not None or options.get("k_per_segment") is not None or options.get("fill") is not None):
-            raise ValueError("fill, k and k_per_segment are for topk, and the sorter is not")
-        if top_k and k is None:
-            raise TypeError("k is a NoneType, not an integer")
-        return call(keys, values, mask, {**options, "origin": origin}, self._order, axis, k, writes_keys, positions)
+        """Takes and returns what its function does. A quantile's `q` may stand second, and is by default 0.5."""
+        function, fields = self._function, self._fields
+        is_quantile = function == "select" and fields["method"] != 0
+        if function != "top_k" and (k_per_segment is not None or (k is not None and function != "select")):
+            raise ValueError("k and k_per_segment are for topk, and the sorter is not")
+        for argument, is_given, applies in (
+            ("q", q is not None, is_quantile and k is None),
+            ("keepdims", keepdims is not False, function == "select"),
+            ("size", size is not None, function == "unique"),
+            ("fill", fill is not None, function not in ("sort", "rank")),
+            ("out", out is not None, function not in ("rank", "unique")),
+        ):
+            if is_given and not applies:
+                raise ValueError(f"{argument} does not go with the sorter's function and the other arguments")
+
+        call = _calls.call_of(keys, axis, dim, False, "greatest", "last", mask)
+        call = {**call, **fields, "order": fields["order"] + (call["order"] & _fields.HAS_MASKS)}
+        _calls.add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+        _calls.add_results(call, "segment", fill, out)
+        if values is not None:
+            call["values"] = _calls.several(values)
+        if k_per_segment is not None:
+            call["k_per_segment"] = [k_per_segment]
+        if function == "top_k":
+            call["k"] = _calls.count("k", k)
+        elif function == "select":
+            wanted = k if not is_quantile or k is not None else 0.5 if q is None else q
+            _calls.add_selection(call, "q" if is_quantile else "k", wanted, fields["method"], keepdims)
+            call = {**call, **{name: fields[name] for name in fields if name == "result"}}
+        if type(keys).__name__ != "Proxy":  # torch.fx knows no dtypes
+            self._check(call, mask)
+        if function == "unique":
+            return _answers.answer_unique(call, keys, None if size is None else _calls.count("size", size))
+        return _answers.answer(function, call, keys, values)
+
+    def _check(self, call: Call, mask: Any) -> None:
+        """A call that the blob does not serve would compile other kernels."""
+        if "columns" in call or (mask is not None and self._fields["order"] // 16 % 4 == 0):
+            raise TypeError(
+                f"{'keys has columns' if 'columns' in call else 'mask is given'}, and the sorter was built for none"
+            )
+        given = {"offsets" if _fields.divides_rows(call) else "lengths": call.get("bounds"), "keys": [call["keys"]]}
+        for argument, wanted in self._dtypes.items():
+            arrays = given.get(argument, call.get(argument))
+            name = name_of_dtype(getattr(arrays[0], "dtype", wanted)) if arrays else None
+            name = _TIMES if name is not None and name.startswith(("datetime64", "timedelta64")) else name
+            if name != wanted and not (name == _TIMES and wanted == "int64" and "code" in call):
+                raise TypeError(f"{argument} is {name or 'missing'}, and the sorter was built for {wanted or 'none'}")
+        if all([hasattr(array, "itemsize") for array in call.get("values", ())]):
+            size = sum([one.itemsize * math.prod(one.shape[call["keys"].ndim :]) for one in call.get("values", ())])
+            if size != self._value_size:
+                raise TypeError(
+                    f"values has {size} bytes for each key, and the sorter was built for {self._value_size}"
+                )
 
     def __getstate__(self) -> bytes:
-        return self.blob
+        return self._blob
 
     def __setstate__(self, blob: bytes) -> None:
-        self._take(handle_of_blob(blob))
+        self._blob = blob
+        self._description, code = native.offer(blob)
+        built = self.describe()
+        function = self._function = built["algorithm"]
+        order = _fields.order_of(built["order"] == "descending", built["nan_order"], built["null_order"])
+        fields: Call = {"order": order + _fields.BY_POSITION * built["by_position"], **({"code": code} if code else {})}
+        self._fields = fields
+        if built["method"]:
+            fields["method"] = _fields.METHODS[function].index(built["method"])
+        if built["result"]:
+            fields["result"] = _fields.KINDS[_name_for(built["result"])]
+        if built["index"] != "none":
+            fields["positions"] = _fields.KINDS[_name_for(built["values"]["type"])]
+            fields["origin"] = _fields.ORIGINS.index(built["index"].removeprefix("in_"))
+        self._value_size = built["values"]["size"] if built["values"] and built["index"] == "none" else 0
+        if function in ("sort", "top_k"):
+            fields["writes_keys"] = built["keys_out"]
+        elif self._value_size or (built["values"] and built["result"]) or not (built["keys_out"] or built["result"]):
+            raise ValueError("blob is for other results than its function has in Python, and needs the C API")
+        names = "keys", "offsets", "lengths", "k_per_segment"
+        self._dtypes = {name: built[name] and _name_for(built[name]["type"]) for name in names}
 
-    def _take(self, handle: Handle) -> None:
-        built = handle.signature  # refuses what Python cannot call
-        self._handle, self._order = handle, f"sorter {handle.digest}"
-        self._results = built.top_k, built.writes_keys, built.positions, built.origin
+
+def _name_for(described: str) -> str:
+    """NumPy's, for one such as "u32"."""
+    family = described.rstrip("0123456789")
+    names = {"i": "int", "u": "uint", "f": "float", "bf": "bfloat", "bool": "bool", "time": _TIMES}
+    return names[family] + described.removeprefix(family)
 
 
-def _integer(dtype: Any, argument: str) -> str | None:
-    return None if dtype is None else _dtypes.require(_dtypes.name_of(dtype), argument, _dtypes.INTEGERS)
-
-
-def _item_of(dtype: Any) -> Item:
-    if builtin := _dtypes.BUILTINS.get(_dtypes.name_of(dtype)):
-        return Item.of(builtin.size)
-    if isinstance(itemsize := getattr(dtype, "itemsize", None), int) and not isinstance(dtype, np.dtype):
-        return Item.of(itemsize)
+def _element_of(dtype: Any, argument: str) -> tuple[str, int, tuple[int, ...]]:
+    """Its name and size, and the shape of an item. NumPy lacks some of other libraries' dtypes."""
+    name = name_of_dtype(dtype)
+    if name == "bfloat16" or (isinstance(getattr(dtype, "itemsize", None), int) and not isinstance(dtype, np.dtype)):
+        return name, 2 if name == "bfloat16" else dtype.itemsize, ()
     try:
-        as_numpy = np.dtype(dtype)
+        as_numpy = np.dtype(dtype if isinstance(dtype, np.dtype | tuple | list | str) else name)
     except TypeError as error:
-        raise TypeError(f"values_dtype cannot be used: {error}") from error
-    return Item.of(as_numpy.base.itemsize, int(np.prod(as_numpy.shape)))
+        raise TypeError(f"{argument} has the dtype {dtype}, which cannot be used: {error}") from error
+    return name_of_dtype(as_numpy.base), as_numpy.base.itemsize, as_numpy.shape

@@ -1,43 +1,126 @@
-"""Sorts on a Dask cluster. The kernels are compiled once, by the caller, and travel to the workers as a blob.
+"""The package's functions on a Dask cluster. The kernels are compiled once, by the caller, and travel as a blob.
 
-Chunks must be GPU arrays, such as CuPy's, or NumPy's on the simulator. Further keywords are those of `Sorter`; with no
-`archs`, the workers of the current client are asked for theirs.
+Chunks must be GPU arrays, such as CuPy's, or NumPy's on the simulator. Rows lie along the last axis, which must be one
+chunk. Further keywords are those of `Sorter`; with no `archs`, the workers of the current client are asked for theirs.
 """
 
+import math
 import operator
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import dask.array as da
+import numpy as np
 from dask.array.utils import meta_from_array
 from dask.bag import Bag
 from dask.delayed import Delayed, delayed
 from distributed import get_client
 
-from ._devices import visible_archs
-from ._request import Sorted
-from ._sorter import Sorter
-from ._validation import count_from
+from ._binding import native
+from ._calls import count
+from ._sorter import FunctionName, Sorter
+from ._types import QuantileMethod, RankMethod, Sorted, Unique
 
-__all__ = ["argsort", "sort", "sort_ragged", "topk"]
+__all__ = ["argsort", "kthvalue", "median", "quantile", "rank", "sort", "sort_ragged", "topk", "unique"]
 
 
 def sort(keys: da.Array, **options: Any) -> da.Array:
-    """Sorts along the last axis, which must be one chunk."""
-    return _map_rows(keys, "sort", options, keys.dtype)
+    """Sorts each row.
+
+    Example:
+        >>> segsort.dask.sort(dask.array.from_array(np.array([[2, 1], [4, 3]]), chunks=(1, -1))).compute().tolist()
+        [[1, 2], [3, 4]]
+    """
+    return _map_rows(keys, "sort", options, [None])[0]
 
 
 def argsort(keys: da.Array, *, dtype: Any = "int64", **options: Any) -> da.Array:
-    """The positions within each row that would sort it."""
-    return _map_rows(keys, "argsort", {**options, "positions_dtype": dtype}, dtype)
+    """The positions within each row that would sort it.
+
+    Example:
+        >>> segsort.dask.argsort(dask.array.from_array(np.array([2, 1, 3]))).compute().tolist()
+        [1, 0, 2]
+    """
+    return _map_rows(keys, "argsort", {**options, "positions_dtype": dtype}, [dtype])[0]
 
 
 def topk(keys: da.Array, k: int, *, largest: bool = True, dtype: Any = "int64", **options: Any) -> Sorted[da.Array]:
-    """The k largest or smallest keys of each row, and their positions."""
+    """The k largest or smallest keys of each row, and their positions.
+
+    Example:
+        >>> segsort.dask.topk(dask.array.from_array(np.array([2, 1, 3])), 2).indices.compute().tolist()
+        [2, 0]
+    """
     options = {"descending": largest, **options, "positions_dtype": dtype}
-    pairs = _map_rows(keys, "topk", options, keys.dtype, count_from(k, "k", 0))
-    metas = (meta_from_array(keys), meta_from_array(keys, dtype=dtype))
-    return Sorted(*(pairs.map_blocks(operator.getitem, i, meta=meta) for i, meta in enumerate(metas)))
+    return Sorted(*_map_rows(keys, "topk", options, [None, dtype], count("k", k)))
+
+
+def kthvalue(keys: da.Array, k: int | Sequence[int], *, dtype: Any = "int64", **options: Any) -> Sorted[da.Array]:
+    """The k-th least key of each row, from 1, and its position.
+
+    Example:
+        >>> segsort.dask.kthvalue(dask.array.from_array(np.array([[5, 3, 4]])), 2).values.compute().tolist()
+        [4]
+    """
+    return Sorted(*_select(keys, "kthvalue", {**options, "positions_dtype": dtype}, [None, dtype], k))
+
+
+def quantile(keys: da.Array, q: Any, *, method: QuantileMethod = "linear", **options: Any) -> da.Array:
+    """The quantiles of each row. With several q, their axis comes first.
+
+    Example:
+        >>> segsort.dask.quantile(dask.array.from_array(np.array([[4.0, 1.0, 2.0]])), [0, 0.75]).compute().tolist()
+        [[1.0], [3.0]]
+    """
+    is_widened = method in ("linear", "midpoint") and "float" not in str(getattr(keys, "dtype", ""))
+    dtype = options.get("result_dtype") or ("float64" if is_widened else None)
+    return _select(keys, "quantile", {**options, "method": method}, [dtype], q)[0]
+
+
+def median(keys: da.Array, *, method: QuantileMethod = "linear", **options: Any) -> da.Array:
+    """The `quantile` at 0.5.
+
+    Example:
+        >>> segsort.dask.median(dask.array.from_array(np.array([[4.0, 1.0]]))).compute().tolist()
+        [2.5]
+    """
+    return quantile(keys, 0.5, method=method, **options)
+
+
+def rank(keys: da.Array, *, method: RankMethod = "ordinal", dtype: Any = None, **options: Any) -> da.Array:
+    """Each item's rank in its row, from 1.
+
+    Example:
+        >>> segsort.dask.rank(dask.array.from_array(np.array([7.0, 1.0, 7.0])), method="average").compute().tolist()
+        [2.5, 1.0, 2.5]
+    """
+    dtype = ("float64" if method == "average" else "int64") if dtype is None else dtype
+    return _map_rows(keys, "rank", {**options, "method": method, "result_dtype": dtype}, [dtype])[0]
+
+
+def unique(keys: da.Array, **options: Any) -> Unique[da.Array]:
+    """The different keys of each row, packed, with their counts and offsets. The first two have chunks of unknown size.
+
+    Example:
+        >>> found = segsort.dask.unique(dask.array.from_array(np.array([[5, 3, 5], [8, 8, 8]]), chunks=(1, -1)))
+        >>> [array.compute().tolist() for array in found]
+        [[3, 5, 8], [1, 2, 3], [0, 2, 3]]
+    """
+    _check_rows(keys, None)
+    rows = keys.rechunk(dict.fromkeys(range(1, keys.ndim), -1)) if keys.ndim > 2 else keys
+    sorter = _shared_sorter(keys.dtype, "unique", options)
+    found = [delayed(_unique_of_rows, pure=True)(chunk, sorter) for chunk in rows.to_delayed().ravel()]
+
+    def joined(index: int, dtype: Any, sizes: Sequence[float]) -> da.Array:
+        meta = meta_from_array(keys, ndim=1, dtype=dtype)
+        return da.concatenate(
+            [da.from_delayed(one[index], (size,), meta=meta) for one, size in zip(found, sizes, strict=True)]
+        )
+
+    unknown, dtype = [np.nan] * len(found), options.get("result_dtype") or "int64"
+    sizes = joined(2, dtype, [size * math.prod(keys.shape[1:-1]) for size in rows.chunks[0]] if keys.ndim > 1 else [1])
+    offsets = da.concatenate([da.zeros_like(sizes, shape=(1,)), sizes]).cumsum(0, dtype)
+    return Unique(joined(0, keys.dtype, unknown), joined(1, dtype, unknown), offsets)
 
 
 def sort_ragged(
@@ -52,6 +135,11 @@ def sort_ragged(
     """Sorts the segments of each partition of a Bag or a list of Delayed, and returns the same kind of collection.
 
     A partition is a tuple (keys, offsets), or with `values_dtype` (keys, offsets, values), and so is its result.
+
+    Example:
+        >>> lists = [dask.delayed((np.array([2.0, 1.0, 0.0]), np.array([0, 2, 3])))]
+        >>> segsort.dask.sort_ragged(lists, "float64")[0].compute()[0].tolist()
+        [1.0, 2.0, 0.0]
     """
     if not isinstance(partitions, Bag | Sequence):
         raise TypeError(f"partitions is a {type(partitions).__name__}; it must be a Bag or a list of Delayed")
@@ -61,22 +149,36 @@ def sort_ragged(
     return [delayed(_sort_partition, pure=True)(partition, sorter, max_length, check) for partition in partitions]
 
 
-def _map_rows(
-    keys: Any, function: Literal["sort", "argsort", "topk"], options: dict[str, Any], dtype: Any, k: int | None = None
-) -> da.Array:
+def _check_rows(keys: Any, k: int | None) -> None:
     if not isinstance(keys, da.Array):
         raise TypeError(f"keys is a {type(keys).__name__}, not a Dask array")
     if keys.ndim == 0 or keys.numblocks[-1] != 1:
         raise ValueError(f"keys has {keys.numblocks} chunks; each row must be in one, as after rechunk({{-1: -1}})")
     if k is not None and k > keys.shape[-1]:
         raise ValueError(f"k is {k}, and the rows of keys have {keys.shape[-1]} items")
-    chunks = keys.chunks if k is None else (*keys.chunks[:-1], (k,))
+
+
+def _map_rows(
+    keys: Any, function: FunctionName, options: dict[str, Any], dtypes: list[Any], wanted: Any = None
+) -> list[da.Array]:
+    """There is a dtype for each result, or None for the keys'. A row gives as many as are `wanted`: k, or a list."""
+    _check_rows(keys, wanted if function == "topk" else None)
+    chunks = keys.chunks if wanted is None else (*keys.chunks[:-1], (wanted if function == "topk" else len(wanted),))
     sorter = _shared_sorter(keys.dtype, function, options)
-    result: da.Array = keys.map_blocks(_sort_rows, sorter, k, chunks=chunks, meta=meta_from_array(keys, dtype=dtype))
-    return result
+    found = keys.map_blocks(_of_rows, sorter, wanted, chunks=chunks, meta=meta_from_array(keys))
+    return [
+        found.map_blocks(operator.getitem, i, meta=meta_from_array(keys, dtype=dtype)) for i, dtype in enumerate(dtypes)
+    ]
 
 
-def _shared_sorter(dtype: Any, function: Literal["sort", "argsort", "topk"], options: dict[str, Any]) -> Any:
+def _select(
+    keys: Any, function: FunctionName, options: dict[str, Any], dtypes: list[Any], wanted: Any
+) -> list[da.Array]:
+    results = _map_rows(keys, function, options, dtypes, list(wanted) if np.ndim(wanted) else [wanted])
+    return [da.moveaxis(result, -1, 0) if np.ndim(wanted) else result[..., 0] for result in results]
+
+
+def _shared_sorter(dtype: Any, function: FunctionName, options: dict[str, Any]) -> Any:
     """One node of the graph, however many tasks use it."""
     archs = options.get("archs") or _archs_of_workers()
     return delayed(Sorter.from_blob, pure=True)(Sorter(dtype, function, **{**options, "archs": archs}).blob)
@@ -86,26 +188,29 @@ def _archs_of_workers() -> list[int]:
     try:
         client = get_client()
     except ValueError:  # the tasks will run in this process
-        return visible_archs()
-    return sorted({arch for archs in client.run(visible_archs).values() for arch in archs})
+        return _visible_archs()
+    return sorted({arch for archs in client.run(_visible_archs).values() for arch in archs})
 
 
-def _plain(array: Any) -> Any:
-    """The chunks of a sliced array are views, and one that came in a message may lie anywhere in it."""
-    if hasattr(array, "contiguous"):
-        return array.contiguous()
-    flags = getattr(array, "flags", None)
-    return array if flags is None or (flags.c_contiguous and getattr(flags, "aligned", True)) else array.copy(order="C")
+def _visible_archs() -> list[int]:
+    return native.visible_archs()
 
 
-def _sort_rows(keys: Any, sorter: Sorter, k: int | None) -> Any:
-    return sorter(_plain(keys), k)
+def _of_rows(keys: Any, sorter: Sorter, wanted: Any) -> list[Any]:
+    found = sorter(keys, wanted)
+    results = list(found) if isinstance(found, tuple) else [found]
+    return [np.moveaxis(result, 0, -1) for result in results] if isinstance(wanted, list) else results
+
+
+def _unique_of_rows(keys: Any, sorter: Sorter) -> tuple[Any, Any, Any]:
+    values, counts, offsets = sorter(keys)
+    return values, counts, offsets[1:] - offsets[:-1]
 
 
 def _sort_partition(partition: tuple[Any, ...], sorter: Sorter, max_length: int | None, check: bool) -> tuple[Any, ...]:
     if not isinstance(partition, tuple) or len(partition) not in (2, 3):
         raise TypeError("each of partitions must be a tuple (keys, offsets) or (keys, offsets, values)")
-    keys, offsets, *values = map(_plain, partition)
+    keys, offsets, *values = partition
     if not values:
         return sorter(keys, offsets=offsets, max_length=max_length, check=check), offsets
     sorted_keys, sorted_values = sorter(keys, offsets=offsets, values=values[0], max_length=max_length, check=check)

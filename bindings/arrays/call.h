@@ -1,0 +1,126 @@
+// A call of one of the five algorithms on arrays. Each framework fills it in from what it was given, by the names of
+// for_each_field. The Python package's _calls.py packs the numbers that are read here.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "arrays/array.h"
+
+namespace segsort::arrays {
+
+// By their values in segsort.h.
+inline constexpr std::array<std::string_view, 5> kFunctions{"sort", "top_k", "select", "rank", "unique"};
+
+// As the kind of positions or results: the widest, or that of `out`.
+inline constexpr std::int64_t kAnyInteger = -1;
+inline constexpr std::int64_t kAnyFloat = -2;
+
+enum class Origin { kSegment, kRow, kArray };
+enum class Form { kOffsets, kSizes, kIds, kLengths, kRows };
+enum class Check { kFirst, kOnDevice, kVouched, kOnly };
+
+struct ColumnOrder {
+  bool descending;
+  std::uint32_t nans;  // these two as in segsort.h
+  std::uint32_t nulls;
+  bool has_masks;  // possibly an empty list of them
+};
+
+struct Mask {
+  const Array& array;
+  std::int64_t column;      // negative for all
+  std::int64_t bit_offset;  // negative if it is no bitmap
+
+  [[nodiscard]] bool is_bitmap() const { return bit_offset >= 0; }
+  [[nodiscard]] bool applies_to(std::size_t index) const { return column < 0 || std::cmp_equal(column, index); }
+};
+
+struct Call {
+  using Arrays = Few<Array, 2>;
+
+  std::uint32_t function = SEGSORT_SORT;
+  Array keys;
+  std::optional<std::int64_t> axis;  // none: all keys are one row
+  std::int64_t order = 0;            // seven bits for each column, and then one for by_position
+  std::int64_t positions = SEGSORT_NONE;
+  std::int64_t k = 0;
+  std::int64_t method = 0;
+  std::int64_t result = SEGSORT_NONE;
+  Few<double> fractions;
+  Few<std::int64_t> ranks;  // from 1
+  bool several = false;     // of those, so that they get an axis
+  bool keepdims = false;
+  std::optional<std::int64_t> size;
+  Arrays bounds;
+  Few<std::int64_t> division;  // with bounds: their Form, the Check, num_segments and max_length, where -1 is none
+  Arrays masks;
+  Few<std::int64_t> mask_places;  // each one's column and bit offset, unless all are -1
+  Arrays values;
+  Arrays columns;  // after the first, which is `keys`
+  Arrays k_per_segment;
+  Few<double> fill;  // the sum of these, since one double cannot hold every integer
+  std::int64_t origin = 0;
+  bool writes_keys = true;
+  std::string code;  // see operator.h
+  Arrays out;
+
+  [[nodiscard]] std::size_t num_columns() const { return 1 + columns.size(); }
+  [[nodiscard]] const Array& column(std::size_t index) const { return index == 0 ? keys : columns[index - 1]; }
+
+  [[nodiscard]] ColumnOrder order_of(std::size_t index) const {
+    const auto bits = static_cast<std::uint32_t>(order >> 7 * index);
+    return {(bits & 1) != 0, bits >> 1 & 7, bits >> 4 & 3, (bits >> 6 & 1) != 0};
+  }
+  [[nodiscard]] bool by_position() const { return (order >> 7 * SEGSORT_MAX_COLUMNS & 1) != 0; }
+
+  [[nodiscard]] Mask mask(std::size_t index) const {
+    if (mask_places.empty()) return {masks[index], -1, -1};
+    return {masks[index], mask_places.at(2 * index), mask_places.at(2 * index + 1)};
+  }
+
+  [[nodiscard]] Form form() const { return bounds.empty() ? Form::kRows : static_cast<Form>(division.at(0)); }
+  [[nodiscard]] Check check() const { return bounds.empty() ? Check::kVouched : static_cast<Check>(division.at(1)); }
+  [[nodiscard]] std::int64_t num_segments() const { return division.at(2); }
+  [[nodiscard]] std::int64_t max_length() const { return std::max<std::int64_t>(division.at(3), 0); }
+  [[nodiscard]] bool divides_rows() const { return form() < Form::kLengths; }
+
+  [[nodiscard]] bool interpolates() const { return function == SEGSORT_SELECT && method >= SEGSORT_SELECT_LINEAR; }
+};
+
+// Calls visit(name, field) for those that the call's function has, but for `out`. Most calls need only the first few.
+template <class Visit>
+void for_each_field(Call& call, Visit visit) {
+  const auto is = [&](auto... functions) { return ((call.function == functions) || ...); };
+  const bool moves_items = is(SEGSORT_SORT, SEGSORT_TOP_K);
+  visit("keys", call.keys);
+  visit("axis", call.axis);
+  visit("order", call.order);
+  if (moves_items || is(SEGSORT_SELECT)) visit("positions", call.positions);
+  if (is(SEGSORT_TOP_K)) visit("k", call.k);
+  if (is(SEGSORT_SORT)) visit("writes_keys", call.writes_keys);
+  if (is(SEGSORT_SELECT, SEGSORT_RANK)) visit("method", call.method);
+  if (!moves_items) visit("result", call.result);
+  if (is(SEGSORT_SELECT)) {
+    visit("fractions", call.fractions);
+    visit("ranks", call.ranks);
+    visit("several", call.several);
+    visit("keepdims", call.keepdims);
+  }
+  if (is(SEGSORT_UNIQUE)) visit("size", call.size);
+  visit("bounds", call.bounds);
+  visit("division", call.division);
+  visit("masks", call.masks);
+  visit("mask_places", call.mask_places);
+  if (moves_items) visit("values", call.values);
+  if (moves_items || is(SEGSORT_UNIQUE)) visit("columns", call.columns);
+  if (is(SEGSORT_TOP_K)) visit("k_per_segment", call.k_per_segment);
+  if (!is(SEGSORT_SORT, SEGSORT_RANK)) visit("fill", call.fill);
+  if (moves_items || is(SEGSORT_SELECT)) visit("origin", call.origin);
+  if (is(SEGSORT_TOP_K)) visit("writes_keys", call.writes_keys);
+  visit("code", call.code);
+}
+
+}  // namespace segsort::arrays

@@ -1,0 +1,144 @@
+#include "arrays/plan.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "arrays/checks.h"
+
+namespace segsort::arrays {
+namespace {
+
+// The axes that a row lies along.
+struct Along {
+  std::int64_t first;
+  std::int64_t end;
+};
+
+Along axes_of_row(const Call& call) {
+  const auto rank = std::ssize(call.keys.shape);
+  if (!call.axis) return {0, rank};
+  const std::int64_t axis = *call.axis + (*call.axis < 0 ? rank : 0);
+  return {axis, axis + 1};
+}
+
+// So many axes, with those of a row moved to the end.
+Shape with_last(std::int64_t rank, Along row) {
+  Shape order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + row.first, order.begin() + row.end, order.end());
+  return order;
+}
+
+void find_rows(Plan& plan, Along row) {
+  const Call& call = plan.call;
+  plan.input_order = with_last(std::ssize(call.keys.shape), row);
+  plan.rows = call.keys.shape;
+  plan.rows.erase(plan.rows.begin() + row.first, plan.rows.begin() + row.end);
+  plan.length = product(call.keys.shape, row.first, row.end);
+  check_bounds(plan);
+  if (call.divides_rows()) {
+    const bool has_one_more = call.form() == Form::kOffsets && call.bounds.size() == 1;
+    plan.segments_of_row =
+        call.form() == Form::kIds ? call.num_segments() : call.bounds[0].shape.back() - (has_one_more ? 1 : 0);
+  }
+  plan.k = call.function == SEGSORT_SELECT ? std::ssize(call.ranks) + std::ssize(call.fractions) : call.k;
+}
+
+// New axes take the place of the row's. Only that of a selection's several ranks comes first.
+void shape_results(Plan& plan, Along row) {
+  const Call& call = plan.call;
+  if (call.function == SEGSORT_UNIQUE) {
+    plan.result_shape = {call.size.value_or(plan.items())};
+    return;
+  }
+  const bool selects = call.function == SEGSORT_SELECT;
+  Shape made;
+  if (call.divides_rows() && (selects || call.function == SEGSORT_TOP_K)) made = {plan.segments_of_row};
+  if (!selects) made.push_back(call.function == SEGSORT_TOP_K ? call.k : plan.length);
+  if (made.empty() && call.keepdims) made.assign(row.end - row.first, 1);
+
+  plan.result_shape = plan.rows;
+  plan.result_shape.insert(plan.result_shape.begin() + row.first, made.begin(), made.end());
+  plan.result_order = with_last(std::ssize(plan.result_shape), {row.first, row.first + std::ssize(made)});
+  if (!call.several) return;
+  plan.result_shape.insert(plan.result_shape.begin(), plan.k);
+  for (std::int64_t& axis : plan.result_order) ++axis;
+  plan.result_order.push_back(0);
+}
+
+Dtype positions_asked_for(const Call& call) {
+  if (call.positions == SEGSORT_NONE) return {};
+  if (call.positions != kAnyInteger) return dtype_of_kind(call.positions);
+  return !call.out.empty() && call.out.back().dtype.is_index() ? call.out.back().dtype : dtype_of_kind(SEGSORT_I64);
+}
+
+Dtype result_asked_for(const Call& call) {
+  if (call.result == SEGSORT_NONE) return {};
+  if (call.result == kAnyInteger) return dtype_of_kind(SEGSORT_I64);
+  if (call.result != kAnyFloat) return dtype_of_kind(call.result);
+  return call.interpolates() && call.keys.dtype.is_float() ? call.keys.dtype : dtype_of_kind(SEGSORT_F64);
+}
+
+// It is a bitmap if all that its column was given are.
+void add_mask(Plan& plan, std::size_t column) {
+  const Call& call = plan.call;
+  for (std::size_t i = 0; i < call.masks.size(); ++i) {
+    if (call.mask(i).applies_to(column) && !call.mask(i).is_bitmap())
+      return plan.outputs.push_back({Role::kMask, column, dtype_of_kind(SEGSORT_BOOL), plan.result_shape});
+  }
+  plan.outputs.push_back(
+      {Role::kBitmap, column, dtype_of_kind(SEGSORT_U8), {(product(plan.result_shape) + 31) / 32 * 4}});
+}
+
+void list_outputs(Plan& plan, const Dtype& positions) {
+  const Call& call = plan.call;
+  const auto add = [&](Role role, std::size_t index, const Dtype& dtype) -> Shape& {
+    return plan.outputs.emplace_back(Output{role, index, dtype, plan.result_shape}).shape;
+  };
+  const bool writes_keys = call.writes_keys && call.function != SEGSORT_RANK && !call.interpolates();
+  for (std::size_t i = 0; writes_keys && i < call.num_columns(); ++i) add(Role::kKeys, i, call.column(i).dtype);
+  for (std::size_t i = 0; i < call.values.size(); ++i) {
+    const Shape& own = call.values[i].shape;
+    Shape& shape = add(Role::kValues, i, call.values[i].dtype);
+    shape.insert(shape.end(), own.begin() + std::ssize(call.keys.shape), own.end());
+  }
+  if (plan.result.size != 0) add(Role::kResults, 0, plan.result);
+  if (positions.size != 0) add(Role::kPositions, 0, positions);
+  if (positions.size != 0 && call.interpolates()) {
+    plan.outputs.back().shape.push_back(2);
+    add(Role::kWeights, 0, dtype_of_kind(plan.result.size == 8 ? SEGSORT_F64 : SEGSORT_F32)).push_back(2);
+  }
+  if (call.function == SEGSORT_UNIQUE) add(Role::kOffsets, 0, plan.result) = {plan.segments() + 1};
+  for (std::size_t i = 0; writes_keys && call.function != SEGSORT_SELECT && i < call.num_columns(); ++i) {
+    if (call.order_of(i).has_masks) add_mask(plan, i);
+  }
+}
+
+// A dispatch moves one array beside the keys: values or positions.
+void choose_gathers(Plan& plan, const Dtype& positions, bool rows_lie_end_to_end) {
+  const Call& call = plan.call;
+  const bool has_positions = positions.size != 0;
+  plan.gathers_values = call.values.size() + (has_positions ? 1 : 0) > 1;
+  plan.gathers_offsets = has_positions && static_cast<Origin>(call.origin) == Origin::kArray && !rows_lie_end_to_end;
+  plan.gathers_columns = call.function == SEGSORT_UNIQUE && !call.columns.empty() && !call.masks.empty();
+  plan.positions = positions;
+  if (plan.gathers() && !has_positions)
+    plan.positions = dtype_of_kind(plan.items() <= INT32_MAX ? SEGSORT_I32 : SEGSORT_I64);
+}
+
+}  // namespace
+
+Plan::Plan(const Call& its_call) : call(its_call) {
+  check_keys(call);
+  const Along row = axes_of_row(call);
+  find_rows(*this, row);
+  check_other_inputs(*this);
+  shape_results(*this, row);
+  result = result_asked_for(call);
+  const Dtype asked = positions_asked_for(call);
+  list_outputs(*this, asked);
+  choose_gathers(*this, asked, product(call.keys.shape, row.end) == 1);
+  check_outputs(*this);
+}
+
+}  // namespace segsort::arrays

@@ -1,0 +1,53 @@
+// What follows from a call's shapes and dtypes: its rows, its results, and how each result is made.
+#pragma once
+
+#include "arrays/call.h"
+
+namespace segsort::arrays {
+
+enum class Role { kKeys, kValues, kResults, kPositions, kWeights, kOffsets, kMask, kBitmap };
+
+struct Output {
+  Role role;
+  std::size_t index;  // of its column or its values
+  Dtype dtype;
+  Shape shape;
+};
+
+// The library takes rows end to end. An order lists an array's axes that way: those of the rows, and then the others.
+struct Plan {
+  // Refuses a wrong call. It looks at no address.
+  explicit Plan(const Call& call);
+
+  const Call& call;
+
+  Shape input_order;
+  Shape rows;  // the keys' other axes
+  std::int64_t length = 0;
+  std::int64_t segments_of_row = 1;
+  std::int64_t k = 0;
+
+  Shape result_shape;  // of the keys, or whatever stands for them
+  Shape result_order;
+  Few<Output, 3> outputs;
+
+  // Further arrays are gathered by the dispatch's positions, which then count from the start of their row or, for
+  // unique keys, of the array.
+  bool gathers_values = false;
+  bool gathers_offsets = false;  // the positions in the array, if the rows do not lie end to end there
+  bool gathers_columns = false;
+  Dtype positions;  // that the dispatch writes, if any
+  Dtype result;
+
+  [[nodiscard]] std::int64_t items() const { return product(call.keys.shape); }
+  [[nodiscard]] std::int64_t segments() const { return product(rows) * segments_of_row; }
+  [[nodiscard]] bool gathers() const { return gathers_values || gathers_offsets || gathers_columns; }
+
+  // Whether something goes to every place of the results, as far as the host knows.
+  [[nodiscard]] bool writes_all() const {
+    return call.function == SEGSORT_SELECT ||
+           (call.function != SEGSORT_UNIQUE && call.bounds.empty() && call.k_per_segment.empty());
+  }
+};
+
+}  // namespace segsort::arrays

@@ -1,0 +1,265 @@
+"""From a function's keywords to the fields of a call. What needs a shape or a dtype is checked in C++.
+
+Every call passes here, so the usual ones take few steps. Dynamo traces all of it.
+"""
+
+import math
+import numbers
+import operator
+import sys
+from typing import Any
+
+import numpy as np
+
+from . import _fields
+from ._fields import Call, name_of_dtype
+from ._types import Bitmap
+
+MOST_COLUMNS, MOST_SELECTED = 8, 16
+_PROPAGATE = _fields.order_of(False, "propagate", "not_nullable")
+_MASKED = _fields.order_of(False, "greatest", "last") + _fields.HAS_MASKS
+
+
+def call_of(
+    keys: Any,
+    axis: Any,
+    dim: Any,
+    descending: Any,
+    nans: Any,
+    nulls: Any,
+    mask: Any,
+    masks: Any = None,
+    direction: str = "descending",
+    selects: bool = False,
+) -> Call:
+    """`masks` has one for each column, and `direction` is the caller's word. With `selects`, NaNs may be omitted."""
+    if type(axis) is not int or dim is not ...:
+        axis = _axis_from(axis, dim, keys)
+    if type(descending) is bool and masks is None and nulls == "last" and not isinstance(keys, (tuple, list)):
+        if nans == "greatest" or (selects and nans == "propagate"):
+            order = int(descending) + (0 if nans == "greatest" else _PROPAGATE)
+            if mask is None:
+                return {"keys": keys, "axis": axis, "order": order}
+            if not isinstance(mask, (tuple, list)):
+                return {"keys": keys, "axis": axis, "order": order + _MASKED, "masks": [mask]}
+
+    columns = list(keys) if are_columns(keys) else [keys]
+    if not are_columns(keys) and (isinstance(descending, (tuple, list)) or masks is not None):
+        raise ValueError("several directions and column_masks need a tuple of columns as keys")
+    count = len(columns)
+    if count > MOST_COLUMNS:
+        raise ValueError(f"keys has {count} columns; the limit is {MOST_COLUMNS}")
+    call = {"keys": columns[0], "axis": axis, "order": 0}
+    if count > 1:
+        call["columns"] = columns[1:]
+    directions, masks = _for_each(descending, count, direction), _for_each(masks, count, "column_masks")
+    nans, nulls = _for_each(nans, count, "nans"), _for_each(nulls, count, "nulls")
+    for i in range(count):
+        has_masks = (mask is not None and (count == 1 or len(several(mask)) > 0)) or len(several(masks[i])) > 0
+        word("nulls", nulls[i], _fields.NULLS[1:])
+        word("nans", nans[i], _fields.NANS if selects else _fields.NANS[:4])
+        order = _fields.order_of(flag(direction, directions[i]), nans[i], nulls[i] if has_masks else "not_nullable")
+        call["order"] += (order + _fields.HAS_MASKS * has_masks) << _fields.ORDER_BITS * i
+    _add_masks(call, [(column, one) for column, given in enumerate([mask, *masks], -1) for one in several(given)])
+    return call
+
+
+def _add_masks(call: Call, masks: list[tuple[int, Any]]) -> None:
+    """Each comes after its column, or -1 for all."""
+    if masks:
+        call["masks"] = [mask.bits if isinstance(mask, Bitmap) else mask for _, mask in masks]
+    places = [(at, count("mask's offset", mask.offset) if isinstance(mask, Bitmap) else -1) for at, mask in masks]
+    if any([place != (-1, -1) for place in places]):
+        call["mask_places"] = [number for place in places for number in place]
+
+
+def add_segments(
+    call: Call, offsets: Any, sizes: Any, ids: Any, lengths: Any, num_segments: Any, max_length: Any, check: Any
+) -> None:
+    if num_segments is not None and ids is None:
+        raise ValueError("num_segments needs segment_ids")
+    if max_length is not None and offsets is None and sizes is None and ids is None:
+        raise ValueError("max_length needs offsets, sizes or segment_ids")
+    if offsets is None and sizes is None and ids is None and lengths is None:
+        return
+    each = offsets, sizes, ids, lengths
+    forms = [form for form in (0, 1, 2, 3) if each[form] is not None]
+    if len(forms) > 1:
+        raise ValueError(f"{_fields.FORMS[forms[0]]} and {_fields.FORMS[forms[1]]} cannot go together")
+    call["bounds"] = list(offsets) if isinstance(offsets, tuple) and len(offsets) == 2 else [each[forms[0]]]
+    call["division"] = [
+        forms[0],
+        _fields.CHECK_FIRST if check is None or flag("check", check) else _fields.VOUCHED_FOR,
+        -1 if num_segments is None else count("num_segments", num_segments),
+        -1 if max_length is None else count("max_length", max_length),
+    ]
+
+
+def add_operator(call: Call, key: Any, less: Any, key_dtype: Any, nans: Any) -> None:
+    """It is compiled once the keys' dtype is known."""
+    if "columns" in call:
+        raise ValueError("key and less cannot go with several columns")
+    if key is None and key_dtype is not None:
+        raise ValueError("key_dtype needs key")
+    if less is not None and (key is not None or nans != "greatest"):
+        raise ValueError("less decides the whole order, so neither key nor nans may be given with it")
+    word("nans", nans, _fields.NANS[:4])
+    role, function = ("key", key) if less is None else ("less", less)
+    if not isinstance(function, str) and not callable(function):
+        raise TypeError(f"{role} is a {type(function).__name__}; it must be a function or C++ source")
+    call["operator"] = role, function, None if key_dtype is None else name_of_dtype(key_dtype)
+
+
+def add_results(call: Call, origin: Any, fill: Any, out: Any) -> None:
+    if origin != "segment":
+        call["origin"] = word("origin", origin, _fields.ORIGINS)
+    if fill is not None:
+        call["fill"] = _parts_of(_number_for(fill, [call["keys"], *call.get("columns", ())]))
+    if out is not None:  # those for columns, or for a tuple of values, may be a tuple too
+        call["out"] = [array for part in several(out) for array in several(part)] or [out]
+
+
+def add_selection(call: Call, argument: str, wanted: Any, method: int, keepdims: Any) -> None:
+    """The argument is "q" or "k"."""
+    call["method"] = method
+    if _fields.interpolates("select", call):
+        call["result"] = _fields.ANY_FLOAT
+    is_number = isinstance(wanted, (int, float))
+    are_several = not is_number and (isinstance(wanted, (list, tuple, range)) or getattr(wanted, "ndim", 0) > 0)
+    if are_several and len(wanted) > MOST_SELECTED:
+        raise ValueError(f"{argument} has {len(wanted)} numbers; the limit is {MOST_SELECTED}")
+    if argument == "q":
+        call["fractions"] = [_fraction(one) for one in wanted] if are_several else [_fraction(wanted)]
+    else:
+        call["ranks"] = [count("k", one, 1) for one in wanted] if are_several else [count("k", wanted, 1)]
+    if are_several:
+        call["several"] = True
+    if keepdims is not False and flag("keepdims", keepdims):
+        call["keepdims"] = True
+
+
+def quantile_method(method: Any) -> int:
+    return 1 + word("method", method, _fields.METHODS["select"][1:])
+
+
+def one_column(keys: Any) -> Any:
+    if isinstance(keys, (tuple, list)):
+        raise TypeError(f"keys is a {type(keys).__name__}; this function takes one array")
+    return keys
+
+
+def are_columns(keys: Any) -> bool:
+    return isinstance(keys, (tuple, list)) and len(keys) > 0 and not isinstance(keys[0], (int, float, list, tuple))
+
+
+def several(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, (tuple, list)) and not isinstance(given, Bitmap) else [given]
+
+
+def word(argument: str, given: Any, choices: tuple[str, ...]) -> int:
+    """Its place among them."""
+    if given not in choices:
+        raise ValueError(f"{argument} is {given!r}; it must be one of {', '.join(map(repr, choices))}")
+    return choices.index(given)
+
+
+def flag(argument: str, given: Any) -> bool:
+    """Any text would be true, "asc" and "false" too."""
+    if isinstance(given, (str, bytes)):
+        raise TypeError(f"{argument} is {given!r}; it must be True or False")
+    return bool(given)
+
+
+def count(argument: str, given: Any, least: int = 0) -> Any:
+    """A size that a compiler keeps as a symbol is checked when its graph runs."""
+    if type(given) is not int:
+        given = _integer(argument, given)
+    if type(given) is int and not is_compiling() and not least <= given <= 2**40:
+        raise ValueError(f"{argument} is {given}; it must be from {least} to 2**40")
+    return given
+
+
+def kind_of(dtype: Any, default: int) -> int:
+    if dtype is None:
+        return default
+    if (name := name_of_dtype(dtype)) not in _fields.KINDS:
+        raise TypeError(f"dtype is {name}; it must have 32 or 64 bits")
+    return _fields.KINDS[name]
+
+
+def is_compiling() -> bool:
+    compiler = sys.modules.get("torch.compiler")
+    return compiler is not None and bool(compiler.is_compiling())
+
+
+def _integer(argument: str, given: Any) -> Any:
+    number = _on_host(argument, given)
+    if type(number) is int or type(number).__name__ in ("SymInt", "Proxy"):
+        return number
+    try:
+        return operator.index(number)
+    except TypeError:
+        raise TypeError(f"{argument} is a {type(number).__name__}, not an integer") from None
+
+
+def _on_host(argument: str, given: Any) -> Any:
+    """The number in an array of no dimensions."""
+    if isinstance(given, (int, float)) or type(given).__name__ == "Proxy" or getattr(given, "ndim", 1) > 0:
+        return given
+    torch = sys.modules.get("torch")
+    is_traced = torch is not None and isinstance(given, torch.Tensor) and torch._C._get_tracing_state() is not None
+    if is_traced or type(given).__name__.endswith("Tracer"):
+        raise TypeError(f"{argument} is traced; it must be known when the function is")
+    return given.item() if hasattr(given, "item") else given
+
+
+def _fraction(given: Any) -> Any:
+    """A float32 stands for its shortest decimal, as it was typed. Widened, 0.7 would be less, and take another key."""
+    number = _on_host("q", given)
+    if not isinstance(number, (int, float)):
+        raise TypeError(f"q has a {type(number).__name__}; it must be a number, or a list of them")
+    is_narrow = number is not given and name_of_dtype(given.dtype) == "float32"
+    return float(str(np.float32(number))) if is_narrow else float(number)
+
+
+def _axis_from(axis: Any, dim: Any, keys: Any) -> Any:
+    axis = None if axis is None else _integer("axis", axis)
+    dim = axis if dim is ... else None if dim is None else _integer("axis", dim)
+    if axis != -1 and axis != dim and (axis is None or dim is None or abs(axis - dim) != len(several(keys)[0].shape)):
+        raise ValueError(f"axis is {axis}, and dim is {dim}; give only one")
+    return dim
+
+
+def _for_each(given: Any, columns: int, argument: str) -> list[Any]:
+    given = given.tolist() if isinstance(given, np.ndarray) and argument != "column_masks" else given
+    if not isinstance(given, (tuple, list)) or isinstance(given, Bitmap):
+        return [given] * columns
+    if len(given) != columns:
+        raise ValueError(f"{argument} has {len(given)} items, and keys has {columns} columns")
+    return list(given)
+
+
+def _number_for(fill: Any, columns: list[Any]) -> Any:
+    """A date or a time span becomes its count, which must be the same for every column."""
+    if isinstance(fill, (int, float)):
+        return fill
+    dtypes = [getattr(column, "dtype", None) for column in columns]
+    if all([isinstance(dtype, np.dtype) and dtype.kind in "mM" for dtype in dtypes]):
+        try:
+            (fill,) = {int(np.array(fill, dtype).view(np.int64)) for dtype in dtypes}
+        except (TypeError, ValueError) as error:
+            raise TypeError(f"fill is {fill!r}, and keys has dtype {dtypes[0]}") from error
+    number = fill if isinstance(fill, (np.datetime64, np.timedelta64)) else _on_host("fill", fill)
+    if not isinstance(number, numbers.Real) or isinstance(number, np.timedelta64):
+        raise TypeError(f"fill is a {type(fill).__name__}, not a number")
+    return number
+
+
+def _parts_of(number: Any) -> list[float]:
+    if not isinstance(number, int):
+        return [float(number)]
+    if abs(number) >= 2**1023:
+        return [math.inf if number > 0 else -math.inf]
+    return [float(number), float(number - int(float(number)))]

@@ -1,0 +1,89 @@
+"""A call is a dict of the fields of arrays/call.h that it sets. These are the numbers that they hold."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Call = dict[str, Any]
+
+# An array as the compiled module takes it: its address, its dtype's name and size, its shape, its strides in bytes or
+# None if it is dense, its device, and anything that must live meanwhile.
+View = tuple[Any, ...]
+HOST = -1
+
+# Each word stands for its place.
+FUNCTIONS = ("sort", "top_k", "select", "rank", "unique")
+NANS = ("greatest", "last", "first", "total_order", "omit", "propagate")
+NULLS = ("not_nullable", "first", "last")
+ORIGINS = ("segment", "row", "array")
+FORMS = ("offsets", "sizes", "segment_ids", "lengths")
+METHODS = {
+    "select": ("ranks", "lower", "higher", "nearest", "linear", "midpoint"),
+    "rank": ("ordinal", "min", "max", "dense", "average"),
+}
+CHECK_FIRST, CHECK_ON_DEVICE, VOUCHED_FOR, ONLY_CHECK = range(4)
+
+# Of positions and other results. The last two are the widest that the library has, or the dtype of `out`.
+KINDS = {"int32": 4, "int64": 5, "uint32": 9, "uint64": 10, "float16": 12, "bfloat16": 13, "float32": 14, "float64": 15}
+ANY_INTEGER, ANY_FLOAT = -1, -2
+
+# The order has seven bits for each column: the direction, the NaNs' place, the nulls' place, and this.
+ORDER_BITS, HAS_MASKS, BY_POSITION = 7, 64, 1 << 56
+
+LISTS_OF_ARRAYS = ("columns", "values", "bounds", "k_per_segment", "masks", "out")
+
+
+def order_of(descending: bool, nans: str, nulls: str) -> int:
+    return int(descending) + 2 * NANS.index(nans) + 16 * NULLS.index(nulls)
+
+
+def interpolates(function: str, call: Call) -> bool:
+    return function == "select" and METHODS[function][call["method"]] in ("linear", "midpoint")
+
+
+def divides_rows(call: Call) -> bool:
+    return "bounds" in call and FORMS[call["division"][0]] != "lengths"
+
+
+def masks_of_results(function: str, call: Call) -> list[str | None]:
+    """For each column whose keys are written: "flags", "bitmap" or None."""
+    if function in ("select", "rank") or not call.get("writes_keys", True):
+        return []
+    places = call.get("mask_places", [-1, -1] * len(call.get("masks", ())))
+    with_flags = [places[i] for i in range(0, len(places), 2) if places[i + 1] < 0]
+    return [
+        ("flags" if column in with_flags or -1 in with_flags else "bitmap")
+        if call["order"] >> ORDER_BITS * column & HAS_MASKS
+        else None
+        for column in range(1 + len(call.get("columns", ())))
+    ]
+
+
+def arrays_in(call: Call) -> list[tuple[str, Any]]:
+    """Each after its field."""
+    return [("keys", call["keys"]), *[(field, array) for field in LISTS_OF_ARRAYS for array in call.get(field, ())]]
+
+
+def with_arrays(call: Call, convert: Callable[[Any, str], Any]) -> Call:
+    """`convert` takes an array and its field, in the order of `arrays_in`."""
+    keys = convert(call["keys"], "keys")
+    lists = {field: [convert(array, field) for array in call[field]] for field in LISTS_OF_ARRAYS if field in call}
+    return {**call, "keys": keys, **lists}
+
+
+def argument_for(field: str, call: Call) -> str:
+    """The caller's name for it."""
+    names = {"columns": "a column of keys", "masks": "mask"}
+    return FORMS[call["division"][0]] if field == "bounds" else names.get(field, field)
+
+
+def name_of_dtype(dtype: Any) -> str:
+    """NumPy's, which all libraries use."""
+    if not isinstance(dtype, np.dtype | type | str):
+        return str(dtype).rpartition(".")[2]
+    try:
+        as_numpy = np.dtype(dtype)
+    except TypeError:
+        return str(dtype)
+    return str(as_numpy.name) if as_numpy.isnative and as_numpy.fields is None else str(as_numpy)

@@ -1,0 +1,103 @@
+"""The shapes of results, for frameworks whose sizes may be symbols, and calls with one more axis for vmap.
+
+arrays/plan.cpp decides the shapes when a call runs. PyTorch's opcheck and XLA's handler compare the two.
+"""
+
+import math
+from typing import Any
+
+from . import _fields
+from ._fields import Call
+
+Shape = tuple[Any, ...]
+_NAMES = {kind: name for name, kind in _fields.KINDS.items()} | {
+    _fields.ANY_INTEGER: "int64",
+    _fields.ANY_FLOAT: "float64",
+}
+
+
+def around_row(axis: int | None, shape: Shape) -> tuple[Shape, Shape]:
+    """What comes before the axis that rows lie along, and after it."""
+    return ((), ()) if axis is None else (shape[:axis], shape[axis:][1:])
+
+
+def arranged(function: str, call: Call, shape: Shape, segments: Any, places: Any, one: Any) -> Shape:
+    """The axes of the results, given those of the keys, and those for a row's segments and for a segment's places."""
+    before, after = around_row(call.get("axis"), shape)
+    made = (segments,) if _fields.divides_rows(call) and function in ("top_k", "select") else ()
+    if function != "select":
+        return (*before, *made, places, *after)
+    kept = (one,) * (len(shape) - len(before + after)) if call.get("keepdims") else ()
+    return (*((places,) if call.get("several") else ()), *before, *(made or kept), *after)
+
+
+def results_of(function: str, call: Call) -> list[tuple[Shape, Any]]:
+    """The shape and the dtype of each: that of an input, or a name."""
+    keys, segments = call["keys"], _segments_of_row(call)
+    before, after = around_row(call.get("axis"), tuple(keys.shape))
+    if function == "unique":
+        shape: Shape = (call["size"] if "size" in call else math.prod(keys.shape),)
+    elif function == "select":
+        shape = arranged(
+            function, call, tuple(keys.shape), segments, len(call.get("ranks") or call.get("fractions") or ()), 1
+        )
+    else:
+        length = math.prod(keys.shape) if call.get("axis") is None else keys.shape[call["axis"]]
+        shape = arranged(
+            function, call, tuple(keys.shape), segments, call.get("k", 0) if function == "top_k" else length, 1
+        )
+
+    positions = [_NAMES[call["positions"]]] if call.get("positions") else []
+    if _fields.interpolates(function, call):
+        dtype = str(keys.dtype).rpartition(".")[2]
+        dtype = dtype if "float" in dtype and call["result"] == _fields.ANY_FLOAT else _NAMES[call["result"]]
+        weights = ["float64" if dtype == "float64" else "float32"] * len(positions)
+        return [(shape, dtype), *[((*shape, 2), name) for name in positions + weights]]
+    has_keys = function != "rank" and call.get("writes_keys", True)
+    results = [(shape, column.dtype) for column in (keys, *call.get("columns", ())) if has_keys]
+    results += [((*shape, *array.shape[keys.ndim :]), array.dtype) for array in call.get("values", ())]
+    results += [(shape, name) for name in positions or ([_NAMES[call["result"]]] if "result" in call else [])]
+    if function == "unique":
+        results.append(((math.prod(before + after) * segments + 1,), _NAMES[call["result"]]))
+    masks = {"flags": (shape, "bool"), "bitmap": (((math.prod(shape) + 31) // 32 * 4,), "uint8")}
+    return results + [masks[kind] for kind in _fields.masks_of_results(function, call) if kind]
+
+
+def _segments_of_row(call: Call) -> Any:
+    if not _fields.divides_rows(call):
+        return 1
+    form, bounds = _fields.FORMS[call["division"][0]], call["bounds"]
+    has_one_more = form == "offsets" and len(bounds) == 1
+    return call["division"][2] if form == "segment_ids" else bounds[0].shape[-1] - int(has_one_more)
+
+
+def is_flat(function: str, call: Call) -> bool:
+    """Whether something counts through all rows together, so that rows can be neither added nor split off."""
+    has_bitmaps = "bitmap" in _fields.masks_of_results(function, call) or any(
+        [offset >= 0 for offset in call.get("mask_places", ())[1::2]]
+    )
+    return function == "unique" or has_bitmaps or _fields.ORIGINS[call.get("origin", 0)] == "array"
+
+
+def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
+    """A batch of calls as one. `has_axis` says which of `arrays_in` start with the batch's. It must not be flat."""
+    axis, in_turn = call.get("axis"), iter(has_axis)
+    shape = tuple(call["keys"].shape)[has_axis[0] :]
+    rows = sum(around_row(axis, shape), ())
+
+    def widened(array: Any, field: str) -> Any:
+        is_batched = next(in_turn)
+        if field in ("bounds", "k_per_segment") and _fields.divides_rows(call) and array.ndim - is_batched == 1:
+            if not is_batched:
+                return array  # it serves every row as it is
+            count = array.shape[-1]
+            return xp.broadcast_to(array.reshape((size, *[1] * len(rows), count)), (size, *rows, count))
+        array = array if is_batched else xp.broadcast_to(array, (size, *array.shape))
+        return array.reshape((size, math.prod(shape))) if axis is None else array
+
+    wide: Call = _fields.with_arrays(call, widened) | {"axis": 1 if axis is None else axis + (axis >= 0)}
+    if len(wide.get("bounds", ())) == 2:
+        wide["bounds"] = [
+            xp.broadcast_to(one, max([tuple(b.shape) for b in wide["bounds"]], key=len)) for one in wide["bounds"]
+        ]
+    return wide

@@ -1,0 +1,41 @@
+"""The package's own types, and the words of its keywords."""
+
+from collections.abc import Callable
+from types import EllipsisType
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+Array = TypeVar("Array")
+Dim = int | None | EllipsisType  # the last, if it is not given
+Function = str | Callable[..., Any]
+Nans = Literal["greatest", "last", "first", "total_order"]
+SelectedNans = Literal["greatest", "last", "first", "total_order", "omit", "propagate"]
+Nulls = Literal["first", "last"]
+Origin = Literal["segment", "row", "array"]
+QuantileMethod = Literal["linear", "lower", "higher", "nearest", "midpoint"]
+RankMethod = Literal["ordinal", "min", "max", "dense", "average"]
+
+
+class Sorted(NamedTuple, Generic[Array]):
+    """Keys in order and their positions, under PyTorch's names."""
+
+    values: Array
+    indices: Array
+
+
+class Unique(NamedTuple, Generic[Array]):
+    """Each segment's keys, once each and in order, from `offsets[s]` to `offsets[s + 1]`; and how often each occurs."""
+
+    values: Array
+    counts: Array
+    offsets: Array
+
+
+class Bitmap(NamedTuple):
+    """Apache Arrow's validity bitmap, in an array of uint8: key i is valid if bit `offset + i` is set."""
+
+    bits: Any
+    offset: int = 0
+
+
+class Error(RuntimeError):
+    """A limit, or a failure of the compilers, the driver or a blob. Wrong arguments raise TypeError or ValueError."""

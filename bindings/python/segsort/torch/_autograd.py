@@ -1,0 +1,132 @@
+"""Derivatives, from the positions that results came from."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .. import _derivatives, _fields
+from .._binding import native
+from .._fields import Call
+from ._dispatcher import operate
+
+OPERATIONS = _derivatives.Operations(
+    lambda array, axis, indices: array.gather(axis, indices),
+    lambda count, like: torch.arange(count, device=like.device),
+    lambda array, like: array.to(like.dtype),
+    lambda array, source, target: array.movedim(source, target),  # vmap has a rule only for this name
+    torch.where,
+    torch.broadcast_to,
+)
+_INT64 = _fields.KINDS["int64"]
+
+_Function: Any = torch.autograd.Function
+
+
+def with_gradients(function: str, call: Call) -> list[Any]:
+    """For plain eager code, where a tensor says whether it wants one. The backward pass keeps only positions."""
+    sources = _derivatives.sources_of(function, call)
+    if torch.is_grad_enabled() and any([source.requires_grad for source in sources]):
+        return list(_Reordered.apply(function, call, *sources))
+    return _execute(function, call)
+
+
+def _execute(function: str, call: Call) -> list[Any]:
+    return native.run_on_tensors(function, call, False) or operate(function, call)
+
+
+class _OfRows(_Function):  # type: ignore[misc]
+    """`_Reordered` in fewer steps, for the commonest calls in training."""
+
+    @staticmethod
+    def forward(ctx: Any, function: str, call: Call, keys: Any) -> tuple[Any, Any]:
+        values, positions = _execute(
+            function, call if "positions" in call else call | {"positions": _fields.ANY_INTEGER}
+        )
+        ctx.save_for_backward(positions)
+        ctx.set_materialize_grads(False)
+        ctx.geometry = keys.shape, call["axis"], function
+        return values, positions
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Any, _: Any) -> tuple[None, None, Any]:
+        if gradient is None:
+            return None, None, None
+        shape, axis, function = ctx.geometry
+        total = gradient.new_empty(shape) if function == "sort" else gradient.new_zeros(shape)
+        return None, None, total.scatter_(axis, ctx.saved_tensors[0], gradient)
+
+
+def is_plain(function: str, call: Call) -> bool:
+    """Whether `rows_with_gradient` serves it."""
+    is_usual = call["order"] < _fields.HAS_MASKS and call.get("positions", -1) == _fields.ANY_INTEGER
+    return is_usual and function in ("sort", "top_k") and call.keys() <= _OF_PLAIN_ROWS
+
+
+_OF_PLAIN_ROWS = {"keys", "axis", "order", "positions", "k"}
+
+# Function's own `apply` only adds steps for transforms, and none is active.
+rows_with_gradient: Callable[[str, Call, Any], list[Any]] = super(_Function, _OfRows).apply
+
+
+class _Reordered(_Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(ctx: Any, function: str, call: Call, *sources: Any) -> tuple[Any, ...]:
+        results, ctx.layout, trail = _derivatives.with_trail(function, call, _execute, _INT64)
+        ctx.save_for_backward(*trail)
+        ctx.set_materialize_grads(False)  # or the positions would get a gradient of zeros
+        ctx.shapes = [source.shape for source in sources]
+        if len(sources) > 1:
+            ctx.mark_non_differentiable(*[results[i] for i, source in enumerate(sources) if not source.requires_grad])
+        return tuple(results)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Any) -> tuple[Any, ...]:
+        found, layout, trail = [None] * (2 + len(ctx.shapes)), ctx.layout, ctx.saved_tensors
+        for i, shape in enumerate(ctx.shapes):
+            if gradients[i] is not None:
+                found[2 + i] = _scattered(
+                    layout, _derivatives.terms_of(OPERATIONS, layout, trail, i), gradients[i], shape
+                )
+        return tuple(found)
+
+
+def _scattered(layout: _derivatives.Layout, terms: list[tuple[Any, Any]], gradient: Any, shape: Any) -> Any:
+    item, axis = tuple(shape)[len(layout.shape) :], (layout.axis or 0) % max(len(layout.shape), 1)
+    gradient = _derivatives.folded(OPERATIONS, layout, gradient, len(item))
+    rows = (shape.numel(),) if layout.axis is None else shape
+    total = gradient.new_empty(rows) if layout.function == "sort" else gradient.new_zeros(rows)
+    for indices, factors in terms if rows[axis] > 0 else []:
+        indices = _derivatives.spread(OPERATIONS, indices, item)
+        if factors is not None:
+            factors = _derivatives.spread(OPERATIONS, factors, item)
+            total.scatter_add_(axis, indices, torch.where(factors != 0, gradient * factors.to(gradient.dtype), 0))
+        elif layout.several:  # an item may be taken more than once
+            total.scatter_add_(axis, indices, gradient)
+        else:
+            total.scatter_(axis, indices, gradient)
+    return total.view(shape) if layout.axis is None else total
+
+
+def by_gathers(function: str, call: Call, may_be_hidden: bool) -> list[Any]:
+    """Under compilers and transforms, whose own gather gives every kind of derivative."""
+    sources = _derivatives.sources_of(function, call)
+    are_wanted = [
+        (source.is_floating_point() and source.itemsize > 1 or source.is_complex())
+        if may_be_hidden
+        else source.requires_grad and torch.is_grad_enabled()
+        for source in sources
+    ]
+    if not any(are_wanted):
+        return operate(function, call)
+    plain = _fields.with_arrays(call, lambda array, _: array.detach())
+    results, layout, trail = _derivatives.with_trail(function, plain, operate, _INT64)
+    results = list(results)
+    for i in [i for i in range(len(sources)) if are_wanted[i]]:
+        for items, factors in _derivatives.gathered(OPERATIONS, layout, trail, i, sources[i], results[i]):
+            if factors is None or factors.dtype == torch.bool:
+                results[i] = items if factors is None else torch.where(factors, items, results[i])
+            else:  # a zero that has the derivative, so that the result keeps its bits
+                zero = torch.where(factors != 0, items.detach() - items, 0) * factors
+                results[i] = results[i] - zero.to(results[i].dtype)
+    return results
