@@ -127,7 +127,8 @@ using Tallies = DeviceTest;
 
 TEST_F(Tallies, KeepEveryBitOfTheKeys) {
   Random random(10);
-  for (const Config& config : {kConfigs.at(1), kConfigs.at(11), kKeysOnly}) {
+  for (const Config& config :
+       {kConfigs.at(1), Config{.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST}, kKeysOnly}) {
     const Trace trace;
     for (const std::uint32_t first : {0x0000, 0x3c00, 0x7bf0}) {
       Input input = make_input(config, {140000, 9000}, Keys::kEqual);
