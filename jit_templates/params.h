@@ -20,7 +20,6 @@
 #include "passes/rank_runs/tables.h"
 #include "passes/reorder/tables.h"
 #include "passes/select/tables.h"
-#include "passes/sorted_copy/tables.h"
 #include "passes/ties/tables.h"
 
 namespace segsort {
@@ -40,7 +39,6 @@ struct Params {
   merge::Tables merge;
   reorder::Tables reorder;
   gaps::Tables gaps;
-  sorted_copy::Tables sorted_copy;
   pack::Tables pack;
   ties::Tables ties;
   place::Tables place;

@@ -32,10 +32,12 @@ add_library(segsort_core OBJECT
   dispatch/argument.cpp
   dispatch/checks.cpp
   dispatch/launch.cpp
+  dispatch/length_classes.cpp
   dispatch/loader.cpp
   dispatch/regions.cpp
+  dispatch/routing.cpp
+  dispatch/scratch.cpp
   dispatch/segments.cpp
-  dispatch/schedule.cpp
   jit/binary.cpp
   jit/compile.cpp
   jit/dump.cpp
@@ -64,9 +66,7 @@ add_library(segsort_core OBJECT
   passes/rank_runs.cpp
   passes/reorder.cpp
   passes/select.cpp
-  passes/sorted_copy.cpp
   passes/ties.cpp
-  passes/work.cpp
   spec/arch.cpp
   spec/columns.cpp
   spec/describe.cpp

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "dispatch/launch.h"
-#include "dispatch/schedule.h"
+#include "dispatch/routing.h"
+#include "dispatch/scratch.h"
 #include "passes/copy.h"
 #include "passes/fault.h"
 #include "spec/error.h"
@@ -52,16 +53,15 @@ std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) cons
 }
 
 Problem segsort_handle::quickest(Problem problem) const {
-  problem.skips_filter = std::ranges::all_of(build_.binaries, [&](const Binary& binary) {
-    return Work{binary.traits, binary.policy, problem}.should_skip_filter();
-  });
+  problem.skips_filter =
+      std::ranges::all_of(build_.binaries, [&](const Binary& binary) { return should_skip_filter(binary, problem); });
   return problem;
 }
 
 std::size_t segsort_handle::scratch_size(const Problem& problem) const {
   require_kernels();
   std::size_t size = 0;
-  for (const Binary& binary : build_.binaries) size = std::max(size, Schedule(binary, problem).scratch_size());
+  for (const Binary& binary : build_.binaries) size = std::max(size, segsort::scratch_size(binary, problem));
   return size;
 }
 

@@ -109,7 +109,7 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
   copy_state(argument, layout.values, args.values_in, spec.value_reader);
   copy_state(argument, layout.k_per_segment, args.k_per_segment, spec.k_reader);
 
-  if (spec.answer == Answer::kQuantiles) {
+  if (spec.is(Algorithm::kSelect)) {
     write_default_fill(spec.fill(), at(layout.fill));
     const void* wanted = spec.method == SEGSORT_SELECT_RANKS ? static_cast<const void*>(args.ranks) : args.fractions;
     if (args.k > 0) std::memcpy(at(layout.wanted), wanted, args.k * sizeof(i64));

@@ -3,7 +3,8 @@
 
 #include <array>
 
-#include "passes/work.h"
+#include "params.h"
+#include "passes/problem.h"
 #include "spec/states.h"
 
 namespace segsort {

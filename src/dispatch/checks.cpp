@@ -36,7 +36,7 @@ void check_positions_fit(const Spec& spec, const Problem& problem) {
 void check_results_fit(const Spec& spec, const Problem& problem) {
   if (spec.result.size != 4 || spec.interpolates()) return;
   const i64 most = (i64{1} << (spec.result.family == Family::kSigned ? 31 : 32)) - 1;
-  const bool ranks = spec.answer == Answer::kRanks;
+  const bool ranks = spec.is(Algorithm::kRank);
   const i64 largest = ranks ? problem.longest : problem.items;
   require(largest <= most, "{} up to {} might not fit result, {}: use a wider type", ranks ? "ranks" : "offsets",
           largest, spec.result.name);
@@ -70,10 +70,9 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(spec.result.exists(), args.results != nullptr, "results", "the handle was built with no result");
   refuse_unless(spec.interpolates() && spec.value.exists(), args.weights != nullptr, "weights",
                 "the handle was not built to interpolate with an index");
-  refuse_unless(spec.answer == Answer::kUnique, args.offsets_out != nullptr, "offsets_out",
+  refuse_unless(spec.is(Algorithm::kUnique), args.offsets_out != nullptr, "offsets_out",
                 "the handle was not built for SEGSORT_UNIQUE");
-  refuse_unless(spec.answer != Answer::kRanks, args.mask_out != nullptr, "mask_out",
-                "ranks stay in their items' places");
+  refuse_unless(!spec.is(Algorithm::kRank), args.mask_out != nullptr, "mask_out", "ranks stay in their items' places");
   constexpr std::string_view kNoNulls = "the handle was built with no null_order";
   refuse_unless(spec.nullable(), args.masks != nullptr, "masks", kNoNulls);
   refuse_unless(spec.nullable(), args.num_masks != 0, "num_masks", kNoNulls);
@@ -104,7 +103,7 @@ void check_states(const Spec& spec, const segsort_dispatch_args& args) {
 void check_k(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(spec.has_k(), args.k != 0, "k", "the handle was not built for SEGSORT_TOP_K or SEGSORT_SELECT");
   check_count(args.k, "k");
-  if (spec.answer == Answer::kQuantiles && args.k > kMostSelected)
+  if (spec.is(Algorithm::kSelect) && args.k > kMostSelected)
     fail(SEGSORT_ERROR_UNSUPPORTED, "k is {}; the limit for SEGSORT_SELECT is {}", args.k, kMostSelected);
   if (args.k > 0 && args.num_segments > kMostItems / args.k) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
@@ -118,10 +117,10 @@ void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
   const auto refuse = [&](bool applies, std::uint32_t flag, std::string_view name, std::string_view reason) {
     refuse_unless(applies, has_flag(args, flag), name, reason);
   };
-  refuse((spec.offset.exists() || spec.length.exists()) && spec.algorithm() == SEGSORT_SORT, SEGSORT_COPY_GAPS,
+  refuse((spec.offset.exists() || spec.length.exists()) && spec.is(Algorithm::kSort), SEGSORT_COPY_GAPS,
          "SEGSORT_COPY_GAPS", "it is for a sort with offsets or lengths");
   refuse(spec.offset.exists(), SEGSORT_DISJOINT, "SEGSORT_DISJOINT", "the handle was built with no offsets");
-  refuse(spec.top_k && spec.writes_keys, SEGSORT_FILL_NULLS, "SEGSORT_FILL_NULLS",
+  refuse(spec.is(Algorithm::kTopK) && spec.writes_keys, SEGSORT_FILL_NULLS, "SEGSORT_FILL_NULLS",
          "it is for a top-k that writes keys");
   refuse(has_flag(args, SEGSORT_FILL_NULLS), SEGSORT_KEEP_UNUSED, "SEGSORT_KEEP_UNUSED", "it needs SEGSORT_FILL_NULLS");
   require(args.reserved == 0 && args.reserved_too == 0, "reserved is {}, and must be 0",
@@ -166,8 +165,8 @@ void check_masks(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_wanted(const Spec& spec, const segsort_dispatch_args& args) {
-  const bool takes_ranks = spec.answer == Answer::kQuantiles && spec.method == SEGSORT_SELECT_RANKS;
-  const bool takes_fractions = spec.answer == Answer::kQuantiles && !takes_ranks;
+  const bool takes_ranks = spec.is(Algorithm::kSelect) && spec.method == SEGSORT_SELECT_RANKS;
+  const bool takes_fractions = spec.is(Algorithm::kSelect) && !takes_ranks;
   refuse_unless(takes_ranks, args.ranks != nullptr, "ranks", "the handle was not built for SEGSORT_SELECT_RANKS");
   refuse_unless(takes_fractions, args.fractions != nullptr, "fractions", "the handle was not built for quantiles");
   require(!takes_ranks || args.k == 0 || args.ranks != nullptr, "ranks is null, and k is {}", args.k);
@@ -197,7 +196,7 @@ void check_columns(const Spec& spec, const segsort_dispatch_args& args) {
     refuse(spec.writes_keys, column.mask_out, "mask_out", kNoKeys);
     refuse(spec.columns[i].nullable(), column.mask.bits, "mask", kNoNulls);
     refuse(spec.columns[i].nullable(), column.mask_out, "mask_out", kNoNulls);
-    refuse(spec.algorithm() != SEGSORT_SORT, column.fill, "fill", "the handle was built for SEGSORT_SORT");
+    refuse(!spec.is(Algorithm::kSort), column.fill, "fill", "the handle was built for SEGSORT_SORT");
     require((column.fill != nullptr) == has_fill(args), "columns[0].fill and columns[{}].fill must be set together", i);
     check_bit_offset(column.mask, "columns", i, ".mask");
   }
@@ -221,7 +220,7 @@ void add_work_on_masks(const Spec& spec, const segsort_dispatch_args& args, Prob
   if (!has_mask_out(spec, args)) return;
   MaskWork& masks = problem.masks;
   const bool is_whole = has_flag(args, SEGSORT_WHOLE_MASK_OUT);
-  const bool all_get_items = spec.answer == Answer::kQuantiles || all_outputs_get_items(spec, args, problem);
+  const bool all_get_items = spec.is(Algorithm::kSelect) || all_outputs_get_items(spec, args, problem);
   masks.starts_output = !all_get_items && (is_whole || has_flag(args, SEGSORT_COPY_GAPS) || fills_unused(args));
   masks.pads_output = is_whole && !has_flag(args, SEGSORT_BYTE_MASK_OUT) && masks.outputs % 32 != 0;
   masks.fills_nulls = has_flag(args, SEGSORT_FILL_NULLS);
@@ -238,7 +237,7 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
                 "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
   check_count(args.max_unique, "max_unique");
-  refuse_unless(spec.answer == Answer::kUnique, args.max_unique != 0, "max_unique",
+  refuse_unless(spec.is(Algorithm::kUnique), args.max_unique != 0, "max_unique",
                 "the handle was not built for SEGSORT_UNIQUE");
   check_k(spec, args);
   check_flags(spec, args);
@@ -278,11 +277,13 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, Problem& 
     check_strides(spec, args);
     check_masks(spec, args);
     add_work_on_masks(spec, args, problem);
+    if (fills_unused(args) && !all_outputs_get_items(spec, args, problem))
+      problem.items_to_fill = outputs_of(spec, args);
   }
-  const bool fills = has_fill(args) || spec.answer == Answer::kQuantiles;
+  const bool fills = has_fill(args) || spec.is(Algorithm::kSelect);
   const bool writes_items = (problem.items > 0 || fills) && (!spec.has_k() || problem.k > 0);
   const bool sorts = problem.segments > 0 && (writes_items || args.null_counts != nullptr);
-  const bool writes = sorts || problem.items_with_gaps > 0 || spec.answer == Answer::kUnique ||
+  const bool writes = sorts || problem.items_with_gaps > 0 || spec.is(Algorithm::kUnique) ||
                       (problem.masks.starts_output && problem.masks.outputs > 0);
   if (!may_have_faults(spec, args, problem) && (!writes || problem.check == Check::kOnly)) return false;
 

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "passes/work.h"
+#include "passes/problem.h"
 #include "spec/spec.h"
 
 namespace segsort {

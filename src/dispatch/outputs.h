@@ -1,7 +1,7 @@
 // What a dispatch's arguments say of its outputs.
 #pragma once
 
-#include "passes/work.h"
+#include "passes/problem.h"
 #include "spec/spec.h"
 
 namespace segsort {
@@ -13,7 +13,7 @@ inline i64 outputs_of(const Spec& spec, const segsort_dispatch_args& args) {
 
 // As far as the host can tell.
 inline bool all_outputs_get_items(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
-  if (!problem.has_one_length() || spec.answer == Answer::kUnique) return false;
+  if (!problem.has_one_length() || spec.is(Algorithm::kUnique)) return false;
   return spec.has_k() ? !spec.k_per_segment.exists() && problem.k <= problem.longest : problem.items == args.num_items;
 }
 

@@ -134,7 +134,7 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     const i64 to_last_row = (segments - 1) * stride;
     const i64 extent = is_dense || items == 0 ? items : std::abs(to_last_row) + args.segment_length;
     regions.input(field, pointer, unless_read(reader, extent), type, is_dense ? 0 : std::min<i64>(to_last_row, 0));
-    return is_dense && spec.algorithm() == SEGSORT_SORT && spec.columns.empty() ? field : "";
+    return is_dense && spec.is(Algorithm::kSort) && spec.columns.empty() ? field : "";
   };
   const Strides strides = strides_of(args);
   const std::string_view keys_in =
@@ -158,7 +158,7 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     regions.mask_out({"columns", i, "mask_out"}, args.columns[i].mask_out, outputs, writes_bytes);
   }
   if (spec.writes_keys && spec.columns.empty()) regions.output("keys_out", args.keys_out, outputs, spec.key, keys_in);
-  if (spec.answer == Answer::kUnique) {
+  if (spec.is(Algorithm::kUnique)) {
     regions.optional_output("results", args.results, outputs, spec.result);
     regions.output("offsets_out", args.offsets_out, segments + 1, spec.result);
   } else {

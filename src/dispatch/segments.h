@@ -3,7 +3,7 @@
 
 #include <segsort/segsort.h>
 
-#include "passes/work.h"
+#include "passes/problem.h"
 #include "spec/spec.h"
 
 namespace segsort {

@@ -29,12 +29,12 @@ Traits traits_of(const Spec& spec) {
           .keys_are_scalars = keys_are_scalars,
           .keys_are_recoverable = keys_are_scalars && !shares_radix_keys(spec.key, spec.nan_order),
           .nullable = spec.nullable(),
-          .top_k = spec.top_k,
+          .top_k = spec.is(Algorithm::kTopK),
           .by_position = spec.by_position,
           .has_offsets = spec.offset.exists(),
           .offset_size = static_cast<int>(spec.offset.size),
           .has_lengths = spec.length.exists(),
-          .answer = spec.answer,
+          .answer = spec.answer(),
           .rounds = rounds_for(spec.columns)};
 }
 

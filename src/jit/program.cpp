@@ -113,7 +113,7 @@ void add_columns(Prelude& prelude, const Spec& spec) {
 }
 
 void add_answer(Prelude& prelude, const Spec& spec) {
-  const bool sorts_positions = spec.answer == Answer::kRanks || spec.answer == Answer::kColumns;
+  const bool sorts_positions = spec.is(Algorithm::kRank) || spec.answer() == Answer::kColumns;
   prelude.constant("kMethod", spec.method);
   const Type& result = spec.result.exists() ? spec.result : known_types()[SEGSORT_I64];
   prelude.alias("Result", result.size == 2 ? fmt::format("HalfFloat<{}>", result.mantissa_bits) : result.name);

@@ -6,23 +6,16 @@ namespace {
 
 int threads(const Traits& /*traits*/, const Policy& /*policy*/) { return kWarpSize; }
 
-bool take(Work& work) { return work.has_lists(); }
-
-void carve_lists(const Work& /*work*/, Arena& arena, Params& params) {
+void carve_lists(const Route& /*route*/, Arena& arena, Params& params) {
   params.clear.all_counters = static_cast<u64*>(arena.all_counters());
 }
 
-void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
-  if (!work.has_lone_lister()) launcher.launch(1);
+void launch(const Route& /*route*/, const Stage& /*stage*/, Params& /*params*/, Launcher& launcher) {
+  launcher.launch(1);
 }
 
 }  // namespace
 
-const Pass kClearPass{.name = "clear",
-                      .threads = threads,
-                      .take = take,
-                      .carve_lists = carve_lists,
-                      .launch = launch,
-                      .only_prepares = true};
+const Pass kClearPass{.name = "clear", .threads = threads, .carve_lists = carve_lists, .launch = launch};
 
 }  // namespace segsort

@@ -191,9 +191,7 @@ std::vector<Argument> launches_for(std::span<const segsort_copy_args> copies) {
   return launches;
 }
 
-const Pass kCopyPass{.name = "copy",
-                     .threads = [](const Traits&, const Policy&) { return kThreads; },
-                     .take = [](Work&) { return false; },
-                     .stands_alone = true};
+const Pass kCopyPass{
+    .name = "copy", .threads = [](const Traits&, const Policy&) { return kThreads; }, .stands_alone = true};
 
 }  // namespace segsort

@@ -1,7 +1,7 @@
 // What a check of the segments has found, as an error.
 #pragma once
 
-#include "passes/work.h"
+#include "passes/route.h"
 #include "spec/error.h"
 
 namespace segsort {
@@ -10,7 +10,7 @@ inline constexpr segsort_fault kNoFault{.segment = -1, .item = -1};
 
 class FaultySegments : public Error {
  public:
-  FaultySegments(const Work& work, const bounds::Tables& tables, const bounds::Report& report);
+  FaultySegments(const Route& route, const bounds::Report& report);
 
   [[nodiscard]] const segsort_fault& first() const { return first_; }
 

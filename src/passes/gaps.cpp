@@ -14,31 +14,32 @@ int threads(const Traits& traits, const Policy& policy) {
              : 0;
 }
 
-bool take(Work& work) { return work.problem.items_with_gaps > 0 && work.traits.answer == Answer::kNone; }
-
-void carve_workspace(const Work& work, Arena& arena, Params& params) {
-  if (work.finds_gaps()) params.gaps.hulls = arena.take<Hull>(work.policy.gaps.most_hulls);
+void carve_workspace(const Route& route, Arena& arena, Params& params) {
+  if (finds_gaps(route)) params.gaps.hulls = arena.take<Hull>(route.policy.gaps.most_hulls);
 }
 
-void launch(const Work& work, Params& params, Launcher& launcher) {
-  const GapsPolicy& policy = work.policy.gaps;
+void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
+  const GapsPolicy& policy = route.policy.gaps;
   Tables& tables = params.gaps;
-  tables.items = work.problem.items_with_gaps;
-  if (work.finds_gaps()) {
+  tables.items = route.problem.items_with_gaps;
+  if (finds_gaps(route)) {
     tables.step = Step::kFind;
-    tables.hull_count = static_cast<int>(std::min<i64>(work.problem.segments + 1, policy.most_hulls));
+    tables.hull_count = static_cast<int>(std::min<i64>(route.problem.segments + 1, policy.most_hulls));
     launcher.launch(tables.hull_count);
   }
-  if (!work.traits.has_offsets)
+  if (!route.traits.has_offsets)
     return launcher.launch_in_waves(ceil_div<i64>(tables.items, policy.threads * policy.items_of_row_at_once),
                                     policy.waves_for_rows);
-  tables.step = work.finds_gaps() ? Step::kCopyHulls : Step::kCopyAll;
+  tables.step = finds_gaps(route) ? Step::kCopyHulls : Step::kCopyAll;
   launcher.launch(ceil_div<i64>(tables.items, policy.chunk));
 }
 
 }  // namespace
 
-const Pass kGapsPass{
-    .name = "gaps", .threads = threads, .take = take, .carve_workspace = carve_workspace, .launch = launch};
+bool finds_gaps(const Route& route) {
+  return route.traits.has_offsets && route.problem.items_with_gaps > route.policy.gaps.copies_all_up_to;
+}
+
+const Pass kGapsPass{.name = "gaps", .threads = threads, .carve_workspace = carve_workspace, .launch = launch};
 
 }  // namespace segsort

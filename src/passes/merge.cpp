@@ -8,26 +8,20 @@ int threads(const Traits& traits, const Policy& policy) {
   return traits.has_comparator() ? policy.merge.tile.threads : 0;
 }
 
-bool take(Work& work) {
-  if (!work.has_long_left()) return false;
-  work.needs_second_spare = true;
-  work.tiny_parts += work.most_long();  // a segment's last run
-  return true;
-}
-
-void carve_lists(const Work& work, Arena& arena, Params& params) {
+void carve_lists(const Route& route, Arena& arena, Params& params) {
   params.merge.counters = arena.take_counters<merge::Counters>();
   params.merge.tiles =
-      arena.take<merge::OutputTile>(work.problem.items / work.policy.merge.tile.slots() + work.most_long());
+      arena.take<merge::OutputTile>(route.problem.items / route.policy.merge.tile.slots() + route.most_long());
 }
 
-void launch(const Work& work, Params& params, Launcher& launcher) {
-  for (int& round = params.merge.round; work.longest_piece() << round < 2 * work.longest_left; ++round)
-    launcher.launch(2 * ceil_div<i64>(work.problem.items, work.policy.merge.tile.slots()));
+void launch(const Route& route, const Stage& stage, Params& params, Launcher& launcher) {
+  int& round = params.merge.round;
+  for (round = 0; route.longest_piece() << round < 2 * stage.lengths.up_to; ++round)
+    launcher.launch(2 * ceil_div<i64>(route.problem.items, route.policy.merge.tile.slots()));
 }
 
 }  // namespace
 
-const Pass kMergePass{.name = "merge", .threads = threads, .take = take, .carve_lists = carve_lists, .launch = launch};
+const Pass kMergePass{.name = "merge", .threads = threads, .carve_lists = carve_lists, .launch = launch};
 
 }  // namespace segsort

@@ -8,47 +8,42 @@ namespace {
 
 using namespace pack;
 
-// A top-k has k places for each segment, and needs no such help. Only a dispatch tells it from a sort in rounds.
-bool is_needed_for(const Traits& traits) {
-  return traits.answer != Answer::kNone && traits.answer != Answer::kQuantiles && !traits.top_k;
+// Results that have k places for each segment need no such help.
+int threads(const Traits& traits, const Policy& policy) {
+  return traits.answer != Answer::kNone && traits.answer != Answer::kQuantiles && !traits.top_k ? policy.answer.threads
+                                                                                                : 0;
 }
 
-int threads(const Traits& traits, const Policy& policy) { return is_needed_for(traits) ? policy.answer.threads : 0; }
+bool has_tables(const Route& route) { return route.traits.has_offsets || route.problem.has_lengths; }
 
-bool take(Work& work) { return is_needed_for(work.traits) && work.problem.k == 0 && work.answers(work.traits.answer); }
+// With room for the end of the last segment.
+i64 batches(const Route& route) { return route.problem.segments / route.policy.answer.batch_segments() + 1; }
 
-bool has_tables(const Work& work) { return work.traits.has_offsets || work.problem.has_lengths; }
-
-// Both have room for the end of the last segment.
-i64 batches(const Work& work) { return work.problem.segments / work.policy.answer.batch_segments() + 1; }
-i64 tiles(const Work& work) { return work.problem.items / work.policy.answer.tile_items() + 1; }
-
-void carve_lists(const Work& work, Arena& arena, Params& params) {
+void carve_lists(const Route& route, Arena& arena, Params& params) {
   Tables& tables = params.pack;
-  tables.tiles = tiles(work);
-  tables.skipped = work.traits.ranks_on_chip() ? work.classes.pieced : 0;
-  tables.chain = arena.take<u64>(1 + std::max(tiles(work), has_tables(work) ? batches(work) : 0));
-  if (!has_tables(work)) return;
-  tables.starts = arena.take<u64>(work.problem.segments + 1);
-  tables.first_segments = arena.take<i64>(tiles(work) + 1);
+  tables.tiles = route.answer_tiles();
+  tables.skipped = route.traits.ranks_on_chip() ? route.classes.pieced : 0;
+  tables.chain = arena.take<u64>(1 + std::max(route.answer_tiles(), has_tables(route) ? batches(route) : 0));
+  if (!has_tables(route)) return;
+  tables.starts = arena.take<u64>(route.problem.segments + 1);
+  tables.first_segments = arena.take<i64>(route.answer_tiles() + 1);
 }
 
-void launch(const Work& work, Params& params, Launcher& launcher) {
+void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
   const auto launch_step = [&](Step step, i64 blocks) {
     params.pack.step = step;
     launcher.launch(blocks);
   };
-  const int threads = work.policy.answer.threads;
-  if (has_tables(work)) {
-    launch_step(Step::kClear, batches(work) / threads + 1);
-    launch_step(Step::kSumLengths, batches(work));
+  const int threads = route.policy.answer.threads;
+  if (has_tables(route)) {
+    launch_step(Step::kClear, batches(route) / threads + 1);
+    launch_step(Step::kSumLengths, batches(route));
   }
-  launch_step(Step::kFindTiles, tiles(work) / threads + 1);
+  launch_step(Step::kFindTiles, route.answer_tiles() / threads + 1);
 }
 
 }  // namespace
 
-const Pass kPackPass{
-    .name = "pack", .threads = threads, .take = take, .carve_lists = carve_lists, .launch = launch, .answers = true};
+const Pass kPackPass{.name = "pack", .threads = threads, .carve_lists = carve_lists, .launch = launch, .answers = true};
 
 }  // namespace segsort

@@ -5,7 +5,7 @@
 
 #include "params.h"
 #include "passes/arena.h"
-#include "passes/work.h"
+#include "passes/route.h"
 
 namespace segsort {
 
@@ -33,26 +33,22 @@ struct Pass {
   // Of a block of the pass's kernel; 0 if this build has no such kernel.
   int (*threads)(const Traits&, const Policy&) = nullptr;
 
-  // Whether the pass runs in this dispatch. If so, it notes in the Work what it leaves for later passes.
-  bool (*take)(Work&) = nullptr;
+  // These fill in the pass's own tables: the numbers that other passes must know, the lists that those write to, and
+  // what is its alone. All passes' workspaces overlap.
+  void (*prepare)(const Route&, Params&) = nullptr;
+  void (*carve_lists)(const Route&, Arena&, Params&) = nullptr;
+  void (*carve_workspace)(const Route&, Arena&, Params&) = nullptr;
 
-  // Once all passes have taken their share: the tables that other passes write to, and then those that are the pass's
-  // alone. All passes' workspaces overlap.
-  void (*carve_lists)(const Work&, Arena&, Params&) = nullptr;
-  void (*carve_workspace)(const Work&, Arena&, Params&) = nullptr;
-
-  // Before any launch: what other passes must know, or see in place of the caller's arguments.
-  void (*prepare)(const Work&, Params&) = nullptr;
-
-  void (*launch)(const Work&, Params&, Launcher&) = nullptr;
+  // The arguments among the Params are those of the stage's source and target.
+  void (*launch)(const Route&, const Stage&, Params&, Launcher&) = nullptr;
 
   // Whether it makes the caller's answer from the sorted copy, or else can write top-k by position. Their kernels are
   // compiled for the Spec and for sorting_of() it, and those of other passes for ranking_of() it.
   bool keeps_input_order = false;
   bool answers = false;
 
-  bool only_prepares = false;  // for the other passes, and so cannot fill unused outputs
-  bool stands_alone = false;   // its program needs no description and no operators
+  bool reports_faults = false;  // of all segments, unless an earlier stage has
+  bool stands_alone = false;    // its program needs no description and no operators
 };
 
 }  // namespace segsort

@@ -8,45 +8,41 @@ namespace segsort {
 namespace {
 
 // As for the planner, batches are small enough to give every warp of the device one.
-void launch_in_batches(const Work& work, int at_a_time, int& segments_per_warp, Params& params, Launcher& launcher) {
-  const PickPolicy& policy = work.policy.pick;
+void launch_in_batches(const Route& route, int at_a_time, int& segments_per_warp, Launcher& launcher) {
+  const PickPolicy& policy = route.policy.pick;
   const i64 warps = policy.threads / kWarpSize;
-  const i64 segments = work.problem.segments;
-  const i64 by_length = policy.batch_items * at_a_time / work.problem.mean_length();
+  const i64 segments = route.problem.segments;
+  const i64 by_length = policy.batch_items * at_a_time / route.problem.mean_length();
   const i64 by_count = ceil_div(segments, launcher.resident_blocks() * warps);
   segments_per_warp =
       round_up(static_cast<int>(std::clamp<i64>(std::min(by_length, by_count), 1, kWarpSize)), at_a_time);
   launcher.launch_in_waves(ceil_div(segments, segments_per_warp * warps),
                            segments_per_warp == kWarpSize ? policy.waves_of_batches : policy.waves);
-  params.args.segments.all_reported = true;
 }
 
 int bunch_threads(const Traits& traits, const Policy& policy) {
   return traits.may_select() && policy.pick.has_bunches ? policy.pick.threads : 0;
 }
 
-bool take_bunches(Work& work) { return work.has_bunches(); }
-
-void launch_bunches(const Work& work, Params& params, Launcher& launcher) {
-  launch_in_batches(work, kWarpSize / work.policy.pick.bunch_lanes, params.bunch.segments_per_warp, params, launcher);
+void launch_bunches(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
+  launch_in_batches(route, kWarpSize / route.policy.pick.bunch_lanes, params.bunch.segments_per_warp, launcher);
 }
 
 int threads(const Traits& traits, const Policy& policy) { return traits.may_select() ? policy.pick.threads : 0; }
 
-bool take(Work& work) { return work.has_picks(); }
-
-void launch(const Work& work, Params& params, Launcher& launcher) {
-  launch_in_batches(work, 1, params.pick.segments_per_warp, params, launcher);
+void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
+  launch_in_batches(route, 1, params.pick.segments_per_warp, launcher);
 }
 
 }  // namespace
 
 const Pass kBunchPass{.name = "bunch",
                       .threads = bunch_threads,
-                      .take = take_bunches,
                       .launch = launch_bunches,
-                      .keeps_input_order = true};
+                      .keeps_input_order = true,
+                      .reports_faults = true};
 
-const Pass kPickPass{.name = "pick", .threads = threads, .take = take, .launch = launch, .keeps_input_order = true};
+const Pass kPickPass{
+    .name = "pick", .threads = threads, .launch = launch, .keeps_input_order = true, .reports_faults = true};
 
 }  // namespace segsort

@@ -8,14 +8,12 @@ int threads(const Traits& traits, const Policy& policy) {
   return traits.answer == Answer::kQuantiles ? policy.answer.threads : 0;
 }
 
-bool take(Work& work) { return work.answers(Answer::kQuantiles); }
-
-void launch(const Work& work, Params& /*params*/, Launcher& launcher) {
-  launcher.launch(work.problem.segments * work.problem.k / work.policy.answer.threads + 1);
+void launch(const Route& route, const Stage& /*stage*/, Params& /*params*/, Launcher& launcher) {
+  launcher.launch(route.problem.segments * route.problem.k / route.policy.answer.threads + 1);
 }
 
 }  // namespace
 
-const Pass kQuantilesPass{.name = "quantiles", .threads = threads, .take = take, .launch = launch, .answers = true};
+const Pass kQuantilesPass{.name = "quantiles", .threads = threads, .launch = launch, .answers = true};
 
 }  // namespace segsort

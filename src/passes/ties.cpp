@@ -8,17 +8,15 @@ int threads(const Traits& traits, const Policy& policy) {
   return traits.answer == Answer::kRanks || traits.answer == Answer::kUnique ? policy.answer.threads : 0;
 }
 
-bool take(Work& work) { return work.answers(Answer::kRanks) || work.answers(Answer::kUnique); }
-
-void launch(const Work& work, Params& params, Launcher& launcher) {
-  launcher.launch(params.pack.tiles);
-  params.ties.filled_up_to = work.problem.items_to_fill;
+void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
+  launcher.launch(route.answer_tiles());
+  params.ties.filled_up_to = route.problem.items_to_fill;
   if (params.ties.filled_up_to > 0)
-    launcher.launch(ceil_div<i64>(params.ties.filled_up_to, work.policy.answer.threads));
+    launcher.launch(ceil_div<i64>(params.ties.filled_up_to, route.policy.answer.threads));
 }
 
 }  // namespace
 
-const Pass kTiesPass{.name = "ties", .threads = threads, .take = take, .launch = launch, .answers = true};
+const Pass kTiesPass{.name = "ties", .threads = threads, .launch = launch, .answers = true};
 
 }  // namespace segsort

@@ -32,8 +32,8 @@ std::string describe(std::span<const KeyColumn> columns) {
 }
 
 std::string describe_method(const Spec& spec) {
-  if (spec.answer == Answer::kRanks) return quoted(kRankMethodNames.at(spec.method));
-  return spec.answer == Answer::kQuantiles ? quoted(kSelectMethodNames.at(spec.method)) : "null";
+  if (spec.is(Algorithm::kRank)) return quoted(kRankMethodNames.at(spec.method));
+  return spec.is(Algorithm::kSelect) ? quoted(kSelectMethodNames.at(spec.method)) : "null";
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ std::string describe(const Spec& spec, std::string_view backend, std::span<const
   const std::vector<std::pair<std::string_view, std::string>> members{
       {"backend", quoted(backend)},
       {"archs", fmt::format("[{}]", fmt::join(archs, ", "))},
-      {"algorithm", quoted(kAlgorithmNames.at(spec.algorithm()))},
+      {"algorithm", quoted(kAlgorithmNames.at(static_cast<std::size_t>(spec.algorithm)))},
       {"keys", describe(spec.columns.empty() ? spec.key : Type{}, spec.key_reader)},
       {"values", describe(spec.value, spec.value_reader)},
       {"offsets", describe(spec.offset, spec.offset_reader)},

@@ -18,13 +18,12 @@ void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
   require(desc.algorithm <= SEGSORT_UNIQUE, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
-  constexpr std::array kAnswers{Answer::kNone, Answer::kNone, Answer::kQuantiles, Answer::kRanks, Answer::kUnique};
-  spec.answer = kAnswers.at(desc.algorithm);
-  spec.top_k = desc.algorithm == SEGSORT_TOP_K;
+  spec.algorithm = static_cast<Algorithm>(desc.algorithm);
   spec.by_position = (desc.flags & SEGSORT_BUILD_BY_POSITION) != 0;
-  require(!spec.by_position || spec.top_k, "flags has SEGSORT_BUILD_BY_POSITION, which applies only to SEGSORT_TOP_K");
+  require(!spec.by_position || spec.is(Algorithm::kTopK),
+          "flags has SEGSORT_BUILD_BY_POSITION, which applies only to SEGSORT_TOP_K");
   parse_input(desc.k_per_segment, "k_per_segment", spec.k_per_segment, spec.k_reader);
-  require(!spec.k_per_segment.exists() || spec.top_k, "k_per_segment applies only to SEGSORT_TOP_K");
+  require(!spec.k_per_segment.exists() || spec.is(Algorithm::kTopK), "k_per_segment applies only to SEGSORT_TOP_K");
   require(!spec.k_per_segment.exists() || spec.k_per_segment.is_index(),
           "k_per_segment.type must be a 32- or 64-bit integer, not {}", spec.k_per_segment.name);
 }
@@ -42,7 +41,7 @@ void parse_segments(const segsort_build_desc& desc, Spec& spec) {
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(desc.order <= SEGSORT_DESCENDING, "order is {}, which is no direction", desc.order);
   require(desc.nan_order <= SEGSORT_NAN_PROPAGATE, "nan_order is {}, which is no order of NaNs", desc.nan_order);
-  require(desc.nan_order < SEGSORT_NAN_OMIT || spec.answer == Answer::kQuantiles,
+  require(desc.nan_order < SEGSORT_NAN_OMIT || spec.is(Algorithm::kSelect),
           "nan_order is {}, which applies only to SEGSORT_SELECT", desc.nan_order);
   require(desc.nan_order != SEGSORT_NAN_OMIT || desc.project.name == nullptr,
           "nan_order is SEGSORT_NAN_OMIT, which does not apply with project");
@@ -95,8 +94,8 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   spec.columns = parse_columns(desc.columns, desc.num_columns);
   if (spec.columns.empty()) return require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
 
-  const bool is_unique = spec.answer == Answer::kUnique;
-  if (spec.answer != Answer::kNone && !is_unique)
+  const bool is_unique = spec.is(Algorithm::kUnique);
+  if (spec.answer() != Answer::kNone && !is_unique)
     fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT, SEGSORT_TOP_K and SEGSORT_UNIQUE");
   const auto refuse = [](bool is_set, std::string_view field) {
     require(!is_set, "{} must not be set with columns", field);
@@ -116,21 +115,21 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   spec.key = joined_type(spec.columns);
 
   const bool are_written = (desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0;
-  spec.joins_reversibly =
-      are_written && !spec.top_k && !has_rounds && std::ranges::none_of(spec.columns, &KeyColumn::nullable);
+  spec.joins_reversibly = are_written && !spec.is(Algorithm::kTopK) && !has_rounds &&
+                          std::ranges::none_of(spec.columns, &KeyColumn::nullable);
   if (spec.joins_reversibly || !(are_written || has_rounds)) return;
   if (is_unique)
     fail(SEGSORT_ERROR_UNSUPPORTED,
          "SEGSORT_UNIQUE writes no nullable columns: take their positions, with no keys out");
-  spec.answer = Answer::kColumns;
+  spec.gathers_columns = true;
 }
 
 void parse_answer(const segsort_build_desc& desc, Spec& spec) {
-  const bool ranks = spec.answer == Answer::kRanks;
-  const bool is_unique = spec.answer == Answer::kUnique;
-  const std::size_t methods = ranks                               ? kRankMethodNames.size()
-                              : spec.answer == Answer::kQuantiles ? kSelectMethodNames.size()
-                                                                  : 1;
+  const bool ranks = spec.is(Algorithm::kRank);
+  const bool is_unique = spec.is(Algorithm::kUnique);
+  const std::size_t methods = ranks                         ? kRankMethodNames.size()
+                              : spec.is(Algorithm::kSelect) ? kSelectMethodNames.size()
+                                                            : 1;
   require(desc.method < methods, "method is {}, which is none of this algorithm's", desc.method);
   spec.method = desc.method;
 
@@ -173,12 +172,6 @@ bool has_default_nans_of_quantiles(const segsort_build_desc& desc) {
          desc.nan_order == SEGSORT_NAN_GREATEST;
 }
 
-std::uint32_t Spec::algorithm() const {
-  if (answer == Answer::kQuantiles) return SEGSORT_SELECT;
-  if (answer == Answer::kRanks) return SEGSORT_RANK;
-  return answer == Answer::kUnique ? SEGSORT_UNIQUE : top_k ? SEGSORT_TOP_K : SEGSORT_SORT;
-}
-
 Spec parse_spec(const segsort_build_desc& desc) {
   Spec spec;
   parse_algorithm(desc, spec);
@@ -195,7 +188,7 @@ Spec parse_spec(const segsort_build_desc& desc) {
 
 Spec sorting_of(Spec spec) {
   const bool has_narrow_offsets = spec.offset.size == 4;
-  switch (spec.answer) {
+  switch (spec.answer()) {
     case Answer::kNone:
       break;
     case Answer::kQuantiles:
@@ -215,7 +208,7 @@ Spec sorting_of(Spec spec) {
       spec.writes_keys = false;
       // With several rounds, each is a whole sort that carries on the positions of the one before.
       spec.index = rounds_for(spec.columns) == 1 ? SEGSORT_INDEX_IN_ARRAY : SEGSORT_NO_INDEX;
-      spec.top_k = spec.top_k && rounds_for(spec.columns) == 1;
+      if (rounds_for(spec.columns) > 1) spec.algorithm = Algorithm::kSort;
   }
   return spec;
 }
@@ -237,7 +230,7 @@ segsort_build_desc desc_without_lists(const Spec& spec) {
   if (spec.by_position) flags |= SEGSORT_BUILD_BY_POSITION;
   const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),
-          .algorithm = spec.algorithm(),
+          .algorithm = static_cast<std::uint32_t>(spec.algorithm),
           .flags = flags,
           .keys = {spec.columns.empty() ? spec.key.to_c() : segsort_type{}, spec.key_reader.to_c()},
           .values = {spec.value.to_c(), spec.value_reader.to_c()},

@@ -26,18 +26,20 @@ inline constexpr std::array kRankMethodNames{"ordinal", "min", "max", "dense", "
 inline constexpr std::array kNullOrderNames{"not_nullable", "first", "last"};
 inline constexpr std::array kIndexNames{"none", "in_segment", "in_array", "in_row"};
 
+enum class Algorithm : std::uint32_t { kSort, kTopK, kSelect, kRank, kUnique };  // as in segsort.h
+
 struct Bits {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 };
 
 struct Spec {
+  Algorithm algorithm = Algorithm::kSort;
   Type key;     // with columns, the integer that one round sorts by
   Type value;   // none: keys only
   Type offset;  // none: segments of one length
   Type length;  // none: whole rows
   Type k_per_segment;
-  bool top_k = false;
   std::uint32_t null_order = SEGSORT_NOT_NULLABLE;
   std::uint32_t index = SEGSORT_NO_INDEX;
   std::uint32_t nan_order = SEGSORT_NAN_GREATEST;
@@ -56,27 +58,34 @@ struct Spec {
   Type projected;
   std::vector<Code> code;
 
-  Answer answer = Answer::kNone;
   std::uint32_t method = 0;
   Type result;
   std::vector<KeyColumn> columns;
-  bool joins_reversibly = false;  // so that the columns are written from the sorted keys, and not by positions
+  bool joins_reversibly = false;  // so that the columns are written from the sorted keys
+  bool gathers_columns = false;   // by the sorted positions
 
-  [[nodiscard]] std::uint32_t algorithm() const;
+  [[nodiscard]] bool is(Algorithm other) const { return algorithm == other; }
 
-  [[nodiscard]] bool interpolates() const { return answer == Answer::kQuantiles && method >= SEGSORT_SELECT_LINEAR; }
+  // What is made of a sorted copy.
+  [[nodiscard]] Answer answer() const {
+    constexpr std::array kByAlgorithm{Answer::kNone, Answer::kNone, Answer::kQuantiles, Answer::kRanks,
+                                      Answer::kUnique};
+    return gathers_columns ? Answer::kColumns : kByAlgorithm.at(static_cast<std::size_t>(algorithm));
+  }
+
+  [[nodiscard]] bool interpolates() const { return is(Algorithm::kSelect) && method >= SEGSORT_SELECT_LINEAR; }
 
   // Whether there are k outputs for each segment.
-  [[nodiscard]] bool has_k() const { return top_k || answer == Answer::kQuantiles; }
+  [[nodiscard]] bool has_k() const { return is(Algorithm::kTopK) || is(Algorithm::kSelect); }
 
   // None if there is no args.fill.
   [[nodiscard]] Type fill() const {
-    return interpolates() ? result : (has_k() || answer == Answer::kUnique) && columns.empty() ? key : Type{};
+    return interpolates() ? result : (has_k() || is(Algorithm::kUnique)) && columns.empty() ? key : Type{};
   }
 
   // None if there is no args.value_fill.
   [[nodiscard]] Type value_fill() const {
-    return (has_k() || answer == Answer::kUnique) && reads_values() ? value : Type{};
+    return (has_k() || is(Algorithm::kUnique)) && reads_values() ? value : Type{};
   }
 
   [[nodiscard]] bool reads_values() const { return value.exists() && index == SEGSORT_NO_INDEX; }
@@ -89,7 +98,7 @@ struct Spec {
   }
 
   // Whether the passes that sort write each column's array themselves.
-  [[nodiscard]] bool splits_keys() const { return joins_reversibly && answer == Answer::kNone; }
+  [[nodiscard]] bool splits_keys() const { return joins_reversibly && answer() == Answer::kNone; }
 
   // The one whose state is op_state.
   [[nodiscard]] const Operator& order_operator() const { return less.exists() ? less : project; }

@@ -37,7 +37,7 @@ struct StateLayout {
         k_per_segment(place(spec.k_reader)),
         fill(place(spec.fill().size, spec.fill().alignment)),
         value_fill(place(spec.value_fill().size, spec.value_fill().alignment)),
-        wanted(place(spec.answer == Answer::kQuantiles ? sizeof(WantedRanks) : 0, alignof(WantedRanks))),
+        wanted(place(spec.is(Algorithm::kSelect) ? sizeof(WantedRanks) : 0, alignof(WantedRanks))),
         columns(place(spec.columns.size() * sizeof(ColumnArguments), alignof(ColumnArguments))) {}
 
  private:

@@ -1,7 +1,7 @@
 // The promises on scratch and shared memory, for every size of item and every architecture.
 #include <gtest/gtest.h>
 
-#include "dispatch/schedule.h"
+#include "dispatch/scratch.h"
 
 namespace segsort {
 namespace {
@@ -26,7 +26,7 @@ std::vector<Spec> all_item_sizes() {
 i64 scratch_size(const Spec& spec, Arch arch, Problem problem) {
   problem.has_offsets = spec.offset.exists();
   const Binary binary = empty_binary(spec, arch);
-  return static_cast<i64>(Schedule(binary, problem).scratch_size());
+  return static_cast<i64>(scratch_size(binary, problem));
 }
 
 TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
@@ -47,7 +47,8 @@ TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
 }
 
 TEST(Scratch, OfTopKIsEnoughForFewerItemsAndSegments) {
-  const Spec spec{.key = parse_type({SEGSORT_F32}, ""), .offset = parse_type({SEGSORT_I64}, ""), .top_k = true};
+  const Spec spec{
+      .algorithm = Algorithm::kTopK, .key = parse_type({SEGSORT_F32}, ""), .offset = parse_type({SEGSORT_I64}, "")};
   for (const i64 k : {1, 3000, 100000}) {
     for (i64 segments = 1; segments < 100000; segments *= 7) {
       i64 previous = 0;
@@ -65,7 +66,7 @@ TEST(Scratch, OfRowsWithLengthsIsEnoughForShorterOnes) {
   Spec spec{.key = parse_type({SEGSORT_F32}, "")};
   spec.length = parse_type({SEGSORT_I32}, "");
   for (const i64 k : {0, 8, 64, 2048, 3000}) {
-    spec.top_k = k > 0;
+    spec.algorithm = k > 0 ? Algorithm::kTopK : Algorithm::kSort;
     i64 previous = 0;
     for (i64 length = 1; length < 1 << 22; length += length / 5 + 1) {
       const i64 size = scratch_size(spec, 90, {1000 * length, 1000, length, k, false, true});
@@ -79,7 +80,7 @@ TEST(Scratch, OfRowsWithLengthsIsEnoughForShorterOnes) {
 TEST(Scratch, OfASelectionIsASixteenthOfTheKeysAndTwiceTheOutput) {
   for (Spec spec : all_item_sizes()) {
     if (spec.value.size > 4 || (!spec.writes_keys && spec.value.size < 4)) continue;
-    spec.top_k = true;
+    spec.algorithm = Algorithm::kTopK;
     for (const int variant : {0, 1, 2, 3}) {
       spec.by_position = variant % 2 == 1;
       spec.offset = variant < 2 ? Type{} : parse_type({SEGSORT_I64}, "");
@@ -87,7 +88,7 @@ TEST(Scratch, OfASelectionIsASixteenthOfTheKeysAndTwiceTheOutput) {
       for (const i64 k : {1, 32, 33, 300, 1023, 1024, 2048}) {
         const auto size_for = [&](i64 segments, i64 length) {
           const Problem problem{variant < 2 ? segments * length : kMostItems, segments, length, k, variant >= 2};
-          return static_cast<i64>(Schedule(binary, problem).scratch_size());
+          return static_cast<i64>(scratch_size(binary, problem));
         };
         const i64 output = k * (spec.value.size + (spec.writes_keys ? spec.key.size : 0));
         for (i64 segments = 1; segments < 20000; segments *= 7) {

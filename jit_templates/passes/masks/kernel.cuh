@@ -49,7 +49,7 @@ struct Kernel {
       for_each_index<kThreads>(ceil_div<i64>(tables.items, 32),
                                [&](i64 word) { simt::global(tables.packed)[word] = valid_by_all(job, 32 * word); });
     }
-    start(job, tables.mask_out, [&](i64 first) { return valid_by_all(job, first); });
+    start(job, job.args().validity.mask_out, [&](i64 first) { return valid_by_all(job, first); });
     if constexpr (Job::Columns::kExists) {
       Job::Columns::for_each(job.args(), [&](auto column) {
         start(job, column.args.mask_out, [&](i64 first) { return valid_bits(column.args.mask, tables.items, first); });

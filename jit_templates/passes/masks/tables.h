@@ -13,7 +13,6 @@ struct Tables {
   i64 first_output;
   i64 outputs;
   bool start_as_input;
-  u32* mask_out;  // the caller's, if there are no columns
 };
 
 }  // namespace segsort::masks

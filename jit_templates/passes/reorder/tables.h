@@ -22,10 +22,6 @@ struct Tables {
   Level levels[kMostLevels];
   int level_count;
 
-  // The caller's, while the passes before this one write to `ranked`.
-  void* values_out;
-  u32* mask_out;
-
   // Of this launch.
   Step step;
   int level;

@@ -1,4 +1,4 @@
-#include "passes/work.h"
+#include "dispatch/length_classes.h"
 
 #include <algorithm>
 
