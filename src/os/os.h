@@ -42,6 +42,10 @@ class SharedLibrary {
 
   [[nodiscard]] void* symbol(const std::string& name) const;
 
+  // A name that opens the same code once more, with variables of its own. It is valid until the process ends. It is
+  // empty on Windows, and where the system forbids files in memory.
+  [[nodiscard]] std::filesystem::path private_copy() const;
+
  private:
   void* handle_;
 };

@@ -1,4 +1,7 @@
 // Handles for other GPUs than the one at hand, or with none.
+#include <algorithm>
+
+#include "backend/cuda/compiler_libraries.h"
 #include "support/dispatch.h"
 
 namespace test {
@@ -21,6 +24,20 @@ TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {
   } else if (status != SEGSORT_OK) {
     EXPECT_TRUE(fails_with(status, SEGSORT_ERROR_INCOMPATIBLE, "sm_75, sm_120, and the device is sm_"));
   }
+}
+
+TEST(Kernels, AreTheSameAfterSomeoneElsesDebugCompile) {
+  const Config config{.key = {SEGSORT_U8}, .offset = SEGSORT_NONE, .flags = SEGSORT_BUILD_NO_CACHE, .arch = 75};
+  const std::string before = blob_of(build(config.desc()).get());
+
+  const auto places = segsort::backend::places_of("nvrtc");
+  const auto& theirs = *segsort::backend::open_nvrtc(*std::ranges::find_if(places, segsort::backend::open_nvrtc));
+  nvrtcProgram program = nullptr;
+  const char* const option = "-G";
+  theirs.nvrtcCreateProgram(&program, "__global__ void nothing() {}", "theirs", 0, nullptr, nullptr);
+  ASSERT_EQ(theirs.nvrtcCompileProgram(program, 1, &option), NVRTC_SUCCESS);
+  theirs.nvrtcDestroyProgram(&program);
+  EXPECT_TRUE(blob_of(build(config.desc()).get()) == before);
 }
 
 TEST(NoDevice, ABuildForTheCurrentOneSaysWhatToDo) {

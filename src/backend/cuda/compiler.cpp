@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <vector>
 
 #include "backend/cuda/standard_headers.h"
@@ -31,7 +32,7 @@ class Compilation {
  public:
   Compilation(const Nvrtc& nvrtc, const std::string& name, const std::string& text, std::span<const SourceFile> headers,
               const std::filesystem::path& file)
-      : nvrtc_(nvrtc), name_(fits_ptx(file) ? file.generic_string() : name), has_lines_(!file.empty()) {
+      : nvrtc_(own_copy_of(nvrtc)), name_(fits_ptx(file) ? file.generic_string() : name), has_lines_(!file.empty()) {
     if (nvrtc.version >= kFirstWithCache) options_.emplace_back("-no-cache");
     std::vector<const char*> names;
     std::vector<const char*> texts;
@@ -92,8 +93,8 @@ class Compilation {
     return bytes;
   }
 
-  os::NoFork no_fork_;  // the compilers have locks of their own
   const Nvrtc& nvrtc_;
+  os::NoFork no_fork_;  // the compilers have locks of their own
   std::string name_;
   bool has_lines_;
   std::vector<std::string> options_{kCompileOptions.begin(), kCompileOptions.end()};
@@ -188,13 +189,14 @@ class NvidiaCompilers final : public Compilers {
   NvidiaCompilers(const Nvrtc& nvrtc, const NvJitLink* linker) : nvrtc_(nvrtc), linker_(linker) {}
 
   [[nodiscard]] std::string identity() const override {
-    // Their version numbers leave out patches, so their files stand in.
+    // Their version numbers leave out patches, so their files stand in. A container image keeps only whole seconds.
     std::string identity = fmt::to_string(fmt::join(kCompileOptions, " "));
     for (const std::filesystem::path& library :
          {nvrtc_.file, linker_ != nullptr ? linker_->file : std::filesystem::path()}) {
       std::error_code ignored;
-      identity += fmt::format("\n{} {}", file_size(library, ignored),
-                              last_write_time(library, ignored).time_since_epoch().count());
+      identity += fmt::format(
+          "\n{} {}", file_size(library, ignored),
+          std::chrono::floor<std::chrono::seconds>(last_write_time(library, ignored)).time_since_epoch().count());
     }
     for (const SourceFile& header : kStandardHeaders) identity += header.text;
     return identity;

@@ -75,8 +75,8 @@ const Library* open_once(const fs::path& place, Describe describe) try {
 
 #define SEGSORT_RESOLVE(name) library.name = reinterpret_cast<decltype(library.name)>(file.symbol(#name));
 
-Nvrtc describe_nvrtc(const os::SharedLibrary& file) {
-  Nvrtc library;
+Nvrtc describe_nvrtc(const os::SharedLibrary& file, const fs::path& place) {
+  Nvrtc library{place};
   SEGSORT_NVRTC_FUNCTIONS(SEGSORT_RESOLVE)
   library.file = os::library_holding(reinterpret_cast<const void*>(library.nvrtcVersion));
   library.nvrtcVersion(&library.version.major, &library.version.minor);
@@ -142,7 +142,19 @@ std::vector<fs::path> places_of(std::string_view library, std::span<const int> m
   return places;
 }
 
-const Nvrtc* open_nvrtc(const fs::path& place) { return open_once<Nvrtc>(place, describe_nvrtc); }
+const Nvrtc* open_nvrtc(const fs::path& place) {
+  return open_once<Nvrtc>(place, [&](const os::SharedLibrary& file) { return describe_nvrtc(file, place); });
+}
+
+// Each lambda's type gives open_once a table of its own.
+const Nvrtc& own_copy_of(const Nvrtc& shared) {
+  return *open_once<Nvrtc>(shared.place, [&](const os::SharedLibrary& file) {
+    const fs::path name = file.private_copy();
+    const Nvrtc* const copy = name.empty() ? nullptr : open_nvrtc(name);
+    return copy != nullptr ? *copy : shared;
+  });
+}
+
 const NvJitLink* open_nvjitlink(const fs::path& place) { return open_once<NvJitLink>(place, describe_nvjitlink); }
 
 }  // namespace segsort::backend

@@ -44,6 +44,7 @@ namespace segsort::backend {
 #define SEGSORT_DECLARE(name) decltype(&::name) name = nullptr;
 
 struct Nvrtc {
+  std::filesystem::path place;
   std::filesystem::path file;
   Version version;
   std::vector<Arch> targets;
@@ -69,5 +70,9 @@ std::vector<std::filesystem::path> places_of(std::string_view library, std::span
 // Null if it is not there. A library is never closed.
 const Nvrtc* open_nvrtc(const std::filesystem::path& place);
 const NvJitLink* open_nvjitlink(const std::filesystem::path& place);
+
+// NVRTC keeps some options: after anyone's compile with -G or -Ofc=max, it makes slower code for everyone. So kernels
+// are compiled by a copy that no one else can reach, which takes as much memory as the library's file.
+const Nvrtc& own_copy_of(const Nvrtc& shared);
 
 }  // namespace segsort::backend

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 #include <vector>
 
@@ -59,6 +61,19 @@ void* SharedLibrary::symbol(const std::string& name) const {
   void* address = dlsym(handle_, name.c_str());
   if (address == nullptr) throw std::runtime_error("the library has no symbol " + name);
   return address;
+}
+
+// The loader knows a library by its file, so this is another, in memory. A debugger would take "self" for itself.
+std::filesystem::path SharedLibrary::private_copy() const {
+  const link_map* loaded = nullptr;
+  if (dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return {};
+  const int copy = memfd_create("segsort", MFD_CLOEXEC);
+  if (copy < 0) return {};
+  std::error_code failure;
+  std::filesystem::path name = std::filesystem::canonical("/proc/self/fd", failure) / std::to_string(copy);
+  if (!failure && (std::ofstream(name) << std::ifstream(loaded->l_name).rdbuf()).flush()) return name;
+  close(copy);
+  return {};
 }
 
 std::filesystem::path library_holding(const void* address) {

@@ -57,6 +57,9 @@ void* SharedLibrary::symbol(const std::string& name) const {
   return reinterpret_cast<void*>(address);
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): only on this system
+std::filesystem::path SharedLibrary::private_copy() const { return {}; }
+
 std::filesystem::path library_holding(const void* address) {
   constexpr DWORD kFlags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
   HMODULE module = nullptr;
