@@ -1,7 +1,7 @@
 """Turns `key` and `less` into device code: a C++ operator that calls the user's source, or Numba's LTO-IR."""
 
 from collections.abc import Hashable
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -111,14 +111,16 @@ def _result_dtype(dtype: str, argument: str) -> str:
     return name
 
 
-def _fingerprint(function: Any) -> Any:
+def _fingerprint(function: Any, callers: tuple[Any, ...] = ()) -> Any:
     """Equal for functions that compile alike, such as a lambda made again. Numba freezes what a function refers to."""
-    if isinstance(function, FunctionType):
-        code = function.__code__
-        cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        referred = [*cells, *(function.__globals__.get(name) for name in _names_in(code))]
-        return code, tuple(_identity_of(value) for value in referred)
-    return _identity_of(function)
+    if not isinstance(function, FunctionType):
+        return _identity_of(function, [], callers)
+    names, cells = _names_in(function.__code__), [cell.cell_contents for cell in function.__closure__ or ()]
+    referred = [*cells, *(function.__globals__.get(name) for name in names)]
+    return function.__code__, tuple(_identity_of(value, names, (*callers, function)) for value in referred)
+
+
+_callees: dict[FunctionType, Any] = {}  # Numba compiles each once, so this is its fingerprint from then
 
 
 def _names_in(code: CodeType) -> list[str]:
@@ -126,13 +128,21 @@ def _names_in(code: CodeType) -> list[str]:
     return [*code.co_names, *(name for one in inner for name in _names_in(one))]
 
 
-def _identity_of(value: Any) -> Any:
+def _identity_of(value: Any, names: list[str], within: tuple[Any, ...]) -> Any:
+    """Of a module, only the attributes with these names count. `within` has the functions and modules that led here."""
+    if isinstance(value, ModuleType) and value not in within:
+        return value, *(_identity_of(vars(value).get(name), names, (*within, value)) for name in names)
+    if isinstance(callee := getattr(value, "py_func", None), FunctionType) and callee not in within:
+        if _callees.setdefault(callee, now := _fingerprint(callee, within)) != now:
+            raise ValueError(
+                f"key or less calls {callee.__name__}, in which Numba keeps values that have since changed; define it again"
+            )
     if hasattr(value, "__cuda_array_interface__"):
         raise TypeError("key or less refers to a device array, whose address the kernels would keep")
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, tuple):
-        return type(value), *map(_identity_of, value)
+        return type(value), *(_identity_of(item, names, within) for item in value)
     # 1 equals 1.0, and 0.0 equals -0.0.
     is_plain = isinstance(value, int | float | complex | np.generic) or not isinstance(value, Hashable)
     return (type(value), repr(value)) if is_plain else value
@@ -146,7 +156,7 @@ def _to_ltoir(role: str, function: Any, symbol: str, arguments: list[str], resul
 
         compile_function = cuda.compile
     except ImportError as error:
-        raise ImportError(f"{role} is a Python function, which needs segsort[numba]: {error}") from error
+        raise ImportError(f"{role} is a Python function, which needs a GPU and segsort[numba]: {error}") from error
 
     if not isinstance(function, FunctionType):
         callee = function
