@@ -17,7 +17,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 if(MSVC)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/utf-8;/Zc:preprocessor>")
 else()
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
 endif()
 
 if(SEGSORT_SANITIZE)

@@ -1,8 +1,7 @@
 find_package(fmt 9 REQUIRED)
-set(fmt fmt::fmt)
-if(SKBUILD)
-  set(fmt fmt::fmt-header-only)  # slower to compile, but a wheel must bring what it needs
-endif()
+add_library(segsort_fmt INTERFACE)
+# Its headers alone are slower to compile, but a wheel must bring what it needs.
+target_link_libraries(segsort_fmt INTERFACE $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
 find_package(Threads REQUIRED)
 find_path(SEGSORT_XXHASH_INCLUDE xxhash.h REQUIRED)
 
@@ -38,6 +37,12 @@ add_library(segsort_core OBJECT
   dispatch/routing.cpp
   dispatch/scratch.cpp
   dispatch/segments.cpp
+  host/copy.cpp
+  host/dispatch.cpp
+  host/encoder.cpp
+  host/items.cpp
+  host/order.cpp
+  host/segments.cpp
   jit/binary.cpp
   jit/compile.cpp
   jit/dump.cpp
@@ -76,7 +81,7 @@ add_library(segsort_core OBJECT
   ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
 target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(segsort_core SYSTEM PRIVATE ${SEGSORT_XXHASH_INCLUDE})
-target_link_libraries(segsort_core PUBLIC ${fmt} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(segsort_core PUBLIC segsort_fmt Threads::Threads ${CMAKE_DL_LIBS})
 if(WIN32)
   target_compile_definitions(segsort_core PRIVATE "SEGSORT_API=__declspec(dllexport)")
 endif()

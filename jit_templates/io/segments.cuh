@@ -1,6 +1,7 @@
 // Reads and checks the caller's segments.
 #pragma once
 
+#include "io/given_segment.h"
 #include "io/operator.cuh"
 
 namespace segsort {
@@ -10,23 +11,6 @@ struct Segment {
   i64 begin = 0;
   i64 length = 0;
   i64 kept = length;  // how many of its sorted items are wanted
-};
-
-// The items of a segment, as the caller gives them.
-struct GivenSegment {
-  u64 begin;
-  u64 length;
-  u32 faults;
-  u64 end = begin + length;  // which may be before the begin
-
-  // Of a pair of offsets into so many items. An empty one may lie anywhere.
-  template <class Offset>
-  static SEGSORT_DEVICE GivenSegment between(Offset begin, Offset end, u64 items, const SegmentArguments& segments) {
-    const u64 length = end > begin ? u64(end) - u64(begin) : 0;
-    const u32 of_items = (u64(begin) > items || u64(end) > items ? kFaultOutOfRange : 0) |
-                         (segments.longest != 0 && length > u64(segments.longest) ? kFaultTooLong : 0);
-    return {u64(begin), length, end > begin ? of_items : end < begin ? segments.fault_if_reversed : 0, u64(end)};
-  }
 };
 
 // Rows of one length, side by side.
@@ -50,9 +34,7 @@ struct RowsWithLengths : FixedRows {
   static constexpr bool kHaveOneLength = false;
 
   SEGSORT_DEVICE GivenSegment operator[](i64 index) const {
-    const auto length = read_element<Reader, Number>(args, args.segments.lengths, index);
-    const u32 faults = u64(length) <= u64(args.segments.longest) ? 0 : length > 0 ? kFaultTooLong : kFaultOutOfRange;
-    return {u64(index * args.segments.longest), u64(length), faults};
+    return GivenSegment::of_row(index, read_element<Reader, Number>(args, args.segments.lengths, index), args.segments);
   }
 };
 

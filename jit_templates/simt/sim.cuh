@@ -1,10 +1,9 @@
 // The simt layer on the simulator, where each thread is a fiber. simt/cuda.cuh says what the calls mean.
 #pragma once
 
+#include "simt/scalar.h"
 #include "simt/sim_abi.h"
 #include "simt/types.cuh"
-
-#define SEGSORT_DEVICE inline
 
 #define SEGSORT_ENTRY(name, Entry)                                              \
   extern "C" [[gnu::visibility("default")]] const segsort::sim::Kernel name = { \
@@ -187,13 +186,7 @@ inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
 inline float absolute(float value) { return __builtin_fabsf(value); }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
-inline f64 multiply(f64 a, f64 b) { return a * b; }
 inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }
-
-template <class To, class From>
-To bit_cast(From from) {
-  return __builtin_bit_cast(To, from);
-}
 
 inline u32 canonical_float(u32 bits) {
   const u32 magnitude = bits & 0x7fffffffU;
@@ -222,12 +215,5 @@ u32 canonical_halves(u32 bits) {
 }
 
 inline u32 signs_of_halves(u32 bits) { return (bits >> 15 & 0x10001U) * 0xffffU; }
-
-inline float half_to_float(u16 bits) {
-  const u32 magnitude = bits & 0x7fffU;
-  const float value = magnitude >= 0x7c00U ? bit_cast<float>(magnitude << 13 | 0x7f800000U)
-                                           : bit_cast<float>(magnitude << 13) * 0x1p112F;
-  return bits == magnitude ? value : -value;
-}
 
 }  // namespace segsort::simt

@@ -3,17 +3,10 @@
 // has a few places of its own after that copy, so it may overlap others.
 #pragma once
 
-#include "description.h"
+#include "window/neighbours.h"
 #include "window/windows.cuh"
 
 namespace segsort {
-
-// The ranks that a count or a fraction stands for: one, or two neighbours. They are -1 if the segment has none such.
-struct Neighbours {
-  i64 low = -1;
-  i64 high = low;
-  f64 weight = 0;  // of the higher
-};
 
 // With kWantsLast, a segment's last key is wanted too, to see if it is a NaN.
 template <SelectMethod kMethod, bool kWantsLast, int kStateOffset>
@@ -26,19 +19,7 @@ struct SomeRanks : AllRanks {
 
   // The i-th that is wanted, among so many keys.
   SEGSORT_DEVICE Neighbours at(int i, i64 keys) const {
-    const auto& wanted = state_at<WantedRanks>(args, kStateOffset);
-    if constexpr (kMethod == SelectMethod::kRanks) {
-      const i64 rank = wanted.counts[i] + (wanted.counts[i] < 0 ? keys : 0);
-      return u64(rank) < u64(keys) ? Neighbours{rank} : Neighbours{};
-    }
-    if (keys == 0) return {};
-    const f64 exact = simt::multiply(f64(keys - 1), wanted.fractions[i]);
-    const auto low = i64(exact);
-    const f64 weight = exact - f64(low);
-    if (weight == 0 || kMethod == SelectMethod::kLower) return {low};
-    if (kInterpolates) return {low, low + 1, kMethod == SelectMethod::kLinear ? weight : 0.5};
-    const bool rounds_up = kMethod == SelectMethod::kHigher || weight > 0.5 || (weight == 0.5 && low % 2 == 1);
-    return {low + (rounds_up ? 1 : 0)};
+    return neighbours_of(kMethod, state_at<WantedRanks>(args, kStateOffset), i, keys);
   }
 
   // The wanted ranks as runs, which may be empty.

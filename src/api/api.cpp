@@ -38,7 +38,8 @@ segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** ha
     Recipe recipe{parse_spec(given), parse_archs(given.archs, given.num_archs)};
     require(given.cache_dir == nullptr || *given.cache_dir != '\0',
             "cache_dir is empty; leave it null for the default");
-    const auto cache = (given.flags & SEGSORT_BUILD_NO_CACHE) == 0 ? Cache::open(given.cache_dir) : std::nullopt;
+    const bool uses_cache = (given.flags & (SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_FOR_HOST)) == 0;
+    const auto cache = uses_cache ? Cache::open(given.cache_dir) : std::nullopt;
     *handle = new segsort_handle(build(std::move(recipe), cache), cache);
   });
 }
@@ -89,7 +90,7 @@ segsort_status segsort_validate_blob(const void* blob, size_t size, segsort_hand
     if (described != nullptr) *described = nullptr;
     require(blob != nullptr || size == 0, "blob is null");
     Recipe recipe = validate({static_cast<const char*>(blob), size});
-    index_for_device(recipe.archs);
+    if (!recipe.spec.for_host) index_for_device(recipe.archs);
     if (described != nullptr) *described = new segsort_handle({std::move(recipe), {}}, std::nullopt);
   });
 }

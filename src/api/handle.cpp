@@ -5,6 +5,8 @@
 #include "dispatch/launch.h"
 #include "dispatch/routing.h"
 #include "dispatch/scratch.h"
+#include "host/copy.h"
+#include "host/dispatch.h"
 #include "passes/copy.h"
 #include "passes/fault.h"
 #include "spec/error.h"
@@ -13,7 +15,7 @@ using namespace segsort;
 
 segsort_handle::segsort_handle(Build build, std::optional<Cache> cache)
     : build_(std::move(build)),
-      description_(describe(spec_, backend::name(), build_.recipe.archs)),
+      description_(describe(spec_, spec_.for_host ? "host" : backend::name(), build_.recipe.archs)),
       loader_(build_.binaries, std::move(cache)) {
   for (const Code& code : spec_.code) code_.push_back({code.bytes.data(), code.bytes.size(), code.kind});
 }
@@ -24,13 +26,13 @@ segsort_build_desc segsort_handle::desc() const {
   desc.num_columns = columns_.size();
   desc.code = code_.empty() ? nullptr : code_.data();
   desc.num_code = code_.size();
-  desc.archs = build_.recipe.archs.data();
+  desc.archs = spec_.for_host ? nullptr : build_.recipe.archs.data();
   desc.num_archs = build_.recipe.archs.size();
   return desc;
 }
 
 void segsort_handle::require_kernels() const {
-  require(!build_.binaries.empty(),
+  require(spec_.for_host || !build_.binaries.empty(),
           "handle is from segsort_validate_blob, and has no kernels: use segsort_deserialize");
 }
 
@@ -41,7 +43,7 @@ std::string segsort_handle::blob() const {
 
 void segsort_handle::load(void* stream) const {
   require_kernels();
-  loader_.load(backend::StreamScope(stream));
+  if (!spec_.for_host) loader_.load(backend::StreamScope(stream));
 }
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
@@ -78,12 +80,13 @@ void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) c
   const bool has_work = check_arrays(spec_, args, problem, scratch);
   if (args.first_fault != nullptr) *args.first_fault = kNoFault;
   if (!has_work) return;
-  const backend::StreamScope scope(stream);
-  if (problem.check != Check::kNone && backend::is_capturing(stream)) {
-    require(problem.check != Check::kOnly, "SEGSORT_CHECK_ONLY waits, and the stream is being captured");
-    problem.check = Check::kNone;
-  }
   try {
+    if (spec_.for_host) return host::dispatch(spec_, args, problem);
+    const backend::StreamScope scope(stream);
+    if (problem.check != Check::kNone && backend::is_capturing(stream)) {
+      require(problem.check != Check::kOnly, "SEGSORT_CHECK_ONLY waits, and the stream is being captured");
+      problem.check = Check::kNone;
+    }
     launch_passes(spec_, loader_.load(scope), args, problem, stream);
   } catch (const FaultySegments& error) {
     if (args.first_fault != nullptr) *args.first_fault = error.first();
@@ -94,6 +97,7 @@ void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) c
 void segsort_handle::copy(std::span<const segsort_copy_args> copies, void* stream) const {
   require_kernels();
   const std::vector<copy::Argument> launches = launches_for(copies);
+  if (spec_.for_host) return host::copy(launches);
   if (launches.empty()) return;
   const backend::StreamScope scope(stream);
   for (const copy::Argument& argument : launches) launch_copy(loader_.load(scope), argument, stream);

@@ -98,8 +98,10 @@ Recipe recipe_of(Description description) try {
   // Only 0.2 stored this for quantiles of floats, and meant that NaNs are the greatest keys.
   if (segsort_build_desc& desc = description.desc; has_default_nans_of_quantiles(desc))
     desc.nan_order = desc.order == SEGSORT_DESCENDING ? SEGSORT_NAN_FIRST : SEGSORT_NAN_LAST;
-  require(!description.archs.empty(), "it names no architecture");
-  return {parse_spec(description.desc), parse_archs(description.archs.data(), description.archs.size())};
+  const bool is_for_host = (description.desc.flags & SEGSORT_BUILD_FOR_HOST) != 0;
+  require(description.archs.empty() == is_for_host, "it names {} architecture", is_for_host ? "an" : "no");
+  return {parse_spec(description.desc),
+          parse_archs(is_for_host ? nullptr : description.archs.data(), description.archs.size())};
 } catch (const Error& error) {
   if (error.status() != SEGSORT_ERROR_INVALID_ARGUMENT) throw;
   fail(SEGSORT_ERROR_BAD_BLOB, "the blob's description is not valid: {}", error.what());

@@ -82,6 +82,10 @@ Maker maker_of(const Recipe& recipe) {
 }
 
 Build build(Recipe recipe, const std::optional<Cache>& cache) {
+  if (recipe.spec.for_host) {
+    require(recipe.archs.empty(), "archs must not be set with SEGSORT_BUILD_FOR_HOST");
+    return {std::move(recipe), {}};
+  }
   const auto machine = recipe.archs.empty() ? backend::RunsOn::kThisMachine : backend::RunsOn::kAnyMachine;
   if (recipe.archs.empty()) recipe.archs.push_back(backend::device_arch());
   const auto compilers = backend::choose_compilers(recipe.spec.code, recipe.archs, machine);

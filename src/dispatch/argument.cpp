@@ -55,29 +55,10 @@ RowArguments rows_of(const segsort_dispatch_args& args, i64 length) {
           .rows_per_item = 1 / static_cast<double>(std::max<i64>(length, 1))};
 }
 
-ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type) {
-  const segsort_column_args& given = args.columns[index];
-  ColumnArguments column{given.keys_in, given.keys_out, mask_of(args, given.mask, index), given.mask_out};
-  if (given.fill != nullptr) std::memcpy(column.fill, given.fill, type.size);
-  return column;
-}
-
 char* state_in(Argument& argument, std::size_t offset) { return &argument.states.at(offset - sizeof(Params)); }
 
 void copy_state(Argument& argument, std::size_t offset, const void* state, const Operator& op) {
   if (op.has_state()) std::memcpy(state_in(argument, offset), state, op.state_size);
-}
-
-// The quiet NaN with no sign and no payload, a time's NaN, or zeros.
-void write_default_fill(const Type& type, char* target) {
-  std::memset(target, 0, type.size);
-  if (!type.has_nans()) return;
-  const u64 nan = type.kind == SEGSORT_TIME  ? 1ULL << 63
-                  : type.size == 8           ? 0x7ff8ULL << 48
-                  : type.size == 4           ? 0x7fc00000
-                  : type.kind == SEGSORT_F16 ? 0x7e00
-                                             : 0x7fc0;
-  std::memcpy(target, &nan, type.size);
 }
 
 }  // namespace
@@ -91,6 +72,27 @@ Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, cons
           .top_k = {.k = args.k, .k_per_segment = args.k_per_segment, .fills_values = args.value_fill != nullptr},
           .validity = problem.check == Check::kOnly ? ValidityArguments{} : validity_of(args),
           .answer = {args.results, args.offsets_out, args.weights, outputs_of(spec, args)}};
+}
+
+ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type) {
+  const segsort_column_args& given = args.columns[index];
+  ColumnArguments column{given.keys_in, given.keys_out, mask_of(args, given.mask, index), given.mask_out};
+  if (given.fill != nullptr) std::memcpy(column.fill, given.fill, type.size);
+  return column;
+}
+
+const void* default_fill(const Type& type) {
+  static constexpr std::array<u64, 5> kNans{0x7e00, 0x7fc0, 0x7fc00000, 0x7ff8ULL << 48, 1ULL << 63};
+  static constexpr std::array<char, kLargestTypeSize> kZeros{};
+  if (!type.has_nans()) return kZeros.data();
+  return type.kind == SEGSORT_TIME ? &kNans.back() : &kNans.at(type.kind - SEGSORT_F16);
+}
+
+WantedRanks wanted_of(const Spec& spec, const segsort_dispatch_args& args) {
+  WantedRanks wanted{};
+  const void* given = spec.method == SEGSORT_SELECT_RANKS ? static_cast<const void*>(args.ranks) : args.fractions;
+  if (args.k > 0) std::memcpy(&wanted, given, args.k * sizeof(i64));
+  return wanted;
 }
 
 void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {
@@ -110,9 +112,9 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
   copy_state(argument, layout.k_per_segment, args.k_per_segment, spec.k_reader);
 
   if (spec.is(Algorithm::kSelect)) {
-    write_default_fill(spec.fill(), at(layout.fill));
-    const void* wanted = spec.method == SEGSORT_SELECT_RANKS ? static_cast<const void*>(args.ranks) : args.fractions;
-    if (args.k > 0) std::memcpy(at(layout.wanted), wanted, args.k * sizeof(i64));
+    std::memcpy(at(layout.fill), default_fill(spec.fill()), spec.fill().size);
+    const WantedRanks wanted = wanted_of(spec, args);
+    std::memcpy(at(layout.wanted), &wanted, sizeof(wanted));
   }
   if (args.fill != nullptr) std::memcpy(at(layout.fill), args.fill, spec.fill().size);
   if (args.value_fill != nullptr) std::memcpy(at(layout.value_fill), args.value_fill, spec.value.size);

@@ -17,6 +17,12 @@ struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
 
 Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem);
 
+ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type);
+WantedRanks wanted_of(const Spec& spec, const segsort_dispatch_args& args);
+
+// Of a selection: the quiet NaN with no sign and no payload, a time's NaN, or zeros.
+const void* default_fill(const Type& type);
+
 // A check needs only these.
 void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument);
 

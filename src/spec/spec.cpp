@@ -13,8 +13,8 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 }
 
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
-  constexpr std::uint32_t kKnownFlags =
-      SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE | SEGSORT_BUILD_BY_POSITION;
+  constexpr std::uint32_t kKnownFlags = SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE |
+                                        SEGSORT_BUILD_BY_POSITION | SEGSORT_BUILD_FOR_HOST;
   require(desc.algorithm <= SEGSORT_UNIQUE, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
@@ -78,6 +78,9 @@ void parse_bit_range(const segsort_build_desc& desc, Spec& spec) {
 void parse_operators_code(const segsort_build_desc& desc, Spec& spec) {
   spec.code = parse_code(desc.code, desc.num_code);
   require(spec.code.empty() || spec.has_operators(), "code is set, but no operator is named");
+  spec.for_host = (desc.flags & SEGSORT_BUILD_FOR_HOST) != 0;
+  if (spec.for_host && spec.has_operators())
+    fail(SEGSORT_ERROR_UNSUPPORTED, "SEGSORT_BUILD_FOR_HOST takes no operators; the simulator runs those on a CPU");
 }
 
 void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
@@ -228,6 +231,7 @@ segsort_build_desc desc_without_lists(const Spec& spec) {
   if (!spec.writes_keys) flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
   if (spec.by_position) flags |= SEGSORT_BUILD_BY_POSITION;
+  if (spec.for_host) flags |= SEGSORT_BUILD_FOR_HOST;
   const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),
           .algorithm = static_cast<std::uint32_t>(spec.algorithm),

@@ -47,6 +47,7 @@ struct Spec {
   bool descending = false;
   bool writes_keys = true;
   bool by_position = false;
+  bool for_host = false;
 
   Operator key_reader;
   Operator value_reader;

@@ -136,13 +136,14 @@ class DrawnCopy {
 TEST_F(Copies, MatchALoopOverTheirElements) {
   const Trace trace;
   Random random(1);
-  for (int round = 0; round < 100; ++round) {
+  const std::vector<const segsort_handle*> handles = handles_for(kKeysOnly);
+  for (std::size_t round = 0; round < 100 * handles.size(); ++round) {
     std::vector<DrawnCopy> drawn;
     drawn.reserve(7);
     for (auto count = 1 + random() % 7; count > 0; --count) drawn.emplace_back(random);
     std::vector<segsort_copy_args> copies(drawn.size());
     std::ranges::transform(drawn, copies.begin(), &DrawnCopy::on_device);
-    check(segsort_copy(handle_for(kKeysOnly), copies.data(), copies.size(), nullptr));
+    check(segsort_copy(handles[round / 100], copies.data(), copies.size(), nullptr));
     for (std::size_t i = 0; i < drawn.size(); ++i)
       ASSERT_TRUE(drawn[i].found() == drawn[i].expected()) << round << ' ' << i;
   }

@@ -16,8 +16,8 @@ const std::vector<std::uint32_t> kSix{6, 5, 4, 3, 2, 1};
 class Typed {
  public:
   Typed(std::uint32_t form, const Numbers& numbers, std::int64_t segments, std::int64_t rows = 0,
-        std::int64_t longest = 0)
-      : numbers_(bytes_of(numbers)) {
+        std::int64_t longest = 0, const segsort_handle* handle = nullptr)
+      : dispatch(kKeysOnly, input_of(kKeysOnly, bytes_of(kSix)), handle), numbers_(bytes_of(numbers)) {
     segsort_dispatch_args& args = dispatch.args;
     const bool are_pairs = form == SEGSORT_AS_PAIRS;
     args.segments_as = form;
@@ -31,7 +31,7 @@ class Typed {
     args.scratch_size = scratch_.size();
   }
 
-  Dispatch dispatch{kKeysOnly, input_of(kKeysOnly, bytes_of(kSix))};
+  Dispatch dispatch;
 
  private:
   DeviceBytes numbers_;
@@ -48,7 +48,9 @@ struct Case {
   std::int64_t rows = 0;
   std::int64_t longest = 0;
 
-  [[nodiscard]] Typed typed() const { return {form, numbers, segments, rows, longest}; }
+  [[nodiscard]] Typed typed(const segsort_handle* handle = nullptr) const {
+    return {form, numbers, segments, rows, longest, handle};
+  }
 };
 
 // clang-format off
@@ -80,23 +82,29 @@ const std::vector<Case> kCases{
 
 TEST_F(Faults, AreFlagged) {
   for (const Case& its : kCases) {
-    const Typed typed = its.typed();
-    check(typed.dispatch.run());
-    EXPECT_EQ(typed.dispatch.output().faults, its.first.faults) << its.message;
+    std::vector<Output> outputs;
+    for (const segsort_handle* handle : handles_for(kKeysOnly)) {
+      const Typed typed = its.typed(handle);
+      check(typed.dispatch.run());
+      EXPECT_EQ(outputs.emplace_back(typed.dispatch.output()).faults, its.first.faults) << its.message;
+    }
+    EXPECT_TRUE(its.first.faults == SEGSORT_FAULT_DECREASING || outputs.front() == outputs.back()) << its.message;
   }
 }
 
 TEST_F(Faults, ACheckNamesTheFirstAndWritesNothing) {
   for (const std::uint32_t flag : {SEGSORT_CHECK_FIRST, SEGSORT_CHECK_ONLY}) {
     for (const Case& its : kCases) {
-      Typed typed = its.typed();
-      segsort_fault first{};
-      typed.dispatch.args.flags = flag;
-      typed.dispatch.args.first_fault = &first;
-      EXPECT_TRUE(fails_with(typed.dispatch.run(), SEGSORT_ERROR_BAD_SEGMENTS, its.message));
-      EXPECT_EQ(std::tie(first.segment, first.item, first.faults),
-                std::tie(its.first.segment, its.first.item, its.first.faults));
-      EXPECT_TRUE(typed.dispatch.output() == unwritten_output(kKeysOnly, input_of(kKeysOnly, bytes_of(kSix))));
+      for (const segsort_handle* handle : handles_for(kKeysOnly)) {
+        Typed typed = its.typed(handle);
+        segsort_fault first{};
+        typed.dispatch.args.flags = flag;
+        typed.dispatch.args.first_fault = &first;
+        EXPECT_TRUE(fails_with(typed.dispatch.run(), SEGSORT_ERROR_BAD_SEGMENTS, its.message));
+        EXPECT_EQ(std::tie(first.segment, first.item, first.faults),
+                  std::tie(its.first.segment, its.first.item, its.first.faults));
+        EXPECT_TRUE(typed.dispatch.output() == unwritten_output(kKeysOnly, input_of(kKeysOnly, bytes_of(kSix))));
+      }
     }
   }
 }
@@ -192,9 +200,8 @@ TEST_F(Faults, OfSegmentsThatOverlapOnlyDisjointOnesAreSorted) {
       }
       input.segments.push_back({49990, 50000});
       input.segments.push_back({49990, 49991});
-      const Output output = sort(config, input);
-      EXPECT_EQ(output.faults, SEGSORT_FAULT_OVERLAP);
-      EXPECT_TRUE(matches_reference(config, input, output)) << config << ", " << longest;
+      EXPECT_EQ(sort(config, input).faults, SEGSORT_FAULT_OVERLAP);
+      EXPECT_TRUE(sorts_right(config, input)) << longest;
     }
   }
 }

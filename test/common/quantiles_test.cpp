@@ -89,12 +89,16 @@ TEST_F(Quantiles, TellTheirNeighboursAndTheirWeights) {
   check(segsort_scratch_size(handle_for(config), &args, &args.scratch_size));
   const DeviceBytes scratch(args.scratch_size);
   args.scratch = scratch.data();
-  check(segsort_dispatch(handle_for(config), &args, nullptr));
+  for (const segsort_handle* handle : handles_for(config)) {
+    for (const DeviceBytes* output : {&results, &positions, &weights})
+      output->upload(Bytes(output->size(), kUnwritten));
+    check(segsort_dispatch(handle, &args, nullptr));
 
-  // As halves: 6, a NaN, an infinity, 1.25 steps above 1, and 6.1 of the least.
-  EXPECT_EQ(results.download(), bytes_of<std::uint16_t>({0x4600, 0x7e00, 0x7c00, 0x3c01, 6}));
-  EXPECT_EQ(positions.download(), bytes_of<int>({2, 0, -1, -1, 0, 1, 0, 1, 7500, 7500}));
-  EXPECT_EQ(weights.download(), bytes_of<float>({0.75, 0.25, 0, 0, 0, 0, 0.375, 0.625, 1, 0}));
+    // As halves: 6, a NaN, an infinity, 1.25 steps above 1, and 6.1 of the least.
+    EXPECT_EQ(results.download(), bytes_of<std::uint16_t>({0x4600, 0x7e00, 0x7c00, 0x3c01, 6}));
+    EXPECT_EQ(positions.download(), bytes_of<int>({2, 0, -1, -1, 0, 1, 0, 1, 7500, 7500}));
+    EXPECT_EQ(weights.download(), bytes_of<float>({0.75, 0.25, 0, 0, 0, 0, 0.375, 0.625, 1, 0}));
+  }
 }
 
 TEST_F(Quantiles, OfSmoothKeysOnChipNeedNoSort) {

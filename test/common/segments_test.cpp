@@ -156,6 +156,7 @@ TEST_F(Segments, OverlappingWindowsOfClustersStayWithinTheirItems) {
   for (std::int64_t i = 0; i < kItems; ++i)
     keys[i] = static_cast<std::uint32_t>(random() % 8 * 500000000 + i * 16 + random() % 16);
   Input input = words(keys, {});
+  input.segments.clear();
   for (std::int64_t end = 4000; end <= kItems; end += 200) input.segments.push_back({end - 4000, end});
   input.keys_in_place = true;
   input.flags = SEGSORT_DISJOINT;

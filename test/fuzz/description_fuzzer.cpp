@@ -182,8 +182,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   segsort_build_desc desc;
   if (segsort_handle* handle = build(for_description, desc)) {
     check_round_trip(handle);
-    dispatch(for_arguments, desc, handle);
-    copy(for_description, handle);
+    if ((desc.flags & SEGSORT_BUILD_FOR_HOST) == 0) {  // the host would follow the pointers
+      dispatch(for_arguments, desc, handle);
+      copy(for_description, handle);
+    }
     segsort_cleanup(handle);
   }
   return 0;

@@ -34,7 +34,7 @@ const Op* reader_of(std::size_t size) {
 
 }  // namespace
 
-std::vector<Config> combinations() {
+std::vector<Config> combinations(std::size_t usual_count) {
   Deck<Config> orders{{.key = {SEGSORT_I16}},
                       {.key = {SEGSORT_U64}},
                       {.key = {SEGSORT_I128}},
@@ -72,7 +72,7 @@ std::vector<Config> combinations() {
   Deck<int> readers{0, 0, 1};
 
   const char* asked = std::getenv("SEGSORT_TEST_COMBINATIONS");
-  const std::size_t count = asked != nullptr ? std::stoul(asked) : 11;
+  const std::size_t count = asked != nullptr ? std::stoul(asked) : usual_count;
   Random random(4);
   std::vector<Config> configs;
   std::set<std::string> names;

@@ -8,6 +8,6 @@
 namespace test {
 
 // Each feature is drawn on its own, from a fixed seed. $SEGSORT_TEST_COMBINATIONS asks for more than the usual number.
-std::vector<Config> combinations();
+std::vector<Config> combinations(std::size_t usual_count = 11);
 
 }  // namespace test

@@ -150,4 +150,11 @@ const segsort_handle* handle_for(const Config& config) {
   return (found != handles.end() ? found : handles.emplace(name_of(config), build(config.desc())).first)->second.get();
 }
 
+std::vector<const segsort_handle*> handles_for(const Config& config) {
+  if (!on_simulator() || config.desc().num_code > 0 || config.arch != 0) return {handle_for(config)};
+  Config for_host = config;
+  for_host.flags |= SEGSORT_BUILD_FOR_HOST;
+  return {handle_for(config), handle_for(for_host)};
+}
+
 }  // namespace test

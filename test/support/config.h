@@ -116,4 +116,7 @@ std::string blob_of(const segsort_handle* handle);
 Handle from_blob(std::string_view blob);
 const segsort_handle* handle_for(const Config& config);
 
+// That one and, on the simulator, whose device memory is the host's, one for the host if the config has no operators.
+std::vector<const segsort_handle*> handles_for(const Config& config);
+
 }  // namespace test

@@ -136,6 +136,27 @@ testing::AssertionResult same_items(const char* name, const Bytes& got, const By
   return failure;
 }
 
+testing::AssertionResult matches(const Config& config, const Input& input, const Output& output,
+                                 const Output& expected) {
+  if (output.faults != expected.faults)
+    return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
+  Bytes null_counts = output.null_counts;
+  for (std::size_t at = 0; at < null_counts.size() && expected.faults != 0; ++at) {
+    const bool is_of_fault = expected.null_counts.at(at | 7) == kUnwritten;  // its count is unwritten, or 0
+    if (is_of_fault && null_counts[at] == 0) null_counts[at] = kUnwritten;
+  }
+  if (null_counts != expected.null_counts) return same_items("null counts", null_counts, expected.null_counts, 8, {});
+  const std::size_t result_size = size_of(config.result);
+  if (output.offsets != expected.offsets)
+    return same_items("offsets", output.offsets, expected.offsets, result_size, {});
+  if (output.results != expected.results)
+    return same_items("results", output.results, expected.results, result_size, input);
+  if (output.columns != expected.columns) return testing::AssertionFailure() << "columns differ";
+  if (output.mask != expected.mask) return same_items("the mask's words", output.mask, expected.mask, 4, {});
+  const auto keys = same_items("keys", output.keys, expected.keys, config.key_size(), input);
+  return keys ? same_items("values", output.values, expected.values, config.value_size(), input) : keys;
+}
+
 // Whether the input has a long segment that takes another path once a gap follows it.
 bool ranks_runs(const Config& config, const Input& input) {
   const auto is_long = [&](Segment segment) {
@@ -329,34 +350,23 @@ Output sort(const Config& config, const Input& input) {
 }
 
 testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output) {
-  const Output expected = reference_sort(config, input);
-  if (output.faults != expected.faults)
-    return testing::AssertionFailure() << "faults are " << output.faults << ", not " << expected.faults;
-  Bytes null_counts = output.null_counts;
-  for (std::size_t at = 0; at < null_counts.size() && expected.faults != 0; ++at) {
-    const bool is_of_fault = expected.null_counts.at(at | 7) == kUnwritten;  // its count is unwritten, or 0
-    if (is_of_fault && null_counts[at] == 0) null_counts[at] = kUnwritten;
-  }
-  if (null_counts != expected.null_counts) return same_items("null counts", null_counts, expected.null_counts, 8, {});
-  const std::size_t result_size = size_of(config.result);
-  if (output.offsets != expected.offsets)
-    return same_items("offsets", output.offsets, expected.offsets, result_size, {});
-  if (output.results != expected.results)
-    return same_items("results", output.results, expected.results, result_size, input);
-  if (output.columns != expected.columns) return testing::AssertionFailure() << "columns differ";
-  if (output.mask != expected.mask) return same_items("the mask's words", output.mask, expected.mask, 4, {});
-  const auto keys = same_items("keys", output.keys, expected.keys, config.key_size(), input);
-  return keys ? same_items("values", output.values, expected.values, config.value_size(), input) : keys;
+  return matches(config, input, output, reference_sort(config, input));
 }
 
 testing::AssertionResult sorts_right(const Config& config, const Input& input) {
-  auto result = matches_reference(config, input, sort(config, input)) << " for " << config;
-  if (input.num_rows > 1) return result;
-  if (result && is_small_selection(config, input))
+  const Output expected = reference_sort(config, input);
+  for (const segsort_handle* handle : handles_for(config)) {
+    const Dispatch dispatch(config, input, handle);
+    check(dispatch.run());
+    if (auto result = matches(config, input, dispatch.output(), expected); !result)
+      return result << " for " << config << (handle == handle_for(config) ? "" : ", on the host");
+  }
+  if (input.num_rows > 1) return testing::AssertionSuccess();
+  if (is_small_selection(config, input))
     return sorts_right(config, among_more_items(config, input, kSmallSelection + 1)) << ", by classes of lengths";
-  return result && ranks_runs(config, input)
+  return ranks_runs(config, input)
              ? sorts_right(config, among_more_items(config, input, kMostRankedItems + 1)) << ", partitioned"
-             : result;
+             : testing::AssertionSuccess();
 }
 
 testing::AssertionResult sorts_drawn_inputs(const Config& config, int count) {

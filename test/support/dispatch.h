@@ -87,7 +87,8 @@ Output sort(const Config& config, const Input& input);
 
 // Bit for bit, and with what must stay unwritten.
 testing::AssertionResult matches_reference(const Config& config, const Input& input, const Output& output);
-// A small input that has a path of its own is also sorted as it would be in a large one.
+// With each of handles_for(config). A small input that has a path of its own is also sorted as it would be in a large
+// one.
 testing::AssertionResult sorts_right(const Config& config, const Input& input);
 
 // On so many inputs from draw_input(), with keys of each kind in turn.

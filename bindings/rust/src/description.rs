@@ -174,6 +174,11 @@ impl Description {
         self
     }
 
+    /// The sorter works on host memory, with no GPU, compiler or scratch. A dispatch has ended when it returns.
+    pub fn for_host(self) -> Self {
+        self.flags(sys::SEGSORT_BUILD_FOR_HOST)
+    }
+
     /// Compute capabilities, such as 80 and 90. With any, building needs no GPU.
     pub fn archs(mut self, archs: &[u32]) -> Self {
         self.archs = archs.to_vec();

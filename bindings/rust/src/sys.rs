@@ -160,6 +160,7 @@ pub const SEGSORT_BUILD_NO_KEYS_OUT: _bindgen_ty_14 = 1;
 pub const SEGSORT_BUILD_NO_CACHE: _bindgen_ty_14 = 2;
 pub const SEGSORT_BUILD_BIT_RANGE: _bindgen_ty_14 = 4;
 pub const SEGSORT_BUILD_BY_POSITION: _bindgen_ty_14 = 8;
+pub const SEGSORT_BUILD_FOR_HOST: _bindgen_ty_14 = 16;
 pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]

@@ -147,3 +147,12 @@ fn errors_have_the_status_and_the_cause() {
     assert_eq!(unsafe { Sorter::deserialize(b"no blob") }.unwrap_err().status, sys::SEGSORT_ERROR_BAD_BLOB);
     assert_eq!(Sorter::validate(b"no blob").unwrap_err().status, sys::SEGSORT_ERROR_BAD_BLOB);
 }
+
+#[test]
+fn a_sorter_for_the_host_takes_its_memory() {
+    let sorter = Description::new::<f32>().offsets::<i32>().for_host().build().unwrap();
+    let (mut keys, offsets) = ([3.0f32, 1.0, 2.0, 0.0], [0, 3, 4]);
+    let pointer = keys.as_mut_ptr();
+    unsafe { sorter.dispatch(&Args::new(4, pointer, pointer).offsets(2, offsets.as_ptr()), null_mut()) }.unwrap();
+    assert_eq!(keys, [1.0, 2.0, 3.0, 0.0]);
+}

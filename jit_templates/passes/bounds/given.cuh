@@ -74,9 +74,8 @@ class Given {
       return between(starts[index], starts[index + 1]);
     }
     const u64* starts = tables_.starts + row * tables_.per_row;
-    const u64 begin = starts[index] - starts[0];
-    const i64 size = number(row * tables_.per_row + index);
-    return size < 0 ? GivenSegment{begin, 0, kFaultNegativeSize, begin + size} : between(begin, begin + size);
+    return GivenSegment::of_size(starts[index] - starts[0], number(row * tables_.per_row + index), row_length(),
+                                 segments);
   }
 
   const Job& job_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "description.h"
-#include "simt/simt.cuh"
+#include "simt/scalar.h"
 
 namespace segsort::quantiles {
 
@@ -21,10 +21,11 @@ SEGSORT_DEVICE f64 interpolate(f64 low, f64 high, f64 weight) {
 }
 
 // To the type of the second argument. Arithmetic gives other NaNs on other machines, so all become the same one.
-template <class Real>
-SEGSORT_DEVICE Real rounded(f64 exact, Real /*type*/) {
-  const Unsigned<sizeof(Real)> nan = sizeof(Real) == 4 ? 0x7fc00000 : 0x7ff8000000000000;
-  return exact == exact ? Real(exact) : simt::bit_cast<Real>(nan);
+SEGSORT_DEVICE f32 rounded(f64 exact, f32 /*type*/) {
+  return exact == exact ? f32(exact) : simt::bit_cast<f32>(0x7fc00000);
+}
+SEGSORT_DEVICE f64 rounded(f64 exact, f64 /*type*/) {
+  return exact == exact ? exact : simt::bit_cast<f64>(0x7ff8ULL << 48);
 }
 
 // With its exponent scaled to the narrow one's bias, an f32 has the half float in its upper bits.

@@ -5,7 +5,7 @@
 #include "io/mover.cuh"
 #include "io/segments.cuh"
 #include "io/validity.cuh"
-#include "passes/quantiles/arithmetic.cuh"
+#include "passes/quantiles/arithmetic.h"
 #include "policy.h"
 #include "window/some_ranks.cuh"
 

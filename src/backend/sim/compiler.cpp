@@ -37,6 +37,7 @@ std::vector<std::string> compiler_command() {
           "-std=c++20",
           "-Og",  // most kernels take longer to compile than to run
           "-fno-strict-aliasing",
+          "-ffp-contract=off",
           "-fPIC",
           "-fvisibility=hidden",
           "-pipe",
