@@ -1,7 +1,7 @@
 """Which depots deliver late? Each one's median and 95th percentile of hours, and the slowest parcel of each.
 
 Parcels come in any order, and those still on their way have no time. The answer is checked against pandas. It needs
-CuPy and pandas; with SEGSORT_SIMULATOR=1, NumPy serves in place of CuPy.
+pandas, and on a GPU CuPy.
 """
 
 import importlib
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import segsort
 
-xp = importlib.import_module("numpy" if segsort.SIMULATED else "cupy")
+xp = importlib.import_module("cupy" if segsort.is_available() else "numpy")
 COLUMNS = ["median", "p95", "slowest"]
 
 

@@ -1,6 +1,6 @@
 """Samples text from GPT-2 with segsort's top-k in a compiled step, and checks that PyTorch's gives the same tokens.
 
-It needs PyTorch and transformers. With SEGSORT_SIMULATOR=1 it runs on the CPU.
+It needs PyTorch and transformers. With no GPU it runs on the CPU.
 """
 
 import argparse
@@ -23,7 +23,7 @@ def draw(topk: TopK, logits: torch.Tensor, k: int, chance: torch.Tensor) -> torc
 
 
 def generate(model: Any, tokens: torch.Tensor, topk: TopK, k: int, count: int) -> torch.Tensor:
-    step = torch.compile(draw, fullgraph=True, backend="aot_eager" if segsort.SIMULATED else "inductor")
+    step = torch.compile(draw, fullgraph=True, backend="inductor" if tokens.is_cuda else "aot_eager")
     chances = torch.rand(count, len(tokens), 1, generator=torch.Generator().manual_seed(1)).to(tokens.device)
     with torch.no_grad():
         for chance in chances:
@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("-k", type=int, default=40)
     arguments = parser.parse_args()
 
-    device = "cpu" if segsort.SIMULATED else "cuda"
+    device = "cuda" if segsort.is_available() else "cpu"
     tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model)
     model = transformers.AutoModelForCausalLM.from_pretrained(arguments.model).to(device)
     prompt = tokenizer(arguments.prompt or tokenizer.bos_token, return_tensors="pt").input_ids.to(device)

@@ -89,15 +89,14 @@ add_library(common_tests OBJECT ${common_tests})
 target_link_libraries(common_tests PUBLIC test_support PRIVATE CUDA::toolkit)
 target_include_directories(common_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cccl/include)
 
-add_executable(sim_tests)
+add_executable(sim_tests sim/host_test.cpp)
 target_link_libraries(sim_tests PRIVATE common_tests test_support test_configs on_sim segsort_cccl_sim)
 reuse_headers(common_tests sim_tests)
-
 
 if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles.
   string(JOIN : filter
-    "Threads.*" "Copies.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
+    "Threads.*" "Host.*" "Copies.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
     "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*" "Selection.Overlapping*" "Selection.Small*" "Cccl.Blobs*")
   segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
   return()
@@ -200,6 +199,7 @@ endfunction()
 foreach(script IN ITEMS docs package python rust)
   segsort_add_adoption_test(slow ${script})
 endforeach()
+segsort_add_adoption_test(exhaustive python_on_simulator)
 segsort_add_adoption_test(exhaustive subproject)
 segsort_add_adoption_test(exhaustive torch_range)
 segsort_add_adoption_test(exhaustive wheel)
@@ -208,4 +208,4 @@ if(SEGSORT_BUILD_COMMAND)
 endif()
 set_tests_properties(wheel PROPERTIES SKIP_RETURN_CODE 77 COST 50)
 set_tests_properties(python PROPERTIES FIXTURES_SETUP python_package COST 1000)
-set_tests_properties(docs PROPERTIES FIXTURES_REQUIRED python_package)
+set_tests_properties(docs python_on_simulator PROPERTIES FIXTURES_REQUIRED python_package)

@@ -6,12 +6,18 @@ import textwrap
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "bindings/python/segsort"
-MODULES = {"_api.py": "segsort", "_sorter.py": "segsort", "_types.py": "segsort", "dask.py": "segsort.dask"}
+MODULES = {
+    "_api.py": "segsort",
+    "_sorter.py": "segsort",
+    "_types.py": "segsort",
+    "_devices.py": "segsort",
+    "dask.py": "segsort.dask",
+}
 
 INTRODUCTION = """# Python reference
 
 This page is made from the docstrings, by `python3 tools/python_reference.py`. [Python](python.md) explains segments,
-checks and the frameworks. The examples use NumPy's arrays, so they run with `SEGSORT_SIMULATOR=1`."""
+checks and the frameworks. The examples use NumPy's arrays, so they run on the CPU."""
 
 
 def signature_of(name: str, function: ast.FunctionDef) -> str:

@@ -199,12 +199,8 @@ void check_outputs(const Plan& plan) {
 
 void check_devices(const Call& call) {
   const int device = call.keys.device;
-  if ((device == kHost) != is_simulated()) {
-    refuse(kValueError, "keys is on {}; {}", name_of_device(device),
-           is_simulated()
-               ? "with SEGSORT_SIMULATOR=1 it must be on the CPU"
-               : "it must be on an NVIDIA GPU, unless SEGSORT_SIMULATOR=1 is set before segsort is imported");
-  }
+  if (device != kHost && is_simulated())
+    refuse(kValueError, "keys is on {}; with SEGSORT_SIMULATOR=1 it must be on the CPU", name_of_device(device));
   const auto check_all = [&](std::string_view argument, const Call::Arrays& arrays) {
     for (const Array& array : arrays) {
       if (array.device == device) continue;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "arrays/devices.h"
 #include "arrays/operator.h"
 #include "arrays/refusal.h"
+#include "arrays/slow_builds.h"
 
 namespace segsort::arrays {
 namespace {
@@ -51,6 +53,7 @@ Description::Description(const Plan& plan)
   const Call& call = plan.call;
   if (plan.outputs.empty() || plan.outputs[0].role != Role::kKeys || plan.gathers_columns)
     flags |= SEGSORT_BUILD_NO_KEYS_OUT;
+  if (call.keys.device == kHost && !is_simulated()) flags |= SEGSORT_BUILD_FOR_HOST;
   if (call.by_position()) flags |= SEGSORT_BUILD_BY_POSITION;
   for (std::size_t i = 0; i < num_columns; ++i) columns.at(i) = column_of(call, i);
   if (positions != SEGSORT_NONE) {
@@ -126,6 +129,12 @@ Handle Description::build(const std::vector<std::uint32_t>& archs) const {
   }
   Operator op(code);
   op.add_to(desc);
+  if ((flags & SEGSORT_BUILD_FOR_HOST) != 0 && (desc.less.name != nullptr || desc.project.name != nullptr)) {
+    refuse(kValueError,
+           "keys is on the CPU, where key and less need the simulator: set SEGSORT_SIMULATOR=1 before segsort is "
+           "imported");
+  }
+  const BuildWatch watch;
   segsort_handle* handle = nullptr;
   check(segsort_build(&desc, &handle));
   return {handle, segsort_cleanup};

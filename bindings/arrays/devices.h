@@ -1,4 +1,5 @@
-// The little that this layer asks of the driver itself. gpu.cpp and host.cpp each implement it.
+// The little that this layer asks of the driver itself. gpu.cpp and simulator.cpp each implement it. For the host as
+// the device, none of it needs a driver.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +26,7 @@ void wait_for(int device, void* stream);
 
 int device_of(const void* address);
 
-// Of this process's GPUs, as major * 10 + minor.
+// Of this process's GPUs, as major * 10 + minor. With no driver there are none.
 std::vector<std::uint32_t> visible_archs();
 
 }  // namespace segsort::arrays

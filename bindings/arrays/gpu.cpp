@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "arrays/array.h"
 #include "arrays/devices.h"
 #include "arrays/refusal.h"
 #include "arrays/symbols.h"
@@ -44,6 +45,7 @@ CUcontext primary_context(int device) {
 bool is_simulated() { return false; }
 
 OnDevice::OnDevice(int device) {
+  if (device == kHost) return;
   static auto* const get_device = driver().get<CUresult(CUdevice*)>("cuCtxGetDevice");
   CUdevice current = -1;
   if (get_device(&current) == CUDA_SUCCESS && current == device) return;
@@ -57,6 +59,7 @@ OnDevice::~OnDevice() {  // NOLINT(bugprone-exception-escape): the driver is ope
 }
 
 void wait_for(int device, void* stream) {
+  if (device == kHost) return;
   const OnDevice on_device(device);
   SEGSORT_DRIVER(cuStreamSynchronize, static_cast<CUstream>(stream));
 }
@@ -69,7 +72,7 @@ int device_of(const void* address) {
   return device;
 }
 
-std::vector<std::uint32_t> visible_archs() {
+std::vector<std::uint32_t> visible_archs() try {
   int count = 0;
   SEGSORT_DRIVER(cuDeviceGetCount, &count);
   std::vector<std::uint32_t> archs;
@@ -81,6 +84,8 @@ std::vector<std::uint32_t> visible_archs() {
     archs.push_back(10 * major + minor);
   }
   return archs;
+} catch (const Refusal&) {
+  return {};
 }
 
 }  // namespace segsort::arrays

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "arrays/refusal.h"
+#include "arrays/slow_builds.h"
 
 namespace segsort::arrays {
 namespace {
@@ -56,6 +57,7 @@ const segsort_handle* offer(std::string_view blob) {
   std::unique_lock lock(table().mutex);
   if (const auto found = table().by_blob.find(blob); found != table().by_blob.end()) return found->second.handle.get();
   lock.unlock();
+  const BuildWatch watch;  // another release's blob is compiled again
   segsort_handle* opened = nullptr;
   check(segsort_deserialize(blob.data(), blob.size(), &opened));
   const Handle handle(opened, segsort_cleanup);

@@ -1,5 +1,4 @@
 // On the simulator work is done when a call returns, and streams mean nothing.
-#include "arrays/array.h"
 #include "arrays/devices.h"
 
 namespace segsort::arrays {

@@ -16,8 +16,8 @@ fi
 quietly "$python" -m pip uninstall --yes segsort
 quietly "$python" -m pip install --no-compile "$(echo segsort-*.whl)[dask,numba]" array-api-strict flatbuffers jax mypy pandas pytest scipy transformers
 
-SEGSORT_SIMULATOR=1 "$python" -m pytest --quiet "$source_dir/test/python"
 SEGSORT_SIMULATOR=0 "$python" -m pytest --quiet "$source_dir/test/python"
+SEGSORT_SIMULATOR=1 "$python" -m pytest --quiet "$source_dir/test/python" -m needs_kernels
 
 cat > typed.py << 'END'
 import numpy, segsort

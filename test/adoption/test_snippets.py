@@ -49,13 +49,13 @@ def link(text, source, standard):
 
 def check_python(text):
     compile(text, "snippet", "exec")
-    needs_gpu = re.search(r'import cupy|"cuda"', text)
+    needs_gpu = re.search(r'import cupy|"cuda"(?! if)', text)
     if needs_gpu and not os.path.exists("/dev/nvidiactl"):
         pytest.skip("there is no GPU")
     for library in re.findall(r"import (torch|cupy|jax)", text):
         pytest.importorskip(library)
     Path("snippet.py").write_text(text)
-    run(sys.executable, "snippet.py", SEGSORT_SIMULATOR="0" if needs_gpu else "1", JAX_PLATFORMS="cpu")
+    run(sys.executable, "snippet.py", JAX_PLATFORMS="cpu")
 
 
 def check_rust(text):

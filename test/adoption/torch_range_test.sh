@@ -9,5 +9,5 @@ for wanted in torch==2.10.0 torch; do
   quietly python3 -m venv "${python%/bin/python}"
   quietly "$python" -m pip uninstall --yes segsort
   quietly "$python" -m pip install --upgrade --no-compile "$wanted" pytest segsort-*.whl
-  SEGSORT_SIMULATOR=1 "$python" -m pytest --quiet "$source_dir"/test/python/test_torch*.py
+  "$python" -m pytest --quiet "$source_dir"/test/python/test_torch*.py
 done

@@ -10,9 +10,8 @@ import segsort
 
 os.environ.pop("LD_PRELOAD")  # the simulator's compiler is this machine's
 
-if os.environ["SEGSORT_SIMULATOR"] == "1":
-    assert segsort.sort(np.array([3, 1, 2], np.int32)).tolist() == [1, 2, 3]
-else:
+assert segsort.sort(np.array([3, 1, 2], np.int32)).tolist() == [1, 2, 3]
+if os.environ["SEGSORT_SIMULATOR"] == "0":
     assert segsort.Sorter("float32", archs=[80]).describe()["archs"] == [80]
     assert f"/libnvrtc.so.{sys.argv[1]}" in Path("/proc/self/maps").read_text()
 

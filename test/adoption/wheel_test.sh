@@ -11,12 +11,13 @@ if [[ -z $dist ]]; then
 fi
 wheel=$(echo "$dist"/segsort-*-cp311-abi3-*manylinux_2_28_*.whl)
 python3 -m zipfile --extract "$wheel" unpacked
-ls unpacked/segsort-*.dist-info/licenses/{LICENSE,nanobind.txt,xxHash.txt} > /dev/null
-if readelf --dynamic unpacked/segsort/*.so | grep -E 'PATH.*(\[|:)/'; then fail "a library names a folder of this machine"; fi
+ls unpacked/segsort-*.dist-info/licenses/{CLI11.txt,LICENSE,nanobind.txt,xxHash.txt} > /dev/null
+if readelf --dynamic unpacked/segsort/{*.so,segsort} | grep -E 'PATH.*(\[|:)/'; then fail "a library names a folder of this machine"; fi
 
 for major in 12 13; do
   quietly python3 -m venv "cu$major"
   quietly "cu$major/bin/pip" install "${wheel}[cu$major]"
+  quietly "cu$major/bin/segsort" build --no-cache --arch 80 --keys u8 -o blob
   for simulator in 0 1; do
     SEGSORT_SIMULATOR=$simulator SEGSORT_CACHE_MAX_BYTES=0 LD_PRELOAD=$source_dir/build/manylinux/old/lib/libstdc++.so.6 \
       "cu$major/bin/python" "$source_dir/test/adoption/use_wheel.py" "$major"

@@ -1,18 +1,19 @@
-"""With SEGSORT_SIMULATOR=1 the tests run on CPU arrays, and otherwise on the GPU. A missing library is skipped."""
+"""The tests run on the GPU if there is one, and else on the CPU: on the host or the simulator. A missing library is
+skipped."""
 
 import os
 
 import numpy as np
 import pytest
 import segsort
-from support import arrays_of
+from support import ON_GPU, arrays_of
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-if segsort.SIMULATED:
+if not ON_GPU:
     os.environ["JAX_PLATFORMS"] = "cpu"
     os.environ["JAX_NUM_CPU_DEVICES"] = "4"
 
-MAIN = "numpy" if segsort.SIMULATED else "cupy"
+MAIN = "cupy" if ON_GPU else "numpy"
 
 
 @pytest.fixture(params=[MAIN, "torch", "jax"])
@@ -35,3 +36,12 @@ def no_more_builds(monkeypatch, tmp_path):
     """Once it is called, a build fails the test: it would leave a file in a new cache."""
     yield lambda: monkeypatch.setenv("SEGSORT_CACHE_DIR", str(tmp_path))
     assert not list(tmp_path.iterdir())
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs_kernels: it runs an operator, which the host cannot")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_kernels") and not (ON_GPU or segsort.SIMULATED):
+        pytest.skip("this needs a GPU or the simulator")

@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 import segsort
 
-HAS_DEVICE = segsort.SIMULATED or os.path.exists("/dev/nvidiactl")
+ON_GPU = segsort.is_available()
+DEVICE = "cuda" if ON_GPU else "cpu"
+
+needs_gpu = pytest.mark.skipif(not ON_GPU, reason="there is no GPU")
 
 
 class Arrays:
@@ -19,13 +22,11 @@ class Arrays:
     def __call__(self, values, dtype=None):
         host = np.array(values, dtype)
         if self.name == "torch":
-            return self.module.from_numpy(host).to("cpu" if segsort.SIMULATED else "cuda")
+            return self.module.from_numpy(host).to(DEVICE)
         return self.module.numpy.asarray(host) if self.name == "jax" else self.module.asarray(host)
 
 
 def arrays_of(name):
-    if not HAS_DEVICE:
-        pytest.skip("there is no GPU")
     return Arrays(pytest.importorskip(name))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, same, to_host
+from support import ON_GPU, same, to_host
 
 
 def argsort(keys, **options):
@@ -146,7 +146,7 @@ def test_several_masks_for_columns_along_an_axis(each, random):
 
 def test_a_library_with_only_the_array_api():
     xp = pytest.importorskip("array_api_strict")
-    if not segsort.SIMULATED:
+    if ON_GPU:
         pytest.skip("its arrays are on the CPU")
     keys = xp.asarray([[3, 1], [2, 4], [0, 0]], dtype=xp.float32)
     ordered = segsort.sort(keys, 0, sizes=xp.asarray([2, 1], dtype=xp.int32))
@@ -157,9 +157,7 @@ def test_a_library_with_only_the_array_api():
 @pytest.fixture
 def times():
     """Moves times to the device, and back."""
-    if not HAS_DEVICE:
-        pytest.skip("there is no GPU")
-    if segsort.SIMULATED:
+    if not ON_GPU:
         return np.asarray, np.asarray
     return pytest.importorskip("numba.cuda").to_device, lambda array: array.copy_to_host()
 
@@ -210,7 +208,7 @@ def test_out_may_overlap_any_input(main):
     same(second, [10, 20, 30])
 
 
-@pytest.mark.skipif(not segsort.SIMULATED, reason="only NumPy has such dtypes")
+@pytest.mark.skipif(ON_GPU, reason="only NumPy has such dtypes")
 def test_fields_of_packed_records():
     keys, records = np.float32([[3, 1, 2], [9, 8, 7]]), np.zeros((2, 3), [("flag", "i1"), ("number", "i8")])
     segsort.argsort(keys, 0, origin="array", out=records["number"])

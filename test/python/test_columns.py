@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import same, to_host
+from support import ON_GPU, same, to_host
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_topk_of_short_segments(each):
     same(second, [[7, np.inf], [3, np.inf]])
 
 
-@pytest.mark.skipif(not segsort.SIMULATED, reason="only NumPy and Numba have such dtypes")
+@pytest.mark.skipif(ON_GPU, reason="only NumPy and Numba have such dtypes")
 def test_wide_columns_and_dates(random):
     days = np.where(random.random(500) < 0.2, np.datetime64("NaT"), random.integers(0, 3, 500).astype("datetime64[D]"))
     columns = days, random.integers(0, 3, 500), random.random(500)

@@ -5,14 +5,12 @@ import numpy as np
 import pytest
 import segsort.dask
 from distributed import Client, LocalCluster
-from support import HAS_DEVICE, order_of_segments, same, to_host
+from support import order_of_segments, same, to_host
 
 
 @pytest.fixture(scope="module")
 def worker_cache(tmp_path_factory):
     """Of two worker processes, which would leave a file there if they compiled. Only the simulator must."""
-    if not HAS_DEVICE:
-        pytest.skip("there is no GPU")
     cache = tmp_path_factory.mktemp("cache")
     settings = {"host": "127.0.0.1", "dashboard_address": None, "env": {"SEGSORT_CACHE_DIR": str(cache)}}
     with LocalCluster(n_workers=2, threads_per_worker=2, processes=True, **settings) as cluster, Client(cluster):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, run_python, same
+from support import ON_GPU, run_python, same
 
 
 def ints(make, *values):
@@ -130,11 +130,9 @@ def test_every_function_checks_by_default(each, function, options, words):
 def test_a_fault_that_was_vouched_for_is_not_silent():
     code = """
 import segsort
-xp = __import__("numpy" if segsort.SIMULATED else "cupy")
+xp = __import__("cupy" if segsort.is_available() else "numpy")
 print(segsort.sort(xp.arange(6.0), offsets=xp.array([0, 4, 2, 6]), check=False))
 """
-    if not HAS_DEVICE:
-        pytest.skip("there is no GPU")
     ended = run_python(code)
     assert ended.returncode != 0 and "decrease" in ended.stdout + ended.stderr
 
@@ -150,7 +148,6 @@ def test_a_call_like_an_earlier_one_is_still_checked(main):
         segsort.topk(keys, 1.0, dtype="int32")
 
 
-@pytest.mark.skipif(not segsort.SIMULATED, reason="NumPy's arrays are for the simulator")
 def test_what_only_numpy_has():
     keys = np.float32([2, 1])
     with pytest.raises(TypeError, match="keys has dtype >f4"):
@@ -180,15 +177,15 @@ def test_what_each_library_forbids(each):
         segsort.sort(factors, out=factors)
         with pytest.raises(RuntimeError, match="modified by an inplace operation"):
             product.backward()
-    else:
+    elif ON_GPU or segsort.SIMULATED:
         with pytest.raises(ValueError, match="offsets cannot be used: it is on (GPU 7|the CPU), and keys is on"):
             elsewhere = type("OnGpu7", (), {"__dlpack__": None, "__dlpack_device__": lambda self: (2, 7)})()
-            segsort.sort(keys, offsets=elsewhere if segsort.SIMULATED else np.int32([0, 2]))
+            segsort.sort(keys, offsets=np.int32([0, 2]) if ON_GPU else elsewhere)
 
 
 def test_the_simulator_is_never_chosen_silently():
-    code = "import numpy, segsort; segsort.sort(numpy.zeros(2))"
-    assert "keys is on the CPU; it must be on an NVIDIA GPU, unless" in run_python(code, SEGSORT_SIMULATOR="").stderr
+    code = "import numpy, segsort; segsort.sort(numpy.zeros(2), key='double key(double x) { return x; }')"
+    assert "key and less need the simulator" in run_python(code, SEGSORT_SIMULATOR="").stderr
     assert "SEGSORT_SIMULATOR is 'yes'" in run_python(code, SEGSORT_SIMULATOR="yes").stderr
 
 

@@ -4,9 +4,9 @@ import gc
 
 import pytest
 import segsort
-from support import HAS_DEVICE, OnlyDLPack
+from support import ON_GPU, OnlyDLPack
 
-if segsort.SIMULATED or not HAS_DEVICE:
+if not ON_GPU:
     pytest.skip("these need a GPU", allow_module_level=True)
 torch = pytest.importorskip("torch")
 cupy = pytest.importorskip("cupy")

@@ -1,13 +1,13 @@
 """Under JAX's transformations."""
 
+import re
+
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, run_python, same
+from support import run_python, same
 
 jax = pytest.importorskip("jax")
-if not HAS_DEVICE:
-    pytest.skip("there is no GPU", allow_module_level=True)
 jnp = jax.numpy
 
 
@@ -47,7 +47,7 @@ def test_what_needs_the_contents():
 def test_a_fault_stops_a_compiled_function():
     code = "import jax, segsort; x = jax.numpy.arange(4); print(jax.jit(lambda at: segsort.sort(x, offsets=at))(x * 2))"
     ended = run_python(code)
-    assert ended.returncode != 0 and "must lie within" in ended.stdout + ended.stderr
+    assert ended.returncode != 0 and re.search("must lie within|which is outside", ended.stdout + ended.stderr)
 
 
 def test_vmap():
@@ -185,6 +185,15 @@ def test_gradients_with_no_promotion_of_ranks():
         same(best(jnp.float32([1, 9, 8])), [1, 0, 0])
 
 
+@pytest.mark.skipif(segsort.SIMULATED, reason="the simulator takes the thread as it finds it")
+def test_subnormal_medians_survive_xlas_threads():
+    """On the CPU those flush subnormals to zero."""
+    for dtype in "float16", "float32":
+        least = np.finfo(dtype).smallest_subnormal
+        same(jax.jit(segsort.median)(jnp.asarray(np.array([2 * least, 4 * least], dtype))), 3 * least)
+
+
+@pytest.mark.needs_kernels
 def test_an_export_runs_in_another_process(tmp_path):
     def step(keys):
         return segsort.topk(keys, 2).indices, segsort.sort(keys, key="float key(float x) { return -x; }")

@@ -1,16 +1,21 @@
+import contextlib
+import types
+
 import numpy as np
 import pytest
 import segsort
-from support import same
+from support import needs_gpu, same
 
 needs_numba = pytest.mark.skipif(segsort.SIMULATED, reason="the simulator cannot run LTO-IR")
 
 
+@pytest.mark.needs_kernels
 def test_key_from_cpp(main):
     keys = main([-3, 2, -2, 1], "float16")
     same(segsort.sort(keys, key="int key(float x) { return x * x; }", key_dtype="int32"), [1, 2, -2, -3])
 
 
+@pytest.mark.needs_kernels
 def test_less_from_cpp(main):
     less = "__device__ bool less(auto a, auto b) { return a % 10 < b % 10; }"
     same(segsort.argsort(main([19, 21, 11, 5], "uint8"), less=less, descending=True), [0, 3, 1, 2])
@@ -46,7 +51,7 @@ def test_faults_of_python_functions():
         segsort.Sorter("float32", key=lambda x: x * 1j, archs=[90])
 
 
-@needs_numba
+@needs_gpu
 @pytest.mark.parametrize("dtype", ["int8", "uint16", "int64", "float16", "float32", "float64"])
 def test_python_functions(main, random, dtype):
     host = random.integers(-100, 100, (3, 20000)).astype(dtype)
@@ -55,7 +60,7 @@ def test_python_functions(main, random, dtype):
     same(segsort.argsort(main(host), less=lambda a, b: abs(a) < abs(b)), order)
 
 
-@needs_numba
+@needs_gpu
 def test_narrow_results_of_python_functions(main):
     keys = main([5, -2, 4, -7], "int32")
     same(segsort.sort(keys, key=lambda x: x % 2 == 0), [5, -7, -2, 4])
@@ -66,10 +71,32 @@ def nearest_to(centre):
     return lambda x: abs(x - centre)
 
 
-@needs_numba
+@needs_gpu
 def test_a_closure_is_compiled_for_what_it_holds(main, no_more_builds):
     keys = main([0, 5, 9], "int32")
     same(segsort.sort(keys, key=nearest_to(8)), [9, 5, 0])
     same(segsort.sort(keys, key=nearest_to(4)), [5, 0, 9])
     no_more_builds()
     same(segsort.sort(keys, key=nearest_to(8)), [9, 5, 0])
+
+
+@needs_numba
+def test_no_function_keeps_an_old_value():
+    cuda = pytest.importorskip("numba.cuda")
+    settings = types.ModuleType("settings")
+
+    def blob_for(key):
+        return segsort.Sorter("int8", key=key, archs=[75]).blob
+
+    def through_a_module(x):
+        return abs(x - settings.centre)
+
+    helper = cuda.jit(device=True)(through_a_module)
+    settings.centre = 4
+    before = blob_for(through_a_module)
+    with contextlib.suppress(segsort.Error):  # Numba needs a driver for this
+        blob_for(lambda x: helper(x))
+    settings.centre = 8
+    assert blob_for(through_a_module) != before
+    with pytest.raises(ValueError, match="calls through_a_module, in which Numba keeps"):
+        blob_for(lambda x: helper(x))

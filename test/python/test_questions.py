@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import segsort
 from scipy.stats import rankdata
-from support import same, to_host
+from support import ON_GPU, same, to_host
 
 # These reach the planner, pieces and the passes for long segments.
 OFFSETS = np.cumsum([0, 5, 0, 1, 200, 3000, 10000], dtype="int32")
@@ -139,7 +139,7 @@ def test_unique_keys_of_rows_with_nulls(main):
     same(segsort.unique(keys[:0], 0, mask=keys[:0] < 6)[2], [0, 0, 0])
 
 
-@pytest.mark.skipif(not segsort.SIMULATED, reason="only NumPy and Numba have such dtypes")
+@pytest.mark.skipif(ON_GPU, reason="only NumPy and Numba have such dtypes")
 def test_dates():
     days = np.array(["2026-03-01", "NaT", "2026-01-01"], "datetime64[D]")
     same(segsort.kthvalue(days, 2, sizes=np.int32([3, 0])).values, days[:2])

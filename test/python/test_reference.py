@@ -29,8 +29,7 @@ def test_every_keyword_is_spelled_out(name):
     assert all(one.kind != one.VAR_KEYWORD and one.annotation is not one.empty for one in parameters)
 
 
-@pytest.mark.skipif(not segsort.SIMULATED, reason="the examples use NumPy's arrays")
-@pytest.mark.parametrize("function", [*DOCUMENTED, segsort.Sorter, segsort.dask.sort_ragged])
+@pytest.mark.parametrize("function", [*DOCUMENTED, segsort.Sorter, segsort.is_available, segsort.dask.sort_ragged])
 def test_an_example(function):
     names = {"np": np, "segsort": segsort, "dask": dask, "pickle": pickle}
     example = doctest.DocTestParser().get_doctest(function.__doc__, names, function.__name__, None, None)

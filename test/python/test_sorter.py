@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, run_python, same
+from support import run_python, same
 
 
 def test_a_sorter_is_like_its_function(main):
@@ -69,7 +69,7 @@ def test_it_serves_every_function(main):
         sorter("median")(keys, size=1)
 
 
-@pytest.mark.skipif(not HAS_DEVICE, reason="there is no GPU")
+@pytest.mark.needs_kernels
 def test_its_calls_build_nothing(tmp_path):
     options = {
         "nulls": "first",
@@ -81,7 +81,7 @@ def test_its_calls_build_nothing(tmp_path):
     ran = run_python(
         f"""
 import pathlib, segsort
-xp = __import__("numpy" if segsort.SIMULATED else "cupy")
+xp = __import__("cupy" if segsort.is_available() else "numpy")
 sorter = segsort.Sorter.from_blob(pathlib.Path({str(tmp_path / "blob")!r}).read_bytes())
 print(sorter(xp.array([[3, 1], [2, 4]], "int32"), axis=0, values=xp.zeros((2, 2, 3), "float32"))[0].tolist())
 """,

@@ -1,19 +1,17 @@
 """Under PyTorch's compilers, tracers and transforms."""
 
 import io
+import re
 import runpy
 from pathlib import Path
 
 import numpy as np
 import pytest
 import segsort
-from support import HAS_DEVICE, run_python, same
+from support import DEVICE, ON_GPU, needs_gpu, run_python, same
 
 torch = pytest.importorskip("torch")
-if not HAS_DEVICE:
-    pytest.skip("there is no GPU", allow_module_level=True)
 TorchDispatchMode = torch.utils._python_dispatch.TorchDispatchMode
-DEVICE = "cpu" if segsort.SIMULATED else "cuda"
 HAS_JIT_TRACE = torch.__version__ < (2, 16)
 
 
@@ -128,7 +126,7 @@ def test_one_graph_for_every_shape():
     assert len(graphs) == 1
 
 
-@pytest.mark.parametrize("mode", ["default"] if segsort.SIMULATED else ["default", "reduce-overhead"])
+@pytest.mark.parametrize("mode", ["default", "reduce-overhead"] if ON_GPU else ["default"])
 def test_inductor_forward_and_backward(mode):
     def route(topk):
         return lambda scores: (topk(scores.sigmoid(), 2).values.softmax(-1) * scores[:, :2]).sum()
@@ -139,6 +137,7 @@ def test_inductor_forward_and_backward(mode):
         torch.testing.assert_close(*(torch.autograd.grad(f(scores), scores) for f in (compiled, route(torch.topk))))
 
 
+@pytest.mark.needs_kernels
 def test_every_argument_compiles():
     sorter = segsort.Sorter("float32")
     source = "float key(float x) { return -x; }"
@@ -227,7 +226,7 @@ def test_dtensors(tmp_path):
     code = f"""
 import segsort, torch
 from torch.distributed.tensor import Replicate, Shard, distribute_tensor, init_device_mesh
-backend = {"gloo" if segsort.SIMULATED else "nccl"!r}
+backend = {"nccl" if ON_GPU else "gloo"!r}
 store = torch.distributed.FileStore({str(tmp_path / "store")!r}, 1)
 torch.distributed.init_process_group(backend, store=store, rank=0, world_size=1)
 mesh, offsets = init_device_mesh({DEVICE!r}, (1,)), torch.tensor([0, 2, 4], dtype=torch.int32, device={DEVICE!r})
@@ -277,7 +276,7 @@ def test_what_needs_contents_breaks_the_graph():
         torch.testing.assert_close(compiled(*arguments), step(*arguments))
 
 
-@pytest.mark.skipif(segsort.SIMULATED, reason="the simulator takes no Python functions")
+@pytest.mark.skipif(not ON_GPU, reason="Python functions need a GPU")
 def test_a_python_key_is_looked_at_in_every_call():
     pytest.importorskip("numba.cuda")
     compiled = torch.compile(lambda x, key: segsort.sort(x + 1, key=key), backend="eager")
@@ -290,7 +289,7 @@ def test_sizes_that_depend_on_the_data():
     same(compiled(floats([1, 3, 2])), [2])
 
 
-@pytest.mark.skipif(segsort.SIMULATED, reason="this needs a GPU")
+@needs_gpu
 def test_offsets_may_be_in_cuda_graphs():
     compiled = torch.compile(lambda x, at: segsort.sort(-x, offsets=at) + 1, mode="reduce-overhead")
     for _ in range(4):
@@ -397,7 +396,7 @@ import segsort, torch
 keys = torch.arange(4, device={DEVICE!r})
 print(torch.compile(lambda at: segsort.sort(keys, offsets=at), fullgraph=True, backend="eager")(keys * 2))
 """)
-    assert ended.returncode != 0 and "must lie within" in ended.stdout + ended.stderr
+    assert ended.returncode != 0 and re.search("must lie within|which is outside", ended.stdout + ended.stderr)
 
 
 def test_a_large_tensor_along_its_first_axis():

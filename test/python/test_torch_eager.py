@@ -5,12 +5,9 @@ import weakref
 
 import pytest
 import segsort
-from support import HAS_DEVICE, run_python, same
+from support import DEVICE, run_python, same
 
 torch = pytest.importorskip("torch")
-if not HAS_DEVICE:
-    pytest.skip("there is no GPU", allow_module_level=True)
-DEVICE = "cpu" if segsort.SIMULATED else "cuda"
 
 
 def normal(*shape):

@@ -14,6 +14,7 @@
 #include "arrays/operator.h"
 #include "arrays/refusal.h"
 #include "arrays/run.h"
+#include "arrays/slow_builds.h"
 #include "reader.h"
 #include "torch_eager.h"
 #include "torch_operators.h"
@@ -41,6 +42,16 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) try {
   const nb::object raised = nb::module_::import_("segsort._binding")
                                 .attr("error_in")(nb::bytes(refusal.what()).attr("decode")("utf-8", "replace"));
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
+void log_slow_build() {
+  if (!nb::is_alive()) return;
+  const nb::gil_scoped_acquire locked;
+  try {
+    nb::module_::import_("segsort._binding").attr("log_slow_build")();
+  } catch (nb::python_error& error) {
+    error.discard_as_unraisable("segsort");
+  }
 }
 
 // `describe` gives each array's View, which lives as long as this.
@@ -190,7 +201,7 @@ void bind_frameworks(nb::module_& module) {
   });
   module.def("run_on_tensors", &run_on_tensors);
   module.def("xla_initializer", [] { return nb::capsule(xla_initializer()); });
-  module.def("xla_executor", [] { return nb::capsule(xla_executor()); });
+  module.def("xla_executor", [](bool for_host) { return nb::capsule(xla_executor(for_host)); });
 }
 
 }  // namespace
@@ -201,6 +212,7 @@ void bind_frameworks(nb::module_& module) {
 SEGSORT_DEFINE_MODULE(SEGSORT_MODULE) {
   nanobind::set_leak_warnings(false);  // frameworks' caches outlive the interpreter
   nanobind::register_exception_translator(segsort::python::raise_in_python);
+  segsort::arrays::report_slow_build_with(segsort::python::log_slow_build);
   segsort::python::bind_calls(module);
   segsort::python::bind_blobs(module);
   segsort::python::bind_devices(module);

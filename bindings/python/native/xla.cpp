@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "arrays/devices.h"
 #include "arrays/refusal.h"
 #include "arrays/run.h"
 
@@ -96,7 +95,7 @@ class Buffers final : public Memory {
 
  private:
   const ffi::RemainingRets& results_;
-  ffi::ScratchAllocator* allocator_;  // none on the simulator
+  ffi::ScratchAllocator* allocator_;  // none on the host
   std::vector<std::max_align_t> on_host_;
   std::size_t taken_ = 0;
 };
@@ -144,6 +143,6 @@ XLA_FFI_DEFINE_HANDLER(kOnHost, on_host, ffi::Ffi::Bind().RemainingArgs().Remain
 }  // namespace
 
 void* xla_initializer() { return reinterpret_cast<void*>(kInitialize); }
-void* xla_executor() { return reinterpret_cast<void*>(is_simulated() ? kOnHost : kOnGpu); }
+void* xla_executor(bool for_host) { return reinterpret_cast<void*>(for_host ? kOnHost : kOnGpu); }
 
 }  // namespace segsort::python

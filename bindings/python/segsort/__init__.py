@@ -1,9 +1,10 @@
-"""Stable segmented sort, top-k, quantiles, ranks and unique keys on NVIDIA GPUs, for PyTorch, CuPy, JAX and others."""
+"""Stable segmented sort, top-k, quantiles, ranks and unique keys for NVIDIA GPUs. It takes CPU arrays too."""
 
 from importlib.metadata import version
 
 from ._api import argsort, kthvalue, median, quantile, rank, sort, topk, unique
 from ._binding import SIMULATED
+from ._devices import is_available
 from ._sorter import Sorter
 from ._types import Bitmap, Error, Sorted, Unique
 
@@ -16,6 +17,7 @@ __all__ = [
     "Sorter",
     "Unique",
     "argsort",
+    "is_available",
     "kthvalue",
     "median",
     "quantile",

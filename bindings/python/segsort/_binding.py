@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import logging
 import os
 import re
 from typing import TYPE_CHECKING
@@ -43,6 +44,13 @@ def error_in(text: str) -> Exception | None:
     """The one that the compiled module meant, if this is its message: see arrays/refusal.h."""
     found = re.match(r"segsort (\w*Error): (.*)", text, re.DOTALL)
     return ERRORS.get(found[1], Error)(found[2]) if found else None
+
+
+def log_slow_build() -> None:
+    logging.getLogger("segsort").warning(
+        "segsort is compiling kernels, which takes a few seconds for each new set of dtypes and options. They are "
+        "kept in its disk cache, for later runs."
+    )
 
 
 __all__ = ["ERRORS", "SIMULATED", "error_in", "native"]

@@ -11,7 +11,7 @@ from . import _fields, _operators
 from ._binding import SIMULATED, native
 from ._fields import HOST, Call, View, name_of_dtype
 
-_DEVICES = {1: "cpu", 2: "cuda", 13: "cuda"}  # DLPack's; the last is managed memory
+_DEVICES = {1: "cpu", 3: "cpu", 2: "cuda", 13: "cuda"}  # DLPack's, with pinned and managed memory
 _FAMILIES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}  # likewise
 _LEGACY_STREAM = 1
 
@@ -118,7 +118,7 @@ def _view_by_dlpack(array: Any, stream: int) -> View:
     if kind not in _DEVICES:
         raise ValueError(f"it is on DLPack device type {int(kind)}")
     device = HOST if _DEVICES[kind] == "cpu" else int(number)
-    if (device == HOST) != SIMULATED:
+    if SIMULATED and device != HOST:
         return 0, "bool", 1, (), None, device  # it is refused for that
     tensor = native.Tensor(_capsule(array, stream))
     family, bits = tensor.dtype
@@ -134,7 +134,7 @@ def _capsule(array: Any, stream: int) -> Any:
         if array.requires_grad and sys.modules["torch"].is_grad_enabled():
             raise ValueError("it requires a gradient, and keys is not a tensor")
         array = exported(array)
-    for_stream = None if SIMULATED else stream or _LEGACY_STREAM
+    for_stream = None if _DEVICES[array.__dlpack_device__()[0]] == "cpu" else stream or _LEGACY_STREAM
     try:
         return array.__dlpack__(stream=for_stream, max_version=(1, 0))
     except TypeError:  # how a producer says that it predates versions
@@ -146,7 +146,7 @@ def _is_of(module: str, array_type: str, array: Any) -> bool:
 
 
 def _namespace_of(array: Any, argument: str = "keys") -> Any:
-    """CuPy, or on the simulator NumPy, serves arrays that only show their memory, and those that cannot be written."""
+    """CuPy, or on the CPU NumPy, serves arrays that only show their memory, and those that cannot be written."""
     if _is_of("cupy", "ndarray", array):
         return sys.modules["cupy"]
     if hasattr(array, "__array_namespace__") and not _is_of("jax", "Array", array):

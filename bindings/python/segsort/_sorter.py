@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _answers, _calls, _fields, _operators
 from ._binding import native
+from ._devices import is_available
 from ._fields import ANY_FLOAT, ANY_INTEGER, Call, name_of_dtype
 from ._types import Dim, Function, Nulls, QuantileMethod, RankMethod, SelectedNans
 
@@ -42,7 +43,8 @@ class Sorter:
         key: Another order, as in `sort`.
         less: Likewise.
         key_dtype: What `key` returns.
-        archs: Compute capabilities, such as [80, 90]; then no GPU is needed. By default the current device's.
+        archs: Compute capabilities, such as [80, 90]; then no GPU is needed. By default the current device's, or
+            with no GPU none.
 
     Example:
         >>> sorter = segsort.Sorter("float32", "argsort", offsets_dtype="int32", archs=[90])
@@ -127,10 +129,12 @@ class Sorter:
                 result_dtype, ANY_FLOAT if is_quantile or method == "average" else ANY_INTEGER
             )
 
+        device = 0 if archs or "code" in call or is_available() else _fields.HOST
+
         def describe(its_dtype: Any, field: str) -> _fields.View:
             name, size, item = _element_of(its_dtype, _fields.argument_for(field, call))
             is_for_row = field in ("bounds", "k_per_segment") and offsets_dtype is None
-            return 0, name, size, () if is_for_row else (1, *item), None, 0
+            return 0, name, size, () if is_for_row else (1, *item), None, device
 
         self.__setstate__(native.build(algorithm, call, describe, archs))
 

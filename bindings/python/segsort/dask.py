@@ -1,6 +1,6 @@
 """The package's functions on a Dask cluster. The kernels are compiled once, by the caller, and travel as a blob.
 
-Chunks must be GPU arrays, such as CuPy's, or NumPy's on the simulator. Rows lie along the last axis, which must be one
+Chunks are GPU arrays, such as CuPy's, or NumPy's. Rows lie along the last axis, which must be one
 chunk. Further keywords are those of `Sorter`; with no `archs`, the workers of the current client are asked for theirs.
 """
 

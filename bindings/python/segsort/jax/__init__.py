@@ -30,17 +30,19 @@ def run(function: str, call: Call) -> list[Any]:
     for field in "positions", "result":
         if field in call:
             call[field] = _kind_for(function, call, field)
+    platform = jax.default_backend() if _is_traced(keys) else next(iter(keys.devices())).platform
+    device = _device(platform == "gpu" and not SIMULATED)
     if "bounds" in call and call["division"][1] == _fields.CHECK_FIRST:
         if all([not _is_traced(array) and array.is_fully_addressable for array in call["bounds"]]):
-            _check_now(function, call)
+            _check_now(function, call, device)
         call["division"][1] = _fields.CHECK_ON_DEVICE
     try:
-        results: list[Any] = _jitted(function, *split(call))
+        results: list[Any] = _jitted(function, device, *split(call))
     except jax.errors.JaxRuntimeError as error:
         if "No FFI handler" not in str(error):
             raise
-        where = "the CPU, since" if SIMULATED else "an NVIDIA GPU, unless"
-        raise ValueError(f"keys must be on {where} SEGSORT_SIMULATOR=1 is set before segsort is imported") from None
+        where = "the CPU, since SEGSORT_SIMULATOR is 1" if SIMULATED else "an NVIDIA GPU or the CPU"
+        raise ValueError(f"keys must be on {where}") from None
     return jax.block_until_ready(results) if is_mixed else results
 
 
@@ -90,27 +92,26 @@ def _adopted(call: Call, array: Any, field: str) -> Any:
 
 
 @functools.cache
-def _device() -> Any:
-    """XLA places the work, so one GPU stands for all. A program can be exported with none."""
-    found = [one for one in jax.local_devices() if one.platform == ("cpu" if SIMULATED else "gpu")]
-    return found[0] if found else None
+def _device(is_gpu: bool) -> Any:
+    """XLA places the work, so one device stands for all of its kind."""
+    return jax.local_devices(backend="gpu" if is_gpu else "cpu")[0]
 
 
-def _shape_of(array: Any, _field: str) -> View:
-    number = HOST if SIMULATED or _device() is None else int(_device().local_hardware_id)
+def _shape_of(device: Any, array: Any, _field: str) -> View:
+    number = HOST if device.platform == "cpu" else int(device.local_hardware_id)
     return 0, _fields.name_of_dtype(array.dtype), array.dtype.itemsize, array.shape, None, number
 
 
-def _check_now(function: str, call: Call) -> None:
+def _check_now(function: str, call: Call, device: Any) -> None:
     """Outside XLA, whose programs report a failure late, and as another kind of error."""
 
     def describe(array: Any, field: str) -> View:
         if field != "bounds":
-            return _shape_of(_stored(array), field)
-        return _eager.view_of(jax.device_put(array, _device()), _fields.argument_for(field, call), 0)
+            return _shape_of(device, _stored(array), field)
+        return _eager.view_of(jax.device_put(array, device), _fields.argument_for(field, call), 0)
 
     def allocate(shape: tuple[int, ...], name: str, _like: Any) -> tuple[Any, int]:
-        return (scratch := jnp.empty(shape, name, device=_device())), _eager.view_of(scratch, "scratch", 0)[0]
+        return (scratch := jnp.empty(shape, name, device=device)), _eager.view_of(scratch, "scratch", 0)[0]
 
     if has_fixed_shapes([array for _, array in _fields.arrays_in(call)]):
         checking = call | {"division": [call["division"][0], _fields.ONLY_CHECK, *call["division"][2:]]}
@@ -133,14 +134,15 @@ def _restored(result: Any, like: Any) -> Any:
     return result.astype(like.dtype)
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
-def _jitted(function: str, options: Options, arrays: list[Any]) -> list[Any]:
+@functools.partial(jax.jit, static_argnums=(0, 1, 2))
+def _jitted(function: str, device: Any, options: Options, arrays: list[Any]) -> list[Any]:
     call = options.call_on(arrays)
     values = call.get("values", ())
     if values:
         call["values"] = [_stored(array) for array in values]
     if has_fixed_shapes(arrays):
-        (native.check if _device() is None else native.prepare)(function, call, _shape_of)
+        may_be_for_export = device.platform == "cpu" and not SIMULATED  # to a GPU, which serves more than the CPU does
+        (native.check if may_be_for_export else native.prepare)(function, call, functools.partial(_shape_of, device))
     results, end = differentiable(function, call), len(_derivatives.sources_of(function, call))
     results[end - len(values) : end] = map(_restored, results[end - len(values) : end], values)
     return results

@@ -17,10 +17,9 @@ from .._binding import SIMULATED, native
 from .._fields import Call
 
 _TARGET = "segsort"
-if SIMULATED:
-    jax.ffi.register_ffi_target(_TARGET, native.xla_executor(), platform="cpu")
-else:
-    _stages = {"initialize": native.xla_initializer(), "execute": native.xla_executor()}
+jax.ffi.register_ffi_target(_TARGET, native.xla_executor(True), platform="cpu")
+if not SIMULATED:
+    _stages = {"initialize": native.xla_initializer(), "execute": native.xla_executor(False)}
     jax.ffi.register_ffi_target(_TARGET, _stages, platform="CUDA")
 
 

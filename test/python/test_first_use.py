@@ -1,0 +1,67 @@
+"""What a new user meets: CPU arrays, a wait for the compiler, and the command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import segsort
+from support import needs_gpu, run_python, same, to_host
+
+
+def test_cpu_arrays_need_no_variable_compiler_or_cache(tmp_path):
+    ran = run_python(
+        "import numpy, segsort; print(segsort.topk(numpy.array([1.0, 3.0, 2.0]), 2).indices)",
+        SEGSORT_SIMULATOR="",
+        SEGSORT_CUDA_PATH=str(tmp_path),
+        SEGSORT_CACHE_DIR=str(tmp_path),
+        PATH="",
+    )
+    assert (ran.stdout, ran.stderr) == ("[1 2]\n", "")
+    assert not list(tmp_path.iterdir())
+
+
+def test_with_no_gpu_none_is_available_and_a_sorter_is_for_the_cpu():
+    code = """
+import pickle, numpy, segsort
+sorter = pickle.loads(pickle.dumps(segsort.Sorter("float64")))
+print(segsort.is_available(), sorter.describe()["backend"], sorter(numpy.array([2.0, 1.0])))
+"""
+    assert run_python(code, SEGSORT_SIMULATOR="", CUDA_VISIBLE_DEVICES="").stdout == "False host [1. 2.]\n"
+
+
+@needs_gpu
+def test_cpu_arrays_get_the_bits_of_gpu_arrays_beside_them(each, random):
+    keys, sizes = random.normal(size=(5, 3000)).round(2).astype("float32"), np.int32([7, 0, 2000, 900])
+    keys[0, ::50] = np.nan
+    for function in segsort.sort, segsort.argsort, segsort.median, segsort.rank:
+        on_gpu, on_cpu = function(each(keys), sizes=each(sizes)), [keys, sizes]
+        if each.name == "torch":
+            on_cpu = [each.module.from_numpy(array) for array in on_cpu]
+        elif each.name == "jax":
+            on_cpu = each.module.device_put(on_cpu, each.module.devices("cpu")[0])
+        same(function(on_cpu[0], sizes=on_cpu[1]), to_host(on_gpu))
+
+
+@pytest.mark.parametrize(("seconds", "notices"), [(0, 0), (1.2, 1)])
+def test_a_slow_build_is_logged_once(tmp_path, seconds, notices):
+    compiler = tmp_path / "compiler"
+    compiler.write_text(f"#!/bin/sh\nsleep {seconds}\nexit 1\n")
+    compiler.chmod(0o755)
+    code = """
+import contextlib, logging, segsort
+logging.basicConfig()
+for dtype in "int8", "int16":
+    with contextlib.suppress(segsort.Error):
+        segsort.Sorter(dtype)
+"""
+    ran = run_python(code, SEGSORT_SIMULATOR="1", SEGSORT_SIM_CXX=str(compiler))
+    assert ran.returncode == 0 and ran.stderr.count("WARNING:segsort:segsort is compiling") == notices
+
+
+def test_the_command_reads_a_sorters_blob(tmp_path):
+    (tmp_path / "blob").write_bytes(segsort.Sorter("uint16").blob)
+    shown = subprocess.check_output([Path(sys.executable).with_name("segsort"), "inspect", tmp_path / "blob"])
+    assert '"type": "u16"' in json.dumps(json.loads(shown))
