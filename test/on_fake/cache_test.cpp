@@ -140,7 +140,7 @@ TEST_F(Cache, TheLeastRecentlyUsedGoesFirstAndNoOtherFile) {
   EXPECT_TRUE(compiles({.arch = 80}));
 }
 
-constexpr int kKernels = 7;
+constexpr int kKernels = 8;
 
 void build_at_once(const std::vector<Config>& configs) {
   std::latch start(std::ssize(configs));
