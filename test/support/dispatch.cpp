@@ -48,7 +48,7 @@ Bytes bounds_of(const Config& config, const Input& input) {
   Lengths ends{0};
   for (const std::vector<Segment>& row : rows_of_segments(input)) {
     for (std::int64_t s = 0; s < std::ssize(row); ++s) {
-      const std::int64_t length = row[s].end - row[s].begin;
+      const std::int64_t length = are_sizes || input.segments_as == SEGSORT_AS_IDS ? row[s].end - row[s].begin : 0;
       if (input.segments_as == SEGSORT_AS_IDS) {
         numbers.insert(numbers.end(), length, s);
       } else {

@@ -135,7 +135,7 @@ def _identity_of(value: Any, names: list[str], within: tuple[Any, ...]) -> Any:
     if isinstance(callee := getattr(value, "py_func", None), FunctionType) and callee not in within:
         if _callees.setdefault(callee, now := _fingerprint(callee, within)) != now:
             raise ValueError(
-                f"key or less calls {callee.__name__}, in which Numba keeps values that have since changed; define it again"
+                f"key or less calls {callee.__name__}, in which Numba keeps values that have changed; define it again"
             )
     if hasattr(value, "__cuda_array_interface__"):
         raise TypeError("key or less refers to a device array, whose address the kernels would keep")
