@@ -3,7 +3,7 @@ find_package(Boost CONFIG REQUIRED)
 find_package(fmt 9 REQUIRED)
 
 add_library(segsort_arrays OBJECT
-  array.cpp checks.cpp copies.cpp description.cpp dispatch.cpp dispatch_inputs.cpp dispatch_outputs.cpp fill.cpp
+  array.cpp call.cpp checks.cpp copies.cpp description.cpp dispatch.cpp dispatch_inputs.cpp dispatch_outputs.cpp fill.cpp
   handles.cpp operator.cpp plan.cpp run.cpp slow_builds.cpp staging.cpp)
 target_include_directories(segsort_arrays PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(segsort_arrays PUBLIC Boost::headers fmt::fmt-header-only ${CMAKE_DL_LIBS})

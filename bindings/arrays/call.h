@@ -43,8 +43,9 @@ struct Call {
 
   std::uint32_t function = SEGSORT_SORT;
   Array keys;
-  std::optional<std::int64_t> axis;  // none: all keys are one row
-  std::int64_t order = 0;            // seven bits for each column, and then one for by_position
+  std::optional<std::int64_t> axis;  // with neither of these, all keys are one row
+  Few<std::int64_t> axes;
+  std::int64_t order = 0;  // seven bits for each column, and then one for by_position
   std::int64_t positions = SEGSORT_NONE;
   std::int64_t k = 0;
   std::int64_t method = 0;
@@ -66,6 +67,12 @@ struct Call {
   bool writes_keys = true;
   std::string code;  // see operator.h
   Arrays out;
+
+  // Once all fields are set: gives masks, values and lengths their full shapes, wherever NumPy's rules allow.
+  void broadcast();
+
+  // Those that a row lies along, from 0 and ascending. It refuses wrong ones.
+  [[nodiscard]] Shape axes_of_row() const;
 
   [[nodiscard]] std::size_t num_columns() const { return 1 + columns.size(); }
   [[nodiscard]] const Array& column(std::size_t index) const { return index == 0 ? keys : columns[index - 1]; }
@@ -108,6 +115,7 @@ void for_each_field(Call& call, Visit visit) {
     visit("ranks", call.ranks);
     visit("several", call.several);
     visit("keepdims", call.keepdims);
+    visit("axes", call.axes);
   }
   if (is(SEGSORT_UNIQUE)) visit("size", call.size);
   visit("bounds", call.bounds);

@@ -13,7 +13,6 @@ namespace segsort::arrays {
 namespace {
 
 constexpr std::int64_t kMostItems = std::int64_t{1} << 40;
-constexpr std::int64_t kLargestItem = 256;
 constexpr std::string_view kIndices = "one of int32, int64, uint32, uint64";
 
 [[noreturn]] void refuse_dtype(std::string_view argument, const Array& array, std::string_view wanted) {
@@ -108,16 +107,12 @@ void check_keys(const Call& call) {
     refuse(kTypeError, "keys has dtype {}, which needs a method that takes an item, such as 'lower'",
            call.keys.dtype.name);
 
-  const auto rank = std::ssize(call.keys.shape);
-  if (!call.axis) {
-    if (call.function == SEGSORT_SORT || call.function == SEGSORT_TOP_K)
-      refuse(kTypeError, "axis is a NoneType, not an integer");
-    if (!call.bounds.empty()) refuse(kValueError, "axis is None, which cannot go with segments");
-  } else if (rank == 0) {
-    refuse(kValueError, "keys has shape (); it must have a dimension to sort");
-  } else if (*call.axis < -rank || *call.axis >= rank) {
-    refuse(kValueError, "axis is {}, and keys has shape {}", *call.axis, text_of(call.keys.shape));
-  }
+  if (!call.axis && (call.function == SEGSORT_SORT || call.function == SEGSORT_TOP_K))
+    refuse(kTypeError, "axis is a NoneType, not an integer");
+  if (call.bounds.empty()) return;
+  if (!call.axis)
+    refuse(kValueError, "axis is {}, which cannot go with segments", call.axes.empty() ? "None" : text_of(call.axes));
+  if (call.keys.shape.empty()) refuse(kValueError, "keys has shape (); it must have a dimension for segments");
 }
 
 // Segments are the same in every row, or their array has the rows' axes first.
@@ -163,8 +158,8 @@ void check_other_inputs(const Plan& plan) {
     if (values.shape.size() >= shape.size() && std::equal(shape.begin(), shape.end(), values.shape.begin()) &&
         values.bytes(shape.size()) > 0)
       continue;
-    refuse(kValueError, "values has shape {}; it must start with that of keys, {}", text_of(values.shape),
-           text_of(shape));
+    refuse(kValueError, "values has shape {}; it must start with that of keys, {}, or broadcast to it",
+           text_of(values.shape), text_of(shape));
   }
   if (call.masks.size() > SEGSORT_MAX_MASKS && call.columns.empty())
     refuse(kFailure, "the length of mask is {}; the limit is {}", call.masks.size(), int{SEGSORT_MAX_MASKS});
@@ -177,9 +172,12 @@ void check_outputs(const Plan& plan) {
     refuse(kTypeError, "dtype is {}; it must be {}", plan.positions.name, kIndices);
   if (plan.gathers_offsets && plan.positions.size == 4 && plan.items() > INT32_MAX)
     refuse(kValueError, "positions up to {} would not fit the dtype {}", plan.items() - 1, plan.positions.name);
-  if (!call.values.empty() && call.positions != SEGSORT_NONE &&
-      (static_cast<Origin>(call.origin) != Origin::kRow || !call.out.empty()))
-    refuse(kValueError, "positions that go with values must be new, and count from the start of their row");
+  if (!call.values.empty() && call.positions != SEGSORT_NONE) {
+    if (call.divides_rows() && static_cast<Origin>(call.origin) == Origin::kSegment)
+      refuse(kValueError, "with values and segments, return_indices needs origin='row' or origin='array'");
+    if (!call.out.empty() && !plan.writes_all())
+      refuse(kValueError, "with values and segments, return_indices cannot go with out");
+  }
 
   const bool takes_floats = call.function == SEGSORT_RANK;
   const bool takes_integers = call.function == SEGSORT_UNIQUE || (takes_floats && call.method != SEGSORT_RANK_AVERAGE);
@@ -188,10 +186,6 @@ void check_outputs(const Plan& plan) {
       !(result.is_float() ? takes_floats && result.size >= 4 : takes_integers && result.is_index())) {
     refuse(kTypeError, "dtype is {}; it must be {}{}{}", result.name, takes_integers ? kIndices : "one of ",
            takes_integers && takes_floats ? ", " : "", takes_floats ? "float32, float64" : "");
-  }
-  if (!call.values.empty() && !plan.gathers_values && call.values[0].bytes(call.keys.shape.size()) > kLargestItem) {
-    refuse(kFailure, "the size of an item of values is {}; the limit is {} bytes",
-           call.values[0].bytes(call.keys.shape.size()), kLargestItem);
   }
   for (std::size_t i = 0; !call.fill.empty() && i < call.num_columns(); ++i) key_fill(plan, i);
   if (!call.out.empty()) check_out(plan);

@@ -135,6 +135,7 @@ void Dispatch::gather_values(const Array& values, const Array& result) {
 // The source has rows as the keys do. Its axis along them gives way to the result's axes for a row's places.
 void Dispatch::gather_in_rows(Source source, const Array& result) {
   Shape& strides = source.view.strides;
+  if (call_.keys.shape.empty()) strides.insert(strides.begin(), 0);  // for its row of one key
   const auto along = strides.begin() + std::ssize(plan_.rows);
   source.positions = &positions_;
   source.num_positions = plan_.length;

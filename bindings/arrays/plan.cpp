@@ -1,40 +1,30 @@
 #include "arrays/plan.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "arrays/checks.h"
 
 namespace segsort::arrays {
 namespace {
 
-// The axes that a row lies along.
-struct Along {
-  std::int64_t first;
-  std::int64_t end;
-};
+constexpr std::int64_t kWidestCarried = 256;  // item of values, by a dispatch
 
-Along axes_of_row(const Call& call) {
-  const auto rank = std::ssize(call.keys.shape);
-  if (!call.axis) return {0, rank};
-  const std::int64_t axis = *call.axis + (*call.axis < 0 ? rank : 0);
-  return {axis, axis + 1};
-}
-
-// So many axes, with those of a row moved to the end.
-Shape with_last(std::int64_t rank, Along row) {
-  Shape order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + row.first, order.begin() + row.end, order.end());
+// So many axes, with these moved to the end.
+Shape with_last(std::int64_t rank, const Shape& last) {
+  Shape order;
+  for (std::int64_t axis = 0; axis < rank; ++axis) {
+    if (std::ranges::count(last, axis) == 0) order.push_back(axis);
+  }
+  order.insert(order.end(), last.begin(), last.end());
   return order;
 }
 
-void find_rows(Plan& plan, Along row) {
+void find_rows(Plan& plan, const Shape& row) {
   const Call& call = plan.call;
   plan.input_order = with_last(std::ssize(call.keys.shape), row);
-  plan.rows = call.keys.shape;
-  plan.rows.erase(plan.rows.begin() + row.first, plan.rows.begin() + row.end);
-  plan.length = product(call.keys.shape, row.first, row.end);
+  for (const std::int64_t axis : plan.input_order) plan.rows.push_back(call.keys.shape[axis]);
+  plan.length = product(plan.rows, plan.rows.size() - row.size());
+  plan.rows.resize(plan.rows.size() - row.size());
   check_bounds(plan);
   if (call.divides_rows()) {
     const bool has_one_more = call.form() == Form::kOffsets && call.bounds.size() == 1;
@@ -45,7 +35,7 @@ void find_rows(Plan& plan, Along row) {
 }
 
 // New axes take the place of the row's. Only that of a selection's several ranks comes first.
-void shape_results(Plan& plan, Along row) {
+void shape_results(Plan& plan, const Shape& row) {
   const Call& call = plan.call;
   if (call.function == SEGSORT_UNIQUE) {
     plan.result_shape = {call.size.value_or(plan.items())};
@@ -55,11 +45,17 @@ void shape_results(Plan& plan, Along row) {
   Shape made;
   if (call.divides_rows() && (selects || call.function == SEGSORT_TOP_K)) made = {plan.segments_of_row};
   if (!selects) made.push_back(call.function == SEGSORT_TOP_K ? call.k : plan.length);
-  if (made.empty() && call.keepdims) made.assign(row.end - row.first, 1);
+  if (call.axis && row.empty() && product(made) == 1) made.clear();  // a scalar stays one
+  const bool keeps_axes = made.empty() && call.keepdims;
+  if (keeps_axes) made.assign(row.size(), 1);
 
   plan.result_shape = plan.rows;
-  plan.result_shape.insert(plan.result_shape.begin() + row.first, made.begin(), made.end());
-  plan.result_order = with_last(std::ssize(plan.result_shape), {row.first, row.first + std::ssize(made)});
+  Shape made_axes;
+  for (std::int64_t i = 0; i < std::ssize(made); ++i) {
+    made_axes.push_back(keeps_axes ? row[i] : i + (row.empty() ? 0 : row[0]));
+    plan.result_shape.insert(plan.result_shape.begin() + made_axes.back(), made[i]);
+  }
+  plan.result_order = with_last(std::ssize(plan.result_shape), made_axes);
   if (!call.several) return;
   plan.result_shape.insert(plan.result_shape.begin(), plan.k);
   for (std::int64_t& axis : plan.result_order) ++axis;
@@ -118,8 +114,10 @@ void list_outputs(Plan& plan, const Dtype& positions) {
 void choose_gathers(Plan& plan, const Dtype& positions, bool rows_lie_end_to_end) {
   const Call& call = plan.call;
   const bool has_positions = positions.size != 0;
-  plan.gathers_values = call.values.size() + (has_positions ? 1 : 0) > 1;
-  plan.gathers_offsets = has_positions && static_cast<Origin>(call.origin) == Origin::kArray && !rows_lie_end_to_end;
+  plan.gathers_values = call.values.size() + (has_positions ? 1 : 0) > 1 ||
+                        (!call.values.empty() && call.values[0].bytes(call.keys.shape.size()) > kWidestCarried);
+  plan.gathers_offsets = has_positions && static_cast<Origin>(call.origin) == Origin::kArray &&
+                         (!rows_lie_end_to_end || plan.gathers_values);
   plan.gathers_columns = call.function == SEGSORT_UNIQUE && !call.columns.empty() && !call.masks.empty();
   plan.positions = positions;
   if (plan.gathers() && !has_positions)
@@ -130,14 +128,14 @@ void choose_gathers(Plan& plan, const Dtype& positions, bool rows_lie_end_to_end
 
 Plan::Plan(const Call& its_call) : call(its_call) {
   check_keys(call);
-  const Along row = axes_of_row(call);
+  const Shape row = call.axes_of_row();
   find_rows(*this, row);
   check_other_inputs(*this);
   shape_results(*this, row);
   result = result_asked_for(call);
   const Dtype asked = positions_asked_for(call);
   list_outputs(*this, asked);
-  choose_gathers(*this, asked, product(call.keys.shape, row.end) == 1);
+  choose_gathers(*this, asked, row.empty() || product(call.keys.shape, row.back() + 1) == 1);
   check_outputs(*this);
 }
 

@@ -34,7 +34,7 @@ struct Plan {
   // Further arrays are gathered by the dispatch's positions, which then count from the start of their row or, for
   // unique keys, of the array.
   bool gathers_values = false;
-  bool gathers_offsets = false;  // the positions in the array, if the rows do not lie end to end there
+  bool gathers_offsets = false;  // the positions in the array, if the dispatch cannot write those
   bool gathers_columns = false;
   Dtype positions;  // that the dispatch writes, if any
   Dtype result;

@@ -93,6 +93,9 @@ def test_sharding(kind):
             same(jax.grad(lambda x: (segsort.sort(x) ** 2).sum())(keys), 2 * host)
         by_rows = jax.device_put(host, jax.P("a", "b"))
         assert "all-gather" not in jax.jit(step).lower(by_rows).compile().as_text()
+        mask, values = host[:, :1] > 0, host[0]
+        for call in (lambda x: segsort.topk(x, 2, mask=mask, values=values)), lambda x: segsort.median(x, (0, 2)):
+            jax.tree.map(same, jax.jit(call)(by_rows), call(host))
         along_the_first = jax.jit(lambda x: segsort.quantile(x, [0.25, 0.5], 0))
         by_columns = jax.device_put(host, jax.P(None, "a", "b"))
         assert "all-gather" not in along_the_first.lower(by_columns).compile().as_text()

@@ -254,7 +254,7 @@ def test_the_example_draws_the_same_tokens():
 
 
 def test_vmap_checks_each_of_the_batch():
-    for keys, axis in (floats([[2, 1]]), -2), (floats([2, 1]), -1):
+    for keys, axis in (floats([[2, 1]]), -2), (floats([2, 1]), 1):
         with pytest.raises(ValueError, match="keys has shape"):
             torch.vmap(lambda one, axis=axis: segsort.sort(one, axis))(keys)
     gaps = torch.vmap(lambda row: segsort.argsort(row, offsets=ints([0, 2]), origin="array", dtype=torch.uint32))

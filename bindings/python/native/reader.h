@@ -42,6 +42,7 @@ arrays::Call read_call(std::string_view function, const nanobind::dict& fields, 
     arrays::for_each_field(call, read_if_named);
     read_if_named("out", call.out);
   }
+  call.broadcast();
   return call;
 }
 

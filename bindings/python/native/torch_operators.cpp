@@ -100,6 +100,7 @@ void kernel(Value* stack, std::uint64_t /*arguments*/, std::uint64_t /*results*/
   arguments.take("counts", counts);
   arguments.refuse_unusable();
   deal(others, counts, call);
+  call.broadcast();
 
   Few<Owned<torch::Tensor>> results = torch::results_of(call);
   torch::List* list = nullptr;

@@ -37,6 +37,7 @@ class Reader {
     for_each_field(call, [&](std::string_view name, auto& field) {
       if (attributes_.contains(name)) read(name, field);
     });
+    call.broadcast();
     return call;
   }
 

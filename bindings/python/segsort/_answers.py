@@ -52,7 +52,7 @@ def answer(function: str, call: Call, keys: Any, values: Any = None) -> Any:
         if has_positions and "masks" in call and "mask_places" not in call:
             return results[0], results[1], results[2]
     parts, masks = _grouped(function, call, results, keys, values, int("positions" in call))
-    if has_positions and not masks:
+    if has_positions and values is None and not masks:
         return Sorted(parts[0], parts[1])
     return parts[0] if len(parts + masks) == 1 else tuple(parts + masks)
 

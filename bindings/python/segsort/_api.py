@@ -10,6 +10,7 @@ from ._calls import (
     add_segments,
     add_selection,
     call_of,
+    call_of_quantiles,
     count,
     flag,
     kind_of,
@@ -60,17 +61,19 @@ def sort(
         axis: The one that rows lie along.
         descending: Equal keys stay in input order all the same.
         dim: PyTorch's name for `axis`.
-        values: Items that go with the keys, of any dtype, or a tuple of such arrays. Further dimensions belong to one
-            item, of up to 256 bytes.
-        return_indices: Return `Sorted(values, indices)`, as `torch.sort` does.
-        mask: Which keys are valid: a bool array, a `Bitmap`, or a list of up to 8. A key is valid if all say so. The
-            result's mask is a `Bitmap` if all are, from bit 0 and padded with zeros to whole words of 32 bits.
+        values: Items that go with the keys, of any dtype, or a tuple of such arrays. They broadcast to the keys' shape,
+            and further dimensions belong to one item.
+        return_indices: Return `Sorted(values, indices)`, as `torch.sort` does. With `values`, the positions come after
+            those; with segments too, `origin` must be "row" or "array".
+        mask: Which keys are valid: a bool array, which may broadcast, a `Bitmap`, or a list of up to 8. A key is valid
+            if all say so. The result's mask is a `Bitmap` if all are, from bit 0 and padded with zeros to whole words
+            of 32 bits.
         column_masks: For each column, a mask of its own or None. The result's masks are a tuple like it.
         offsets: Divide each row into segments: segments + 1 integers, or a pair of begins and ends.
         sizes: Or the sizes of consecutive segments.
         segment_ids: Or each item's segment, from 0 and never decreasing.
         num_segments: With those ids. Without it, the call waits for the greatest of them, and cannot be traced.
-        lengths: Or, for rows: how many items of each count, as an array with the other dimensions of the keys.
+        lengths: Or, for rows: how many items of each count, as an array that broadcasts to the keys' other axes.
         max_length: A promise that no segment is longer, which saves scratch and launches. A longer one is refused,
             and 0 promises nothing.
         check: By default the call waits for a check of the segments, and raises ValueError if one is faulty. With
@@ -92,10 +95,8 @@ def sort(
     """
     call = call_of(keys, axis, dim, descending, nans, nulls, mask, column_masks)
     if return_indices is not False and flag("return_indices", return_indices):
-        if values is not None:
-            raise ValueError("return_indices and values cannot go together")
         call["positions"] = ANY_INTEGER
-    elif values is not None:
+    if values is not None:
         call["values"] = several(values)
     add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
     add_results(call, origin, None, out)
@@ -160,6 +161,7 @@ def topk(
     *,
     dim: Dim = ...,
     values: Any = None,
+    return_indices: bool = False,
     dtype: Any = None,
     k_per_segment: Any = None,
     fill: Any = None,
@@ -192,8 +194,8 @@ def topk(
         k: At most the length of a row, unless rows have segments.
         largest: With False, the smallest.
         sorted: Ignored, since results are always in order.
-        values: They take the place of the positions. Unused ones are -1 if they are integers, NaT if times, and
-            else 0.
+        values: They take the place of the positions, unless `return_indices` asks for those too. Unused ones are -1 if
+            they are integers, NaT if times, and else 0.
         k_per_segment: An array that lowers k for each segment.
         fill: The key for unused places and for masked items. By default it is the worst for the direction: an
             infinity, an end of the integers' range, or NaT. Without it, `out` keeps what it has in unused places.
@@ -207,12 +209,12 @@ def topk(
         ([[-5.0, -7.0], [-1.0, -inf]], [[0, 1], [0, -1]])
     """
     call = call_of(keys, axis, dim, largest, nans, nulls, mask, column_masks, "largest")
-    if values is None:
+    if values is None or flag("return_indices", return_indices):
         call["positions"] = ANY_INTEGER if dtype is None else kind_of(dtype, ANY_INTEGER)
-    elif dtype is None:
-        call["values"] = several(values)
-    else:
+    elif dtype is not None:
         raise ValueError("dtype is that of the positions, and with values there are none")
+    if values is not None:
+        call["values"] = several(values)
     call["k"] = k if type(k) is int else count("k", k)
     if k_per_segment is not None:
         call["k_per_segment"] = [k_per_segment]
@@ -280,7 +282,7 @@ def kthvalue(
 def quantile(
     keys: Array,
     q: Any,
-    axis: int | None = -1,
+    axis: int | Sequence[int] | None = -1,
     keepdim: bool = False,
     *,
     dim: Dim = ...,
@@ -306,7 +308,7 @@ def quantile(
 
     Args:
         q: A number from 0 to 1, or up to 16 of them. An array of them is read on the host.
-        axis: With None, all keys are one row.
+        axis: With several, a row lies along them all. With None, all keys are one row.
         keepdim: PyTorch's name for `keepdims`.
         keepdims: Leave the axis of whole rows, with a length of 1.
         method: "lower", "higher" and "nearest" give keys. "linear" and "midpoint" give floats: of the keys' dtype, or
@@ -325,7 +327,7 @@ def quantile(
     """
     if interpolation is not None and method not in ("linear", interpolation):
         raise ValueError(f"method is {method!r}, and interpolation is {interpolation!r}; give only one")
-    call = call_of(one_column(keys), axis, dim, False, nans, "last", mask, selects=True)
+    call = call_of_quantiles(keys, axis, dim, nans, mask)
     add_selection(call, "q", q, quantile_method(interpolation or method), keepdim or keepdims)
     add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
     add_results(call, "segment", fill, out)
@@ -335,7 +337,7 @@ def quantile(
 
 def median(
     keys: Array,
-    axis: int | None = -1,
+    axis: int | Sequence[int] | None = -1,
     keepdim: bool = False,
     *,
     dim: Dim = ...,
@@ -362,7 +364,7 @@ def median(
         >>> segsort.median(prices, segment_ids=shops, nans="omit")
         array([2. , 7.5])
     """
-    call = call_of(one_column(keys), axis, dim, False, nans, "last", mask, selects=True)
+    call = call_of_quantiles(keys, axis, dim, nans, mask)
     add_selection(call, "q", 0.5, quantile_method(method), keepdim or keepdims)
     add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
     add_results(call, "segment", fill, out)

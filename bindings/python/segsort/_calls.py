@@ -64,6 +64,16 @@ def call_of(
     return call
 
 
+def call_of_quantiles(keys: Any, axis: Any, dim: Any, nans: Any, mask: Any) -> Call:
+    axes = axis if dim is ... else dim if axis == -1 else None
+    if not isinstance(axes, (tuple, list)):
+        return call_of(one_column(keys), axis, dim, False, nans, "last", mask, selects=True)
+    if len(axes) == 0:
+        raise ValueError("axis is empty; to take all keys as one row, pass None")
+    call = call_of(one_column(keys), axes[0] if len(axes) == 1 else None, ..., False, nans, "last", mask, selects=True)
+    return call if len(axes) == 1 else {**call, "axes": [_integer("axis", one) for one in axes]}
+
+
 def _add_masks(call: Call, masks: list[tuple[int, Any]]) -> None:
     """Each comes after its column, or -1 for all."""
     if masks:

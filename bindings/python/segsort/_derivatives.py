@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from . import _fields
 from ._fields import Call
-from ._shapes import Shape, around_row
+from ._shapes import Axis, Shape, around_row, axes_of_row, axis_in
 
 
 class Operations(NamedTuple):
@@ -15,7 +15,7 @@ class Operations(NamedTuple):
     gather: Callable[[Any, int, Any], Any]  # an array along an axis, by indices with its other sizes
     arange: Callable[[Any, Any], Any]  # a count, beside an array
     cast: Callable[[Any, Any], Any]  # an array to the dtype of another
-    moveaxis: Callable[[Any, int, int], Any]
+    moveaxis: Callable[[Any, Any, Any], Any]
     where: Callable[[Any, Any, Any], Any]
     broadcast_to: Callable[[Any, Shape], Any]
 
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
     function: str
     shape: Shape  # of the keys
-    axis: int | None
+    axis: Axis
     several: bool  # the results' first axis is for several ranks
     has_unused: bool  # some places may have the position -1
     masks: list[str | None]  # of the keys that a top-k hides where they are null
@@ -55,7 +55,8 @@ def with_trail(
         or function == "select"
         and 0 in call["keys"].shape
     )
-    layout = Layout(function, call["keys"].shape, call.get("axis"), "several" in call, has_unused, masks)
+    axis = axis_in(call) if call["keys"].ndim > 0 else None
+    layout = Layout(function, call["keys"].shape, axis, "several" in call, has_unused, masks)
 
     origin = _fields.ORIGINS[call.get("origin", 0)]
     count_in_rows = origin == "row" or (origin == "segment" and not _fields.divides_rows(call))
@@ -76,8 +77,8 @@ def terms_of(xp: Operations, layout: Layout, trail: list[Any], source: int) -> l
         return [(xp.where(indices < 0, 0, indices), weights) for indices, weights in sides]
     indices, factors = folded(xp, layout, positions, 0), None
     if layout.has_unused and layout.function == "sort":  # items outside every segment stay where they are
-        after = around_row(layout.axis, tuple(layout.shape))[1]
-        own = xp.arange(layout.shape[layout.axis or 0], indices).reshape((-1, *[1] * len(after)))
+        before, after = around_row(layout.axis, tuple(layout.shape))
+        own = xp.arange(layout.shape[len(before)], indices).reshape((-1, *[1] * len(after)))
         indices = xp.where(indices < 0, xp.broadcast_to(own, indices.shape), indices)
     elif layout.has_unused:
         factors = indices >= 0
@@ -93,12 +94,29 @@ def terms_of(xp: Operations, layout: Layout, trail: list[Any], source: int) -> l
 
 def folded(xp: Operations, layout: Layout, result: Any, item_axes: int) -> Any:
     """With one axis for all of a row's places, where the keys have the row."""
-    if layout.axis is not None and not layout.several and result.ndim - item_axes == len(layout.shape):
+    if isinstance(layout.axis, int) and not layout.several and result.ndim - item_axes == len(layout.shape):
         return result
     before, after = around_row(layout.axis, tuple(layout.shape))
+    if isinstance(layout.axis, tuple):
+        return (
+            xp.moveaxis(result, 0, -1).reshape((*before, len(result)))
+            if layout.several
+            else result.reshape((*before, 1))
+        )
     shape = tuple((moved := xp.moveaxis(result, 0, len(before)) if layout.several else result).shape)
     end = len(shape) - len(after) - item_axes
     return moved.reshape((*before, math.prod(shape[len(before) : end]), *shape[end:]))
+
+
+def as_rows(xp: Operations, layout: Layout, source: Any) -> Any:
+    """With the keys' shape in front of its items', and one axis for each row."""
+    shape, item = tuple(layout.shape), tuple(source.shape)[len(layout.shape) :]
+    source = source if tuple(source.shape) == (*shape, *item) else xp.broadcast_to(source, (*shape, *item))
+    if isinstance(layout.axis, int):
+        return source
+    axes, before = axes_of_row(layout.axis, len(shape)), around_row(layout.axis, shape)[0]
+    moved = xp.moveaxis(source, tuple(axes), tuple(range(len(before), len(shape))))
+    return moved.reshape((*before, math.prod([shape[i] for i in axes]), *item))
 
 
 def spread(xp: Operations, array: Any, item: Shape) -> Any:
@@ -111,13 +129,14 @@ def gathered(
 ) -> list[tuple[Any, Any]]:
     """The items and the factors of each term, in the shape of the result. There are none if rows are empty."""
     item, at = tuple(source.shape)[len(layout.shape) :], len(around_row(layout.axis, tuple(layout.shape))[0])
-    rows = source.reshape((-1,)) if layout.axis is None else source
+    rows = as_rows(xp, layout, source)
 
     def unfolded(array: Any) -> Any:
-        if not layout.several:
-            return array if array.ndim == result.ndim and layout.axis is not None else array.reshape(result.shape)
         shape = tuple(result.shape)
-        return xp.moveaxis(array.reshape((*shape[1 : at + 1], shape[0], *shape[at + 1 :])), at, 0)
+        if not layout.several:
+            return array if array.ndim == result.ndim and isinstance(layout.axis, int) else array.reshape(shape)
+        place = at if isinstance(layout.axis, int) else len(shape) - 1
+        return xp.moveaxis(array.reshape((*shape[1 : place + 1], shape[0], *shape[place + 1 :])), place, 0)
 
     if layout.has_unused and rows.shape[at] == 0:
         return []

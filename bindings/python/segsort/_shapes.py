@@ -10,31 +10,44 @@ from . import _fields
 from ._fields import Call
 
 Shape = tuple[Any, ...]
+Axis = int | tuple[int, ...] | None
 _NAMES = {kind: name for name, kind in _fields.KINDS.items()} | {
     _fields.ANY_INTEGER: "int64",
     _fields.ANY_FLOAT: "float64",
 }
 
 
-def around_row(axis: int | None, shape: Shape) -> tuple[Shape, Shape]:
-    """What comes before the axis that rows lie along, and after it."""
-    return ((), ()) if axis is None else (shape[:axis], shape[axis:][1:])
+def axis_in(call: Call) -> Axis:
+    return tuple(call["axes"]) if "axes" in call else call.get("axis")
+
+
+def axes_of_row(axis: Axis, ndim: int) -> list[int]:
+    given = range(ndim) if axis is None else axis if isinstance(axis, tuple) else (axis,)
+    return [i for i in range(ndim) if i in given or i - ndim in given]
+
+
+def around_row(axis: Axis, shape: Shape) -> tuple[Shape, Shape]:
+    """What comes before the axis that rows lie along, and after it. Several count as one, which is the last."""
+    if isinstance(axis, int):
+        return shape[:axis], shape[axis:][1:]
+    return tuple([shape[i] for i in range(len(shape)) if i not in axes_of_row(axis, len(shape))]), ()
 
 
 def arranged(function: str, call: Call, shape: Shape, segments: Any, places: Any, one: Any) -> Shape:
     """The axes of the results, given those of the keys, and those for a row's segments and for a segment's places."""
-    before, after = around_row(call.get("axis"), shape)
+    before, after = around_row(axis := axis_in(call), shape)
     made = (segments,) if _fields.divides_rows(call) and function in ("top_k", "select") else ()
     if function != "select":
-        return (*before, *made, places, *after)
-    kept = (one,) * (len(shape) - len(before + after)) if call.get("keepdims") else ()
-    return (*((places,) if call.get("several") else ()), *before, *(made or kept), *after)
+        return () if axis is not None and not shape and places == 1 else (*before, *made, places, *after)
+    kept = [one if i in axes_of_row(axis, len(shape)) else shape[i] for i in range(len(shape))]
+    rest = kept if call.get("keepdims") and not made else (*before, *made, *after)
+    return (*((places,) if call.get("several") else ()), *rest)
 
 
 def results_of(function: str, call: Call) -> list[tuple[Shape, Any]]:
     """The shape and the dtype of each: that of an input, or a name."""
     keys, segments = call["keys"], _segments_of_row(call)
-    before, after = around_row(call.get("axis"), tuple(keys.shape))
+    before, after = around_row(axis_in(call), tuple(keys.shape))
     if function == "unique":
         shape: Shape = (call["size"] if "size" in call else math.prod(keys.shape),)
     elif function == "select":
@@ -42,7 +55,7 @@ def results_of(function: str, call: Call) -> list[tuple[Shape, Any]]:
             function, call, tuple(keys.shape), segments, len(call.get("ranks") or call.get("fractions") or ()), 1
         )
     else:
-        length = math.prod(keys.shape) if call.get("axis") is None else keys.shape[call["axis"]]
+        length = math.prod([keys.shape[i] for i in axes_of_row(axis_in(call), keys.ndim)])
         shape = arranged(
             function, call, tuple(keys.shape), segments, call.get("k", 0) if function == "top_k" else length, 1
         )
@@ -81,9 +94,9 @@ def is_flat(function: str, call: Call) -> bool:
 
 def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
     """A batch of calls as one. `has_axis` says which of `arrays_in` start with the batch's. It must not be flat."""
-    axis, in_turn = call.get("axis"), iter(has_axis)
+    axis, in_turn = axis_in(call), iter(has_axis)
     shape = tuple(call["keys"].shape)[has_axis[0] :]
-    rows = sum(around_row(axis, shape), ())
+    rows, is_one_row = sum(around_row(axis, shape), ()), axis is None or not shape
 
     def widened(array: Any, field: str) -> Any:
         is_batched = next(in_turn)
@@ -92,10 +105,17 @@ def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
                 return array  # it serves every row as it is
             count = array.shape[-1]
             return xp.broadcast_to(array.reshape((size, *[1] * len(rows), count)), (size, *rows, count))
-        array = array if is_batched else xp.broadcast_to(array, (size, *array.shape))
-        return array.reshape((size, math.prod(shape))) if axis is None else array
+        own = tuple(array.shape)[is_batched:]
+        leading = rows if field in ("bounds", "k_per_segment") else shape
+        array = array.reshape((size if is_batched else 1, *[1] * (len(leading) - len(own)), *own))
+        array = xp.broadcast_to(array, (size, *leading, *own[len(leading) :]))
+        return array.reshape((size, math.prod(shape), *own[len(shape) :])) if is_one_row else array
 
-    wide: Call = _fields.with_arrays(call, widened) | {"axis": 1 if axis is None else axis + (axis >= 0)}
+    wide: Call = _fields.with_arrays(call, widened)
+    if isinstance(axis, tuple) and not is_one_row:
+        wide["axes"] = [one + (one >= 0) for one in axis]
+    else:
+        wide["axis"] = axis + (axis >= 0) if isinstance(axis, int) and not is_one_row else 1
     if len(wide.get("bounds", ())) == 2:
         wide["bounds"] = [
             xp.broadcast_to(one, max([tuple(b.shape) for b in wide["bounds"]], key=len)) for one in wide["bounds"]

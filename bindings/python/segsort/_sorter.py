@@ -11,12 +11,13 @@ from . import _answers, _calls, _fields, _operators
 from ._binding import native
 from ._devices import is_available
 from ._fields import ANY_FLOAT, ANY_INTEGER, Call, name_of_dtype
-from ._types import Dim, Function, Nulls, QuantileMethod, RankMethod, SelectedNans
+from ._types import Dim, Error, Function, Nulls, QuantileMethod, RankMethod, SelectedNans
 
 FunctionName = Literal["sort", "argsort", "topk", "kthvalue", "median", "quantile", "rank", "unique"]
 
 _ALGORITHMS = {"sort": "sort", "argsort": "sort", "topk": "top_k", "rank": "rank", "unique": "unique"}
 _ALGORITHMS |= dict.fromkeys(("kthvalue", "median", "quantile"), "select")
+_WIDEST_VALUE = 256
 _TIMES = "dates or time spans"
 
 
@@ -30,7 +31,7 @@ class Sorter:
         offsets_dtype: Of the offsets, sizes or ids; with none, it takes rows.
         lengths_dtype: Of the rows' lengths, if calls are to take them.
         values_dtype: Of the values, if any. NumPy's ("float32", 3) is an item of three floats. For a tuple of
-            values, give the bytes of all: ("uint8", 12).
+            values, give the bytes of all: ("uint8", 12). The limit is 256 bytes.
         positions_dtype: Of the positions that argsort and kthvalue give, and topk with no values.
         result_dtype: Of ranks, of unique's counts and offsets, or of interpolated quantiles. By default, as in the
             function with NumPy's arrays.
@@ -133,6 +134,8 @@ class Sorter:
 
         def describe(its_dtype: Any, field: str) -> _fields.View:
             name, size, item = _element_of(its_dtype, _fields.argument_for(field, call))
+            if size * math.prod(item) > _WIDEST_VALUE:
+                raise Error(f"the size of an item of values is {size * math.prod(item)}; the limit is {_WIDEST_VALUE}")
             is_for_row = field in ("bounds", "k_per_segment") and offsets_dtype is None
             return 0, name, size, () if is_for_row else (1, *item), None, device
 

@@ -1,11 +1,11 @@
 """The package's own types, and the words of its keywords."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 Array = TypeVar("Array")
-Dim = int | None | EllipsisType  # the last, if it is not given
+Dim = int | Sequence[int] | None | EllipsisType  # the last, if it is not given
 Function = str | Callable[..., Any]
 Nans = Literal["greatest", "last", "first", "total_order"]
 SelectedNans = Literal["greatest", "last", "first", "total_order", "omit", "propagate"]

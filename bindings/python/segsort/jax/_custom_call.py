@@ -88,15 +88,20 @@ def shardable(function: str, options: Options, arrays: list[Any]) -> list[Any]:
 def _axes_of_rows(function: str, call: Call) -> tuple[list[_shapes.Shape], list[_shapes.Shape]]:
     """For each axis of each input and of each result: the axis of the keys' rows that it is, or None."""
     numbered, is_flat = tuple(range(call["keys"].ndim)), _shapes.is_flat(function, call)
-    rows = sum(_shapes.around_row(call.get("axis"), numbered), ())
+    rows = sum(_shapes.around_row(_shapes.axis_in(call), numbered), ())
 
     def padded(axes: _shapes.Shape, count: int) -> _shapes.Shape:
         return (*([] if is_flat else axes), *[None] * count)[:count]
 
     def of_input(field: str, array: Any) -> _shapes.Shape:
-        if field not in ("bounds", "k_per_segment"):
-            return padded(tuple([axis if axis in rows else None for axis in numbered]), array.ndim)
-        return padded(() if _fields.divides_rows(call) and array.ndim == 1 else rows, array.ndim)
+        is_of_rows = field in ("bounds", "k_per_segment")
+        if is_of_rows and _fields.divides_rows(call):
+            return padded(() if array.ndim == 1 else rows, array.ndim)
+        axes = rows if is_of_rows else numbered
+        own = zip(axes[max(len(axes) - array.ndim, 0) :], array.shape, strict=False)  # it may be broadcast
+        return padded(
+            tuple([at if at in rows and size == call["keys"].shape[at] else None for at, size in own]), array.ndim
+        )
 
     of_results = _shapes.arranged(function, call, numbered, None, None, None)
     shapes = [shape for shape, _ in _shapes.results_of(function, call)]

@@ -24,6 +24,7 @@ from .._operators import code_for, compiled
 from .._types import Bitmap, Sorted, Unique
 from ._autograd import OPERATIONS, by_gathers, is_plain, rows_with_gradient, with_gradients
 from ._dispatcher import arrays_in, is_watched
+from ._jagged import run_on_lists
 
 if torch.__version__ < (2, 10):
     raise ImportError(f"segsort needs PyTorch 2.10 or later, and this is {torch.__version__}")
@@ -108,6 +109,8 @@ def _run_unusual(function: str, call: Call) -> list[Any]:
     arrays, is_compiling = arrays_in(call), torch.compiler.is_compiling()
     if not all([isinstance(array, Tensor) for array in arrays]):
         return _run_mixed(function, call)
+    if call["keys"].layout == torch.jagged:
+        return run_on_lists(run, function, call)
     distributed = (
         None if all([type(array) is Tensor for array in arrays]) else sys.modules.get("torch.distributed.tensor")
     )

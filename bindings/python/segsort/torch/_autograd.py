@@ -1,5 +1,6 @@
 """Derivatives, from the positions that results came from."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 from .. import _derivatives, _fields
 from .._binding import native
 from .._fields import Call
+from .._shapes import around_row, axes_of_row
 from ._dispatcher import operate
 
 OPERATIONS = _derivatives.Operations(
@@ -92,9 +94,12 @@ class _Reordered(_Function):  # type: ignore[misc]
 
 
 def _scattered(layout: _derivatives.Layout, terms: list[tuple[Any, Any]], gradient: Any, shape: Any) -> Any:
-    item, axis = tuple(shape)[len(layout.shape) :], (layout.axis or 0) % max(len(layout.shape), 1)
+    """For a source that was broadcast, autograd sums the result."""
+    keys, item = tuple(layout.shape), tuple(shape)[len(layout.shape) :]
+    (before, after), axes = around_row(layout.axis, keys), axes_of_row(layout.axis, len(keys))
+    axis, along = len(before), [keys[i] for i in axes]
     gradient = _derivatives.folded(OPERATIONS, layout, gradient, len(item))
-    rows = (shape.numel(),) if layout.axis is None else shape
+    rows = (*before, math.prod(along), *after, *item)
     total = gradient.new_empty(rows) if layout.function == "sort" else gradient.new_zeros(rows)
     for indices, factors in terms if rows[axis] > 0 else []:
         indices = _derivatives.spread(OPERATIONS, indices, item)
@@ -105,7 +110,9 @@ def _scattered(layout: _derivatives.Layout, terms: list[tuple[Any, Any]], gradie
             total.scatter_add_(axis, indices, gradient)
         else:
             total.scatter_(axis, indices, gradient)
-    return total.view(shape) if layout.axis is None else total
+    if isinstance(layout.axis, int):
+        return total
+    return total.view((*before, *along, *item)).movedim(list(range(axis, len(keys))), axes)
 
 
 def by_gathers(function: str, call: Call, may_be_hidden: bool) -> list[Any]:
