@@ -68,9 +68,7 @@ def _refuse_unreadable(call: Call) -> None:
     for field, array in _fields.arrays_in(call):
         argument = _fields.argument_for(field, call)
         if array.is_nested:
-            raise TypeError(
-                f"{argument} cannot be used: it is a nested tensor, which needs the layout torch.jagged, as keys must have"
-            )
+            raise TypeError(f"{argument} cannot be used: it is nested; that needs the layout torch.jagged, in keys too")
         if array.layout != torch.strided or array.is_quantized or array.device.type not in ("cpu", "cuda", "meta"):
             kind = "quantized" if array.is_quantized else f"{array.layout} on {array.device}"
             raise ValueError(f"{argument} cannot be used: it is {kind}; pass a plain tensor")
