@@ -94,11 +94,15 @@ target_link_libraries(sim_tests PRIVATE common_tests test_support test_configs o
 reuse_headers(common_tests sim_tests)
 
 if(SEGSORT_SANITIZE)
-  # Sanitized kernels are slow to compile, so these use few handles.
-  string(JOIN : filter
-    "Threads.*" "Host.*" "Copies.*" "Segments.*" "*Errors.*" "Blobs.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
-    "Operators.ABroken*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*" "Selection.Overlapping*" "Selection.Small*" "Cccl.Blobs*")
-  segsort_add_test(sim_tests sim_tests --gtest_brief=1 --gtest_filter=${filter})
+  # Sanitized kernels are slow to compile, so these use few handles, and the two parts share few of those.
+  set(sorts "Threads.*" "Host.*" "Copies.*" "Segments.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
+    "Operators.ABroken*" "Blobs.*" "Cccl.Blobs*")
+  set(others "*Errors.*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*"
+    "Selection.Overlapping*" "Selection.Small*")
+  foreach(part IN ITEMS sorts others)
+    list(JOIN ${part} : filter)
+    segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${filter})
+  endforeach()
   return()
 endif()
 
