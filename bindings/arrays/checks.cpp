@@ -34,6 +34,7 @@ void check_column(const Call& call, std::size_t index) {
   if (column.dtype.kind != SEGSORT_BYTES && column.shape == call.keys.shape) return;
   const std::string argument = call.columns.empty() ? "keys" : fmt::format("keys[{}]", index);
   require_shape(argument, column, call.keys.shape);
+  if (column.dtype.name.starts_with('>')) refuse_dtype(argument, column, "in this machine's byte order");
   refuse_dtype(argument, column, "bool, an integer, a float, a date or a time span");
 }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "arrays/builds.h"
 #include "arrays/devices.h"
 #include "arrays/operator.h"
 #include "arrays/refusal.h"
-#include "arrays/slow_builds.h"
 
 namespace segsort::arrays {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "arrays/builds.h"
 #include "arrays/refusal.h"
-#include "arrays/slow_builds.h"
 
 namespace segsort::arrays {
 namespace {

@@ -43,7 +43,7 @@ class SharedLibrary {
   [[nodiscard]] void* symbol(const std::string& name) const;
 
   // A name that opens the same code once more, with variables of its own. It is valid until the process ends. It is
-  // empty on Windows, and where the system forbids files in memory.
+  // empty on Windows, and where the system forbids such a file in memory.
   [[nodiscard]] std::filesystem::path private_copy() const;
 
  private:

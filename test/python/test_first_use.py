@@ -65,3 +65,25 @@ def test_the_command_reads_a_sorters_blob(tmp_path):
     (tmp_path / "blob").write_bytes(segsort.Sorter("uint16").blob)
     shown = subprocess.check_output([Path(sys.executable).with_name("segsort"), "inspect", tmp_path / "blob"])
     assert '"type": "u16"' in json.dumps(json.loads(shown))
+
+
+def test_python_may_exit_while_a_daemon_thread_compiles():
+    code = """
+import threading, time, segsort
+def warm_up():
+    for dtype in "int8", "int16":
+        segsort.Sorter(dtype, archs=[75])
+threading.Thread(target=warm_up, daemon=True).start()
+time.sleep(0.5)
+"""
+    ran = run_python(code, SEGSORT_SIMULATOR="", SEGSORT_CACHE_MAX_BYTES="0")
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
+def test_a_limit_on_files_does_not_stop_a_compile():
+    code = """
+import resource, segsort
+resource.setrlimit(resource.RLIMIT_FSIZE, (50 << 20, 50 << 20))
+segsort.Sorter("int8", archs=[75], key="not C++")
+"""
+    assert "SEGSORT_ERROR_COMPILE" in run_python(code, SEGSORT_SIMULATOR="").stderr

@@ -105,6 +105,22 @@ def test_sharding(kind):
 
 
 @pytest.mark.skipif(jax.device_count() < 4, reason="this needs four devices")
+def test_vmap_and_gradients_on_a_mesh_of_one_explicit_axis():
+    host = np.asarray(normal(4, 6))
+    keys = jax.device_put(host, jax.NamedSharding(jax.make_mesh((4,), ("a",)), jax.P("a")))
+    for run in jax.vmap(segsort.sort), jax.jit(jax.vmap(segsort.sort)):
+        same(run(keys), np.sort(host))
+    with jax.set_mesh(keys.sharding.mesh):
+        for step in (
+            lambda x: segsort.topk(x, 2, origin="array").values,
+            lambda x: segsort.sort(jnp.asarray(host), values=x)[1] ** 2,
+            lambda x: segsort.median(x, (0, 1)),
+        ):
+            gradient = jax.grad(lambda x, step=step: step(x).sum())
+            same(gradient(keys), gradient(jnp.asarray(host)))
+
+
+@pytest.mark.skipif(jax.device_count() < 4, reason="this needs four devices")
 def test_gradients_inside_shard_map():
     mesh, keys = jax.make_mesh((4,), ("a",), (jax.sharding.AxisType.Auto,)), normal(8, 6)
 

@@ -21,6 +21,19 @@ def test_a_scalar_is_a_row_of_one(each):
         segsort.topk(key, 2)
 
 
+def test_numpys_scalars_are_arrays():
+    keys = np.array([2.0, 1.0])
+    assert segsort.median(keys.sum()) == 3
+    same(segsort.topk(keys, 1, largest=False, mask=np.True_, lengths=np.int64(1))[0], [2])
+
+
+def test_random_keys_of_jax_broadcast():
+    jax = arrays_of("jax").module
+    key = jax.random.key(1)
+    moved = segsort.sort(jax.numpy.array([2.0, 1.0]), values=key)[1]
+    same(jax.random.key_data(moved), [jax.random.key_data(key)] * 2)
+
+
 @pytest.mark.parametrize("axes", AXES)
 def test_quantiles_along_several_axes(each, random, axes):
     keys = random.integers(0, 99, (3, 4, 5)).astype("float32")
@@ -30,6 +43,7 @@ def test_quantiles_along_several_axes(each, random, axes):
             np.testing.assert_array_equal(
                 found, np.quantile(keys, q, axes, keepdims=keepdims).astype("f4"), strict=True
             )
+    same(segsort.Sorter("float32", "median")(each(keys), axis=axes), np.median(keys, axes))
     masked = segsort.median(each(keys), dim=axes, mask=each(keys > 20))
     same(masked, np.nanmedian(np.where(keys > 20, keys, np.nan), axes))
 
@@ -84,6 +98,7 @@ def steps(xp):
         lambda keys: segsort.median(keys, (0, 2), keepdims=True, mask=mask),
         lambda keys: segsort.median(keys, None, keepdims=True),
         lambda keys: segsort.sort(keys[0, 0, 0]) + segsort.topk(keys[0, 0, 1], 1)[0] + segsort.median(keys[1, 0, 0]),
+        lambda keys: segsort.topk(keys[0, 0, 0], 1, k_per_segment=lengths[0, 0])[0],
         lambda keys: segsort.sort(keys[0, 0, 0], values=keys[1])[1],
         lambda keys: segsort.topk(keys, 2, values=keys[0, 0], lengths=lengths)[1],
         lambda keys: segsort.sort(keys, 1, values=keys[:, :1], return_indices=True)[1],
@@ -91,7 +106,7 @@ def steps(xp):
     ]
 
 
-@pytest.mark.parametrize("number", range(2 * len(AXES) + 7))
+@pytest.mark.parametrize("number", range(2 * len(AXES) + 8))
 def test_derivatives_and_vmap_in_torch(random, number):
     xp = arrays_of("torch")
     torch, step, batch = xp.module, steps(xp)[number], xp(random.normal(size=(2, 3, 4, 5)))
@@ -103,7 +118,7 @@ def test_derivatives_and_vmap_in_torch(random, number):
     torch.compiler.reset()
 
 
-@pytest.mark.parametrize("number", range(2 * len(AXES) + 7))
+@pytest.mark.parametrize("number", range(2 * len(AXES) + 8))
 def test_derivatives_and_vmap_in_jax(random, number):
     xp = arrays_of("jax")
     jax, step = xp.module, steps(xp)[number]
@@ -112,6 +127,14 @@ def test_derivatives_and_vmap_in_jax(random, number):
     nudge = xp(random.random((3, 4, 5)) / 4, "float32")  # too little to change an order
     tangent = jax.jit(lambda keys: jax.jvp(step, [keys], [nudge])[1])(batch[0])
     np.testing.assert_allclose(tangent, step(batch[0] + nudge) - step(batch[0]), atol=1e-4)
+
+
+def test_empty_rows_have_a_gradient_when_compiled():
+    xp = arrays_of("torch")
+    keys, offsets = xp([], "float32").requires_grad_(), xp([0, 0])
+    step = xp.module.compile(lambda keys: segsort.median(keys, offsets=offsets), fullgraph=True, backend="aot_eager")
+    step(keys).sum().backward()
+    assert keys.grad.shape == (0,)
 
 
 def test_jagged_tensors():
@@ -134,6 +157,8 @@ def test_jagged_tensors():
     assert lists(segsort.argsort(jagged(torch.stack([values, -values], 1)), 1))[0] == [[1, 0], [0, 1]]
     for run in segsort.median, torch.compile(segsort.median, fullgraph=True, backend="aot_eager"):
         assert torch.autograd.grad(run(jagged(values)).sum(), values)[0].tolist() == [0.5, 0.5, 0, 0, 1]
+    known = torch.nested.nested_tensor([values[:2].detach(), values[2:].detach()], layout=torch.jagged)
+    assert segsort.sort(known).to_padded_tensor(0).tolist() == [[1, 3, 0], [4, 5, 9]]
     with pytest.raises(ValueError, match="axis must be its ragged one"):
         segsort.sort(keys, 0)
     with pytest.raises(ValueError, match="values must be jagged, with the very offsets"):

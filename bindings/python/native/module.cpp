@@ -9,15 +9,16 @@
 
 #include <bit>
 
+#include "arrays/builds.h"
 #include "arrays/devices.h"
 #include "arrays/handles.h"
 #include "arrays/operator.h"
 #include "arrays/refusal.h"
 #include "arrays/run.h"
-#include "arrays/slow_builds.h"
 #include "reader.h"
 #include "torch_eager.h"
 #include "torch_operators.h"
+#include "unlocked.h"
 #include "xla.h"
 
 namespace segsort::python {
@@ -45,7 +46,6 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) try {
 }
 
 void log_slow_build() {
-  if (!nb::is_alive()) return;
   const nb::gil_scoped_acquire locked;
   try {
     nb::module_::import_("segsort._binding").attr("log_slow_build")();
@@ -111,7 +111,7 @@ nb::list run_call(std::string_view function, const nb::dict& fields, nb::handle 
   const Reader reader(function, fields, describe);
   Allocator allocator(allocate);
   {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     run(reader.call, allocator, std::bit_cast<void*>(stream));
     if (waits) wait_for(reader.call.keys.device, std::bit_cast<void*>(stream));
   }
@@ -125,7 +125,7 @@ void bind_calls(nb::module_& module) {
   });
   module.def("prepare", [](std::string_view function, const nb::dict& fields, nb::handle describe) {
     const Reader reader(function, fields, describe);
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     prepare(reader.call, nullptr);
   });
   module.def("code_of", [](bool compares, const std::string& name, std::string_view result,
@@ -146,7 +146,7 @@ void bind_blobs(nb::module_& module) {
     const Reader reader(function, fields, describe);
     std::string blob;
     {
-      const nb::gil_scoped_release unlocked;
+      const Unlocked unlocked;
       const Handle handle = Description(Plan(reader.call)).build(archs);
       std::size_t size = 0;
       check(segsort_serialize(handle.get(), nullptr, 0, &size));
@@ -157,7 +157,7 @@ void bind_blobs(nb::module_& module) {
   });
   module.def("offer", [](const nb::bytes& blob) {
     const std::string_view bytes = view_of(blob);
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     const segsort_handle* const handle = offer(bytes);
     segsort_build_desc desc{.struct_size = sizeof(desc)};
     check(segsort_get_desc(handle, &desc));
@@ -190,7 +190,7 @@ void bind_devices(nb::module_& module) {
   module.def("device_of", [](std::uintptr_t address) { return device_of(std::bit_cast<void*>(address)); });
   module.def(
       "wait_for", [](int device, std::uintptr_t stream) { wait_for(device, std::bit_cast<void*>(stream)); },
-      nb::call_guard<nb::gil_scoped_release>());
+      nb::call_guard<Unlocked>());
   module.def("visible_archs", &visible_archs);
 }
 
@@ -213,6 +213,8 @@ SEGSORT_DEFINE_MODULE(SEGSORT_MODULE) {
   nanobind::set_leak_warnings(false);  // frameworks' caches outlive the interpreter
   nanobind::register_exception_translator(segsort::python::raise_in_python);
   segsort::arrays::report_slow_build_with(segsort::python::log_slow_build);
+  nanobind::module_::import_("atexit").attr("register")(
+      nanobind::cpp_function(segsort::arrays::finish_builds, nanobind::call_guard<segsort::python::Unlocked>()));
   segsort::python::bind_calls(module);
   segsort::python::bind_blobs(module);
   segsort::python::bind_devices(module);

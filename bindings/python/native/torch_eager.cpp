@@ -2,6 +2,7 @@
 
 #include "reader.h"
 #include "torch_tensors.h"
+#include "unlocked.h"
 
 namespace segsort::python {
 namespace {
@@ -53,7 +54,7 @@ nb::object run_on_tensors(std::string_view function, const nb::dict& fields, boo
   if (want_gradient) return nb::bool_(false);
 
   arrays::Few<Owned<torch::Tensor>> made = [&] {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return torch::results_of(call);
   }();
   nb::list handles;

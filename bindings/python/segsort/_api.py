@@ -188,7 +188,8 @@ def topk(
 
     Of equal keys the earlier are taken. In the results an axis of k takes the place of the rows', after one for
     segments if rows have them. A segment with fewer items leaves places unused, and those have the position -1.
-    Segments may overlap, as rolling windows do. With `mask`, the results' mask comes third.
+    Segments may overlap, as rolling windows do, within [limits](c-api.md#windows). With `mask`, the results' mask
+    comes third.
 
     Args:
         k: At most the length of a row, unless rows have segments.
@@ -304,7 +305,7 @@ def quantile(
     """The quantiles of each row or segment, as in `numpy.quantile`, with no full sort.
 
     The axis is dropped or, if rows have segments, has one result for each. With several q, their axis comes first.
-    Segments may overlap, as rolling windows do.
+    Segments may overlap, as rolling windows do, [if they fit on chip](c-api.md#windows): 8704 items on an H100.
 
     Args:
         q: A number from 0 to 1, or up to 16 of them. An array of them is read on the host.

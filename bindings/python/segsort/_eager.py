@@ -61,6 +61,7 @@ def exported(array: Any) -> Any:
     """In a form that every library can take by DLPack. Some take no negative strides, and some no read-only memory."""
     if _is_of("torch", "Tensor", array):
         return array.detach().resolve_conj().resolve_neg()
+    array = np.asarray(array) if isinstance(array, np.generic) else array
     array = array if hasattr(array, "__dlpack__") else importlib.import_module("cupy").asarray(array)
     is_writable = getattr(getattr(array, "flags", None), "writeable", True)
     return array.copy() if not is_writable or min(getattr(array, "strides", None) or [0]) < 0 else array
@@ -68,6 +69,8 @@ def exported(array: Any) -> Any:
 
 def view_of(array: Any, argument: str, stream: int) -> View:
     """Its contents are ready for that stream."""
+    if isinstance(array, np.generic) and argument != "out":
+        return *_view_of_numpy(array := np.asarray(array)), array
     if not hasattr(array, "__dlpack_device__") and not hasattr(array, "__cuda_array_interface__"):
         raise TypeError(f"{argument} is a {type(array).__name__}, not an array with DLPack and contents")
     try:

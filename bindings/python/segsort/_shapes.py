@@ -109,7 +109,8 @@ def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
         leading = rows if field in ("bounds", "k_per_segment") else shape
         array = array.reshape((size if is_batched else 1, *[1] * (len(leading) - len(own)), *own))
         array = xp.broadcast_to(array, (size, *leading, *own[len(leading) :]))
-        return array.reshape((size, math.prod(shape), *own[len(shape) :])) if is_one_row else array
+        is_flattened = is_one_row and field != "k_per_segment"
+        return array.reshape((size, math.prod(shape), *own[len(shape) :])) if is_flattened else array
 
     wide: Call = _fields.with_arrays(call, widened)
     if isinstance(axis, tuple) and not is_one_row:

@@ -169,7 +169,7 @@ class Sorter:
         k: Any = None,
         *,
         q: Any = None,
-        axis: int | None = -1,
+        axis: int | Sequence[int] | None = -1,
         dim: Dim = ...,
         values: Any = None,
         mask: Any = None,
@@ -201,7 +201,10 @@ class Sorter:
             if is_given and not applies:
                 raise ValueError(f"{argument} does not go with the sorter's function and the other arguments")
 
-        call = _calls.call_of(keys, axis, dim, False, "greatest", "last", mask)
+        if is_quantile:
+            call = _calls.call_of_quantiles(keys, axis, dim, "greatest", mask)
+        else:
+            call = _calls.call_of(keys, axis, dim, False, "greatest", "last", mask)
         call = {**call, **fields, "order": fields["order"] + (call["order"] & _fields.HAS_MASKS)}
         _calls.add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
         _calls.add_results(call, "segment", fill, out)

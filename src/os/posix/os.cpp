@@ -5,6 +5,7 @@
 #include <link.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,11 +68,15 @@ void* SharedLibrary::symbol(const std::string& name) const {
 std::filesystem::path SharedLibrary::private_copy() const {
   const link_map* loaded = nullptr;
   if (dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return {};
+  std::error_code failure;
+  const std::uintmax_t size = std::filesystem::file_size(loaded->l_name, failure);
+  rlimit of_files{};
+  if (failure || getrlimit(RLIMIT_FSIZE, &of_files) != 0 || size > of_files.rlim_cur) return {};
   const int copy = memfd_create("segsort", MFD_CLOEXEC);
   if (copy < 0) return {};
-  std::error_code failure;
   std::filesystem::path name = std::filesystem::canonical("/proc/self/fd", failure) / std::to_string(copy);
-  if (!failure && (std::ofstream(name) << std::ifstream(loaded->l_name).rdbuf()).flush()) return name;
+  if (!failure) std::ofstream(name) << std::ifstream(loaded->l_name).rdbuf();
+  if (!failure && file_size(name, failure) == size) return name;
   close(copy);
   return {};
 }

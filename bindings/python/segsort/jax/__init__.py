@@ -84,7 +84,11 @@ def _adopted(call: Call, array: Any, field: str) -> Any:
     if is_narrowed and (field not in ("bounds", "k_per_segment") or "int" not in name):
         raise TypeError(f"{argument} has dtype {name}, which jax.numpy makes only with jax_enable_x64")
     with jax.ensure_compile_time_eval(), jax.enable_x64(True):
-        wide = jnp.asarray(array) if isinstance(array, np.ndarray) else jnp.from_dlpack(_eager.exported(array))
+        wide = (
+            jnp.asarray(array)
+            if isinstance(array, np.ndarray | np.generic)
+            else jnp.from_dlpack(_eager.exported(array))
+        )
         narrow = jnp.clip(wide, 0 if name == "uint64" else -(2**31), 2**31 - 1) if is_narrowed else wide
         if is_narrowed and field == "bounds" and (narrow != wide).any():
             raise ValueError(f"{argument} has a number that is outside the 32 bits that JAX takes")
@@ -107,7 +111,7 @@ def _check_now(function: str, call: Call, device: Any) -> None:
 
     def describe(array: Any, field: str) -> View:
         if field != "bounds":
-            return _shape_of(device, _stored(array), field)
+            return _shape_of(device, _stored(array, call["keys"].ndim), field)
         return _eager.view_of(jax.device_put(array, device), _fields.argument_for(field, call), 0)
 
     def allocate(shape: tuple[int, ...], name: str, _like: Any) -> tuple[Any, int]:
@@ -119,10 +123,11 @@ def _check_now(function: str, call: Call, device: Any) -> None:
             native.run(function, checking, describe, allocate, 0, False)
 
 
-def _stored(array: Any) -> Any:
-    """Values of less than a byte are moved as whole ones, and random keys as their words."""
+def _stored(array: Any, ndim: int) -> Any:
+    """Values of less than a byte are moved as whole ones, and random keys as their words, which come after the keys'
+    dimensions."""
     if jnp.issubdtype(array.dtype, jax.dtypes.prng_key):
-        return jax.random.key_data(array)
+        return jax.random.key_data(array.reshape((*[1] * (ndim - array.ndim), *array.shape)))
     if array.dtype != bool and jax.dtypes.itemsize_bits(array.dtype) < 8:
         return array.astype("float32" if jnp.issubdtype(array.dtype, jnp.floating) else "int8")
     return array
@@ -139,7 +144,7 @@ def _jitted(function: str, device: Any, options: Options, arrays: list[Any]) -> 
     call = options.call_on(arrays)
     values = call.get("values", ())
     if values:
-        call["values"] = [_stored(array) for array in values]
+        call["values"] = [_stored(array, call["keys"].ndim) for array in values]
     if has_fixed_shapes(arrays):
         may_be_for_export = device.platform == "cpu" and not SIMULATED  # to a GPU, which serves more than the CPU does
         (native.check if may_be_for_export else native.prepare)(function, call, functools.partial(_shape_of, device))

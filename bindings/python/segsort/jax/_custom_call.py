@@ -78,6 +78,8 @@ def shardable(function: str, options: Options, arrays: list[Any]) -> list[Any]:
         jax.sharding.reshard(one, NamedSharding(sharding.mesh, spec))
         for one, spec in zip(arrays, of_inputs, strict=True)
     ]
+    if not any([name for spec in of_inputs for name in spec]):  # under vmap, the mesh may have no axis left
+        return local(*arrays)
     return list(
         jax.shard_map(local, mesh=sharding.mesh, in_specs=tuple(of_inputs), out_specs=of_results, check_vma=False)(
             *arrays

@@ -1,32 +1,31 @@
 """The rules for derivatives and for vmap. Each wraps the next, and the last wraps that for sharding."""
 
+import functools
 from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax.sharding import NamedSharding, PartitionSpec
 
 from .. import _derivatives, _shapes
 from .._fields import KINDS, Call
 from ._custom_call import shardable, split
 
-
-def _gather(array: Any, axis: int, indices: Any) -> Any:
-    sharding = jax.typeof(array).sharding
-    if sharding.mesh.explicit_axes:  # JAX will not guess that the axis must be whole
-        spec = [None if i == axis else name for i, name in enumerate(sharding.spec)]
-        array, indices = jax.sharding.reshard((array, indices), NamedSharding(sharding.mesh, PartitionSpec(*spec)))
-    return jnp.take_along_axis(array, indices, axis)
-
-
 _OPERATIONS = _derivatives.Operations(
-    _gather,
+    lambda array, axis, indices: jnp.take_along_axis(array, indices, axis),
     lambda count, _: jnp.arange(count),
     lambda array, like: array.astype(like.dtype),
     jnp.moveaxis,
     jnp.where,
     jnp.broadcast_to,
 )
+
+
+def _tangent(layout: _derivatives.Layout, index: int, trail: list[Any], of_source: Any, result: Any) -> Any:
+    total = jnp.zeros_like(result)
+    for items, factors in _derivatives.gathered(_OPERATIONS, layout, trail, index, of_source, result):
+        part = items if factors is None else jnp.where(factors.astype(bool), items * factors.astype(items.dtype), 0)
+        total += part.astype(result.dtype)
+    return total
 
 
 def differentiable(function: str, call: Call) -> list[Any]:
@@ -42,13 +41,10 @@ def differentiable(function: str, call: Call) -> list[Any]:
         found = [jax.custom_derivatives.zero_from_primal(result) for result in results]
         for i, tangent in enumerate(sources):
             if tangent.dtype != jax.dtypes.float0:
-                for items, factors in _derivatives.gathered(_OPERATIONS, layout, trail, i, tangent, results[i]):
-                    part = (
-                        items
-                        if factors is None
-                        else jnp.where(factors.astype(bool), items * factors.astype(items.dtype), 0)
-                    )
-                    found[i] += part.astype(results[i].dtype)
+                gather, sharding = functools.partial(_tangent, layout, i), jax.typeof(results[i]).sharding
+                if sharding.mesh.explicit_axes:  # JAX will not guess how a gather or a reshape is sharded
+                    gather = jax.sharding.auto_axes(gather, axes=sharding.mesh.explicit_axes, out_sharding=sharding)
+                found[i] = gather(trail, tangent, results[i])
         return results, found
 
     run = jax.custom_jvp(lambda arrays: _batchable(function, options.call_on(arrays)))

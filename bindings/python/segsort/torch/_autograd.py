@@ -130,7 +130,10 @@ def by_gathers(function: str, call: Call, may_be_hidden: bool) -> list[Any]:
     results, layout, trail = _derivatives.with_trail(function, plain, operate, _INT64)
     results = list(results)
     for i in [i for i in range(len(sources)) if are_wanted[i]]:
-        for items, factors in _derivatives.gathered(OPERATIONS, layout, trail, i, sources[i], results[i]):
+        terms = _derivatives.gathered(OPERATIONS, layout, trail, i, sources[i], results[i])
+        if not terms:  # rows are empty, and the result must still lead to them
+            results[i] = results[i] - sources[i].flatten()[:0].sum().to(results[i].dtype)
+        for items, factors in terms:
             if factors is None or factors.dtype == torch.bool:
                 results[i] = items if factors is None else torch.where(factors, items, results[i])
             else:  # a zero that has the derivative, so that the result keeps its bits

@@ -26,7 +26,11 @@ def run_on_lists(run: Callable[[str, Call], list[Any]], function: str, call: Cal
     offsets, lengths = keys.offsets(), keys.lengths()
     bounds = [offsets] if lengths is None else [offsets[:-1], offsets[:-1] + lengths]
     division = [_fields.FORMS.index("offsets"), _fields.CHECK_ON_DEVICE, -1, -1]
-    results = run(function, {**_fields.with_arrays(call, values_of), "axis": 0, "bounds": bounds, "division": division})
+    flat = {**_fields.with_arrays(call, values_of), "axis": 0, "bounds": bounds, "division": division}
+    if _fields.ORIGINS[call.get("origin", 0)] == "row":
+        raise ValueError("keys is jagged, so origin must be 'segment', for its lists, or 'array', for its values()")
+    results = run(function, flat)
     if function in ("sort", "rank"):
-        return [torch.nested.nested_tensor_from_jagged(result, offsets, lengths) for result in results]
+        extremes = {"min_seqlen": keys._maybe_min_seqlen, "max_seqlen": keys._maybe_max_seqlen}
+        return [torch.nested.nested_tensor_from_jagged(result, offsets, lengths, **extremes) for result in results]
     return [result.unsqueeze(1 + ("several" in call)) for result in results] if "keepdims" in call else results
