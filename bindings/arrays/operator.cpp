@@ -32,7 +32,7 @@ Operator::Operator(const std::string& text) {
 }
 
 void Operator::add_to(segsort_build_desc& desc) {
-  if (role_ != "none") (role_ == "less" ? desc.less : desc.project) = {name_.c_str(), call_};
+  if (role_ != "none") (role_ == "less" ? desc.less : desc.project) = segsort_op{name_.c_str(), call_};
   desc.projected.kind = projected_;
   desc.flags |= bit_range_flag_;
   desc.begin_bit = begin_bit_;
