@@ -87,3 +87,14 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (50 << 20, 50 << 20))
 segsort.Sorter("int8", archs=[75], key="not C++")
 """
     assert "SEGSORT_ERROR_COMPILE" in run_python(code, SEGSORT_SIMULATOR="").stderr
+
+
+@pytest.mark.needs_kernels
+def test_a_sorter_builds_what_its_function_needs(tmp_path):
+    """A dump's folder is named by the key of the cache."""
+    for code in (
+        "segsort.Sorter('float16', 'topk', archs=segsort.Sorter('int8').describe()['archs'])",
+        "segsort.topk(__import__('cupy' if segsort.is_available() else 'numpy').zeros((2, 3), 'float16'), 1)",
+    ):
+        assert run_python(f"import segsort; {code}", SEGSORT_DUMP_DIR=str(tmp_path)).returncode == 0
+        assert len(list(tmp_path.iterdir())) == 2

@@ -31,7 +31,7 @@ def run(function: str, call: Call) -> list[Any]:
         if field in call:
             call[field] = _kind_for(function, call, field)
     platform = jax.default_backend() if _is_traced(keys) else next(iter(keys.devices())).platform
-    device = _device(platform == "gpu" and not SIMULATED)
+    device = _device(platform in ("gpu", "cuda") and not SIMULATED)
     if "bounds" in call and call["division"][1] == _fields.CHECK_FIRST:
         if all([not _is_traced(array) and array.is_fully_addressable for array in call["bounds"]]):
             _check_now(function, call, device)
