@@ -1,4 +1,4 @@
-"""Times medians, ranks, unique keys and several columns beside a sort and PyTorch, and prints CSV in microseconds."""
+"""Times single rows, medians, ranks, unique keys and columns beside their rivals, and prints CSV in microseconds."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -18,6 +18,15 @@ LENGTHS = (1000, 8000, 100_000, 1 << 22)
 
 def shapes(items: int, *longer: int) -> list[tuple[int, int]]:
     return [(items // length, length) for length in LENGTHS + longer if length <= items]
+
+
+def single_rows(items: int) -> Iterator[Row]:
+    for dtype in torch.float32, torch.int64, torch.bfloat16, torch.int16, torch.uint8:
+        for length in (1 << bits for bits in (19, 20, 21, 22, 24) if 1 << bits <= items):
+            keys = (normal if dtype.is_floating_point else integers)((1, length)).to(dtype)
+            ours, rival = partial(segsort.sort, keys, return_indices=True), partial(torch.sort, keys, stable=True)
+            assert torch.equal(ours()[1], rival()[1])
+            yield f"one row of {length} {dtype} with indices", "torch.sort", microseconds(ours), microseconds(rival)
 
 
 def medians(items: int) -> Iterator[Row]:
@@ -87,7 +96,9 @@ def edge_lists(items: int) -> Iterator[Row]:
             yield f"{edges} {kind} edges to lists {way.__name__}", "torch.unique", times[0], times[1]
 
 
-SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (medians, ranks, unique_keys, columns, edge_lists)}
+SUITES: dict[str, Suite] = {
+    suite.__name__: suite for suite in (single_rows, medians, ranks, unique_keys, columns, edge_lists)
+}
 
 
 def main() -> None:

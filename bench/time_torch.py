@@ -26,11 +26,9 @@ def median_milliseconds(work: Callable[[], object]) -> float:
 
 def main() -> None:
     print("rows,length,torch_ms")
-
-
-for rows, length in SORT:
-    time = median_milliseconds(partial(torch.sort, torch.randn(rows, length, device="cuda"), stable=True))
-    print(f"{rows},{length},{time:.4f}")
+    for rows, length in SORT:
+        time = median_milliseconds(partial(torch.sort, torch.randn(rows, length, device="cuda"), stable=True))
+        print(f"{rows},{length},{time:.4f}")
 
 
 if __name__ == "__main__":

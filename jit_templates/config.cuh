@@ -16,9 +16,9 @@
 #include "order/radix_order.cuh"
 #include "params.h"
 #include "passes/filter/intake.cuh"
-#include "passes/merge/intake.cuh"
-#include "passes/partition/intake.cuh"
+#include "passes/long_sort/intake.cuh"
 #include "passes/rank_runs/intake.cuh"
+#include "passes/tally/intake.cuh"
 #include "policy.h"
 #include "window/some_ranks.cuh"
 
@@ -90,7 +90,7 @@ using Window = Choose<kTraits.top_k, TopK, Choose<kTraits.answer == Answer::kQua
 
 // ---- Which passes take the segments that are too long for the chip ----
 
-using SortsLong = Choose<Less::kExists, merge::Intake, partition::Intake>;
+using SortsLong = Choose<kTraits.tallies(), tally::Intake, long_sort::Intake>;
 using Unfiltered = Choose<kTraits.may_rank_runs(), rank_runs::Intake<SortsLong>, SortsLong>;
 using LongSegments = Choose<kTraits.filters(), filter::Intake<SortsLong, Unfiltered>, Unfiltered>;
 

@@ -56,12 +56,10 @@ struct Traits {
   // Long segments pass through the filter, which drops what top-k does not need and sets the nulls apart.
   constexpr bool filters() const { return top_k || nullable; }
   constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
-  constexpr bool may_rank_runs() const { return may_skip_filter(); }
+  constexpr bool may_rank_runs() const { return may_skip_filter() && !tallies(); }
 
   // Builds for quantiles have no long pieces, so a segment on chip is at most one piece.
-  constexpr bool may_have_long_pieces() const {
-    return !has_comparator() && !filters() && answer != Answer::kQuantiles;
-  }
+  constexpr bool may_have_long_pieces() const { return !filters() && answer != Answer::kQuantiles && !tallies(); }
 
   // Results are by segment, so segments may be windows that overlap.
   constexpr bool takes_windows() const { return has_offsets && (top_k || answer == Answer::kQuantiles); }
@@ -69,8 +67,8 @@ struct Traits {
   // A whole segment's ranks are then found in its tile, and it needs no sorted copy.
   constexpr bool ranks_on_chip() const { return answer == Answer::kRanks && !has_comparator() && !key.is_wide(); }
 
-  // A partition may count keys with few values, and write them anew from the counts.
-  constexpr bool may_tally() const { return has_bare_narrow_keys() && !top_k; }
+  // The keys of long segments are only counted, and written anew from the counts.
+  constexpr bool tallies() const { return has_bare_narrow_keys() && key.size == 1 && !top_k; }
 };
 
 enum class Number { kUnsigned, kSigned, kFloat, kTime };

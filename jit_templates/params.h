@@ -9,10 +9,9 @@
 #include "passes/gaps/tables.h"
 #include "passes/gather/tables.h"
 #include "passes/length_classes.h"
+#include "passes/long_sort/tables.h"
 #include "passes/masks/tables.h"
-#include "passes/merge/tables.h"
 #include "passes/pack/tables.h"
-#include "passes/partition/tables.h"
 #include "passes/pick/tables.h"
 #include "passes/pieces/tables.h"
 #include "passes/place/tables.h"
@@ -20,6 +19,7 @@
 #include "passes/rank_runs/tables.h"
 #include "passes/reorder/tables.h"
 #include "passes/select/tables.h"
+#include "passes/tally/tables.h"
 #include "passes/ties/tables.h"
 
 namespace segsort {
@@ -34,9 +34,9 @@ struct Params {
   select::Tables select;
   filter::Tables filter;
   rank_runs::Tables rank_runs;
-  partition::Tables partition;
+  long_sort::Tables long_sort;
+  tally::Tables tally;
   pieces::Tables pieces;
-  merge::Tables merge;
   reorder::Tables reorder;
   gaps::Tables gaps;
   pack::Tables pack;

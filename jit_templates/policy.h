@@ -1,9 +1,11 @@
-// Every tuned number, for the host and the kernels alike. A member's initial value holds for all builds; policy_for()
+// The tuned numbers, for the host and the kernels alike. A member's initial value holds for all builds; policy_for()
 // sets those that depend on the GPU or the items. Only sm_90 is measured.
 #pragma once
 
 #include "block/tuning.h"
 #include "description.h"
+#include "passes/long_sort/policy.h"
+#include "tile/shape.h"
 #include "warp/tuning.h"
 
 namespace segsort {
@@ -21,7 +23,6 @@ struct Chip {
   int block_shared_bytes;       // the most that one of our blocks takes
   int lone_block_shared_bytes;  // the same for one that has the multiprocessor to itself
   int piece_tile_bytes;         // the largest tile for pieces
-  int partition_tile_bytes;     // the largest tile of which a multiprocessor holds two partitioning blocks
   int widest_slice;             // of a wide item that passes through shared memory
 };
 
@@ -29,37 +30,18 @@ struct Chip {
 // allows, and gains from the larger multiprocessor by sharing it with more blocks.
 constexpr Chip chip_for(int arch) {
   constexpr Chip kChips[] = {
-      {120, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {90, 1536, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 100 * kKiB, 32},  // up to Thor
-      {88, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {87, 1536, 164 * kKiB, 113 * kKiB, 163 * kKiB, 110 * kKiB, 68 * kKiB, 32},  // Orin
-      {86, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 36 * kKiB, 32},
-      {80, 1536, 164 * kKiB, 99 * kKiB, 99 * kKiB, 79 * kKiB, 68 * kKiB, 32},
-      {0, 1024, 64 * kKiB, 64 * kKiB, 64 * kKiB, 61 * kKiB, 18 * kKiB, 16},
+      {120, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 32},
+      {90, 1536, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 32},  // up to Thor
+      {88, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 32},
+      {87, 1536, 164 * kKiB, 113 * kKiB, 163 * kKiB, 110 * kKiB, 32},  // Orin
+      {86, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 32},
+      {80, 1536, 164 * kKiB, 99 * kKiB, 99 * kKiB, 79 * kKiB, 32},
+      {0, 1024, 64 * kKiB, 64 * kKiB, 64 * kKiB, 61 * kKiB, 16},
   };
   int index = 0;
   while (arch < kChips[index].first_arch) ++index;
   return kChips[index];
 }
-
-// A block's threads, and the shared memory that each slot of its tile has for a key, a value and a 32-bit word.
-struct TileShape {
-  int threads;
-  int items_per_thread;
-  int key_bytes;
-  int value_bytes;
-  bool values_replace_keys;  // one buffer serves first the keys, then the values
-
-  constexpr int slots() const { return threads * items_per_thread; }
-  constexpr int slots_per_warp() const { return kWarpSize * items_per_thread; }
-  constexpr TileShape of_one_warp() const {
-    return {kWarpSize, items_per_thread, key_bytes, value_bytes, values_replace_keys};
-  }
-  constexpr int item_bytes() const {
-    return values_replace_keys ? greater(key_bytes, value_bytes) : key_bytes + value_bytes;
-  }
-  constexpr int bytes() const { return slots() * (item_bytes() + int{sizeof(u32)}); }
-};
 
 // Each pass has `resident_threads`: how many a multiprocessor should hold, which sets the registers that each may use.
 
@@ -86,12 +68,10 @@ struct PlanPolicy {
   constexpr int longest() const { return tile.slots_per_warp(); }
 };
 
-// Short chunks make neighbouring blocks write to neighbouring places, so that their parts of a sector meet in the
-// cache.
+// For the passes that stream through long segments.
 struct ChunkPolicy {
   int shortest_bits = 13;
-  int most = 16384;      // in a level of a dispatch, and one more for each array
-  int most_long = 2048;  // the same for a step that writes in few places, and gains more from less overhead
+  int most = 2048;  // in a dispatch, and one more for each segment
   int tree_reads_in_flight = 8;
 
   constexpr i64 shortest() const { return i64{1} << shortest_bits; }
@@ -268,26 +248,9 @@ struct FilterPolicy {
   int moves_in_flight = 8;
 };
 
-struct PartitionPolicy {
-  TileShape tile{.threads = 256, .items_per_thread = 16};
+struct TallyPolicy {
+  int items_per_thread = 16;
   int resident_threads = 1024;
-
-  int aimed_length = 0;   // of a bucket
-  int even_bits = 4;      // the least that a cut with no sample takes off the keys' width
-  int tiny_bucket = 128;  // up to this length, it joins its neighbours in a group of 2^even_bits
-
-  int samples_per_bucket = 32;
-  int sample_cluster = 4;
-  int samples_in_flight = 8;
-  int few_samples_per_thread = 5;  // a round of the samples' sort takes as long as a thread's row
-
-  int items_per_count_bits = 5;  // a chunk has a count for each bucket, and at least 2^this items for each count
-  int counted_at_once = 8;       // by a thread: as many as the registers allow
-  int counts_zeroed_per_task = 16384;
-  int count_tasks_per_block = 6;  // counting a chunk is quick, so where there are more, a task takes several
-  int most_chunks_per_count = 8;
-
-  int sparse_below = 2;  // if no more than one bucket in so many has a wanted rank, only their items are read again
 };
 
 struct PiecesPolicy {
@@ -338,12 +301,6 @@ struct RankRunsPolicy {
   int most_looks = 16;  // for blocks that have yet to start
 };
 
-struct MergePolicy {
-  TileShape tile{.threads = 256};
-  int resident_threads = 1024;
-  int batch = 32;  // the tiles that a block finds at once
-};
-
 struct Policy {
   Chip chip;
   MergeSortTuning merge_sort{.longest_network = 9, .most_wide_origins = 8};
@@ -357,11 +314,11 @@ struct Policy {
   PickPolicy pick;
   SelectPolicy select;
   FilterPolicy filter;
-  PartitionPolicy partition;
+  long_sort::Policy long_sort;
+  TallyPolicy tally;
   PiecesPolicy pieces;
   LongPiecesPolicy long_pieces;
   RankRunsPolicy rank_runs;
-  MergePolicy merge;
   ReorderPolicy reorder;
   AnswerPolicy answer;
   PlacePolicy place;
@@ -456,29 +413,19 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   if (key_in_registers > 8) filter.items_per_thread = 8;
   filter.moves_in_flight = traits.top_k ? 4 : traits.value.size > 0 ? 6 : 8;
 
-  // Large tiles write longer runs of each bucket, which wider items need. For narrow ones, more blocks hide more
-  // waiting.
-  PartitionPolicy& partition = policy.partition;
-  if (greater(greater(traits.key.size, traits.value.size), traits.scalar_size) > 8) partition.tile.items_per_thread = 8;
-  partition.tile = with_room(partition.tile, chip, traits, 0, true);
-  partition.resident_threads = resident(partition.resident_threads);
-  if (item_size > 4 && key_in_registers <= 8 && 2 * partition.tile.bytes() <= chip.partition_tile_bytes)
-    partition.tile.threads *= 2;
-  partition.aimed_length = pieces.longest() / 2;
-  if (key_in_registers == 4) partition.counted_at_once = partition.tile.items_per_thread;
-  // Where pieces are short the other tables are larger, and the counts must be fewer.
-  if (pieces.longest() < policy.chunks.shortest()) ++partition.items_per_count_bits;
+  long_sort::Policy& long_sort = policy.long_sort;
+  long_sort.tile = pieces.tile;
+  long_sort.tile.threads -= kWarpSize;
+  long_sort.resident_threads = pieces.resident_threads;
+  if (traits.has_comparator()) {  // which has fewer buckets
+    long_sort.most_fine_tiles = 64;
+    long_sort.has_limit_for_few = false;
+  }
 
   policy.place.resident_threads = lesser(policy.place.resident_threads, chip.threads);
 
   if (traits.radix_key_size() > 4) policy.rank_runs.most_runs = 16;
   if (traits.radix_key_size() == 4 && !traits.projects) policy.rank_runs.searches_at_once = 6;
-
-  MergePolicy& merge = policy.merge;
-  merge.tile.items_per_thread = pieces.tile.items_per_thread;  // so that tiles divide the first runs
-  merge.tile.threads = lesser(merge.tile.threads, pieces.tile.threads);
-  merge.tile = with_room(merge.tile, chip, traits, 8, true);
-  merge.resident_threads = resident(merge.resident_threads);
   return policy;
 }
 

@@ -59,10 +59,9 @@ add_library(segsort_core OBJECT
   passes/filter.cpp
   passes/gaps.cpp
   passes/gather.cpp
+  passes/long_sort.cpp
   passes/masks.cpp
-  passes/merge.cpp
   passes/pack.cpp
-  passes/partition.cpp
   passes/pick.cpp
   passes/pieces.cpp
   passes/place.cpp
@@ -71,6 +70,7 @@ add_library(segsort_core OBJECT
   passes/rank_runs.cpp
   passes/reorder.cpp
   passes/select.cpp
+  passes/tally.cpp
   passes/ties.cpp
   spec/arch.cpp
   spec/columns.cpp

@@ -80,7 +80,7 @@ target_link_libraries(test_support PUBLIC test_configs)
 # One suite, compiled once and linked to each library.
 set(common_tests
   answer_errors bit_range blob bounds build_errors cccl columns combinations copy cpp_wrapper dispatch_errors faults float_order
-  lengths nulls operator_errors operators quantiles segments selection threads ties top_k types)
+  lengths long_segments nulls operator_errors operators quantiles segments selection threads ties top_k types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()
@@ -95,8 +95,8 @@ reuse_headers(common_tests sim_tests)
 
 if(SEGSORT_SANITIZE)
   # Sanitized kernels are slow to compile, so these use few handles, and the two parts share few of those.
-  set(sorts "Threads.*" "Host.*" "Copies.*" "Segments.*" "SizeClasses.EveryKindOfKeys/*" "SizeClasses.KeysThatDefeat*"
-    "Operators.ABroken*" "Blobs.*" "Cccl.Blobs*")
+  set(sorts "Threads.*" "Host.*" "Copies.*" "Segments.*" "SizeClasses.EveryKindOfKeys/*" "LongSegments.ThatDefeat*"
+    "CoarseBuckets.TooLong*" "Operators.ABroken*" "Blobs.*" "Cccl.Blobs*")
   set(others "*Errors.*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*"
     "Selection.Overlapping*" "Selection.Small*")
   foreach(part IN ITEMS sorts others)
@@ -113,7 +113,7 @@ if(SEGSORT_BUILD_COMMAND)
 endif()
 
 # In parts that need few of the same handles, so that they can run side by side.
-set(sizes "SizeClasses.*")
+set(sizes "SizeClasses.*:LongSegments.*:CoarseBuckets.*")
 set(types "Types.*:Halves.*:WideValues.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
 set(answers "Columns.*:Quantiles.*:Ranks.*:Unique.*:AnswerErrors.*")
@@ -131,7 +131,7 @@ add_executable(gpu_tests gpu/contexts_test.cpp gpu/streams_test.cpp)
 target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu segsort_cccl cuda_support)
 
 add_executable(unit_tests
-  primitives/block_test.cpp primitives/grid_test.cpp primitives/octaves_test.cpp primitives/selection_test.cpp
+  primitives/block_test.cpp primitives/grid_test.cpp primitives/line_test.cpp primitives/octaves_test.cpp primitives/selection_test.cpp
   primitives/thread_test.cpp primitives/warp_test.cpp unit/route_test.cpp unit/scratch_test.cpp unit/simulator_test.cpp
   unit/sized_struct_test.cpp)
 target_include_directories(unit_tests PRIVATE .)

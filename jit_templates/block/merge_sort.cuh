@@ -55,14 +55,8 @@ class MergeSort {
       const int thread = u32(first - sequence_.begin) / kItems;
       const int begin = first - (thread & (threads - 1)) * kItems;
       const int middle = begin + (threads == 1 ? kFirstRun : threads / 2 * kItems);
-      merge<false>(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first,
-                   threads);
+      merge(begin, lesser(middle, sequence_.end), lesser(begin + threads * kItems, sequence_.end), first, threads);
     }
-  }
-
-  // Merges the sorted slots before `middle` with the sorted rest, between barriers as for sort().
-  SEGSORT_DEVICE void merge_halves(int middle) const {
-    merge<true>(sequence_.begin, middle, sequence_.end, first_slot(), team_.threads());
   }
 
  private:
@@ -115,9 +109,8 @@ class MergeSort {
   }
 
   // Merges [begin, middle) with [middle, end) by so many threads, this one producing the row at `first`.
-  template <bool kOnlyRound>
   SEGSORT_DEVICE void merge(int begin, int middle, int end, int first, int threads) const {
-    bool active = first < end && (kOnlyRound || middle < end);
+    bool active = first < end && middle < end;
     // Initialised, or the compiler keeps its registers all through the caller's loops.
     MergedRow row{};
     // Where the row starts in the left run, and where the next one should. Each merge starts at its first row.
@@ -131,7 +124,7 @@ class MergeSort {
                                   [&](int i) { return less_(at(last_right - i * kSize), elements_[i]); });
       start = row.left = address_of(left);
       row.right = address_of(sum - left);
-      merge_row<kOnlyRound>(row, address_of(middle), address_of(end));
+      merge_row(row, address_of(middle), address_of(end));
       if (row.left < address_of(middle) || row.right < address_of(end)) stop = row.left;
       // The same again, which then needs no register meanwhile.
       if constexpr (kTracksOrigins && !kOriginsFit)
@@ -149,17 +142,11 @@ class MergeSort {
       if (active) {
 #pragma unroll
         for (int i = kItems - 1; i >= 0; --i)
-          row.origins[i] =
-              origin_of<kOnlyRound>((row.took_right >> i & 1) != 0 ? row.right -= kSize : row.left -= kSize);
+          row.origins[i] = origin_of((row.took_right >> i & 1) != 0 ? row.right -= kSize : row.left -= kSize);
       }
-      if constexpr (!kOnlyRound) team_.sync();
+      team_.sync();
     }
-    if (kTracksOrigins && active) {
-      row.origins.store(origins_ + first_slot());
-    } else if (kTracksOrigins && kOnlyRound) {
-#pragma unroll 1
-      for (int slot = first; slot < first + kItems; ++slot) origins_[slot] = slot;
-    }
+    if (kTracksOrigins && active) row.origins.store(origins_ + first_slot());
     team_.sync();
   }
 
@@ -183,15 +170,12 @@ class MergeSort {
   SEGSORT_DEVICE Address address_of(int slot) const { return simt::address_in_shared(elements_) + slot * kSize; }
   static SEGSORT_DEVICE Element at(Address address) { return simt::shared_at<Element>(address); }
 
-  template <bool kOnlyRound>
   SEGSORT_DEVICE u32 origin_of(Address element) const {
     const auto bytes = u32(element - address_of(0));
-    if constexpr (kOnlyRound) return bytes / kSize;
     return simt::shared_at<u32>(simt::address_in_shared(origins_) +
                                 bytes * greater(4 / kSize, 1) / greater(kSize / 4, 1));
   }
 
-  template <bool kOnlyRound>
   SEGSORT_DEVICE void merge_row(MergedRow& row, Address left_end, Address right_end) const {
     Element a = at(row.left);
     Element b = at(lesser(row.right, right_end - kSize));
@@ -204,7 +188,7 @@ class MergeSort {
       const bool take_right = has_right && (!has_left || right_is_less);
       const Address taken = take_right ? row.right : row.left;
       row.elements[i] = simt::paired(take_right ? b : a);
-      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of<kOnlyRound>(taken);
+      if constexpr (kTracksOrigins && kOriginsFit) row.origins[i] = origin_of(taken);
       if constexpr (kTracksOrigins && !kOriginsFit) simt::add_if(take_right, row.took_right, 1U << i);
       const Element next = at(lesser(taken + kSize, right_end - kSize));
       if (take_right) {

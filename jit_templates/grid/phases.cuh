@@ -2,7 +2,7 @@
 //
 // Tasks are numbered through all phases, and a block takes the next number, its ticket, when it is free. So a block
 // only ever waits for blocks that are running, however few of the grid fit on the GPU. Whoever finishes a phase opens
-// the next. Zeroed state is phase 0 with one task.
+// the next. The state starts as zeros.
 #pragma once
 
 #include "block/team.cuh"
@@ -20,10 +20,10 @@ inline constexpr u64 kNoMorePhases = ~u64{0};
 // Lives in shared memory, and is used by thread 0 of the block.
 class Scheduler {
  public:
-  SEGSORT_DEVICE void start() {
+  SEGSORT_DEVICE void start(u64 first_tasks) {
     phase_ = 0;
     first_ticket_ = 0;
-    last_ticket_ = 0;
+    last_ticket_ = first_tasks - 1;
     unreported_ = 0;
   }
 
@@ -71,14 +71,15 @@ struct PhaseStorage {
   Task task;
 };
 
-// Runs rounds of kSteps phases with all blocks. One thread calls open(round, step), which returns the phase's number of
-// tasks, or 0 to stop; then some block calls run(team, round, step, index) for each.
+// Runs rounds of kSteps phases with all blocks. The first phase has so many tasks, and at least one. For each later one
+// a thread calls open(round, step), which returns their number, or 0 to stop. Some block calls
+// run(team, round, step, index) for each.
 template <int kSteps, int kThreads, class Open, class Run>
-SEGSORT_DEVICE void run_phases(PhaseState& state, PhaseStorage<kThreads>& storage, Open open, Run run) {
-  // Phase 0 only opens phase 1.
-  const auto round_of = [](u64 phase) { return int(phase - 1) / kSteps; };
-  const auto step_of = [](u64 phase) { return int(phase - 1) % kSteps; };
-  if (simt::thread_index() == 0) storage.scheduler.start();
+SEGSORT_DEVICE void run_phases(PhaseState& state, PhaseStorage<kThreads>& storage, u64 first_tasks, Open open,
+                               Run run) {
+  const auto round_of = [](u64 phase) { return int(phase) / kSteps; };
+  const auto step_of = [](u64 phase) { return int(phase) % kSteps; };
+  if (simt::thread_index() == 0) storage.scheduler.start(first_tasks);
   for (;;) {
     const Team team = Team::of_block(&storage.team);
     if (team.thread() == 0)
@@ -87,7 +88,7 @@ SEGSORT_DEVICE void run_phases(PhaseState& state, PhaseStorage<kThreads>& storag
     const Task task = storage.task;
     const int phase = simt::uniform(int(task.phase));
     if (phase == int(kNoMorePhases)) return;
-    if (phase > 0) run(team, round_of(phase), step_of(phase), task.index);
+    run(team, round_of(phase), step_of(phase), task.index);
     team.sync();
   }
 }

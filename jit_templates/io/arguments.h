@@ -7,9 +7,9 @@ namespace segsort {
 
 inline constexpr i64 kMostItems = i64{1} << 40;
 
-// Where items are. A long segment goes from the input to and fro between two spare copies, and then to the output. The
-// second spare is the output itself, wherever that has room for all items.
-enum Place : u32 { kInput, kSpare, kSecondSpare, kOutput, kPlaces };
+// Where items are. A long segment goes from the input by way of the ring to the output, and may stop in two spare
+// copies. The second spare is the output itself, wherever that has room for all items.
+enum Place : u32 { kInput, kOutput, kRing, kSpare, kSecondSpare, kPlaces };
 
 // Consecutive items that are sorted together. The first `kept` of the result go to `target` onwards.
 struct Part {

@@ -40,31 +40,32 @@ SEGSORT_DEVICE typename Item::Unit unit_of(Cell<Item> cell, int i) {
   return typename Item::Unit(cell >> 8 * Item::kUnitSize * i);
 }
 
-template <class Item>
+template <Reuse kReuse = Reuse::kLikely, class Item>
 SEGSORT_DEVICE Cell<Item> load_cell_if(bool condition, const Item* source, Cell<Item> otherwise) {
   Item item;
 #pragma unroll
   for (int i = 0; i < Item::kUnitsInCell; ++i) {
-    item.units[i] = simt::load_if(condition, source->units + i, unit_of<Item>(otherwise, i));
+    item.units[i] = simt::load_if<kReuse>(condition, source->units + i, unit_of<Item>(otherwise, i));
   }
   return cell_of(item);
 }
 
-template <class Item>
+template <Reuse kReuse = Reuse::kLikely, class Item>
 SEGSORT_DEVICE void store_cell_if(bool condition, Item* target, Cell<Item> cell) {
 #pragma unroll
-  for (int i = 0; i < Item::kUnitsInCell; ++i) simt::store_if(condition, target->units + i, unit_of<Item>(cell, i));
+  for (int i = 0; i < Item::kUnitsInCell; ++i)
+    simt::store_if<kReuse>(condition, target->units + i, unit_of<Item>(cell, i));
 }
 
 // The cell is there after simt::wait_for_copies().
-template <class Item>
+template <Reuse kReuse = Reuse::kLikely, class Item>
 SEGSORT_DEVICE void fetch_cell_if(bool condition, Cell<Item>* target, const Item* source) {
   if constexpr (Item::kUnitSize < 4) {
-    *target = load_cell_if(condition, source, 0);
+    *target = load_cell_if<kReuse>(condition, source, 0);
   } else {
 #pragma unroll
     for (int i = 0; i < Item::kUnitsInCell; ++i) {
-      simt::copy_async_if(condition, reinterpret_cast<typename Item::Unit*>(target) + i, source->units + i);
+      simt::copy_async_if<kReuse>(condition, reinterpret_cast<typename Item::Unit*>(target) + i, source->units + i);
     }
   }
 }

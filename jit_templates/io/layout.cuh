@@ -1,6 +1,7 @@
 // A layout says where the slots of a tile are in the arrays. It takes a slot as `first + step`, in the two parts that
 // block/slots.cuh explains.
 //   kItems                        the slots of each thread
+//   kAfterReads, kAfterWrites     whether the items are worth keeping in the cache
 //   holds(first, step)            whether the slot has an item
 //   source(array, first, step)    where that is read from
 //   some_index(first, step)       the same as an index; for an empty slot, that of another item of the tile
@@ -37,6 +38,8 @@ struct Destination {
 template <int kItemsPerThread>
 struct Span : Anchor {
   static constexpr int kItems = kItemsPerThread;
+  static constexpr Reuse kAfterReads = Reuse::kLikely;
+  static constexpr Reuse kAfterWrites = Reuse::kLikely;
 
   int length;
   Destination to{0, begin, length};
@@ -59,6 +62,13 @@ struct Span : Anchor {
   SEGSORT_DEVICE Destination destination(const Team& /*team*/) const { return to; }
 };
 
+// For items that are read for the last time, and should leave the cache to others.
+template <class Layout, Reuse kWritten>
+struct Streamed : Layout {
+  static constexpr Reuse kAfterReads = Reuse::kNone;
+  static constexpr Reuse kAfterWrites = kWritten;
+};
+
 // The layout for reading a column. It differs only where a tile has items of several rows (passes/plan/bin_layout.cuh).
 template <class Layout, class AnyColumn>
 SEGSORT_DEVICE const Layout& as_stored(const Layout& layout, const AnyColumn& /*column*/) {
@@ -79,7 +89,11 @@ SEGSORT_DEVICE bool keeps(const Layout& layout, Slot slot) {
 // Visits the slots of this thread's stripe, each with the place in an array that it is read from, or written to.
 template <class Layout, class T, class Visit>
 SEGSORT_DEVICE void for_each_source(const Team& team, const Layout& layout, T* array, Visit visit) {
-  for_each_slot<Layout::kItems>(team, [&](Slot slot) { visit(slot, layout.source(array, slot.first, slot.step())); });
+  if constexpr (requires { layout.for_each_source(team, array, visit); }) {
+    layout.for_each_source(team, array, visit);
+  } else {
+    for_each_slot<Layout::kItems>(team, [&](Slot slot) { visit(slot, layout.source(array, slot.first, slot.step())); });
+  }
 }
 
 template <class Layout, class T, class Visit>

@@ -92,6 +92,18 @@ class Mover {
     });
   }
 
+  // For a team: each slot's item stays in its slot. The source is not the target, nor computed.
+  template <class Layout>
+  SEGSORT_DEVICE void copy(const Team& team, const Layout& layout) const {
+    if constexpr (Item::kCellSize == 4) {
+      const auto cells = load(team, layout, 0);
+      write(team, layout, [&](Slot slot) { return cells[slot.item]; });
+    } else {
+      gather<64>(team, layout, layout.to.target, layout.to.kept,
+                 [&](int slot) { return int(layout.some_index(slot, 0) - layout.begin); });
+    }
+  }
+
   // For one thread: a narrow item that it knows without reading.
   SEGSORT_DEVICE void put(bool happens, i64 target, Cell<Item> cell) const {
     store_cell_if(happens, targets_ + target, share_.of(cell));
@@ -115,7 +127,7 @@ class Mover {
                             [&](Slot slot) { cells[slot.item] = holds(layout, slot) ? cells[slot.item] : otherwise; });
     } else {
       for_each_read(team, layout, [&](Slot slot, bool is_held, const Item* source) {
-        cells[slot.item] = load_cell_if(is_held, source, otherwise);
+        cells[slot.item] = load_cell_if<Layout::kAfterReads>(is_held, source, otherwise);
       });
     }
     return cells;
@@ -144,8 +156,9 @@ class Mover {
       const Stripe<Cell<Item>, kItems> computed = compute(team, layout);
       for_each_slot<kItems>(team, [&](Slot slot) { cells[slot] = computed[slot.item]; });
     } else {
-      for_each_read(team, layout,
-                    [&](Slot slot, bool is_held, const Item* source) { fetch_cell_if(is_held, cells + slot, source); });
+      for_each_read(team, layout, [&](Slot slot, bool is_held, const Item* source) {
+        fetch_cell_if<Layout::kAfterReads>(is_held, cells + slot, source);
+      });
     }
   }
 
@@ -154,7 +167,7 @@ class Mover {
   template <class Layout, class CellFor>
   SEGSORT_DEVICE void write(const Team& team, const Layout& layout, CellFor cell_for) const {
     for_each_target(team, layout, targets_, [&](Slot slot, Target* target) {
-      store_cell_if(keeps(layout, slot), target, share_.of(Cell<Item>(cell_for(slot))));
+      store_cell_if<Layout::kAfterWrites>(keeps(layout, slot), target, share_.of(Cell<Item>(cell_for(slot))));
     });
   }
 

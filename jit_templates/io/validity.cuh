@@ -31,7 +31,7 @@ SEGSORT_DEVICE u32 read_bitmap(const Mask& mask, i64 first, int count, int step 
   const int end = count > 0 ? shift + count : 0;
   Bits bits = 0;
 #pragma unroll
-  for (int i = 0; i < kBytes; ++i) bits |= Bits{simt::load_if<u8>(8 * i < end, bytes + step + i, 0)} << 8 * i;
+  for (int i = 0; i < kBytes; ++i) bits |= Bits{simt::load_if(8 * i < end, bytes + step + i, u8{0})} << 8 * i;
   return u32(bits >> shift);
 }
 

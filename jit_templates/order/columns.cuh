@@ -32,7 +32,7 @@ struct KeyColumn {
     const Mask& mask = args.mask;
     const i64 bit = mask.bit_offset + item;
     const i64 byte = mask.bits == nullptr ? 0 : mask.has_bytes() ? item : bit >> 3;
-    return (simt::load_if<u8>(mask.bits != nullptr, mask.bits + byte, 0xff) &
+    return (simt::load_if(mask.bits != nullptr, mask.bits + byte, u8{0xff}) &
             (mask.has_bytes() ? 0xff : 1 << (bit & 7))) != 0;
   }
 

@@ -4,6 +4,7 @@
 //   decode(radix_key)      a scalar with that radix key
 //   is_unique(bounds)      whether only one scalar has each radix key in the bounds
 //   last_scalar()          one that no other comes after
+//   is_last_if_nan(scalar) for floats: whether a NaN with its sign comes after the numbers
 // With kComparesFloats the float unit can compare scalars as they are, which is quicker than encoding them:
 //   earlier(a, b)          one with the lesser radix key; for 16 bits, in each half
 //   later(a, b)            the same for the greater
@@ -82,6 +83,7 @@ struct TotalOrderEncoding : Format {
   }
   static SEGSORT_DEVICE bool is_unique(Bounds<RadixKey> /*bounds*/) { return true; }
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kGreatest); }
+  static SEGSORT_DEVICE bool is_last_if_nan(RadixKey scalar) { return encode(scalar) >= kSignBit; }
 };
 
 // The order of numbers: both zeros share a radix key, and all NaNs share the greatest or the least.
@@ -125,6 +127,7 @@ struct NumericEncoding : Format {
   }
 
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
+  static SEGSORT_DEVICE bool is_last_if_nan(RadixKey /*scalar*/) { return kNanIsLast; }
 
   static SEGSORT_DEVICE u32 first_scalar() {
     return kNanIsLast ? kInfinity | (kDescending ? 0 : kSignBit) : kSignBit - 1;

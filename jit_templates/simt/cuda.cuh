@@ -195,11 +195,19 @@ SEGSORT_DEVICE u64 load_relaxed(const u64* source) {
   return value;
 }
 
+// Later accesses see all that came before the store that it reads. It costs less than a fence.
+SEGSORT_DEVICE u64 load_acquire(const u64* source) {
+  u64 value;
+  asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(source) : "memory");
+  return value;
+}
+
 SEGSORT_DEVICE void store_relaxed(u64* target, u64 value) {
   asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(target), "l"(value) : "memory");
 }
 
 SEGSORT_DEVICE void pause() { __nanosleep(100); }
+SEGSORT_DEVICE u64 clock() { return clock64(); }
 
 SEGSORT_DEVICE void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
@@ -209,38 +217,50 @@ SEGSORT_DEVICE void prefetch(const void* address) {
 // all that leads up to it, so that no two could overlap.
 #define SEGSORT_IF(condition, instruction) "{ .reg .pred p; setp.ne.u32 p, " condition ", 0; @p " instruction "; }"
 
-template <class T>
+template <Reuse kReuse = Reuse::kLikely, class T>
 SEGSORT_DEVICE T load_if(bool condition, const T* source, T otherwise) {
   Choose<sizeof(T) == 8, u64, u32> value = otherwise;
-#define SEGSORT_LOAD(type, constraint) \
+#define SEGSORT_LOAD_AS(type, constraint) \
   asm volatile(SEGSORT_IF("%1", "ld.global." type " %0, [%2]") : constraint(value) : "r"(u32(condition)), "l"(source))
-  if constexpr (sizeof(T) == 1) SEGSORT_LOAD("u8", "+r");
-  if constexpr (sizeof(T) == 2) SEGSORT_LOAD("u16", "+r");
-  if constexpr (sizeof(T) == 4) SEGSORT_LOAD("u32", "+r");
-  if constexpr (sizeof(T) == 8) SEGSORT_LOAD("u64", "+l");
+#define SEGSORT_LOAD(size, type, constraint)                                                        \
+  if constexpr (sizeof(T) == (size) && kReuse == Reuse::kLikely) SEGSORT_LOAD_AS(type, constraint); \
+  if constexpr (sizeof(T) == (size) && kReuse == Reuse::kNone) SEGSORT_LOAD_AS("cs." type, constraint)
+  SEGSORT_LOAD(1, "u8", "+r");
+  SEGSORT_LOAD(2, "u16", "+r");
+  SEGSORT_LOAD(4, "u32", "+r");
+  SEGSORT_LOAD(8, "u64", "+l");
   if constexpr (sizeof(T) < 4) __builtin_assume(value == T(value));
   return sizeof(T) <= 8 ? T(value) : condition ? *source : otherwise;
 }
 
-template <class T>
+template <Reuse kReuse = Reuse::kLikely, class T>
 SEGSORT_DEVICE void store_if(bool condition, T* target, T value) {
-#define SEGSORT_STORE(type, operand) \
+#define SEGSORT_STORE_AS(type, operand) \
   asm volatile(SEGSORT_IF("%0", "st.global." type " [%1], %2")::"r"(u32(condition)), "l"(target), operand)
-  if constexpr (sizeof(T) == 1) SEGSORT_STORE("u8", "r"(u32(value)));
-  if constexpr (sizeof(T) == 2) SEGSORT_STORE("u16", "r"(u32(value)));
-  if constexpr (sizeof(T) == 4) SEGSORT_STORE("u32", "r"(value));
-  if constexpr (sizeof(T) == 8) SEGSORT_STORE("u64", "l"(value));
+#define SEGSORT_STORE(size, type, operand)                                                        \
+  if constexpr (sizeof(T) == (size) && kReuse == Reuse::kLikely) SEGSORT_STORE_AS(type, operand); \
+  if constexpr (sizeof(T) == (size) && kReuse == Reuse::kNone) SEGSORT_STORE_AS("cs." type, operand)
+  SEGSORT_STORE(1, "u8", "r"(u32(value)));
+  SEGSORT_STORE(2, "u16", "r"(u32(value)));
+  SEGSORT_STORE(4, "u32", "r"(value));
+  SEGSORT_STORE(8, "u64", "l"(value));
   if (sizeof(T) > 8 && condition) *target = value;
 }
 
-// Copies from global to shared memory. The target is undefined until this thread's next wait_for_copies.
-template <class T>
+// Copies from global to shared memory. The target is undefined until this thread next waits for copies.
+template <Reuse kReuse = Reuse::kLikely, class T>
 SEGSORT_DEVICE void copy_async_if(bool condition, T* target, const T* source) {
-  if constexpr (__CUDA_ARCH__ >= 800 && sizeof(T) >= 4) {
-    asm volatile(SEGSORT_IF("%0", "cp.async.ca.shared.global [%1], [%2], %3")::"r"(u32(condition)),
-                 "r"(u32(__cvta_generic_to_shared(target))), "l"(source), "n"(sizeof(T)));
+  const auto address = u32(__cvta_generic_to_shared(target));
+  if constexpr (__CUDA_ARCH__ < 800 || sizeof(T) < 4) {
+    *target = load_if<kReuse>(condition, source, T{});
+  } else if constexpr (kReuse == Reuse::kLikely) {
+    asm volatile(SEGSORT_IF("%0", "cp.async.ca.shared.global [%1], [%2], %3")::"r"(u32(condition)), "r"(address),
+                 "l"(source), "n"(sizeof(T)));
   } else {
-    *target = load_if(condition, source, T{});
+    u64 policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile(SEGSORT_IF("%0", "cp.async.ca.shared.global.L2::cache_hint [%1], [%2], %3, %4")::"r"(u32(condition)),
+                 "r"(address), "l"(source), "n"(sizeof(T)), "l"(policy));
   }
 }
 
@@ -271,18 +291,23 @@ SEGSORT_DEVICE bool has_bit(u32 bits, int index) {
 }
 
 SEGSORT_DEVICE int popcount(u32 value) { return __popc(value); }
-SEGSORT_DEVICE u32 reverse_bits(u32 value) { return __brev(value); }
 SEGSORT_DEVICE u32 rotate_left(u32 value, int bits) { return __funnelshift_l(value, value, bits); }
 SEGSORT_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 SEGSORT_DEVICE int leading_zeros(u32 value) { return __clz(value); }
 
 SEGSORT_DEVICE float absolute(float value) { return fabsf(value); }
 
+// Clamps to [0, 1]. A NaN gives 0.
+SEGSORT_DEVICE float saturate(float value) { return __saturatef(value); }
+
 // To within 2^-21 of the quotient; 0 if the divisor is above 2^126.
 SEGSORT_DEVICE float divide_roughly(float dividend, float divisor) { return __fdividef(dividend, divisor); }
 
 // Never fused with an addition, so that it rounds alike wherever it is used.
 SEGSORT_DEVICE f64 multiply(f64 a, f64 b) { return __dmul_rn(a, b); }
+
+// Always fused, for the same reason.
+SEGSORT_DEVICE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 
 SEGSORT_DEVICE float square_root_roughly(float value) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));

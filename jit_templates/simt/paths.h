@@ -16,6 +16,7 @@
   X(CandidatesRankedByPairs) \
   X(CopyTurned) \
   X(CutAnotherRound) \
+  X(DealCrowd) \
   X(Equalize) \
   X(Fill) \
   X(FilterFirstRound) \
@@ -28,18 +29,23 @@
   X(GatherGaps) \
   X(LeastWholeKeys) \
   X(LongPieces) \
+  X(LongSortBucketTooLong) \
+  X(LongSortCoarse) \
+  X(LongSortDenseKeys) \
+  X(LongSortEqualKeys) \
+  X(LongSortFirstRound) \
+  X(LongSortJoined) \
+  X(LongSortLaterRound) \
+  X(LongSortOnlyGathered) \
+  X(LongSortRingWraps) \
+  X(LongSortSplitters) \
+  X(LongSortStalled) \
+  X(LongSortTileMended) \
+  X(LongSortUnwanted) \
   X(MendGroup) \
-  X(MergeFirstBatch) \
-  X(MergeGivenUp) \
-  X(MergeLaterBatch) \
   X(MergeSortGivenUp) \
   X(MoverDeclaredUnits) \
   X(MoverWiderUnits) \
-  X(PartitionEvenCut) \
-  X(PartitionFirstLevel) \
-  X(PartitionLaterLevel) \
-  X(PartitionOnlyWantedBuckets) \
-  X(PartitionTally) \
   X(PickEarlierCandidatesDropped) \
   X(PickManyPass) \
   X(PickOverflow) \
@@ -78,6 +84,7 @@
   X(SelectSurveyed) \
   X(SettleTiesRound) \
   X(SharedBitsRemoved) \
+  X(Tally) \
   X(TiesGroupPastTheTile) \
   X(TiesSegmentsApart)
 // clang-format on

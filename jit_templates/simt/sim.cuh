@@ -140,23 +140,25 @@ inline void atomic_and(u32* target, u32 value) { *target &= value; }
 
 inline void fence() {}
 inline u64 load_relaxed(const u64* source) { return *source; }
+inline u64 load_acquire(const u64* source) { return *source; }
 inline void store_relaxed(u64* target, u64 value) { *target = value; }
 inline void pause() { RestoreRunning().thread->pause(); }
+inline u64 clock() { return running->block_index; }
 
 // Reads, so that a memory checker sees an address outside the arrays.
 inline void prefetch(const void* address) { (void)*static_cast<const volatile char*>(address); }
 
-template <class T>
+template <Reuse = Reuse::kLikely, class T>
 T load_if(bool condition, const T* source, T otherwise) {
   return condition ? *source : otherwise;
 }
 
-template <class T>
+template <Reuse = Reuse::kLikely, class T>
 void store_if(bool condition, T* target, T value) {
   if (condition) *target = value;
 }
 
-template <class T>
+template <Reuse = Reuse::kLikely, class T>
 void copy_async_if(bool condition, T* target, const T* source) {
   if (condition) running->copy_async(target, source, sizeof(T));
 }
@@ -176,15 +178,12 @@ void add_if(bool condition, T& target, T step) {
 
 inline bool has_bit(u32 bits, int index) { return (bits >> index & 1) != 0; }
 inline int popcount(u32 value) { return __builtin_popcount(value); }
-inline u32 reverse_bits(u32 value) {
-  u32 reversed = 0;
-  for (int bit = 0; bit < 32; ++bit) reversed = reversed << 1 | (value >> bit & 1);
-  return reversed;
-}
 inline u32 rotate_left(u32 value, int bits) { return value << (bits & 31) | value >> (-bits & 31); }
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
 inline float absolute(float value) { return __builtin_fabsf(value); }
+inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline float saturate(float value) { return value > 0 ? lesser(value, 1.0F) : 0; }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
 inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }
 

@@ -28,6 +28,9 @@ struct Registers {
   u32 at[sizeof(T) / 4];
 };
 
+// Whether data is worth keeping in the L2 cache after an access.
+enum class Reuse { kLikely, kNone };
+
 // For a kernel or a step that needs no shared memory.
 struct NoStorage {};
 

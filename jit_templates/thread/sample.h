@@ -6,8 +6,8 @@
 namespace segsort {
 
 // One position in each stride, scrambled so that periodic keys are sampled fairly.
-constexpr i64 sample_position(u32 sample, i64 stride) {
-  u32 hash = (sample + 1) * 0x9e3779b1U;
+constexpr i64 sample_position(u32 sample, i64 stride, u32 salt = 0) {
+  u32 hash = (sample + 1 + salt) * 0x9e3779b1U;
   hash = (hash ^ hash >> 15) * 0x85ebca6bU;
   hash ^= hash >> 13;
   return sample * stride + (stride * (hash >> 17) >> 15);

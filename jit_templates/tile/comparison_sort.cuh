@@ -1,4 +1,4 @@
-// Sorts or merges a tile with the user's comparator. Narrow keys are merged on chip. Wide ones stay in global memory,
+// Sorts a tile with the user's comparator. Narrow keys are merged on chip. Wide ones stay in global memory,
 // and their slots are merged instead.
 #pragma once
 
@@ -30,12 +30,6 @@ class ComparisonSort {
     merger(nulls.keys()).sort();
     if constexpr (kKeysOnChip) nulls.insert_keys(io_.tile.keys, [](KeyCell key) { return key; });
     if constexpr (!kKeysOnChip || kHasValues) nulls.insert_origins();
-  }
-
-  // The slots before `middle` are in order, and so are the others. None is null.
-  SEGSORT_DEVICE void merge(int middle, int end) const {
-    wait_for_elements();
-    merger({0, end, end}).merge_halves(middle);
   }
 
   SEGSORT_DEVICE void write() const {

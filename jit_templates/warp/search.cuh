@@ -6,11 +6,11 @@
 namespace segsort {
 
 // The first index in [low, high) where the predicate holds, which it does from there on, or `high`.
-template <class Predicate>
-SEGSORT_DEVICE i64 warp_first_true(int lane, i64 low, i64 high, Predicate holds) {
+template <class Index, class Predicate>
+SEGSORT_DEVICE Index warp_first_true(int lane, Index low, Index high, Predicate holds) {
   while (low < high) {
-    const i64 step = ceil_div<i64>(high - low, kWarpSize);
-    const i64 probe = low + (lane + 1) * step - 1;
+    const Index step = ceil_div<Index>(high - low, kWarpSize);
+    const Index probe = low + (lane + 1) * step - 1;
     const int first = lowest_bit(simt::ballot(probe >= high || holds(probe)));
     if (first < 0) return high;
     high = lesser(high, low + (first + 1) * step - 1);

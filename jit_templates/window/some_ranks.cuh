@@ -3,6 +3,7 @@
 // has a few places of its own after that copy, so it may overlap others.
 #pragma once
 
+#include "block/team.cuh"
 #include "window/neighbours.h"
 #include "window/windows.cuh"
 
@@ -41,15 +42,16 @@ struct SomeRanks : AllRanks {
     if (kInterpolates && ranks.high != ranks.low) visit(i * kPlacesPerRank + 1, int(ranks.high));
   }
 
-  // Whether any rank from `begin` to before `end` is.
-  SEGSORT_DEVICE bool wants(i64 begin, i64 end, i64 keys) const {
-    bool is_wanted = false;
+  // The first and the last of `count` ranks from `begin` that are, counted from there. They cross if none is.
+  SEGSORT_DEVICE Bounds<i64> wanted(i64 begin, i64 count, i64 keys) const {
+    Bounds<i64> found{count, -1};
 #pragma unroll 1
     for (int i = 0; i < runs(); ++i) {
       const Neighbours ranks = run(i, keys);
-      is_wanted = is_wanted || (ranks.low < end && begin <= ranks.high);
+      const Bounds<i64> within{greater<i64>(ranks.low - begin, 0), lesser(ranks.high - begin, count - 1)};
+      if (within.low <= within.high) found = {lesser(found.low, within.low), greater(found.high, within.high)};
     }
-    return is_wanted && begin < end;
+    return found;
   }
 };
 

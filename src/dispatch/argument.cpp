@@ -67,8 +67,8 @@ Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, cons
   return {.num_items = problem.items,
           .segments = segments_of(args, problem),
           .rows = rows_of(args, problem.bounds.row_length),
-          .keys = {const_cast<void*>(args.keys_in), nullptr, nullptr, args.keys_out},
-          .values = {const_cast<void*>(args.values_in), nullptr, nullptr, args.values_out},
+          .keys = {const_cast<void*>(args.keys_in), args.keys_out},
+          .values = {const_cast<void*>(args.values_in), args.values_out},
           .top_k = {.k = args.k, .k_per_segment = args.k_per_segment, .fills_values = args.value_fill != nullptr},
           .validity = problem.check == Check::kOnly ? ValidityArguments{} : validity_of(args),
           .answer = {args.results, args.offsets_out, args.weights, outputs_of(spec, args)}};

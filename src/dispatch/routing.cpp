@@ -29,9 +29,8 @@ class Router {
     target_ = route_.reorders() ? Holder::kRanking : sorted;
     add_planner();
     if (classes_.selects) add_selection();
-    const i64 longest_left = route_.has_long() ? add_splitting() : 0;
+    if (route_.has_long()) add_long_segments();
     add_pieces();
-    if (longest_left > longest_piece_) add_merge(longest_left);
     if (route_.reorders()) {
       source_ = std::exchange(target_, sorted);
       add(kReorderPass);
@@ -109,45 +108,45 @@ class Router {
     if (problem_.longest > route_.policy.select.longest_unsurveyed) route_.needs_scratch = true;
   }
 
-  // Returns the length of the longest part that is then left.
-  i64 add_splitting() {
+  void add_long_segments() {
     Spares& spares = route_.spares;
     spares.items = problem_.items;
-    i64 longest = problem_.longest;
+    spares.longest = problem_.longest;
     const bool filters = traits_.filters() && !problem_.skips_filter;
     if (filters) {
-      add(kFilterPass, {longest_piece_, longest});
-      spares.tiny_parts += 2 * route_.most_long();  // the last piece of a segment's keys, and of its nulls
+      add(kFilterPass, {longest_piece_, spares.longest});
+      spares.has_first = true;
+      spares.tiny_parts = 2 * route_.most_long();  // the last piece of a segment's keys, and of its nulls
       if (traits_.may_select()) {
         spares.items = most_candidates(route_);
-        longest = most_candidates_of_one(route_);
+        spares.longest = most_candidates_of_one(route_);
       }
     }
-    if (longest <= longest_piece_ || traits_.has_comparator()) return longest;
+    if (spares.longest <= longest_piece_) return;
 
+    const Lengths lengths{longest_piece_, spares.longest};
     const bool is_small = problem_.items <= route_.policy.rank_runs.most_runs * longest_piece_;
     if (is_small && traits_.may_rank_runs() && !filters) {
-      add(kRankRunsPass, {longest_piece_, longest}).is_idle = true;  // the kernel of the pieces does its work
+      add(kRankRunsPass, lengths).is_idle = true;  // the kernel of the pieces does its work
+      spares.has_first = true;
+    } else if (traits_.tallies()) {
+      add(kTallyPass, lengths);
     } else {
-      add(kPartitionPass, {longest_piece_, longest});
+      add(kLongSortPass, lengths);
+      spares.has_first = filters || has_coarse_ranges(route_);
       spares.has_second = true;
-      spares.tiny_parts += most_tiny_buckets(route_);
+      spares.in_ring = ring_tiles(route_) * route_.policy.long_sort.capacity();
     }
-    return longest_piece_;
   }
 
   void add_pieces() {
     const bool has_long_pieces = classes_.pieced > longest_piece_;
     if (route_.policy.long_pieces.exist() && problem_.longest > longest_piece_)
       add(kLongPiecesPass, {longest_piece_, classes_.pieced}).is_idle = !has_long_pieces;
-    if (has_pieces() && !(has_long_pieces && problem_.has_one_length()))
-      add(kPiecesPass, {classes_.picked, std::min<i64>(classes_.pieced, longest_piece_)});
-  }
-
-  void add_merge(i64 longest) {
-    add(kMergePass, {longest_piece_, longest});
-    route_.spares.has_second = true;
-    route_.spares.tiny_parts += route_.most_long();  // a segment's last run
+    if (!has_pieces() || (has_long_pieces && problem_.has_one_length())) return;
+    const bool has_parts = route_.has(kFilterPass) || route_.has(kRankRunsPass);
+    add(kPiecesPass, {classes_.picked, std::min<i64>(classes_.pieced, longest_piece_)}).is_idle =
+        route_.has_long() && problem_.has_one_length() && !has_parts;
   }
 
   void add_answer() {

@@ -47,7 +47,8 @@ void Scratch::carve_spares(Arena& arena) {
   const Traits& traits = route_.traits;
   const auto carve = [&](void* Items::*array, const Footprint& item, bool target_serves) {
     const i64 bytes = route_.spares.items * item.size;
-    spare_.*array = arena.take_bytes(bytes);
+    if (route_.spares.has_first) spare_.*array = arena.take_bytes(bytes);
+    ring_.*array = arena.take_bytes(route_.spares.in_ring * item.size);
     if (route_.spares.has_second && !target_serves) second_spare_.*array = arena.take_bytes(bytes);
   };
   carve(&Items::keys, traits.key, !traits.top_k && binary_.writes_keys);
@@ -70,6 +71,7 @@ void Scratch::redirect(Arguments& args, const Stage& stage, int round) const {
 
   // Answers read the sorted copy as the spare.
   put(kSpare, stage.source == Holder::kSortedCopy ? sorted_copies_[0] : spare_);
+  put(kRing, ring_);
   put(kSecondSpare, {second_spare_.keys != nullptr ? second_spare_.keys : args.keys[kOutput],
                      second_spare_.values != nullptr ? second_spare_.values : args.values[kOutput]});
 }

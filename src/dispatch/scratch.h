@@ -43,6 +43,7 @@ class Scratch {
   i64* null_counts_ = nullptr;
   i64 first_found_ = 0;
   Items spare_;
+  Items ring_;
   Items second_spare_;  // null where the target serves
 };
 

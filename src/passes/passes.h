@@ -9,12 +9,12 @@
 namespace segsort {
 
 extern const Pass kBoundsPass, kMasksPass, kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass,
-    kSelectPass, kFilterPass, kRankRunsPass, kPartitionPass, kLongPiecesPass, kPiecesPass, kMergePass, kReorderPass,
+    kSelectPass, kFilterPass, kRankRunsPass, kLongSortPass, kLongPiecesPass, kPiecesPass, kTallyPass, kReorderPass,
     kPackPass, kTiesPass, kPlacePass, kQuantilesPass, kGatherPass, kFillNullsPass, kCopyPass;
 
 inline constexpr std::array kPasses{&kBoundsPass,   &kMasksPass,     &kGapsPass,       &kClearPass,  &kPlanPass,
                                     &kBunchPass,    &kPickPass,      &kSurveyPass,     &kSelectPass, &kFilterPass,
-                                    &kRankRunsPass, &kPartitionPass, &kLongPiecesPass, &kPiecesPass, &kMergePass,
+                                    &kRankRunsPass, &kLongSortPass,  &kLongPiecesPass, &kPiecesPass, &kTallyPass,
                                     &kReorderPass,  &kPackPass,      &kTiesPass,       &kPlacePass,  &kQuantilesPass,
                                     &kGatherPass,   &kFillNullsPass, &kCopyPass};
 
@@ -39,6 +39,8 @@ i64 longest_unsurveyed(const Route& route);
 i64 most_candidates(const Route& route);
 i64 most_candidates_of_one(const Route& route);
 
-i64 most_tiny_buckets(const Route& route);
+// Of the sort of long segments.
+bool has_coarse_ranges(const Route& route);
+i64 ring_tiles(const Route& route);
 
 }  // namespace segsort

@@ -39,10 +39,13 @@ struct Stage {
   bool fills;    // the caller's unused outputs, beside its own work
 };
 
-// Long segments go to and fro between two copies in scratch.
+// The copies of long segments in scratch.
 struct Spares {
-  i64 items = 0;
+  i64 items = 0;  // of all long segments, or of what the filter leaves of them
+  i64 longest = 0;
+  bool has_first = false;
   bool has_second = false;
+  i64 in_ring = 0;
   i64 tiny_parts = 0;  // that are made of them, and may be shorter than the planner's short segments
 };
 

@@ -63,26 +63,26 @@ TEST_F(Columns, WithNoNullsAreWrittenByTheSortItself) {
   EXPECT_TRUE(sorts_drawn_inputs(config, 9));
 }
 
-// A second level writes to the second spare, which for one column would be the output.
-TEST_F(Columns, AreWrittenFromTheSecondSpare) {
+// Equal keys are only copied, and must still be split.
+TEST_F(Columns, AreWrittenFromBucketsOfEqualKeys) {
   const Config config{.key = {}, .columns = {{{SEGSORT_I8}}, {{SEGSORT_U16}, SEGSORT_DESCENDING}}};
-  Input input = make_input(config, {3000000}, Keys::kEqual);
+  Input input = make_input(config, {1000000}, Keys::kEqual);
   Random random(1);
   for (std::int64_t i = 0; i < input.num_items; ++i) {
-    const std::uint64_t pair = random() % 600;
+    const std::uint64_t pair = random() % 100;
     input.columns[0].keys[i] = pair / 4;
     input.columns[1].keys[2 * i + pair / 4 % 2] = pair % 4;
   }
   const Trace trace;
   EXPECT_TRUE(sorts_right(config, input));
-  EXPECT_TRUE(trace.took({Path::kPartitionLaterLevel, Path::kPiecesCopy}));
+  EXPECT_TRUE(trace.took({Path::kLongSortBucketTooLong, Path::kLongSortEqualKeys}));
 }
 
 TEST_F(Columns, AreWrittenFromTallies) {
   const Config config{.key = {}, .columns = {{{SEGSORT_I8}, SEGSORT_DESCENDING}}};
   const Trace trace;
   EXPECT_TRUE(sorts_right(config, make_input(config, {kMostRankedItems + 1}, Keys::kRandomBits)));
-  EXPECT_TRUE(trace.took({Path::kPartitionTally}));
+  EXPECT_TRUE(trace.took({Path::kTally}));
 }
 
 TEST_F(Columns, UniquePairsAreWrittenWithTheirCounts) {

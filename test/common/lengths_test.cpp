@@ -5,7 +5,6 @@
 #include "support/limits.h"
 #include "support/operator_configs.h"
 #include "support/trace.h"
-#include "thread/sample.h"
 
 namespace test {
 namespace {
@@ -72,7 +71,7 @@ TEST_P(SizeClasses, BothSidesOfEveryLongPieceClass) {
     lengths.insert(lengths.end(), {edge, edge + 1});
   Input input = make_input(GetParam(), lengths, Keys::kSmooth);
   EXPECT_TRUE(sorts_right(GetParam(), input));
-  EXPECT_TRUE(trace_.took({Path::kLongPieces, Path::kPartitionFirstLevel}));
+  EXPECT_TRUE(trace_.took({Path::kLongPieces, Path::kLongSortFirstRound}));
   EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort));
 
   // The greatest key ties with the empty slots.
@@ -125,13 +124,6 @@ TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
   EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort));
 }
 
-TEST_P(SizeClasses, LongSegmentsAtTheEdgesOfTilesAndChunks) {
-  const Input input = keeping_all({12288, 12289, 16383, 16384, 16385, 17408, 17409}, Keys::kRandomBits);
-  EXPECT_TRUE(sorts_right(GetParam(), input));
-  EXPECT_TRUE(!GetParam().nullable() || sorts_right(GetParam(), with_few_nulls(input)));
-  EXPECT_TRUE(trace_.took({has_radix_keys_ ? Path::kPartitionFirstLevel : Path::kMergeFirstBatch}));
-}
-
 TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
   const int size = static_cast<int>(GetParam().key_size());
   const int runs = segsort::policy_for(90, {.key = {size, size}, .scalar_size = size}).rank_runs.most_runs;
@@ -145,15 +137,7 @@ TEST_P(SizeClasses, AsManyRunsAsAreRanked) {
   }
   if (!GetParam().may_rank_runs()) return;
   EXPECT_TRUE(trace_.took({Path::kRankRunsTile}));
-  EXPECT_TRUE(trace_.avoided(Path::kPartitionFirstLevel));
-}
-
-TEST_P(SizeClasses, TwoLevelsOfPartitioning) {
-  Input input = keeping_all({5, 1200000, 20000}, Keys::kOneFrequent);
-  input.masks.clear();
-  input.keys_in_place = input.values_in_place = !GetParam().top_k();
-  EXPECT_TRUE(sorts_right(GetParam(), input));
-  EXPECT_TRUE(trace_.took({has_radix_keys_ ? Path::kPartitionLaterLevel : Path::kMergeLaterBatch}));
+  EXPECT_TRUE(trace_.avoided(Path::kLongSortFirstRound));
 }
 
 // The blocks pair each class of more than half their warps with the one that fills the rest.
@@ -197,37 +181,6 @@ INSTANTIATE_TEST_SUITE_P(, SizeClasses,
                          testing::Values(kKeysOnly, kPairs, kWideArgsort, kLessPairs, kNullableKeys, kNullablePairs,
                                          kLargestWithIndices),
                          testing::PrintToStringParamName());
-
-// Every place that a sample of this many buckets reads holds a key below all others, so one bucket gets nearly
-// everything. Then each cut into even buckets peels off only a few powers of two.
-Bytes keys_that_defeat_the_sample(const Config& config, std::int64_t length, int buckets) {
-  const std::size_t size = config.key_size();
-  Bytes keys(length * size);
-  Random random(3);
-  for (std::int64_t i = 0; i < length; ++i) {
-    const std::uint64_t key = i % 40 == 0 ? std::uint64_t{1} << random() % (8 * size - 2) : 1000 + random() % 5;
-    std::memcpy(&keys[i * size], &key, size);
-  }
-  const int samples = buckets * kPolicy.partition.samples_per_bucket;
-  for (int sample = 0; sample < samples; ++sample) {
-    const std::uint64_t key = sample;
-    std::memcpy(
-        &keys[segsort::clustered_sample_position(sample, length / samples, kPolicy.partition.sample_cluster) * size],
-        &key, size);
-  }
-  return keys;
-}
-
-TEST_P(SizeClasses, KeysThatDefeatTheSample) {
-  for (const int buckets : {4, 8}) {
-    Input input = keeping_all({3000 * std::int64_t{buckets}}, Keys::kEqual);
-    input.masks.clear();
-    input.keys = keys_that_defeat_the_sample(GetParam(), input.num_items, buckets);
-    EXPECT_TRUE(sorts_right(GetParam(), input));
-  }
-  if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({Path::kPartitionEvenCut}));
-}
 
 }  // namespace
 }  // namespace test

@@ -124,7 +124,7 @@ TEST_F(Operators, ABrokenComparatorGivesEachSegmentItsOwnItemsOnce) {
       }
     }
   }
-  EXPECT_TRUE(trace.took({Path::kMergeSortGivenUp, Path::kMergeGivenUp}));
+  EXPECT_TRUE(trace.took({Path::kMergeSortGivenUp}));
 }
 
 // The comparator is `a < b`, which is an order on all but the last segment.

@@ -118,7 +118,7 @@ TEST_F(Quantiles, OfLongSegmentsMoveOnlyTheirBuckets) {
     const Input input = make_input(kQuantiles, {kMostRankedItems, 30000}, kind);
     EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(input, {0.5, 0.001})));
   }
-  EXPECT_TRUE(trace.took({Path::kPartitionOnlyWantedBuckets}));
+  EXPECT_TRUE(trace.took({Path::kLongSortUnwanted}));
 
   Input input = make_input(kKthItems, {70000, 70000}, Keys::kRandomBits);
   input.k = 2;

@@ -235,9 +235,8 @@ TEST_F(Rows, StridesReachEveryPass) {
       }
     }
   }
-  EXPECT_TRUE(
-      trace.took({Path::kPlanNarrowRows, Path::kPickRankedInRegisters, Path::kSelectSurveyed, Path::kFilterFirstRound,
-                  Path::kLongPieces, Path::kRankRunsTile, Path::kPartitionFirstLevel}));
+  EXPECT_TRUE(trace.took({Path::kPlanNarrowRows, Path::kPickRankedInRegisters, Path::kSelectSurveyed,
+                          Path::kFilterFirstRound, Path::kLongPieces, Path::kRankRunsTile, Path::kLongSortFirstRound}));
 }
 
 }  // namespace

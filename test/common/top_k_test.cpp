@@ -49,7 +49,7 @@ TEST_F(TopK, EveryKindOfKeysAtEveryScaleOfK) {
       EXPECT_TRUE(sorts_right(kLargestWithIndices, with_k(input, k))) << "keys of kind " << kind;
   }
   EXPECT_TRUE(trace.took(
-      {Path::kPlanPicks, Path::kBucketSortFirstBucketsOnly, Path::kFilterFirstRound, Path::kPartitionFirstLevel}));
+      {Path::kPlanPicks, Path::kBucketSortFirstBucketsOnly, Path::kFilterFirstRound, Path::kLongSortFirstRound}));
 }
 
 TEST_F(TopK, RowsOfOneLength) {
@@ -65,7 +65,7 @@ TEST_F(TopK, WithScratchToSpendALargeKSkipsTheFilter) {
     input.spends_scratch = true;
     const Trace trace;
     EXPECT_TRUE(sorts_right(kLeastRows, input));
-    EXPECT_TRUE(trace.took({3 * length <= kMostRankedItems ? Path::kRankRunsTile : Path::kPartitionFirstLevel}));
+    EXPECT_TRUE(trace.took({3 * length <= kMostRankedItems ? Path::kRankRunsTile : Path::kLongSortFirstRound}));
     EXPECT_TRUE(trace.avoided(Path::kFilterFirstRound));
 
     // What was enough without the flag still is.

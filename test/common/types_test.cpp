@@ -76,8 +76,8 @@ TEST_P(Types, SortLongPieces) {
     EXPECT_TRUE(kind != Keys::kSmooth || trace.avoided(Path::kSampledScale));
   }
   if (GetParam().key_size() > 8 || GetParam().value_size() > 8) return;
-  EXPECT_TRUE(trace.took({Path::kLongPieces}));
-  EXPECT_TRUE(trace.avoided(Path::kPartitionFirstLevel));
+  EXPECT_TRUE(trace.took({GetParam().key_size() + GetParam().value_size() == 1 ? Path::kTally : Path::kLongPieces}));
+  EXPECT_TRUE(trace.avoided(Path::kLongSortFirstRound));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Types, testing::ValuesIn(kConfigs), testing::PrintToStringParamName());
@@ -122,32 +122,18 @@ TEST_F(WideValues, MoveInTheWidestUnitsThatTheirArraysAllow) {
   }
 }
 
-// Bare keys with few radix keys are counted and made anew, but for zeros and NaNs, which share one and differ.
+// Bare keys of 8 bits are counted and made anew.
 using Tallies = DeviceTest;
 
-TEST_F(Tallies, KeepEveryBitOfTheKeys) {
-  Random random(10);
-  for (const Config& config :
-       {kConfigs.at(1), Config{.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST}, kKeysOnly}) {
-    const Trace trace;
-    for (const std::uint32_t first : {0x0000, 0x3c00, 0x7bf0}) {
-      Input input = make_input(config, {140000, 9000}, Keys::kEqual);
-      for (std::int64_t i = 0; i < input.num_items; ++i) {
-        const std::uint32_t key = first + random() % (i % 50 == 0 ? 200 : 24) + random() % 2 * 0x8000;
-        std::memcpy(&input.keys[i * config.key_size()], &key, config.key_size());
-      }
-      input.keys_in_place = first == 0;
-      EXPECT_TRUE(sorts_right(config, input)) << first;
-    }
-    // Wider keys need two levels, so that the second has ranges of few radix keys.
-    Input input = make_input(config, {1200000}, Keys::kEqual);
-    for (std::int64_t i = 0; i < input.num_items; ++i) {
-      const std::uint32_t key = (i % 2 == 0 ? 0 : 0x7bc0) + random() % 100 + random() % 2 * 0x8000;
-      std::memcpy(&input.keys[i * config.key_size()], &key, config.key_size());
-    }
+TEST_F(Tallies, SortLongSegmentsOfBytes) {
+  const Config& config = kConfigs.at(1);
+  const Trace trace;
+  for (const Keys kind : {Keys::kRandomBits, Keys::kExtremes, Keys::kEqual}) {
+    Input input = make_input(config, {140000, 9000}, kind);
+    input.keys_in_place = kind == Keys::kExtremes;
     EXPECT_TRUE(sorts_right(config, input));
-    EXPECT_TRUE(trace.took({Path::kPartitionTally})) << config;
   }
+  EXPECT_TRUE(trace.took({Path::kTally}));
 }
 
 // The simulator runs the tuning of any architecture.
@@ -182,12 +168,13 @@ TEST_F(FixedLengths, BothSidesOfEachKernel) {
       {Path::kPlanSingleItems, Path::kPlanFullRows, Path::kBucketSort, Path::kLongPieces, Path::kRankRunsTile}));
 }
 
-TEST_F(FixedLengths, ReachThePartition) {
+TEST_F(FixedLengths, ReachTheSortOfLongSegments) {
   for (const Config& config : kConfigs) {
     if (config.offset != SEGSORT_NONE) continue;
     const Trace trace;
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(7, kMostRankedItems / 7 + 1), Keys::kSmooth)));
-    EXPECT_TRUE(trace.took({Path::kPartitionFirstLevel})) << config;
+    EXPECT_TRUE(trace.took({config.key_size() + config.value_size() == 1 ? Path::kTally : Path::kLongSortFirstRound}))
+        << config;
   }
 }
 

@@ -14,7 +14,8 @@ namespace {
 using namespace segsort;
 
 // On the architecture that they are tuned for, the benchmark's builds spill nothing. On others they may spill a little,
-// where the alternative is to halve the threads of a multiprocessor.
+// where the alternative is to halve the threads of a multiprocessor. So may long_sort, whose scout and cuts have only
+// the registers of its sorts.
 constexpr int kNoSpill = 0;
 constexpr int kSmallSpill = 48;
 constexpr int kAnySpill = INT_MAX;
@@ -42,11 +43,12 @@ TEST_P(Kernels, FitTheirTarget) {
     const backend::Program program{program_text(spec, binary, kernel.pass), templates()};
     jobs.push_back(std::async(&backend::Compilers::compile_alone, compilers.get(), program, arch));
   }
-  for (auto& job : jobs) {
-    const std::string report = job.get().report;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const std::string report = jobs[i].get().report;
+    const int least = binary.kernels[i].pass == "long_sort" ? kSmallSpill : kNoSpill;
     std::smatch found;
     ASSERT_TRUE(std::regex_search(report, found, std::regex(R"((\d+) bytes stack frame[^]*used (\d+) barriers)")));
-    EXPECT_LE(std::stoi(found[1]), GetParam().stack_bytes) << report;
+    EXPECT_LE(std::stoi(found[1]), std::max(least, GetParam().stack_bytes)) << report;
     if (arch == 89 || arch == 120) {
       EXPECT_LE(2 * std::stoi(found[2]), 24) << "two blocks must share 24 barriers\n" << report;
     }

@@ -1,5 +1,6 @@
 // jit_templates/block/
 #include "block/bucket_sort.cuh"
+#include "block/deal.cuh"
 #include "block/mend.cuh"
 #include "block/merge_sort.cuh"
 #include "block/settle_ties.cuh"
@@ -68,21 +69,36 @@ TEST(MergeSorts, AreStableAtAnyLength) {
   for (const int length : {1, 9, 10, 18, 1000, kSlots}) expect_stable_merge_sort<u64, kItems>(length);
 }
 
-TEST(MergeSorts, MergeTwoRunsInTheirOwnStorage) {
-  using Sort = MergeSort<kMergeTuning, kItems, Ties::kFree, u32>;
-  using Storage = Sort::Storage<kThreads>;
-  auto keys = random_numbers(1500, 1000);
-  std::sort(keys.begin(), keys.begin() + 100);
-  std::sort(keys.begin() + 100, keys.end());
+template <bool kOrderly>
+void expect_a_deal(int buckets, u32 seed) {
+  using Dealer = Deal<kThreads / kWarpSize, kItems, 8, kOrderly, 8>;
+  const auto of_slot = random_numbers(kSlots, buckets, seed);
+  std::vector<u32> origins(kSlots, kSlots);
+  using Storage = std::pair<Team::Storage<kThreads>, std::array<u32, kSlots>>;
   launch<Storage>(1, kThreads, [&](Storage& storage) {
-    const Team team = Team::of_block<kThreads>();
-    if (team.thread() == 0) std::copy(keys.begin(), keys.end(), storage.elements);
+    const Team team = Team::of_block(&storage.first);
+    const Dealer dealer(team, storage.second.data(), buckets);
+    typename Dealer::Words words;
+    for_each_slot<kItems>(team, [&](Slot slot) { words[slot.item] = of_slot[slot]; });
+    dealer.clear();
     team.sync();
-    Sort(team, storage.elements, nullptr, {0, 1500, 1500}).merge_halves(100);
-    if (team.thread() == 0) {
-      EXPECT_EQ(std::vector(storage.elements, storage.elements + 1500), sorted(keys));
-    }
+    dealer.place(words, [&](u32 bucket, u32 start, u32 next_start) {
+      EXPECT_EQ(start, std::ranges::count_if(of_slot, [&](u32 other) { return other < bucket; }));
+      EXPECT_EQ(next_start - start, std::ranges::count(of_slot, bucket));
+    });
+    for_each_slot<kItems>(team, [&](Slot slot) { origins.at(u16(words[slot.item])) = slot; });
   });
+  EXPECT_EQ(sorted(origins), stable_order(std::vector<int>(kSlots)));
+  EXPECT_TRUE(std::ranges::is_sorted(origins, {}, [&](u32 origin) {
+    return std::pair(of_slot.at(origin), kOrderly ? origin / (kWarpSize * kItems) : 0);
+  }));
+}
+
+TEST(Deals, OrderByBucketAndThenByWarp) {
+  for (const int buckets : {1, 3, 129, 737}) {
+    expect_a_deal<true>(buckets, 1);
+    expect_a_deal<false>(buckets, 2);
+  }
 }
 
 // Returns the words that the sort says are in order.

@@ -75,7 +75,7 @@ TEST(Phases, RunEachTaskOnceAndOnlyAfterThePhaseBefore) {
     };
     using Storage = PhaseStorage<kThreads>;
     launch<Storage>(
-        7, kThreads, [&](Storage& storage) { run_phases<2>(state, storage, open, run); }, seed);
+        7, kThreads, [&](Storage& storage) { run_phases<2>(state, storage, tasks[0], open, run); }, seed);
     for (std::size_t phase = 0; phase < tasks.size(); ++phase) EXPECT_EQ(done[phase], low_bits(int(tasks[phase])));
   }
 }

@@ -2,7 +2,6 @@
 #include "policy.h"
 #include "primitives/launch.h"
 #include "warp/bitonic.cuh"
-#include "warp/digit_rank.cuh"
 #include "warp/rank_estimate.cuh"
 #include "warp/search.cuh"
 #include "warp/select.cuh"
@@ -65,24 +64,6 @@ TEST(LeastWords, GoToEveryLaneOfTheGroup) {
   });
 }
 
-TEST(DigitRanks, AreStableAndLeaveTheCounts) {
-  constexpr int kItems = 8;
-  for (const int bits : {2, 5, 8}) {
-    const auto all = random_numbers(kWarpSize * kItems, 1 << bits);
-    launch<DigitCounts>(1, kWarpSize, [&](DigitCounts& counts) {
-      const int lane = lane_index();
-      Digits<kItems> digits{};
-      for (int i = 0; i < kItems; ++i) digits.words[i / 4] |= all[i * kWarpSize + lane] << 8 * (i % 4);
-      const auto ranks = rank_digits(digits, bits, counts, lane);
-      simt::sync_warp();
-      for (int i = 0; i < kItems; ++i) {
-        EXPECT_EQ(ranks[i], std::count(all.data(), &all[i * kWarpSize + lane] + 1, digits[i]));
-        EXPECT_EQ(counts.of[digits[i]], std::count(all.begin(), all.end(), digits[i]));
-      }
-    });
-  }
-}
-
 TEST(WarpSearch, FindsTheFirstTrueIndexAndLooksAtNoneOutside) {
   for (const i64 length : {0, 1, 31, 32, 33, 1000, 100000}) {
     for (const i64 first : {i64{0}, length / 3, greater<i64>(length - 1, 0), length}) {
@@ -91,7 +72,7 @@ TEST(WarpSearch, FindsTheFirstTrueIndexAndLooksAtNoneOutside) {
           EXPECT_TRUE(7 <= index && index < 7 + length);
           return index >= 7 + first;
         };
-        EXPECT_EQ(warp_first_true(lane, 7, 7 + length, holds), 7 + first);
+        EXPECT_EQ(warp_first_true<i64>(lane, 7, 7 + length, holds), 7 + first);
       });
     }
   }

@@ -80,7 +80,7 @@ done
 SEGSORT_DUMP_DIR='my "dump"' "$segsort" build --arch 90 --keys f32 --less closer:by_value:4:4 --code 'my op.cu' -o lined
 dumped=$(echo "$PWD"/my*dump*/*)
 cmp "$dumped/code0.cu" 'my op.cu'
-expect 0 "SEGSORT_KERNEL(merge)" cat "$dumped/merge.sm_90.cu"
-expect 0 .debug_line readelf --sections --wide "$dumped/merge.sm_90.cubin"
-grep -qF merge_sort.cuh "$dumped/merge.sm_90.cubin" || fail "the binary does not name its sources"
+expect 0 "SEGSORT_KERNEL(pieces)" cat "$dumped/pieces.sm_90.cu"
+expect 0 .debug_line readelf --sections --wide "$dumped/pieces.sm_90.cubin"
+grep -qF merge_sort.cuh "$dumped/pieces.sm_90.cubin" || fail "the binary does not name its sources"
 SEGSORT_DUMP_DIR=again expect 1 "SEGSORT_DUMP_DIR must name a folder" "$segsort" build --arch 90 --keys u8 -o lined

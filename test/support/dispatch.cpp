@@ -365,7 +365,7 @@ testing::AssertionResult sorts_right(const Config& config, const Input& input) {
   if (is_small_selection(config, input))
     return sorts_right(config, among_more_items(config, input, kSmallSelection + 1)) << ", by classes of lengths";
   return ranks_runs(config, input)
-             ? sorts_right(config, among_more_items(config, input, kMostRankedItems + 1)) << ", partitioned"
+             ? sorts_right(config, among_more_items(config, input, kMostRankedItems + 1)) << ", in a large dispatch"
              : testing::AssertionSuccess();
 }
 

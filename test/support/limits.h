@@ -17,4 +17,7 @@ constexpr std::int64_t kMostSelected = kPolicy.select.most_k();
 constexpr std::int64_t kTileOfAnswers = kPolicy.answer.tile_items();
 constexpr std::int64_t kMostRankedItems = kPolicy.rank_runs.most_runs * kLongestPiece;
 
+constexpr auto kLongSort = segsort::policy_for(90, {.key = {4, 4}, .scalar_size = 4}).long_sort;
+constexpr std::int64_t kLongestFine = kLongSort.longest_fine_of_few();
+
 }  // namespace test

@@ -43,7 +43,7 @@ TEST(Routes, OfRowsThatFitOnChipHaveOneStage) {
 
 TEST(Routes, OfSegmentsOfAnyLengthHaveAStageForEachClass) {
   EXPECT_EQ(route_of({.offsets = kOffsets}, {10000000, 100000, 10000000}),
-            "clear, plan 0-256, partition 8704-10000000, [long_pieces 8704-8704], pieces 256-8704");
+            "clear, plan 0-256, long_sort 8704-10000000, [long_pieces 8704-8704], pieces 256-8704");
 }
 
 TEST(Routes, AnswersAreMadeFromTheSortedCopy) {

@@ -29,6 +29,8 @@ i64 scratch_size(const Spec& spec, Arch arch, Problem problem) {
   return static_cast<i64>(scratch_size(binary, problem));
 }
 
+constexpr i64 kRingBytes = 128 << 20;
+
 TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
   for (const Spec& spec : all_item_sizes()) {
     for (const Arch arch : {75, 80, 90}) {
@@ -36,13 +38,37 @@ TEST(Scratch, IsWithinItsBoundAndGrowsWithTheItems) {
       for (i64 items = 1; items <= kMostItems; items += items / 3 + 1) {
         const i64 copies = items * ((spec.writes_keys ? 1 : 2) * spec.key.size + spec.value.size);
         const i64 size = scratch_size(spec, arch, {items, 1, items});
-        ASSERT_LE(size, copies + (spec.nullable() ? 3 : 2) * items + 8 + (1 << 20))
+        const i64 item_bytes = spec.key.size + spec.value.size;
+        const i64 ring = std::min(items * item_bytes * 17 / 10, kRingBytes / 16 * std::max<i64>(item_bytes, 16));
+        ASSERT_LE(size,
+                  copies + ring + (std::max<i64>(2, item_bytes / 2) + (spec.nullable() ? 1 : 0)) * items + (1 << 20))
             << spec.key.name << " " << spec.value.size << " " << arch << " " << items;
         ASSERT_GE(size, previous);
         ASSERT_GE(scratch_size(spec, arch, {items, items, items}), size);
         previous = size;
       }
     }
+  }
+}
+
+TEST(Scratch, GrowsWhereRangesBeginToTakeACoarseRound) {
+  for (const Spec& spec : all_item_sizes()) {
+    const long_sort::Policy policy = empty_binary(spec, 90).policy.long_sort;
+    for (const i64 limit : {policy.longest_fine(), policy.longest_fine_of_few()}) {
+      for (const i64 rows : {1, 2, 100})
+        EXPECT_LE(scratch_size(spec, 90, {rows * limit, rows, limit}),
+                  scratch_size(spec, 90, {rows * (limit + 1), rows, limit + 1}));
+    }
+  }
+}
+
+TEST(Scratch, OfRowsThatFitTheRingIsNoCopyOfThem) {
+  for (Spec spec : all_item_sizes()) {
+    if (!spec.writes_keys || spec.nullable() || spec.key.size > 8 || spec.value.size > 8 || spec.value.size == 3)
+      continue;
+    spec.offset = {};
+    for (const i64 length : {20000, 1 << 19})
+      EXPECT_LE(scratch_size(spec, 90, {length << 12, 1 << 12, length}), (96 << 20) + (length << 12)) << length;
   }
 }
 
@@ -133,7 +159,7 @@ TEST(Tiles, LeaveRoomForTheRestOfTheirKernelsStorage) {
     for (const ArchTraits& compiled : known_archs()) {
       const Policy policy = empty_binary(spec, compiled.arch).policy;
       EXPECT_LE(policy.pieces.tile.bytes() + 2 * kKiB, policy.chip.block_shared_bytes);
-      for (const TileShape& tile : {policy.plan.tile, policy.partition.tile, policy.merge.tile})
+      for (const TileShape& tile : {policy.plan.tile, policy.long_sort.tile})
         EXPECT_LE(tile.bytes() + 3 * kKiB + 18 * tile.threads, policy.chip.block_shared_bytes) << compiled.arch;
     }
   }

@@ -95,11 +95,9 @@ class Collect {
     const i64 nulls = quota.taken[kNull];
     const Part keys{quota.keys_begin, quota.candidates(), segment.target + Nulls::keys_begin(nulls), quota.wanted};
     Piece piece{};
-    if (keys.length > Job::kPolicy.pieces.longest()) {
-      Job::LongSegments::Next::add_part(job, lane, keys);
-    } else if (lane == 0) {
-      piece = Piece::part(keys, kSpare, kOutput);
-    }
+    const bool is_long = keys.length > Job::kPolicy.pieces.longest();
+    Job::LongSegments::Next::add(job, lane, keys, kSpare, is_long && lane == 0);
+    if (!is_long && lane == 0) piece = Piece::part(keys, kSpare, kOutput);
     if (Nulls::kExist && lane == 1)
       piece = lists.add_full_copies({quota.nulls_begin, nulls, segment.target + Nulls::nulls_begin(keys.kept)}, kSpare);
     lists.add(lane, piece);

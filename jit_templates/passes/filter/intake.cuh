@@ -13,21 +13,17 @@ namespace segsort::filter {
 template <class NextIntake, class Otherwise>
 struct Intake {
   using Next = NextIntake;
-  static constexpr bool kListsPiecesFromSpares = true;
-  static constexpr bool kListsPiecesToSpares = Otherwise::kListsPiecesToSpares;
-
-  template <class Job>
-  static SEGSORT_DEVICE Place sorts_from(const Job& job) {
-    return !Job::kTraits.may_skip_filter() || job.params.filter.active ? kSpare : kInput;
-  }
+  static constexpr bool kListsPiecesFromSpare = true;
+  static constexpr bool kListsPiecesToSpare = Otherwise::kListsPiecesToSpare;
 
   template <class Job>
   static SEGSORT_DEVICE void add_segments(const Job& job, int lane, const Segment& segment, bool is_long) {
-    if (sorts_from(job) == kInput) return Otherwise::add_segments(job, lane, segment, is_long);
+    if (Job::kTraits.may_skip_filter() && !job.params.filter.active)
+      return Otherwise::add(job, lane, part_of(job, segment), kInput, is_long);
     if (!is_long) return;
     constexpr ChunkPolicy kChunks = Job::kPolicy.chunks;
     Counters& counters = *job.params.filter.counters;
-    const int chunk_bits = chunk_bits_for(job.args().num_items, kChunks.most_long, kChunks.shortest_bits);
+    const int chunk_bits = chunk_bits_for(job.args().num_items, kChunks.most, kChunks.shortest_bits);
     // Member by member, since a whole struct with padding would be stored a byte at a time.
     SieveOf<Job>& sieve = sieves_of(job)[simt::atomic_add(&counters.sieves, u64{1})];
     const u64 first_mark_row = simt::atomic_add(&counters.mark_rows, ceil_div<u64>(segment.length, kWarpSize));

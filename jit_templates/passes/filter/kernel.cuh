@@ -35,7 +35,7 @@ struct Kernel {
       if (step == kMark) return mark_chunk(job, team, task);
       Collect<Job>::run(job, team, storage.collect, task);
     };
-    run_phases<kSteps>(counters.phases, storage.phases, open, run_task);
+    run_phases<kSteps>(counters.phases, storage.phases, counters.sieves, open, run_task);
   }
 };
 

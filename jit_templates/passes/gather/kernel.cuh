@@ -67,7 +67,7 @@ struct Kernel {
   static SEGSORT_DEVICE void move(const Job& job, bool exists, const Segment& segment, i64 sorted, i64 target) {
     using Position = typename Job::Position;
     const auto* positions = simt::global(static_cast<const Position*>(job.args().values[kSpare]));
-    const auto item = i64(simt::load_if<Position>(exists, positions + sorted, 0));
+    const auto item = i64(simt::load_if(exists, positions + sorted, Position{0}));
     const bool happens = exists && u64(item) - u64(segment.begin) < u64(segment.length);
     Job::Columns::for_each(job.args(), [&](auto column) {
       if (happens && job.sink(kOutput).takes_keys()) store_cell_if(true, column.output() + target, column[item]);

@@ -17,8 +17,8 @@ struct LongJob : Job {
   static constexpr Policy kPolicy = with_long_tile(Job::kPolicy);
 
   struct LongSegments {
-    static constexpr bool kListsPiecesFromSpares = false;
-    static constexpr bool kListsPiecesToSpares = false;
+    static constexpr bool kListsPiecesFromSpare = false;
+    static constexpr bool kListsPiecesToSpare = false;
   };
 };
 

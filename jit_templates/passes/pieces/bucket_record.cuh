@@ -34,6 +34,7 @@ class ScaleRecord {
   SEGSORT_DEVICE bool all_just_failed() { return (simt::ballot(own() == 0) & low_bits(kScales)) == 0; }
 
   SEGSORT_DEVICE void clear() { own() = 0; }
+  SEGSORT_DEVICE void follow(ScaleRecord& other) { own() = other.own(); }
 
   // For the whole block, before it forms new teams. Also a barrier.
   SEGSORT_DEVICE void agree(int block_threads) {

@@ -21,7 +21,7 @@ struct Kernel {
   using Tile = TileFor<Job, kPolicy.tile>;
   using Io = TileIo<Job, Tile, Span<kItems>>;
   using Record = BucketRecord<Job>;
-  using Ranking = Choose<Job::kTraits.may_rank_runs() && Job::LongSegments::kListsPiecesToSpares,
+  using Ranking = Choose<Job::kTraits.may_rank_runs() && Job::LongSegments::kListsPiecesToSpare,
                          rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
 
   struct WarpState {

@@ -38,14 +38,14 @@ class alignas(kWords * sizeof(u64)) Piece {
   SEGSORT_DEVICE i64 begin() const { return i64(words_[0] >> kBeginShift); }
   SEGSORT_DEVICE int length() const { return int(words_[0] & kLengthMask); }
   SEGSORT_DEVICE bool is_whole() const { return from() == kInput && to() == kOutput; }
-  SEGSORT_DEVICE bool is_in_order() const { return (words_[0] >> kInOrderShift & 1) != 0; }
 
   // What is known at compile time is not read.
+  SEGSORT_DEVICE bool is_in_order() const { return Job::Order::Nulls::kExist && has(kIsInOrder); }
   SEGSORT_DEVICE Place from() const {
-    return Job::LongSegments::kListsPiecesFromSpares ? Place(words_[0] >> kFromShift & 3) : kInput;
+    return Job::LongSegments::kListsPiecesFromSpare && has(kIsFromSpare) ? kSpare : kInput;
   }
   SEGSORT_DEVICE Place to() const {
-    return Job::LongSegments::kListsPiecesToSpares ? Place(words_[0] >> kToShift & 3) : kOutput;
+    return Job::LongSegments::kListsPiecesToSpare && has(kIsToSpare) ? kSpare : kOutput;
   }
 
   SEGSORT_DEVICE Destination destination(const typename Job::Window& window) const {
@@ -56,18 +56,20 @@ class alignas(kWords * sizeof(u64)) Piece {
 
  private:
   static constexpr u64 kLengthMask = 0x7fff;
-  static constexpr int kFromShift = 15;
-  static constexpr int kToShift = 17;
-  static constexpr int kInOrderShift = 19;
+  static constexpr u64 kIsFromSpare = 1 << 15;
+  static constexpr u64 kIsToSpare = 1 << 16;
+  static constexpr u64 kIsInOrder = 1 << 17;
   static constexpr int kBeginShift = 20;
   static_assert(kLongestOnChip <= kLengthMask);
 
   // A second word has the number of kept items and their target, or for a whole segment its index.
   SEGSORT_DEVICE Piece(const Part& part, Place from, Place to, bool in_order) {
     words_[kWords - 1] = u64(part.target) << kBeginShift | u64(part.kept);
-    words_[0] = u64(part.begin) << kBeginShift | u64{in_order} << kInOrderShift | u64{to} << kToShift |
-                u64{from} << kFromShift | u64(part.length);
+    words_[0] = u64(part.begin) << kBeginShift | (in_order ? kIsInOrder : 0) | (to == kSpare ? kIsToSpare : 0) |
+                (from == kSpare ? kIsFromSpare : 0) | u64(part.length);
   }
+
+  SEGSORT_DEVICE bool has(u64 flag) const { return (words_[0] & flag) != 0; }
 
   u64 words_[kWords] = {};
 };

@@ -79,7 +79,8 @@ class SortByKeyWords {
   // null among the samples can only make it slower.
   SEGSORT_DEVICE GivenScale<kItems> by_octaves(Words& words, Bounds<u32> bounds) const {
     words = read_again();
-    const u32 sample = order_.radix_key_at(io_.source.keys(), io_.layout.begin + sample_of_lane(io_.layout.length));
+    const u32 sample =
+        order_.radix_key_at(io_.source.keys(), io_.layout.some_index(sample_of_lane(io_.layout.length), 0));
     const Octaves<Encoding> code_of(sample, bounds, tile_.team.threads() * kItems);
     for_each_slot<kItems>(tile_.team,
                           [&](Slot slot) { words[slot.item] = code_of(Encoding::decode(words[slot.item]), slot); });

@@ -46,6 +46,8 @@ template <int kRowItems, class Job>
 struct BinLayout {
   using Window = typename Job::Window;
   static constexpr int kItems = kRowItems;
+  static constexpr Reuse kAfterReads = Reuse::kLikely;
+  static constexpr Reuse kAfterWrites = Reuse::kLikely;
   using Index = BinIndex<typename Job::Segments>;
 
   const Bin<Index>* bins;                 // by row

@@ -1,10 +1,9 @@
 // The planner: one pass over the segments, a batch for each warp. It sorts the short ones on the spot, since a list
 // entry would cost them as much traffic as their keys. It lists those that fit on chip as pieces, and hands the rest to
 // the select pass or to Job::LongSegments, the intake of whichever pass takes them. Such an intake has:
-//   add_segments(job, lane, segment, is_long)  for a warp, with a segment in each lane
-//   add_part(job, lane, part)                  if it can follow the filter: for a warp, with one part in all lanes
-//   sorts_from(job)                            where long segments are when their sort starts
-//   kListsPiecesFromSpares, ...ToSpares        whether pieces may come from or go to spare copies
+//   add(job, lane, part, place, has_part)  for a warp, with a part in some lanes
+//   kListsPiecesFromSpare, ...ToSpare      whether pieces may come from or go to the spare copy
+// The filter's takes whole segments, by add_segments().
 #pragma once
 
 #include "io/faults.cuh"
@@ -62,8 +61,10 @@ struct Kernel {
     const bool is_long = segment.length > classes(job).pieced;
     if (!Job::Segments::kAreRows && classes(job).selects) {
       select::Intake(job).add(lane, is_long ? segment : Segment{});
-    } else {
+    } else if constexpr (Job::kTraits.filters()) {
       Job::LongSegments::add_segments(job, lane, segment, is_long && admit(job, segment.length));
+    } else {
+      Job::LongSegments::add(job, lane, part_of(job, segment), kInput, is_long && admit(job, segment.length));
     }
     pieces::Lists(job).add(lane, is_long ? Piece() : Piece::whole(segment));
   }

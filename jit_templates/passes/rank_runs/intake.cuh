@@ -1,5 +1,5 @@
-// In a small dispatch a partition would be all latency. There a long segment is cut into runs, which are sorted as
-// pieces and then ranked against each other in the same launch.
+// In a small dispatch the sort of long segments would be all latency. There a long segment is cut into runs, which are
+// sorted as pieces and then ranked against each other in the same launch.
 #pragma once
 
 #include "passes/pieces/intake.cuh"
@@ -11,15 +11,13 @@ namespace segsort::rank_runs {
 // passes/plan/kernel.cuh says what an intake is. `Otherwise` takes the segments of a large dispatch.
 template <class Otherwise>
 struct Intake {
-  static constexpr bool kListsPiecesFromSpares = Otherwise::kListsPiecesFromSpares;
-  static constexpr bool kListsPiecesToSpares = true;
-
-  static SEGSORT_DEVICE Place sorts_from(const auto& /*job*/) { return kInput; }
+  static constexpr bool kListsPiecesFromSpare = Otherwise::kListsPiecesFromSpare;
+  static constexpr bool kListsPiecesToSpare = true;
 
   template <class Job>
-  static SEGSORT_DEVICE void add_segments(const Job& job, int lane, const Segment& segment, bool is_long) {
-    if (!job.params.rank_runs.active) return Otherwise::add_segments(job, lane, segment, is_long);
-    for_each_lane_where(is_long, [&](int owner) { add_runs(job, lane, broadcast(part_of(job, segment), owner)); });
+  static SEGSORT_DEVICE void add(const Job& job, int lane, const Part& part, Place place, bool has_part) {
+    if (!job.params.rank_runs.active) return Otherwise::add(job, lane, part, place, has_part);
+    for_each_lane_where(has_part, [&](int owner) { add_runs(job, lane, broadcast(part, owner)); });
   }
 
  private:

@@ -24,7 +24,7 @@ struct Counters {
 struct Tables {
   Counters* counters;
   RunTile* tiles;
-  bool active;  // in this dispatch, in place of the partition
+  bool active;  // in this dispatch, in place of the sort of long segments
 };
 
 }  // namespace segsort::rank_runs

@@ -61,7 +61,7 @@ class WriteRanks {
       const Position* own = simt::global(positions + item.index() + (first_of_stripe<kItems>(team) - listed));
       Stripe<place::Entry, kItems> entries;
       for_each_slot<kItems>(team, [&](Slot slot) {
-        const auto position = u32(simt::load_if<Position>(place::is_among(slots, slot), own + slot.step(), 0));
+        const auto position = u32(simt::load_if(place::is_among(slots, slot), own + slot.step(), Position{0}));
         entries[slot.item] = {lesser(position, u32(segment.length - 1)),
                               u32(Ranks::doubled(standing_of(slot, item.offset - listed + slot)))};
       });
