@@ -124,6 +124,12 @@ SEGSORT_DEVICE void barrier(int id, int threads) {
   at_barrier(id, [&](int name) { asm volatile("bar.sync %0, %1;" ::"r"(name), "r"(threads) : "memory"); });
 }
 
+// For warps that meet at different places in the code.
+template <int kId>
+SEGSORT_DEVICE void barrier_anywhere(int threads) {
+  asm volatile("barrier.sync %0, %1;" ::"n"(kId), "r"(threads) : "memory");
+}
+
 // A barrier that also counts the threads whose predicate holds.
 SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
   int count;

@@ -81,6 +81,11 @@ inline int barrier_count(int id, int threads, bool predicate) {
 
 inline void barrier(int id, int threads) { barrier_count(id, threads, false); }
 
+template <int kId>
+void barrier_anywhere(int threads) {
+  barrier(kId, threads);
+}
+
 // ---- Across a warp ----
 
 inline u32 ballot(bool predicate) {

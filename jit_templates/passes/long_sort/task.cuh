@@ -58,7 +58,7 @@ struct Task : Work {
 // The scout has described a task, and the others have finished the one before.
 template <Policy kPolicy>
 SEGSORT_DEVICE void meet_at_handover() {
-  simt::barrier(kBarriers - 1, kPolicy.threads());
+  simt::barrier_anywhere<kBarriers - 1>(kPolicy.threads());
 }
 
 }  // namespace segsort::long_sort
