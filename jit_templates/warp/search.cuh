@@ -9,7 +9,7 @@ namespace segsort {
 template <class Index, class Predicate>
 SEGSORT_DEVICE Index warp_first_true(int lane, Index low, Index high, Predicate holds) {
   while (low < high) {
-    const Index step = ceil_div<Index>(high - low, kWarpSize);
+    const auto step = ceil_div<Index>(high - low, kWarpSize);
     const Index probe = low + (lane + 1) * step - 1;
     const int first = lowest_bit(simt::ballot(probe >= high || holds(probe)));
     if (first < 0) return high;
