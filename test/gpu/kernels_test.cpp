@@ -76,13 +76,15 @@ const Config kMaskedTopK{
 const Config kWidest{.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}};
 const Config kNarrowRows{.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE};
 
-// Every algorithm on the H100, and each other size of chip once.
-const std::vector<Target> kMain{
-    {90, kKeysOnly}, {90, kPairs},      {90, kMaskedPairs},           {90, kTopK},     {90, kQuantiles, kSmallSpill},
-    {90, kRanks},    {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill}, {80, kKeysOnly}, {120, kPairs}};
+// Every algorithm on the H100, and the smallest and the newest chip.
+const std::vector<Target> kMain{{90, kPairs}, {90, kTopK},       {90, kQuantiles, kSmallSpill},
+                                {90, kRanks}, {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
+                                {120, kPairs}};
 
 std::vector<Target> all_others() {
-  std::vector<Target> targets{{90, kWidePairs},
+  std::vector<Target> targets{{90, kKeysOnly},
+                              {90, kMaskedPairs},
+                              {90, kWidePairs},
                               {90, {.key = {SEGSORT_U64}}},
                               {90, {.key = {SEGSORT_F16}}},
                               {90, {.key = {SEGSORT_BF16}}},
@@ -91,6 +93,7 @@ std::vector<Target> all_others() {
                               {90, argsort_to(SEGSORT_I64)},
                               {90, kNullableKeys},
                               {90, top_k_of(SEGSORT_BF16, SEGSORT_I32, SEGSORT_NONE)},
+                              {80, kKeysOnly},
                               {80, kPairs},
                               {120, kKeysOnly}};
   for (const Arch arch : {89, 100}) targets.insert(targets.end(), {{arch, kKeysOnly}, {arch, kPairs}});

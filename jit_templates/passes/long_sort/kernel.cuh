@@ -43,8 +43,9 @@ struct Kernel {
     typename Scout<Job>::Storage scout;
   };
 
+  static constexpr int kCutBytes = sizeof(typename Cut<Job>::Storage);
   static constexpr int kCutTeams =
-      clamp<int>(sizeof(TaskStorage) / sizeof(typename Cut<Job>::Storage), 1, kThreads / kWarpSize / kPolicy.cut_warps);
+      clamp<int>(sizeof(TaskStorage) / kCutBytes, 1, kThreads / kWarpSize / kPolicy.cut_warps);
 
   struct Storage {
     union {

@@ -24,7 +24,7 @@ struct ByteScale {
 
 // Wider keys get the cheapest of three kinds of buckets that suits their sample.
 template <class Job>
-class RadixScale {
+class RadixScale {  // NOLINT(bugprone-tagged-union-member-count): it miscounts the enum of a template
   using Encoding = typename Job::Order::Encoding;
   using RadixKey = typename Encoding::RadixKey;
   using Tree = Splitters<Job>;
