@@ -14,8 +14,8 @@ constexpr i64 sample_position(u32 sample, i64 stride, u32 salt = 0) {
 }
 
 // The same, but in clusters of neighbours, which share a read of memory.
-constexpr i64 clustered_sample_position(u32 sample, i64 stride, u32 cluster) {
-  return cluster * sample_position(sample / cluster, stride) + sample % cluster;
+constexpr i64 clustered_sample_position(u32 sample, i64 stride, u32 cluster, u32 salt = 0) {
+  return cluster * sample_position(sample / cluster, stride, salt) + sample % cluster;
 }
 
 }  // namespace segsort

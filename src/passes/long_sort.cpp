@@ -51,7 +51,7 @@ void carve_workspace(const Route& route, Arena& arena, Params& params) {
   tables.ranges[1] = arena.take<Range>(ranges);
   tables.scales = arena.take_bytes(ranges * scale_bytes(route.traits));
   tables.fine_chunks = arena.take<Chunk>(most_chunks(route));
-  tables.ring_tiles = static_cast<u32>(ring_tiles(route));
+  tables.ring_tiles = static_cast<u32>(route.spares.in_ring / policy.capacity());
   tables.ring_starts = arena.take<u16>(i64{tables.ring_tiles} * policy.bucket_room());
   const int fewest_buckets = route.traits.scalar_size == 1 ? 256 : policy.fewest_buckets;
   tables.totals =

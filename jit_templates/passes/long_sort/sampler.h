@@ -19,10 +19,9 @@ class Sampler {
 
   [[nodiscard]] constexpr int count() const { return count_; }
 
-  // Neighbours share a read of memory.
   [[nodiscard]] constexpr i64 position(int sample) const {
     if (!is_clustered_) return sample_position(sample, stride_, salt_);
-    return kCluster * sample_position(sample / kCluster, stride_, salt_) + sample % kCluster;
+    return clustered_sample_position(sample, stride_, kCluster, salt_);
   }
 
  private:
