@@ -9,9 +9,9 @@ expect 0 "inspect" "$segsort" --help
 expect 0 "--read-keys" "$segsort" build --help
 
 echo 'extern "C" __device__ bool closer(const float* to, float a, float b) { return fabsf(a - *to) < fabsf(b - *to); }' > 'my op.cu'
-flags=(--arch 90 --keys f32 --values i64 --index in_segment --order descending --less closer:by_value:4:4 --code 'my op.cu')
+flags=(--arch '90,80' --keys f32 --values i64 --index in_segment --order descending --less closer:by_value:4:4 --code 'my op.cu')
 "$segsort" build "${flags[@]}" -o 'my *.blob'
-for words in '"needs_rebuild": false' '"index": "in_segment", "order": "descending"' '"state_size": 4'; do
+for words in '"needs_rebuild": false' '"archs": [80, 90]' '"index": "in_segment", "order": "descending"' '"state_size": 4'; do
   expect 0 "$words" "$segsort" inspect 'my *.blob'
 done
 "$segsort" inspect 'my *.blob' | python3 -m json.tool > /dev/null
@@ -32,8 +32,6 @@ for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_ord
   expect 0 "$words" "$segsort" inspect top
 done
 
-"$segsort" build --arch '90,80' --keys u8 --no-cache -o two
-expect 0 '"archs": [80, 90]' "$segsort" inspect two
 "$segsort" build --arch 90 --algorithm rank --method dense --result i32 --keys u8 --no-cache -o ranks
 expect 0 '"method": "dense", "result": "i32"' "$segsort" inspect ranks
 "$segsort" build --arch 90 --column u8 --column f16:descending:nans_last:nulls_first --no-cache -o columns
@@ -70,7 +68,7 @@ expect 1 "short: the blob is truncated" "$segsort" inspect short
 expect 1 "not a segsort blob" "$segsort" inspect bad.cu
 expect 1 "not a segsort blob" timeout 10 "$segsort" inspect /dev/zero
 expect 1 "goes on past" timeout 10 "$segsort" inspect <(cat again /dev/zero)
-expect 0 '"archs": [90]' "$segsort" inspect <(cat again)
+expect 0 '"archs": [80, 90]' "$segsort" inspect <(cat again)
 expect 104 "--arch" "$segsort" build --arch $((2 ** 32 + 90)) --keys u8 -o again
 
 to_full_disk() { "$segsort" "$@" > /dev/full; }
