@@ -4,12 +4,13 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from typing import Any
 
 import segsort
 import torch
 from real_keys import KINDS, integers, normal
 from time_python import to_the_end
-from time_top_k import microseconds
+from time_top_k import microseconds, read
 
 Row = tuple[str, str, float, float]  # a case, its rival, and the microseconds of both
 Suite = Callable[[int], Iterator[Row]]
@@ -36,6 +37,7 @@ def medians(items: int) -> Iterator[Row]:
             assert torch.equal(segsort.median(keys, method="lower"), keys.median(-1).values)
             name, ours = f"median of {shape[1]} {kind}", microseconds(partial(segsort.median, keys))
             yield name, "segsort.sort", ours, microseconds(partial(segsort.sort, keys))
+            yield name, "a read", ours, microseconds(partial(read, keys, keys.new_zeros(1)))
             yield name, "torch.median", ours, microseconds(partial(keys.median, -1))
 
 
@@ -47,6 +49,19 @@ def ranks(items: int) -> Iterator[Row]:
         for method in "ordinal", "min", "dense", "average":
             call = partial(segsort.rank, keys, method=method, dtype="float32" if method == "average" else "int32")
             yield f"{method} ranks of {shape[1]}", "segsort.argsort", microseconds(call), argsort
+
+
+def short_segments(items: int) -> Iterator[Row]:
+    """With offsets. A third of the lengths from 0 are 0."""
+    keys = normal((1, items // 2))[0]
+    for least, most in (0, 2), (1, 1), (1, 32), (32, 32):
+        ends = integers((1, len(keys)), least, most + 1)[0].cumsum(0)
+        offsets = torch.cat([ends[:1] * 0, ends[ends < len(keys)]]).int()
+        given: dict[str, Any] = {"offsets": offsets, "check": False, "dtype": "int32"}
+        argsort = microseconds(partial(segsort.argsort, keys, **given))
+        for function in segsort.rank, partial(segsort.unique, size=len(keys)):
+            name = f"{getattr(function, '__name__', 'unique')} of {least} to {most}"
+            yield name, "segsort.argsort", microseconds(partial(function, keys, **given)), argsort
 
 
 def unique_keys(items: int) -> Iterator[Row]:
@@ -97,7 +112,7 @@ def edge_lists(items: int) -> Iterator[Row]:
 
 
 SUITES: dict[str, Suite] = {
-    suite.__name__: suite for suite in (single_rows, medians, ranks, unique_keys, columns, edge_lists)
+    suite.__name__: suite for suite in (single_rows, medians, ranks, short_segments, unique_keys, columns, edge_lists)
 }
 
 

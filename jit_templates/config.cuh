@@ -90,7 +90,8 @@ using Window = Choose<kTraits.top_k, TopK, Choose<kTraits.answer == Answer::kQua
 
 // ---- Which passes take the segments that are too long for the chip ----
 
-using SortsLong = Choose<kTraits.tallies(), tally::Intake, long_sort::Intake>;
+using SortsLong =
+    Choose<kTraits.refills() || kTraits.may_scatter(), tally::Intake<long_sort::Intake>, long_sort::Intake>;
 using Unfiltered = Choose<kTraits.may_rank_runs(), rank_runs::Intake<SortsLong>, SortsLong>;
 using LongSegments = Choose<kTraits.filters(), filter::Intake<SortsLong, Unfiltered>, Unfiltered>;
 

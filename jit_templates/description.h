@@ -56,10 +56,10 @@ struct Traits {
   // Long segments pass through the filter, which drops what top-k does not need and sets the nulls apart.
   constexpr bool filters() const { return top_k || nullable; }
   constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
-  constexpr bool may_rank_runs() const { return may_skip_filter() && !tallies(); }
+  constexpr bool may_rank_runs() const { return may_skip_filter() && !refills(); }
 
   // Builds for quantiles have no long pieces, so a segment on chip is at most one piece.
-  constexpr bool may_have_long_pieces() const { return !filters() && answer != Answer::kQuantiles && !tallies(); }
+  constexpr bool may_have_long_pieces() const { return !filters() && answer != Answer::kQuantiles && !refills(); }
 
   // Results are by segment, so segments may be windows that overlap.
   constexpr bool takes_windows() const { return has_offsets && (top_k || answer == Answer::kQuantiles); }
@@ -68,7 +68,18 @@ struct Traits {
   constexpr bool ranks_on_chip() const { return answer == Answer::kRanks && !has_comparator() && !key.is_wide(); }
 
   // The keys of long segments are only counted, and written anew from the counts.
-  constexpr bool tallies() const { return has_bare_narrow_keys() && key.size == 1 && !top_k; }
+  constexpr bool refills() const { return has_bare_narrow_keys() && key.size == 1 && !top_k; }
+
+  // The long segments of quantiles may be narrowed to a bracket around the wanted ranks.
+  constexpr bool may_bracket() const {
+    return answer == Answer::kQuantiles && keys_are_scalars && scalar_size > 1 && !nullable && !value.is_wide();
+  }
+
+  // A few long segments may take a counting sort.
+  constexpr bool may_scatter() const {
+    return (scalar_size == 1 || scalar_size == 2) && !refills() && !filters() && answer != Answer::kQuantiles &&
+           key.cell_size() == 4 && !value.is_wide() && value.size <= 8;
+  }
 };
 
 enum class Number { kUnsigned, kSigned, kFloat, kTime };

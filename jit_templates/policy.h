@@ -6,7 +6,6 @@
 #include "description.h"
 #include "passes/long_sort/policy.h"
 #include "tile/shape.h"
-#include "warp/tuning.h"
 
 namespace segsort {
 
@@ -210,6 +209,7 @@ struct AnswerPolicy {
   int segments_per_thread = 4;  // whose lengths it sums
 
   constexpr int tile_items() const { return threads * items_per_thread; }
+  constexpr int many_empty() const { return 2 * tile_items(); }  // segments that start in one tile
   constexpr int batch_segments() const { return threads * segments_per_thread; }
 };
 
@@ -217,10 +217,12 @@ struct PlacePolicy {
   int threads = 512;
   int resident_threads = 1536;
   int entries_in_flight = 16;
-  int stretch_bits = 14;
-  int most_stretches = 512;  // that a segment touches. With more, a tile has too few ranks for each
+  int scattered_in_flight = 4;
+  int least_stretch_bits = 14;
+  int most_stretch_bits = 22;  // twice a rank must fit 32 bits
+  int most_stretches = 512;    // that a segment touches. With more, a tile has too few ranks for each
 
-  constexpr int stretch() const { return 1 << stretch_bits; }
+  constexpr i64 longest(int stretch_bits) const { return i64{most_stretches - 2} << stretch_bits; }
 };
 
 struct FilterPolicy {
@@ -249,8 +251,15 @@ struct FilterPolicy {
 };
 
 struct TallyPolicy {
-  int items_per_thread = 16;
+  TileShape tile{};
+  int items_per_thread = 16;  // that it counts at a time
   int resident_threads = 1024;
+  int most_chunks = 2048;  // in a dispatch, and one more for each segment
+
+  // Keys of two bytes take two rounds, and are only scattered if the dispatch is small or the segments are very long.
+  int most_scattered_segments = 1024;
+  int few_items = 1 << 22;
+  int long_mean = 1 << 20;
 };
 
 struct PiecesPolicy {
@@ -258,27 +267,30 @@ struct PiecesPolicy {
   TileShape tile{.threads = 512, .items_per_thread = 17};
   int resident_threads = 1024;
 
-  // Not quite a bucket for each word, so that keys at regular steps do not meet in one bank. Past the fullest bucket,
-  // the next scale is quicker. The last leaves few crowds but of one key, and after it comes a merge sort.
-  BucketSortTuning buckets{.buckets_per_thousand = 987,
-                           .fullest_bucket = 64,
-                           .rounds = 16,
-                           .busy_threads_weight = 2,
-                           .deals_crowds_in_turn = true};
-  int rounds_if_crowded = 16;  // on the last scale
-  int rounds_for_copies = 2;   // on the others: a crowd of whole keys is often one key, which needs no ordering
-  RankEstimateTuning ranks{
-      .even_reaches = 3, .even_gaps = 48, .full_half_octaves = 3, .far_octaves_as_one = 8, .copies_one_in = 8};
-  int fewest_warps_for_pivots = 3;  // a smaller team merges words that are whole keys in fewer instructions
-  TieTuning ties{.rounds = 12, .many_from_one_in = 3, .busy_threads_weight = 16};
-  MendTuning mend{.pairs_per_thread = 128, .pairs_in_least_group = 4096, .most_rows_one_in = 4};
+  SpreadTuning spread{.buckets_per_thousand = 987,
+                      .cells_per_thread = 9,
+                      .most_zooms = 2,
+                      .crowds{.all_vote_below = 64, .voters_one_in = 5}};
+  int fewest_warps_to_zoom = 3;  // a smaller team is as quick with a merge sort
 
-  int failures_to_give_up = 2;  // on a scale, in a row
-  int retry_period = 32;        // pieces
+  // Keys in one bucket.
+  u32 most_in_any_order = 16;  // with more, the warps deal in turn
+  int most_different = 64;     // with more it is a crowd, and its keys are spread again unless they are equal
+  int few_crowds = 3;          // on the even scale. Octaves serve so many frequent keys better
+
+  // With more rounds than are quick, the next step of spreading would have served better.
+  BucketSortTuning buckets{.rounds = 32, .busy_rounds = 2};
+  u32 quick_bucket_rounds = 7;
+  TieTuning ties{.rounds = 12, .many_from_one_in = 3, .busy_threads_weight = 16};
+  u32 quick_tie_rounds = 8;
+  MendTuning mend{.pairs_per_thread = 128, .pairs_in_least_group = 4096, .most_rows_one_in = 4};
 
   int sparse_below = 4;  // if top-k keeps no more than one item in so many, only those are read again
 
-  int most_candidates = 128;  // for a few ranks. Each is compared with all; with more, the piece is sorted
+  // For a few ranks. Each candidate is compared with all the others, so with more the keys are spread again.
+  int counters_to_select = 9;  // for each thread
+  int quick_candidates = 64;
+  int most_candidates = 128;
 
   int fewest_warps = 1;  // of the teams that its kernel forms
 
@@ -388,13 +400,8 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
       with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words || traits.answer == Answer::kQuantiles);
   while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
   pieces.resident_threads = resident(pieces.resident_threads);
-  pieces.buckets.items_per_thread = pieces.tile.items_per_thread;
-  pieces.buckets.finds_buckets_twice = !words && (traits.radix_key_size() > 4 || traits.filters());
-  if (words) {
-    pieces.buckets.fullest_bucket = 128;
-    pieces.buckets.rounds = 8;
-    pieces.buckets.deals_crowds_in_turn = false;
-  }
+  if (words) pieces.most_different *= 2;
+  if (traits.radix_key_size() > 4) pieces.fewest_warps_to_zoom = 2;
 
   TileShape long_tile = pieces.tile;
   long_tile.threads = ceil_div(kLongestOnChip, long_tile.slots_per_warp()) * kWarpSize;
@@ -421,6 +428,9 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
     long_sort.most_fine_tiles = 64;
     long_sort.has_limit_for_few = false;
   }
+
+  policy.tally.tile = with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, true);
+  while (policy.tally.tile.bytes() > chip.piece_tile_bytes) policy.tally.tile.threads /= 2;
 
   policy.place.resident_threads = lesser(policy.place.resident_threads, chip.threads);
 

@@ -131,9 +131,9 @@ add_executable(gpu_tests gpu/contexts_test.cpp gpu/streams_test.cpp)
 target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu segsort_cccl cuda_support)
 
 add_executable(unit_tests
-  primitives/block_test.cpp primitives/grid_test.cpp primitives/line_test.cpp primitives/octaves_test.cpp primitives/selection_test.cpp
-  primitives/thread_test.cpp primitives/warp_test.cpp unit/route_test.cpp unit/scratch_test.cpp unit/simulator_test.cpp
-  unit/sized_struct_test.cpp)
+  primitives/block_test.cpp primitives/grid_test.cpp primitives/line_test.cpp primitives/octaves_test.cpp
+  primitives/selection_test.cpp primitives/spreader_test.cpp primitives/thread_test.cpp primitives/warp_test.cpp
+  unit/route_test.cpp unit/scratch_test.cpp unit/simulator_test.cpp unit/sized_struct_test.cpp)
 target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(unit_tests PRIVATE segsort_core segsort_sim_backend GTest::gtest_main)

@@ -1,10 +1,10 @@
 // Finds the places of a tile's items in the order of their buckets, with one atomic for each.
 //
 // If the deal is kOrderly, each warp counts apart, so the warps keep their order. So do the lanes of a warp on every
-// GPU that we know, but nothing promises that: the caller must check.
+// GPU that we know, but nothing promises that, so list_origins() checks.
 #pragma once
 
-#include "block/slots.cuh"
+#include "block/merge_sort.cuh"
 
 namespace segsort {
 
@@ -56,6 +56,25 @@ class Deal {
 #pragma unroll
     for (u32& word : words.at) word += *reinterpret_cast<const u16*>(starts + (word >> 14));  // as a rank is below 2^14
     team_.sync();
+  }
+
+  // After place(), leaves a word for each item in the counters' room: its bucket above its origin. The order is stable
+  // just if those rise. It waits for the thread's copies, and ends with a barrier.
+  template <MergeSortTuning kMerging>
+  SEGSORT_DEVICE void list_origins(const Words& places) const {
+    u32* const words = counters_;
+    for_each_slot<kItems>(team_,
+                          [&](Slot slot) { words[u16(places[slot.item])] = (places[slot.item] & ~0xffffU) | slot; });
+    team_.sync();
+    const int first = (team_.warp * kWarpSize + lane_index()) * kItems;
+    bool falls = first > 0 && words[first] < words[greater(first - 1, 0)];
+#pragma unroll
+    for (int i = 1; i < kItems; ++i) falls |= words[first + i] < words[first + i - 1];
+    simt::wait_for_copies();
+    if (!team_.any(falls)) return;
+    simt::trace(Path::kDealMended);
+    constexpr int kSlots = kWarps * kWarpSize * kItems;
+    MergeSort<kMerging, kItems, Ties::kFree, u32>(team_, words, nullptr, {0, kSlots, kSlots}).sort();
   }
 
  private:

@@ -1,52 +1,39 @@
-// Spreads 32-bit codes evenly, in their order. Their highest bits name a cell, and a histogram gives each cell a share
-// of the positions by its count.
+// Spreads 32-bit codes evenly, in their order. Their range is cut into equal cells, and a histogram gives each cell a
+// share of the positions by its count.
 #pragma once
 
-#include "block/bucket_sort.cuh"
+#include "block/histogram.cuh"
 
 namespace segsort {
 
-// Returns the codes' positions. Of all the team's codes, `count` stand for keys and the rest are in the last cell. The
-// table has a word for each slot of a warp. It must be zero and have passed a barrier, and is left so.
-template <int kCellBits, int kItems>
-SEGSORT_DEVICE GivenScale<kItems> equalize(const Team& team, u32* table, int count, Row<u32, kItems> codes) {
+// Turns the codes into positions, and returns a bound on those that leaves the top 256th free. Of all the team's codes,
+// `keys` stand for keys and the rest are ~0. It has up to `most_cells`. The counters must be zero and have passed a
+// barrier, and are left so.
+template <int kCellsPerThread, int kItems>
+SEGSORT_DEVICE u32 equalize(const Team& team, u32* counters, int most_cells, int keys, Row<u32, kItems>& codes) {
   simt::trace(Path::kEqualize);
-  constexpr int kCells = 1 << kCellBits;
-  static_assert(kCells <= kWarpSize * kItems);
-  const auto cell_of = [&](u32 code) { return table + (code >> (32 - kCellBits)); };
-#pragma unroll
-  for (const u32 code : codes.at) simt::atomic_add(cell_of(code), 1U);
+  const int count = lesser(most_cells, team.threads() * kCellsPerThread);
+  const Histogram<kCellsPerThread> cells{team, counters, team.warp * kWarpSize * kCellsPerThread < count};
+  // The last cell will count the others too.
+  if (team.thread() == 0) simt::atomic_add(counters + count - 1, u32(keys - team.threads() * kItems));
+  const auto own =
+      cells.template count<kItems>([&](int i) { return bucket_at(counters, simt::multiply_high(codes[i], count)); });
+
+  // A cell that has keys then has its start in its upper half, and its width less one in its lower.
+  const auto unit = u32(simt::divide_roughly(0xff00, float(keys)));
+  cells.rewrite(own, [&](int /*i*/, u32 start, u32 items) { return ((start << 16) + items) * unit - 1; });
   team.sync();
 
-  // A cell that has codes then has its start in its upper half, and its width less one in its lower.
-  const auto unit = u32(simt::divide_roughly(0xff00, float(simt::opaque(count))));
-  u32* row = table + team.lane * kItems;
-  if (team.warp == 0) {
-    // The counts are read twice, since the registers are full of codes and their cells.
-    u32 sum = 0;
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) sum += row[i];
-    u32 start = ((warp_inclusive_sum(sum, team.lane) - sum) * unit << 16) - 1;
-    simt::sync_warp();
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      const bool is_last = team.lane * kItems + i == kCells - 1;
-      const u32 keys = row[i] - (is_last ? team.threads() * kItems - count : 0);
-      row[i] = start + keys * unit;
-      start += keys * (unit << 16);
-    }
-  }
-  team.sync();
-
+  const u32 size = simt::opaque(count);
 #pragma unroll
   for (u32& code : codes.at) {
-    const u32 cell = *cell_of(code);
-    code = cell + (simt::multiply_high(code & ~0U >> kCellBits, cell << 16) << kCellBits);
+    const u64 scaled = u64{code} * size;
+    const u32 cell = counters[simt::anew(u32(scaled >> 32))];
+    const u32 width = cell << 16;
+    code = u32((u64{u32(scaled)} * width + (u64{cell} << 32 | width)) >> 32);  // one instruction
   }
-  team.sync();
-  if (team.warp == 0) clear_words<kItems>(team, table);
-  team.sync();
-  return {codes, (count * unit << 16) - 1};
+  cells.reset();
+  return (keys * unit << 16) - 1;
 }
 
 }  // namespace segsort

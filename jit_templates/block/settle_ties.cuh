@@ -14,12 +14,12 @@ class TieSettler {
   SEGSORT_DEVICE TieSettler(const Team& team, u32* words, u32 origin_mask, KeyIn key_in)
       : team_(team), first_(team.thread() * kItems), row_(words + first_), origin_mask_(origin_mask), key_in_(key_in) {}
 
-  // For sorted words up to `end_slot` that have passed a barrier; it ends with one. Returns false if it would take too
-  // many rounds, or keeps so many threads busy that it is likely to.
-  SEGSORT_DEVICE bool settle(int end_slot) const {
+  // For sorted words up to `end_slot` that have passed a barrier; it ends with one. Returns the rounds that it took, or
+  // -1 if it would take too many, or keeps so many threads busy that it is likely to.
+  SEGSORT_DEVICE int settle(int end_slot) const {
     const u32 ties = find_ties(end_slot - first_ - 1);
     const bool many = simt::ballot(simt::popcount(ties) > kItems / kTuning.many_from_one_in) != 0;
-    if (!team_.any(many ? has_inversion(ties) : ties != 0)) return true;
+    if (!team_.any(many ? has_inversion(ties) : ties != 0)) return 0;
 
     // Most ties are lone pairs, which the first round settles.
     const u32 chained = ties & (ties << 1 | ties >> 1 | 1U | 1U << (kItems - 1));
@@ -39,10 +39,10 @@ class TieSettler {
         }
       }
       const int busy = team_.count((swapped & chained) != 0);
-      if (busy == 0 && round > 0) return true;
+      if (busy == 0 && round > 0) return round;
       if (kTuning.busy_threads_weight * busy * round > kTuning.rounds * team_.threads()) break;
     }
-    return false;
+    return -1;
   }
 
  private:
@@ -80,7 +80,7 @@ class TieSettler {
 };
 
 template <TieTuning kTuning, int kItems, class KeyIn>
-SEGSORT_DEVICE bool settle_ties(const Team& team, u32* words, int end_slot, u32 origin_mask, KeyIn key_in) {
+SEGSORT_DEVICE int settle_ties(const Team& team, u32* words, int end_slot, u32 origin_mask, KeyIn key_in) {
   return TieSettler<kTuning, kItems, KeyIn>(team, words, origin_mask, key_in).settle(end_slot);
 }
 

@@ -21,13 +21,20 @@ struct MendTuning {
 };
 
 struct BucketSortTuning {
-  int items_per_thread;
-  int buckets_per_thousand;   // words
-  int fullest_bucket;         // a bucket with more words is crowded
-  int rounds;                 // of ordering neighbours, before the sort gives up
-  int busy_threads_weight;    // as for ties; with 0, it never gives up early
-  bool deals_crowds_in_turn;  // a warp at a time
-  bool finds_buckets_twice;   // in place of keeping them in registers
+  int rounds;       // of ordering neighbours, after which it merges
+  int busy_rounds;  // the same, if the round is multiplied by the share of threads that are still busy
+};
+
+struct CrowdTuning {
+  int all_vote_below;  // keys of a bucket, for its pivot
+  int voters_one_in;   // in a larger one
+};
+
+struct SpreadTuning {
+  int buckets_per_thousand;  // keys. Not quite one each, so that keys at regular steps do not meet in one bank
+  int cells_per_thread;      // to equalize
+  int most_zooms;
+  CrowdTuning crowds;
 };
 
 }  // namespace segsort

@@ -27,6 +27,7 @@ class BitPrefix {
   SEGSORT_DEVICE bool exact() const { return shift_ == 0; }
   SEGSORT_DEVICE u32 largest() const { return largest_; }
   SEGSORT_DEVICE u32 operator()(RadixKey scalar) const { return u32((Encoding::encode(scalar) - low_) >> shift_); }
+  SEGSORT_DEVICE u32 whole(RadixKey scalar) const { return u32(Encoding::encode(scalar) - low_); }  // if exact
 
  private:
   RadixKey low_;
@@ -78,21 +79,22 @@ class ValuePrefix {
   bool narrow_;
 };
 
-// A scale (block/bucket_sort.cuh) for words that have the whole radix key of a 16-bit float. It takes a word for an f32
+// A scale for words that have the whole radix key of a 16-bit float. It takes a word for an f32
 // whose mantissa goes on with the origin, which spreads the many copies of a key as well as the keys.
 template <class Encoding>
 class HalfScale {
   using Single = TotalOrderEncoding<FloatFormat<4, 23, false>>;
 
  public:
+  static constexpr u32 kLargest = (1U << kMostValuePrefixBits) - 1;
+
   SEGSORT_DEVICE HalfScale(Bounds<u32> words, int origin_bits)
       : spare_bits_(16 - origin_bits),
         by_value_({Single::encode(as_single(words.low)), Single::encode(as_single(words.high))}, kMostValuePrefixBits) {
   }
 
   SEGSORT_DEVICE bool is_finite() const { return by_value_.is_finite(); }
-  static SEGSORT_DEVICE float width() { return 1 << kMostValuePrefixBits; }
-  SEGSORT_DEVICE u32 position(u32 word, Slot /*slot*/) const { return by_value_(as_single(word)); }
+  SEGSORT_DEVICE u32 position(u32 word) const { return by_value_(as_single(word)); }
 
  private:
   // The exponent of an f16 has three bits less. Any bias will do.

@@ -69,8 +69,8 @@ using SharedAddress = int;
 SEGSORT_DEVICE SharedAddress address_in_shared(const void* pointer) { return int(__cvta_generic_to_shared(pointer)); }
 
 template <class T>
-SEGSORT_DEVICE const T& shared_at(SharedAddress address) {
-  return *static_cast<const T*>(__cvta_shared_to_generic(u32(address)));
+SEGSORT_DEVICE T& shared_at(SharedAddress address) {
+  return *static_cast<T*>(__cvta_shared_to_generic(u32(address)));
 }
 
 // Keeps the halves of a 64-bit value in a pair of registers, as a later store needs them. Else they may be moved there.
@@ -84,6 +84,12 @@ SEGSORT_DEVICE T paired(T value) {
 template <class T>
 SEGSORT_DEVICE T opaque(T value) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+  return value;
+}
+
+// A lighter way, which costs nothing and only keeps work from being moved out of a loop.
+SEGSORT_DEVICE u32 anew(u32 value) {
+  asm volatile("" : "+r"(value));
   return value;
 }
 
@@ -173,7 +179,12 @@ SEGSORT_DEVICE u32 add_from_before(u32 value, int distance) {
 #if __CUDA_ARCH__ >= 800 && (__CUDA_ARCH__ < 900 || __CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 4)
 SEGSORT_DEVICE u32 warp_min(u32 value) { return __reduce_min_sync(kAllLanes, value); }
 SEGSORT_DEVICE u32 warp_sum(u32 value) { return __reduce_add_sync(kAllLanes, value); }
+SEGSORT_DEVICE u32 warp_or(u32 value) { return __reduce_or_sync(kAllLanes, value); }
 #else
+SEGSORT_DEVICE u32 warp_or(u32 value) {
+  for (int mask = 1; mask < kWarpSize; mask *= 2) value |= shuffle_xor(value, mask);
+  return value;
+}
 SEGSORT_DEVICE u32 warp_min(u32 value) {
   for (int mask = 1; mask < kWarpSize; mask *= 2) value = min(value, shuffle_xor(value, mask));
   return value;
@@ -190,6 +201,7 @@ SEGSORT_DEVICE u32 atomic_add(u32* target, u32 value) { return atomicAdd(target,
 SEGSORT_DEVICE u64 atomic_add(u64* target, u64 value) { return atomicAdd(target, value); }
 SEGSORT_DEVICE void atomic_max(u64* target, u64 value) { atomicMax(target, value); }
 SEGSORT_DEVICE u32 atomic_or(u32* target, u32 value) { return atomicOr(target, value); }
+SEGSORT_DEVICE void atomic_store(u32* target, u32 value) { atomicExch(target, value); }
 SEGSORT_DEVICE void atomic_and(u32* target, u32 value) { atomicAnd(target, value); }
 
 // Orders this thread's accesses, and those that it has seen through a barrier, for the whole device.

@@ -9,15 +9,19 @@
   X(BucketSortAnotherRound) \
   X(BucketSortFirstBucketsOnly) \
   X(BucketSortInTurn) \
+  X(BucketSortMerge) \
   X(BunchAnotherRound) \
   X(BunchManyTies) \
   X(CandidatesNarrowed) \
   X(CandidatesRankedByANetwork) \
   X(CandidatesRankedByPairs) \
   X(CopyTurned) \
+  X(CrowdsZoom) \
   X(CutAnotherRound) \
   X(DealCrowd) \
+  X(DealMended) \
   X(Equalize) \
+  X(FieldsJoined) \
   X(Fill) \
   X(FilterFirstRound) \
   X(FilterLaterRound) \
@@ -29,6 +33,8 @@
   X(GatherGaps) \
   X(LeastWholeKeys) \
   X(LongPieces) \
+  X(LongSortBracket) \
+  X(LongSortBracketMissed) \
   X(LongSortBucketTooLong) \
   X(LongSortCoarse) \
   X(LongSortDenseKeys) \
@@ -40,12 +46,12 @@
   X(LongSortRingWraps) \
   X(LongSortSplitters) \
   X(LongSortStalled) \
-  X(LongSortTileMended) \
   X(LongSortUnwanted) \
   X(MendGroup) \
   X(MergeSortGivenUp) \
   X(MoverDeclaredUnits) \
   X(MoverWiderUnits) \
+  X(PackManyEmpty) \
   X(PickEarlierCandidatesDropped) \
   X(PickManyPass) \
   X(PickOverflow) \
@@ -54,27 +60,24 @@
   X(PiecesMergeSort) \
   X(PiecesOneAfterAnother) \
   X(PiecesPairedClasses) \
-  X(PiecesScaleNotTried) \
   X(PiecesSelected) \
-  X(PiecesWholeHalves) \
   X(PlanFullBatches) \
   X(PlanFullRows) \
   X(PlanLoneLister) \
   X(PlanNarrowRows) \
   X(PlanOctaves) \
   X(PlanPicks) \
-  X(PlanPivots) \
   X(PlanSingleItems) \
   X(PlanWholeKeys) \
   X(RankRunsTile) \
   X(RanksByStretches) \
+  X(RanksByLongStretches) \
   X(RanksFromTheSortedCopy) \
   X(RanksOnChip) \
   X(RanksScattered) \
   X(ReorderMoved) \
   X(ReorderUpperLevel) \
   X(RunningSumsLaterBatch) \
-  X(SampledScale) \
   X(SelectAllAreCandidates) \
   X(SelectCrowdedGroups) \
   X(SelectMinimaStayInScratch) \
@@ -83,8 +86,9 @@
   X(SelectReadByItsTeam) \
   X(SelectSurveyed) \
   X(SettleTiesRound) \
-  X(SharedBitsRemoved) \
-  X(Tally) \
+  X(SpreadStepNotTried) \
+  X(TallyRefill) \
+  X(TallyScatter) \
   X(TiesGroupPastTheTile) \
   X(TiesSegmentsApart)
 // clang-format on

@@ -52,13 +52,17 @@ T paired(T value) {
   return value;
 }
 
-using SharedAddress = i64;
-inline SharedAddress address_in_shared(const void* pointer) { return reinterpret_cast<i64>(pointer); }
+using SharedAddress = int;
+inline SharedAddress address_in_shared(const void* pointer) {
+  return int(static_cast<const char*>(pointer) - static_cast<const char*>(running->shared_memory));
+}
 
 template <class T>
-const T& shared_at(SharedAddress address) {
-  return *reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
+T& shared_at(SharedAddress address) {
+  return *reinterpret_cast<T*>(static_cast<char*>(running->shared_memory) + address);
 }
+
+inline u32 anew(u32 value) { return value; }
 
 template <class T>
 T opaque(T value) {
@@ -119,6 +123,12 @@ inline u32 warp_min(u32 value) {
   return value;
 }
 
+inline u32 warp_or(u32 value) {
+  const u32* values = meet_warp(sim::WarpOperation::kReduce, value);
+  for (int lane = 0; lane < kWarpSize; ++lane) value |= values[lane];
+  return value;
+}
+
 inline u32 warp_sum(u32 value) {
   const u32* values = meet_warp(sim::WarpOperation::kReduce, value);
   u32 sum = 0;
@@ -141,6 +151,7 @@ inline u32 atomic_or(u32* target, u32 value) {
   return __atomic_fetch_or(target, value, __ATOMIC_RELAXED);  // dispatches may share a word of faults
 }
 
+inline void atomic_store(u32* target, u32 value) { *target = value; }
 inline void atomic_and(u32* target, u32 value) { *target &= value; }
 
 inline void fence() {}

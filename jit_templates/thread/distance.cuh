@@ -8,7 +8,6 @@ namespace segsort {
 template <class Key>
 struct Distance {
   static constexpr float kOne = sizeof(Key) == 16 ? 0x1p-32F : 1;
-  static constexpr int kFractionBits = 23;  // of what octaves() returns
 
   static SEGSORT_DEVICE float of(Key steps) {
     if constexpr (sizeof(Key) == 16) {
@@ -17,11 +16,6 @@ struct Distance {
     } else {
       return float(steps);
     }
-  }
-
-  // About log2(1 + distance / unit), in fixed point. It never falls as the distance grows.
-  static SEGSORT_DEVICE u32 octaves(float distance, float unit) {
-    return simt::bit_cast<u32>(distance + unit) - simt::bit_cast<u32>(unit);
   }
 };
 

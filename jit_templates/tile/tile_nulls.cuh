@@ -2,8 +2,8 @@
 // then put back in, in input order.
 #pragma once
 
-#include "block/bucket_sort.cuh"
 #include "block/merge_sort.cuh"
+#include "block/occupancy.cuh"
 #include "io/validity.cuh"
 #include "tile/tile_io.cuh"
 
@@ -53,7 +53,9 @@ class TileNulls {
   // False if the slot is empty, or its item is null.
   SEGSORT_DEVICE bool has_key(Slot slot) const { return (keys_in_stripe_ >> slot.item & 1) != 0; }
   SEGSORT_DEVICE u32 keys_in_stripe() const { return keys_in_stripe_; }
-  SEGSORT_DEVICE KeysInAnySlots occupancy() const { return {keys().end, keys_in_stripe_}; }
+
+  // Opaque, or each bit would be kept in a register from one use to the next.
+  SEGSORT_DEVICE KeysInAnySlots occupancy() const { return {keys().end, simt::opaque(keys_in_stripe_)}; }
 
   // For item i of this thread's row.
   SEGSORT_DEVICE bool is_null(int i) const { return (before_and_in_row_ >> i & 1) != 0; }

@@ -2,10 +2,18 @@
 // (order/prefix.cuh) or, for a tile with no room for keys, the whole radix key. Callers sort the words in between.
 #pragma once
 
+#include "order/prefix.cuh"
 #include "tile/tile_nulls.cuh"
 #include "tile/tile_ranks.cuh"
 
 namespace segsort {
+
+// Shuffles take turns with shared memory, which bounds a sort. Only with nulls does a kernel need them all, to keep its
+// uniform registers.
+template <class Order>
+SEGSORT_DEVICE int uniform_for(int value) {
+  return Order::Nulls::kExist ? simt::surely_uniform(value) : simt::uniform(value);
+}
 
 template <class Order, class Io>
 class WordSort {
@@ -34,6 +42,7 @@ class WordSort {
     return scalars;
   }
 
+  SEGSORT_DEVICE const Order& order() const { return order_; }
   SEGSORT_DEVICE const Nulls& nulls() const { return nulls_; }
 
   // For any slot of this thread's stripe. Reading the tile again is cheaper than keeping the scalar in a register.
@@ -46,9 +55,10 @@ class WordSort {
     return Encoding::encode(order_.scalar_of(io_.tile.keys[slot]));
   }
 
-  // That of the tile's key with this number, once nulls().list_keys() has listed them in the words.
-  SEGSORT_DEVICE RadixKey listed_key(u32 number) const {
-    return radix_key_in(Order::Nulls::kExist ? io_.tile.words[number] : number);
+  // For a piece. The last slots of a long tile are past what an origin can name, and always empty.
+  SEGSORT_DEVICE int origin_bits() const {
+    if constexpr (Io::Tile::kShape.slots() > kLongestOnChip) return kMostOriginBits;
+    return greater(bit_width(io_.tile.team.threads() * kItems - 1), 32 - kMostValuePrefixBits);
   }
 
   // The bounds of all the tile's radix keys. Also a barrier.

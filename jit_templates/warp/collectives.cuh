@@ -36,6 +36,14 @@ SEGSORT_DEVICE T warp_max(T value) {
 }
 
 template <class T>
+SEGSORT_DEVICE T warp_or(T value) {
+  auto words = simt::bit_cast<Registers<T>>(value);
+#pragma unroll
+  for (u32& word : words.at) word = simt::warp_or(word);
+  return simt::bit_cast<T>(words);
+}
+
+template <class T>
 SEGSORT_DEVICE T broadcast(const T& value, int from_lane) {
   auto words = simt::bit_cast<Registers<T>>(value);
 #pragma unroll

@@ -43,10 +43,12 @@ struct SomeRanks : AllRanks {
   }
 
   // The first and the last of `count` ranks from `begin` that are, counted from there. They cross if none is.
-  SEGSORT_DEVICE Bounds<i64> wanted(i64 begin, i64 count, i64 keys) const {
+  SEGSORT_DEVICE Bounds<i64> wanted(i64 begin, i64 count, i64 keys) const { return wanted(begin, count, keys, runs()); }
+
+  SEGSORT_DEVICE Bounds<i64> wanted(i64 begin, i64 count, i64 keys, int first_runs) const {
     Bounds<i64> found{count, -1};
 #pragma unroll 1
-    for (int i = 0; i < runs(); ++i) {
+    for (int i = 0; i < first_runs; ++i) {
       const Neighbours ranks = run(i, keys);
       const Bounds<i64> within{greater<i64>(ranks.low - begin, 0), lesser(ranks.high - begin, count - 1)};
       if (within.low <= within.high) found = {lesser(found.low, within.low), greater(found.high, within.high)};

@@ -69,6 +69,8 @@ std::size_t segsort_handle::scratch_size(const Problem& problem) const {
 
 void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) const {
   Problem problem = check_counts(spec_, args);
+  problem.is_in_place = (args.keys_in != nullptr && args.keys_in == args.keys_out) ||
+                        (args.values_in != nullptr && args.values_in == args.values_out);
   std::size_t scratch = scratch_size(problem);
   if (const Problem quick = quickest(problem); quick.skips_filter) {
     const std::size_t wanted = scratch_size(quick);

@@ -129,13 +129,15 @@ class Router {
     if (is_small && traits_.may_rank_runs() && !filters) {
       add(kRankRunsPass, lengths).is_idle = true;  // the kernel of the pieces does its work
       spares.has_first = true;
-    } else if (traits_.tallies()) {
+    } else if (traits_.refills()) {
       add(kTallyPass, lengths);
     } else {
-      add(kLongSortPass, lengths);
+      Stage& long_sort = add(kLongSortPass, lengths);
       spares.has_first = filters || has_coarse_ranges(route_);
       spares.has_second = true;
       spares.in_ring = ring_tiles(route_) * route_.policy.long_sort.capacity();
+      long_sort.is_idle = scatters(route_);
+      if (traits_.may_scatter()) add(kTallyPass, lengths).is_idle = !long_sort.is_idle;
     }
   }
 

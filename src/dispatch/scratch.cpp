@@ -17,12 +17,13 @@ Scratch::Scratch(const Binary& binary, const Route& route, void* memory, Params&
   if (params.bounds.counts_windows && params.bounds.state != nullptr)
     params.pieces.windows_before = params.bounds.state->windows_before;
   if (route.has_sorted_copy) carve_sorted_copy(arena);
+  const Arena before_spares = arena;  // which an answer no longer needs
   carve_spares(arena);
 
   size_ = arena.size();
   for (const Stage& stage : route.stages()) {
     if (stage.pass->carve_workspace == nullptr) continue;
-    Arena workspace = arena;
+    Arena workspace = stage.phase == Phase::kAnswer ? before_spares : arena;
     stage.pass->carve_workspace(route, workspace, params);
     size_ = std::max(size_, workspace.size());
   }

@@ -9,7 +9,7 @@ namespace {
 using namespace long_sort;
 
 int threads(const Traits& traits, const segsort::Policy& policy) {
-  return traits.tallies() ? 0 : policy.long_sort.threads();
+  return traits.refills() ? 0 : policy.long_sort.threads();
 }
 
 i64 whole_tiles(const Route& route) { return route.spares.items / route.policy.long_sort.capacity(); }
@@ -69,7 +69,9 @@ void launch(const Route& route, const Stage& /*stage*/, Params& /*params*/, Laun
 }  // namespace
 
 bool has_coarse_ranges(const Route& route) {
-  return route.policy.long_sort.is_coarse(route.spares.longest, route.problem.items);
+  const auto& policy = route.policy.long_sort;
+  return policy.is_coarse(route.spares.longest, route.problem.items) ||
+         (route.traits.may_bracket() && policy.may_bracket(route.spares.longest, route.problem.items));
 }
 
 // The ring must hold the longest range twice, or all chunks. With a fifth more than the items need, one of the two

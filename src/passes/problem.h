@@ -45,6 +45,7 @@ struct Problem {
   GivenBounds bounds{};
   Check check = Check::kNone;
   MaskWork masks{};
+  bool is_in_place = false;  // which takes the same scratch
 
   [[nodiscard]] bool has_one_length() const { return !has_offsets && !has_lengths; }
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }

@@ -1,4 +1,6 @@
 // Finds the groups of equal keys in the sorted copy, for ranks and for unique keys.
+#include <algorithm>
+
 #include "passes/passes.h"
 
 namespace segsort {
@@ -10,9 +12,13 @@ int threads(const Traits& traits, const Policy& policy) {
 
 void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
   launcher.launch(route.answer_tiles());
-  params.ties.filled_up_to = route.problem.items_to_fill;
-  if (params.ties.filled_up_to > 0)
-    launcher.launch(ceil_div<i64>(params.ties.filled_up_to, route.policy.answer.threads));
+  const Problem& problem = route.problem;
+  const bool may_have_many_empty = route.traits.answer == Answer::kUnique && !problem.has_one_length() &&
+                                   problem.segments >= route.policy.answer.many_empty();
+  const i64 left = std::max(problem.items_to_fill, may_have_many_empty ? problem.segments : 0);
+  if (left == 0) return;
+  params.ties = {.filled_up_to = problem.items_to_fill, .completes = true};
+  launcher.launch(ceil_div<i64>(left, route.policy.answer.threads));
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ TEST_F(Columns, AreWrittenFromTallies) {
   const Config config{.key = {}, .columns = {{{SEGSORT_I8}, SEGSORT_DESCENDING}}};
   const Trace trace;
   EXPECT_TRUE(sorts_right(config, make_input(config, {kMostRankedItems + 1}, Keys::kRandomBits)));
-  EXPECT_TRUE(trace.took({Path::kTally}));
+  EXPECT_TRUE(trace.took({Path::kTallyRefill}));
 }
 
 TEST_F(Columns, UniquePairsAreWrittenWithTheirCounts) {

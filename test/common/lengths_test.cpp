@@ -95,18 +95,16 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 8000}, Keys::kManyClusters))));
   EXPECT_TRUE(trace_.took({Path::kPlanLoneLister}));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(
-      trace_.took({Path::kBucketSort, Path::kBucketSortAnotherRound, Path::kSampledScale, Path::kPiecesMergeSort}));
+  EXPECT_TRUE(trace_.took({Path::kBucketSort, Path::kBucketSortAnotherRound, Path::kCrowdsZoom}));
   if (GetParam().value_size() == 0) return;
-  EXPECT_TRUE(trace_.took({Path::kSettleTiesRound, Path::kBucketSortInTurn, Path::kPlanPivots, Path::kPlanWholeKeys}));
+  EXPECT_TRUE(trace_.took({Path::kSettleTiesRound, Path::kBucketSortInTurn, Path::kPlanWholeKeys}));
 }
 
-TEST_P(SizeClasses, OutliersNeedNoPivots) {
+TEST_P(SizeClasses, OutliersNeedNoZoom) {
   if (!has_radix_keys_) return;
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({200, 256, 500, 1700, 4000}, Keys::kOutliers))));
   EXPECT_TRUE(trace_.took({Path::kEqualize}));
-  EXPECT_TRUE(trace_.avoided(Path::kPlanPivots));
-  EXPECT_TRUE(trace_.avoided(Path::kSampledScale));
+  EXPECT_TRUE(trace_.avoided(Path::kCrowdsZoom));
 }
 
 TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
@@ -114,13 +112,10 @@ TEST_P(SizeClasses, RealKeysNeedNoMergeSort) {
     Input input = with_few_nulls(keeping_all({200, 256, 1700, 4000, kLongestPiece}, kind));
     EXPECT_TRUE(sorts_right(GetParam(), input));
     EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort)) << "keys of kind " << static_cast<int>(kind);
-    EXPECT_TRUE(trace_.avoided(Path::kPlanWholeKeys)) << "keys of kind " << static_cast<int>(kind);
   }
-  EXPECT_TRUE(!has_radix_keys_ || trace_.took({Path::kSampledScale}));
-  EXPECT_TRUE(name_of(GetParam()) != name_of(kWideArgsort) || trace_.took({Path::kMendGroup}));
+  EXPECT_TRUE(!has_radix_keys_ || trace_.took({Path::kCrowdsZoom}));
   if (!has_radix_keys_ || is_float(GetParam().key.kind)) return;
   EXPECT_TRUE(sorts_right(GetParam(), with_few_nulls(keeping_all({256, 4000, kLongestPiece}, Keys::kPackedPairs))));
-  EXPECT_TRUE(trace_.took({Path::kSharedBitsRemoved}));
   EXPECT_TRUE(trace_.avoided(Path::kPiecesMergeSort));
 }
 
@@ -149,21 +144,6 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
   EXPECT_TRUE(trace_.took({Path::kPiecesPairedClasses}));
 }
 
-// Enough of them for each team to give up on the even scale before the smooth ones come.
-TEST_P(SizeClasses, RunsOfSkewedAndSmoothPieces) {
-  const Lengths lengths(on_simulator() ? 400 : 20000, 300);
-  Input input = with_few_nulls(make_input(GetParam(), lengths, Keys::kSmooth));
-  const std::size_t size = GetParam().key_size();
-  Random random(5);
-  for (std::int64_t i = 0; i < input.num_items / 2; ++i) {
-    const std::uint64_t key = i % 100 == 0 ? std::uint64_t{1} << (8 * size - 2) : random() % 10000;
-    std::memcpy(&input.keys[i * size], &key, size);
-  }
-  EXPECT_TRUE(sorts_right(GetParam(), input));
-  if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({Path::kPiecesScaleNotTried}));
-}
-
 // Each team gives up on the scales, and then takes them up again.
 TEST_P(SizeClasses, RunsOfPiecesThatDefeatEveryScale) {
   const Lengths lengths(on_simulator() ? 40 : 2000, 8000);
@@ -173,7 +153,7 @@ TEST_P(SizeClasses, RunsOfPiecesThatDefeatEveryScale) {
   std::ranges::copy_backward(others, input.keys.end());
   EXPECT_TRUE(sorts_right(GetParam(), input));
   if (!has_radix_keys_) return;
-  EXPECT_TRUE(trace_.took({Path::kSampledScale, Path::kPiecesScaleNotTried}));
+  EXPECT_TRUE(trace_.took({Path::kCrowdsZoom, Path::kSpreadStepNotTried}));
   EXPECT_TRUE(GetParam().value_size() == 0 || trace_.took({Path::kPiecesMergeSort}));
 }
 

@@ -47,7 +47,7 @@ TEST_P(LongSegments, AtTheEdgesOfTiles) {
   EXPECT_TRUE(trace_.took({Path::kLongSortFirstRound}));
   EXPECT_TRUE(trace_.avoided(Path::kLongSortLaterRound));
   EXPECT_TRUE(GetParam().has_comparator() || trace_.avoided(Path::kLongSortSplitters));
-  EXPECT_TRUE(GetParam().value_size() == 0 || trace_.took({Path::kLongSortTileMended}));
+  EXPECT_TRUE(GetParam().value_size() == 0 || trace_.took({Path::kDealMended}));
 }
 
 TEST_P(LongSegments, TakeTurnsInTheRing) {
@@ -101,11 +101,13 @@ using BareFloats = DeviceTest;
 TEST_F(BareFloats, KeepTheOrderOfTheirZerosAndNans) {
   const Config config{.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST};
   const Trace trace;
-  Input input = long_input(config, {kMostRankedItems + 1}, Keys::kEqual);
+  Lengths lengths(segsort::TallyPolicy{}.most_scattered_segments, 0);
+  lengths.push_back(kMostRankedItems + 1);
+  Input input = long_input(config, lengths, Keys::kEqual);
   Random random(6);
   for (std::int64_t i = 0; i < input.num_items; ++i) set_key(config, input, i, i % 3 == 0 ? 0 : random() % 0x7c01);
   EXPECT_TRUE(sorts_right(config, input));
-  EXPECT_TRUE(trace.avoided(Path::kLongSortTileMended));
+  EXPECT_TRUE(trace.avoided(Path::kDealMended));
   for (std::int64_t i = 0; i < 200; ++i) {
     set_key(config, input, 20000 + 7 * i, 0x8000);
     set_key(config, input, 90000 + 7 * i, 0x7c01 + i);

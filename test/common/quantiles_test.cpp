@@ -1,6 +1,7 @@
 // SEGSORT_SELECT: a few ranks of each segment.
 #include <cmath>
 
+#include "passes/long_sort/sampler.h"
 #include "support/dispatch.h"
 #include "support/limits.h"
 #include "support/trace.h"
@@ -101,14 +102,22 @@ TEST_F(Quantiles, TellTheirNeighboursAndTheirWeights) {
   }
 }
 
-TEST_F(Quantiles, OfSmoothKeysOnChipNeedNoSort) {
+TEST_F(Quantiles, OnChipNeedNoSortIfTheyAreFew) {
   const Trace trace;
   const Lengths lengths{kLongestShort + 1, 1000, 3 * kPieceItemsPerWarp, kLongestPiece};
   EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kSmooth), {0.25, 0.5})));
   EXPECT_TRUE(trace.took({Path::kPiecesSelected}));
   EXPECT_TRUE(trace.avoided(Path::kBucketSort));
 
-  EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kFew), {0.5})));
+  EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kClustered), {0.5})));
+  EXPECT_TRUE(trace.took({Path::kCrowdsZoom}));
+  EXPECT_TRUE(trace.avoided(Path::kBucketSort));
+
+  EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kEqual), {0.5})));
+  EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, Keys::kLowEntropy), {0.6, 0.9})));
+  Input by_steps = at_fractions(make_input(kQuantiles, Lengths(8, 300), Keys::kFew), std::vector<double>(16));
+  for (int i = 0; i < 16; ++i) by_steps.fractions[i] = i / 15.0;
+  EXPECT_TRUE(sorts_right(kQuantiles, by_steps));
   EXPECT_TRUE(trace.took({Path::kBucketSort}));
 }
 
@@ -124,6 +133,51 @@ TEST_F(Quantiles, OfLongSegmentsMoveOnlyTheirBuckets) {
   input.k = 2;
   input.ranks = {20000, -3};
   EXPECT_TRUE(sorts_right(kKthItems, input));
+}
+
+// Of a large dispatch.
+Input bracketed(const Config& config, const Lengths& lengths, Keys kind, std::vector<double> fractions) {
+  const Input input = at_fractions(make_input(config, lengths, kind), std::move(fractions));
+  return among_more_items(config, input, kLongSort.brackets_from);
+}
+
+TEST_F(Quantiles, OfLongSegmentsAreBracketed) {
+  const Config with_positions{.algorithm = SEGSORT_SELECT,
+                              .key = {SEGSORT_F32},
+                              .value = {SEGSORT_I32},
+                              .index = SEGSORT_INDEX_IN_SEGMENT,
+                              .method = SEGSORT_SELECT_LOWER};
+  const Trace trace;
+  const std::int64_t shortest = kLongSort.shortest_bracketed;
+  for (const Keys kind : {Keys::kSmooth, Keys::kDescending})
+    EXPECT_TRUE(
+        sorts_right(kQuantiles, bracketed(kQuantiles, {shortest, 9000, 12 * kLongSort.capacity()}, kind, {0.5, 0.45})));
+  for (const double fraction : {0.0, 1.0})
+    EXPECT_TRUE(sorts_right(kQuantiles, bracketed(kQuantiles, {shortest}, Keys::kSmooth, {fraction})));
+  EXPECT_TRUE(trace.took({Path::kLongSortBracket}));
+  EXPECT_TRUE(trace.avoided(Path::kLongSortBracketMissed));
+
+  // Among equal keys, positions show that the order is stable.
+  for (const Keys kind : {Keys::kFew, Keys::kEqual, Keys::kOneFrequent, Keys::kOutliers})
+    EXPECT_TRUE(sorts_right(with_positions, bracketed(with_positions, {shortest + 1}, kind, {0.3})));
+}
+
+TEST_F(Quantiles, ThatMissTheirBracketAreSorted) {
+  const std::int64_t length = kLongSort.shortest_bracketed;
+  const auto misses = [&](const auto& change) {
+    const Trace trace;
+    Input input = at_fractions(make_input(kQuantiles, {length}, Keys::kSmooth), {0.5});
+    auto keys = elements_of<float>(input.keys);
+    change(keys);
+    input.keys = bytes_of(keys);
+    EXPECT_TRUE(sorts_right(kQuantiles, among_more_items(kQuantiles, input, kLongSort.brackets_from)));
+    EXPECT_TRUE(trace.took({Path::kLongSortBracketMissed}));
+  };
+  misses([](Floats& keys) { keys[777] = NAN; });
+  misses([&](Floats& keys) {
+    const segsort::long_sort::Sampler<kLongSort> sampler(length, 0);
+    for (int sample = 0; sample < sampler.count(); ++sample) keys[sampler.position(sample)] -= 100;
+  });
 }
 
 TEST_F(Quantiles, OfNoItemsAreTheFill) {

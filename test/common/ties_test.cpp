@@ -43,6 +43,22 @@ TEST_F(Ranks, OfLongPiecesAreWrittenOnChipBesideThoseOfLongerSegments) {
   EXPECT_TRUE(trace.took({Path::kLongPieces, Path::kRanksByStretches}));
 }
 
+TEST_F(Ranks, TakeLongStretchesWhereSegmentsMayBeVeryLong) {
+  const Trace trace;
+  const Input input = make_input(kDenseRanks, {70000, 20000}, Keys::kRandomBits);
+  const std::int64_t items = 2 * kPolicy.place.longest(kPolicy.place.least_stretch_bits);
+  EXPECT_TRUE(sorts_right(kDenseRanks, among_more_items(kDenseRanks, input, items)));
+  EXPECT_TRUE(trace.took({Path::kRanksByLongStretches}));
+}
+
+TEST_F(Ranks, OfLongSegmentsAmongVeryManyShortOnes) {
+  const Trace trace;
+  Lengths lengths(3 * kTileOfAnswers, 2);
+  lengths.front() = lengths.back() = 20000;
+  EXPECT_TRUE(sorts_right(kDenseRanks, make_input(kDenseRanks, lengths, Keys::kFew)));
+  EXPECT_TRUE(trace.took({Path::kPackManyEmpty}));
+}
+
 TEST_F(Ranks, OnChipNeedNoSortedCopy) {
   Input input = make_input(kDenseRanks, {kLongestPiece, 1, 1, kLongestPiece}, Keys::kSmooth);
   input.max_segment_length = kLongestPiece;
@@ -77,6 +93,17 @@ TEST_F(Unique, OfManySegmentsMostOfThemEmpty) {
   lengths.insert(lengths.begin() + 100, 3000, 0);
   EXPECT_TRUE(sorts_right(kUniqueKeys, make_input(kUniqueKeys, lengths, Keys::kFew)));
   EXPECT_TRUE(trace.took({Path::kRunningSumsLaterBatch}));
+
+  // So many at the start, at the edge of a tile, within one, and at the end, that a later launch writes their offsets.
+  lengths.clear();
+  for (const std::int64_t length :
+       {std::int64_t{kTileOfAnswers}, std::int64_t{5}, std::int64_t{300}, std::int64_t{0}}) {
+    lengths.insert(lengths.end(), 2 * kTileOfAnswers + 1, 0);
+    lengths.push_back(length);
+  }
+  EXPECT_TRUE(sorts_right(kUniqueKeys, make_input(kUniqueKeys, lengths, Keys::kFew)));
+  EXPECT_TRUE(sorts_right(kUniqueKeys, make_input(kUniqueKeys, Lengths(2 * kTileOfAnswers, 0), Keys::kFew)));
+  EXPECT_TRUE(trace.took({Path::kPackManyEmpty}));
 }
 
 TEST_F(Unique, OfSegmentsThatEndWithATileOrAreMissing) {

@@ -73,10 +73,11 @@ TEST_P(Types, SortLongPieces) {
       input.max_segment_length = kLongestOnChip;
     }
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << static_cast<int>(kind);
-    EXPECT_TRUE(kind != Keys::kSmooth || trace.avoided(Path::kSampledScale));
+    EXPECT_TRUE(kind != Keys::kSmooth || trace.avoided(Path::kCrowdsZoom));
   }
   if (GetParam().key_size() > 8 || GetParam().value_size() > 8) return;
-  EXPECT_TRUE(trace.took({GetParam().key_size() + GetParam().value_size() == 1 ? Path::kTally : Path::kLongPieces}));
+  EXPECT_TRUE(
+      trace.took({GetParam().key_size() + GetParam().value_size() == 1 ? Path::kTallyRefill : Path::kLongPieces}));
   EXPECT_TRUE(trace.avoided(Path::kLongSortFirstRound));
 }
 
@@ -90,8 +91,8 @@ TEST_F(Halves, LeaveNoTiesToSettle) {
     if (config.key.kind != SEGSORT_F16 && config.key.kind != SEGSORT_BF16) continue;
     EXPECT_TRUE(sorts_right(config, make_input(config, {kLongestPiece, kLongestPiece}, Keys::kSmooth)));
   }
-  EXPECT_TRUE(trace.took({Path::kPiecesWholeHalves}));
-  EXPECT_TRUE(trace.avoided(Path::kSampledScale));
+  EXPECT_TRUE(trace.took({Path::kBucketSort}));
+  EXPECT_TRUE(trace.avoided(Path::kCrowdsZoom));
   EXPECT_TRUE(trace.avoided(Path::kSettleTiesRound));
 }
 
@@ -133,7 +134,20 @@ TEST_F(Tallies, SortLongSegmentsOfBytes) {
     input.keys_in_place = kind == Keys::kExtremes;
     EXPECT_TRUE(sorts_right(config, input));
   }
-  EXPECT_TRUE(trace.took({Path::kTally}));
+  EXPECT_TRUE(trace.took({Path::kTallyRefill}));
+}
+
+TEST_F(Tallies, ScatterFewLongSegmentsOfNarrowKeys) {
+  for (const Config& config : {kConfigs.at(0), kConfigs.at(12), kConfigs.at(13)}) {
+    for (const Keys kind : {Keys::kRandomBits, Keys::kExtremes}) {
+      const Trace trace;
+      Input input = make_input(config, {kMostRankedItems, 300, 16385}, kind);
+      input.keys_in_place = kind == Keys::kExtremes;
+      EXPECT_TRUE(sorts_right(config, input)) << config;
+      const bool needs_a_copy = input.keys_in_place && config.key_size() == 1;
+      EXPECT_TRUE(trace.took({needs_a_copy ? Path::kLongSortFirstRound : Path::kTallyScatter})) << config;
+    }
+  }
 }
 
 // The simulator runs the tuning of any architecture.
@@ -173,7 +187,10 @@ TEST_F(FixedLengths, ReachTheSortOfLongSegments) {
     if (config.offset != SEGSORT_NONE) continue;
     const Trace trace;
     EXPECT_TRUE(sorts_right(config, make_input(config, Lengths(7, kMostRankedItems / 7 + 1), Keys::kSmooth)));
-    EXPECT_TRUE(trace.took({config.key_size() + config.value_size() == 1 ? Path::kTally : Path::kLongSortFirstRound}))
+    const bool is_bare_byte = config.key_size() + config.value_size() == 1;
+    EXPECT_TRUE(trace.took({is_bare_byte             ? Path::kTallyRefill
+                            : config.key_size() <= 2 ? Path::kTallyScatter
+                                                     : Path::kLongSortFirstRound}))
         << config;
   }
 }

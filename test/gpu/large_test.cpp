@@ -55,11 +55,14 @@ TEST_F(Large, TopKIsTheStartOfCubsSegmentedRadixSort) {
   }
 }
 
-TEST_F(Large, RanksOfTheLongestSegmentThatIsListedByStretchesAndOfALongerOne) {
+TEST_F(Large, RanksOfTheLongestSegmentForShortStretchesAndOfALongerOne) {
   const Config config{
       .algorithm = SEGSORT_RANK, .key = {SEGSORT_I16}, .method = SEGSORT_RANK_DENSE, .result = SEGSORT_I32};
-  const std::int64_t longest = std::int64_t{kPolicy.place.most_stretches - 2} * kPolicy.place.stretch();
-  EXPECT_TRUE(sorts_right(config, make_input(config, {kLongestOnChip - 1, longest, longest + 1}, Keys::kRandomBits)));
+  const std::int64_t longest = kPolicy.place.longest(kPolicy.place.least_stretch_bits);
+  Lengths lengths{kLongestOnChip - 1, longest, longest + 1};
+  EXPECT_TRUE(sorts_right(config, make_input(config, lengths, Keys::kRandomBits)));
+  lengths.resize(100);
+  EXPECT_TRUE(sorts_right(config, make_input(config, lengths, Keys::kRandomBits)));
 }
 
 TEST_F(Large, ExactScratchIsEnoughAndNoOtherMemoryIsTaken) {

@@ -1,10 +1,11 @@
 // jit_templates/block/
 #include "block/bucket_sort.cuh"
 #include "block/deal.cuh"
+#include "block/fields.cuh"
 #include "block/mend.cuh"
 #include "block/merge_sort.cuh"
+#include "block/occupancy.cuh"
 #include "block/settle_ties.cuh"
-#include "block/shared_bits.cuh"
 #include "policy.h"
 #include "primitives/launch.h"
 
@@ -101,66 +102,71 @@ TEST(Deals, OrderByBucketAndThenByWarp) {
   }
 }
 
-// Returns the words that the sort says are in order.
-template <BucketSortTuning kTuning = BucketSortTuning{kItems, 987, 128, 128}, class Wanted>
-std::vector<u32> bucket_sorted(const std::vector<u32>& input, Wanted wanted, int rounds_if_crowded = 0) {
-  using Sort = BucketSort<kTuning>;
+struct Sorted {
+  std::vector<u32> words;  // that are in order
+  int rounds;
+};
+
+// The bucket of a word is its top ten bits. Only the `first` buckets are sorted, if that is not 0.
+Sorted bucket_sorted(const std::vector<u32>& input, bool in_turn = false, u32 first = 0) {
+  using Sort = BucketSort<BucketSortTuning{.rounds = 3, .busy_rounds = 2}, Policy{}.merge_sort, kItems>;
   struct Storage {
-    typename Sort::template Storage<kThreads> sort;
+    alignas(16) u32 buffer[kSlots];
     Team::Storage<kThreads> team;
   };
   const KeysInFirstSlots occupancy{int(input.size())};
-  const Bounds<u32> bounds{sorted(input).front(), sorted(input).back()};
-  std::vector<u32> output;
+  Sorted result{};
   launch<Storage>(1, kThreads, [&](Storage& storage) {
     const Team team = Team::of_block(&storage.team);
-    const Sort sort(team, storage.sort.buffer);
-    typename Sort::Words words{};
-    for_each_slot<kItems>(team, [&](Slot slot) { words[slot.item] = occupancy.has_key(slot) ? input[slot] : 0; });
-    sort.clear();
+    Sort::Words words{};
+    Sort::Words buckets{};
+    for_each_slot<kItems>(team, [&](Slot slot) {
+      words[slot.item] = occupancy.has_key(slot) ? input[slot] : ~0U;
+      buckets[slot.item] = bucket_at(storage.buffer, occupancy.has_key(slot) ? input[slot] >> 22 : kSlots - 1);
+    });
+    const Histogram<kItems> histogram{team, storage.buffer};
+    histogram.reset();
+    histogram.turn_into_starts(histogram.count<kItems>([&](int i) { return buckets[i]; }));
     team.sync();
-    const auto pad = [](bool has_no_key, u32& word) { simt::set_if(has_no_key, word, ~0U); };
-    const int count = sort.sort(words, EvenScale{bounds}, occupancy, wanted, pad, rounds_if_crowded);
-    if (team.thread() == 0) output.assign(storage.sort.buffer, storage.sort.buffer + count);
+    const Sort sort(team, storage.buffer);
+    const int count = first > 0 ? sort.sort_first(words, buckets, first) : occupancy.keys;
+    const int rounds = first > 0 ? 0 : sort.sort(words, buckets, in_turn);
+    if (rounds < 0) sort.merge();
+    if (team.thread() == 0) result = {{storage.buffer, storage.buffer + count}, rounds};
   });
-  return output;
+  return result;
 }
 
-TEST(BucketSorts, SortSmoothWords) {
+TEST(BucketSorts, SortSmoothWordsInARoundOrTwo) {
   for (const int count : {2, 700, kSlots}) {
-    const auto words = random_numbers(count, 1 << 30);
-    EXPECT_EQ(bucket_sorted(words, AllWords{}), sorted(words));
+    const auto words = random_numbers(count, ~0U);
+    const Sorted result = bucket_sorted(words);
+    EXPECT_EQ(result.words, sorted(words));
+    EXPECT_TRUE(result.rounds == 0 || result.rounds == 1);
   }
 }
 
-TEST(BucketSorts, OrderLittleMoreThanIsWanted) {
-  const auto words = random_numbers(1500, 1 << 30);
-  const auto least = bucket_sorted(words, LeastWords{40});
-  EXPECT_GE(least.size(), 40);
-  EXPECT_LT(least.size(), 100);
-  EXPECT_TRUE(std::equal(least.begin(), least.end(), sorted(words).begin()));
-}
-
-TEST(BucketSorts, NeverGiveUpOnTheFirstBuckets) {
-  constexpr BucketSortTuning kImpatient{kItems, 987, 128, 1, 1000};
+TEST(BucketSorts, OrderOnlyTheFirstBucketsHoweverFull) {
   auto words = random_numbers(1500, 1000);
   for (std::size_t i = 0; i < words.size(); ++i) words[i] += i % 15 << 28;
-  const auto least = bucket_sorted<kImpatient>(words, LeastWords{700}, 1);
-  EXPECT_GE(least.size(), 700);
+  const auto least = bucket_sorted(words, false, 7 << 6).words;
+  EXPECT_EQ(least.size(), 700);
   EXPECT_TRUE(std::equal(least.begin(), least.end(), sorted(words).begin()));
 }
 
-TEST(BucketSorts, GiveUpOnACrowd) {
-  auto words = random_numbers(1500, 1000);
-  words[0] = 1 << 30;
-  EXPECT_TRUE(bucket_sorted(words, AllWords{}).empty());
+TEST(BucketSorts, MergeACrowd) {
+  const auto words = random_numbers(1500, 1000);
+  const Sorted result = bucket_sorted(words);
+  EXPECT_EQ(result.words, sorted(words));
+  EXPECT_EQ(result.rounds, -1);
 }
 
-TEST(BucketSorts, DealCrowdsOfOneKeyInOrder) {
-  auto words = random_numbers(1500, 4);
-  for (u32 slot = 0; slot < words.size(); ++slot) words[slot] = words[slot] << 29 | slot;
-  EXPECT_EQ((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 0, true, true}>(words, AllWords{}, 20)), sorted(words));
-  EXPECT_TRUE((bucket_sorted<BucketSortTuning{kItems, 987, 32, 3, 0, false, true}>(words, AllWords{}, 20)).empty());
+TEST(BucketSorts, DealCrowdsOfOneKeyNearlyInOrder) {
+  auto words = random_numbers(1500, 16);
+  for (u32 slot = 0; slot < words.size(); ++slot) words[slot] = words[slot] << 28 | slot;
+  EXPECT_EQ(bucket_sorted(words, true).words, sorted(words));
+  EXPECT_GE(bucket_sorted(words, true).rounds, 0);
+  EXPECT_EQ(bucket_sorted(words, false).rounds, -1);
 }
 
 // The words are 0, 1, 2 and so on, in groups of `size`, with some of those reversed. Returns them, if it succeeds.
@@ -184,26 +190,35 @@ TEST(Groups, AreMendedIfTheyAreFewAndSmall) {
   EXPECT_TRUE(mended(kThreads + 1, {3}).empty());
 }
 
-// The sample is the first keys.
-std::vector<u64> without_shared_bits(const std::vector<u64>& keys) {
-  std::vector<u64> squeezed(kSlots);
+// The sample is the first keys. Returns nothing if they have no fields.
+std::vector<u32> joined(const std::vector<u64>& keys) {
+  std::vector<u32> all(kSlots);
+  bool are_packed = false;
   launch<Team::Storage<kThreads>>(1, kThreads, [&](Team::Storage<kThreads>& storage) {
     const Team team = Team::of_block(&storage);
-    const auto shared =
-        SharedBits<u64>::find<kItems>(team, Stripe<u64, 1>{keys[team.lane]}, [&](int slot) { return keys[slot]; });
-    for_each_slot<kItems>(team, [&](int slot) { squeezed[slot] = shared.removed_from(keys[slot]); });
+    const auto key_in = [&](int slot) { return keys[slot]; };
+    const auto fields = Fields<u64>::find<kItems>(team, KeysInFirstSlots{kSlots}, keys[team.lane], key_in);
+    are_packed = fields.are_packed();
+    if (!are_packed) return;
+    Row<u32, kItems> codes;
+    fields.join(team, codes, key_in);
+    for_each_slot<kItems>(team, [&](Slot slot) { all[slot] = codes[slot.item] >> (32 - fields.width()); });
   });
-  return squeezed;
+  return are_packed ? all : std::vector<u32>{};
 }
 
-TEST(SharedBitsOfPairs, AreRemovedOnlyIfAllKeysHaveThem) {
-  const auto numbers = random_numbers<u64>(kSlots, 1 << 14);
-  auto pairs = numbers;
-  for (u64& key : pairs) key = key >> 10 << 32 | 0x500000 | key % 1024;
-  EXPECT_EQ(without_shared_bits(pairs), numbers);
-  EXPECT_EQ(without_shared_bits(numbers), numbers);
-  pairs.back() |= 1U << 31;
-  EXPECT_EQ(without_shared_bits(pairs), pairs);
+TEST(FieldsOfKeys, AreJoinedWithoutTheBitsThatAllShare) {
+  auto numbers = random_numbers(kSlots, 1 << 18);
+  std::vector<u64> triples;
+  for (const u64 number : numbers)
+    triples.push_back(number >> 14 << 60 | (number >> 10 & 15) << 32 | 0x500000 | number % 1024);
+  EXPECT_EQ(joined(triples), numbers);
+  EXPECT_TRUE(joined({numbers.begin(), numbers.end()}).empty());
+
+  triples.back() |= 1U << 10;
+  for (u32& number : numbers) number = number >> 10 << 11 | number % 1024;
+  numbers.back() |= 1U << 10;
+  EXPECT_EQ(joined(triples), numbers);
 }
 
 // Each word has the key's bits from `shift` up, above its slot. Returns the slots in their new order, if it succeeds.
@@ -215,7 +230,7 @@ std::vector<u32> settled(const std::vector<u32>& keys, int shift) {
   bool succeeded = false;
   launch(1, kThreads, [&](NoStorage& /*storage*/) {
     succeeded = settle_ties<PiecesPolicy{}.ties, kItems>(Team::of_block<kThreads>(), words.data(), kSlots, kOriginMask,
-                                                         [&](u32 slot) { return keys[slot]; });
+                                                         [&](u32 slot) { return keys[slot]; }) >= 0;
   });
   for (u32& word : words) word &= kOriginMask;
   return succeeded ? words : std::vector<u32>{};

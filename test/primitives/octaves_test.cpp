@@ -79,16 +79,22 @@ TEST(Equalize, GivesEachCellItsShareAndLeavesTheTableZero) {
   codes = sorted(codes);
   codes.resize(kSlots, ~0U);
 
-  std::vector<u32> table(kSlots);
+  struct Storage {
+    alignas(16) u32 table[kSlots];
+    Team::Storage<kThreads> team;
+  };
   std::vector<double> shares(kSlots);
-  launch(1, kThreads, [&](NoStorage& /*storage*/) {
-    const Team team = Team::of_block<kThreads>();
+  launch<Storage>(1, kThreads, [&](Storage& storage) {
+    const Team team = Team::of_block(&storage.team);
+    Histogram<kItems>{team, storage.table}.reset();
     Row<u32, kItems> mine;
     for_each_slot<kItems>(team, [&](Slot slot) { mine[slot.item] = codes[slot]; });
-    const auto scale = equalize<kCellBits>(team, table.data(), kCount, mine);
-    for_each_slot<kItems>(team, [&](Slot slot) { shares[slot] = scale.position(0, slot) / double(scale.largest); });
+    const double largest = equalize<9>(team, storage.table, 1 << kCellBits, kCount, mine);
+    for_each_slot<kItems>(team, [&](Slot slot) {
+      shares[slot] = mine[slot.item] / largest;
+      EXPECT_EQ(storage.table[slot], 0);
+    });
   });
-  EXPECT_EQ(table, std::vector<u32>(kSlots));
   EXPECT_TRUE(std::ranges::is_sorted(shares));
   EXPECT_LE(shares.back(), 1);
   for (int rank = 0; rank < kCount; ++rank) ASSERT_NEAR(shares[rank], rank / double{kCount}, 0.04) << rank;

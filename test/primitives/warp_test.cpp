@@ -2,7 +2,6 @@
 #include "policy.h"
 #include "primitives/launch.h"
 #include "warp/bitonic.cuh"
-#include "warp/rank_estimate.cuh"
 #include "warp/search.cuh"
 #include "warp/select.cuh"
 
@@ -76,60 +75,6 @@ TEST(WarpSearch, FindsTheFirstTrueIndexAndLooksAtNoneOutside) {
       });
     }
   }
-}
-
-// In order: both ends of the type's range, a frequent key, a tight cluster, and a tail over every octave.
-template <class Key>
-std::vector<Key> skewed_keys() {
-  std::vector<Key> keys = random_numbers<Key>(96 * kWarpSize, 100000);
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const Key tail = (keys[i] % 1024 + 1024) << i / 4 % (8 * sizeof(Key) - 11);
-    keys[i] = i % 4 == 0 ? 7 : i % 4 == 1 ? tail : keys[i] + ~Key{0} / 3 * 2;
-  }
-  keys[0] = 0;
-  keys[1] = ~Key{0};
-  return sorted(keys);
-}
-
-template <class Key>
-class KeysOfEachWidth : public testing::Test {};
-using Widths = testing::Types<u32, u64, u128>;
-TYPED_TEST_SUITE(KeysOfEachWidth, Widths);
-
-TYPED_TEST(KeysOfEachWidth, KeepTheirOrderAndDetailByPivots) {
-  const auto keys = skewed_keys<TypeParam>();
-  std::vector<u32> prefixes(keys.size());
-  launch_warp([&](int lane) {
-    const Pivots pivots(keys[lane * 96 + 48]);
-    for (std::size_t i = lane; i < keys.size(); i += kWarpSize) prefixes[i] = pivots.template prefix<23>(keys[i]);
-  });
-  EXPECT_EQ(prefixes, sorted(prefixes));
-  EXPECT_LT(prefixes.back(), 1 << 23);
-  int blind = 0;
-  for (std::size_t i = 1; i < keys.size(); ++i)
-    blind += prefixes[i] == prefixes[i - 1] && keys[i] != keys[i - 1] ? 1 : 0;
-  EXPECT_LT(blind, keys.size() / 20);
-}
-
-TYPED_TEST(KeysOfEachWidth, AreEstimatedNearTheirRanks) {
-  using Estimate = RankEstimate<PiecesPolicy{}.ranks, TypeParam>;
-  const auto keys = skewed_keys<TypeParam>();
-  const auto count = i64(keys.size());
-  std::vector<u32> positions(count);
-  launch_warp([&](int lane) {
-    const auto sample = [&](int i) { return keys[clamp<i64>(lane * (count + 1) / 31 + i * 32, 0, count - 1)]; };
-    const Estimate estimate({sample(-1), sample(0), sample(1)});
-    for (i64 i = lane; i < count; i += kWarpSize) {
-      const auto [first, last] = std::equal_range(keys.begin(), keys.end(), keys[i]);
-      positions[i] = estimate.position(keys[i], u32(((i - (first - keys.begin())) << 32) / (last - first)));
-    }
-  });
-  EXPECT_EQ(positions, sorted(positions));
-  EXPECT_LT(positions.back(), 1 << Estimate::kBits);
-  // No tenth of the positions has much more than its share of the keys.
-  std::vector<int> in_tenth(10);
-  for (i64 i = 0; i < count; ++i) ++in_tenth[u64{positions[i]} * 10 >> Estimate::kBits];
-  EXPECT_LT(sorted(in_tenth).back(), count / 7);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The first step for a range, by a small team: choose its way, cut it into chunks, and make its scale from a sample.
 #pragma once
 
+#include "passes/long_sort/bracket.cuh"
 #include "passes/long_sort/coarse_bucket.cuh"
 #include "passes/long_sort/scales.cuh"
 
@@ -33,7 +34,7 @@ class Cut {
     team_.sync();
     const bool has_strips = simt::uniform(int(range_.tiles)) > 0;
     const i64 weight = has_strips ? measure_strips() : range_.part.length;
-    const bool is_wanted = leads && round_.wants(range_.segment, range_.part);
+    const bool is_wanted = leads && range_.part.length > 0 && round_.wants(range_.segment, range_.part);
     if (is_wanted) {
       choose_way(weight);
       take_tables();
@@ -43,8 +44,8 @@ class Cut {
     const Way way = Way(simt::uniform(int(range_.way)));
     has_strips ? walk_strips() : walk_items();
     if (way == Way::kFine) zero_totals();
-    const Verdict verdict = way == Way::kFine || way == Way::kCoarse ? make_scale() : Verdict{};
-    if (way == Way::kCoarse) list_buckets(verdict);
+    const Verdict verdict = way == Way::kJoined || way == Way::kInOrder ? Verdict{} : make_scale(way);
+    if (way == Way::kCoarse || way == Way::kBracket) list_buckets(verdict);
     if (simt::thread_index() % team_.threads() > 0) return;
     range_.verdict = verdict;
     round_.range(index_) = range_;
@@ -60,8 +61,12 @@ class Cut {
   SEGSORT_DEVICE i64 measure_strips() const {
     const auto sizes = as_bucket().measure(team_);
     if (team_.thread() == 0) {
-      const i64 length = sizes.of[Bucket::kItems];
-      if (is_hopeless<Job>(range_, length)) range_.way = Way::kInOrder;
+      i64 length = sizes.of[Bucket::kItems];
+      const bool is_bracketed = Job::kTraits.may_bracket() && range_.buckets == 1;
+      if constexpr (Job::kTraits.may_bracket()) {
+        if (is_bracketed && !Bracket<Job>::confirm(round_, range_, sizes.of[Bucket::kLowerItems], length)) length = 0;
+      }
+      if (!is_bracketed && is_hopeless<Job>(range_, length)) range_.way = Way::kInOrder;
       range_.stalls = stalls_of(range_, length);
       range_.part = Job::Window::slice(range_.part, sizes.of[Bucket::kLowerItems], length);
     }
@@ -80,11 +85,15 @@ class Cut {
     const i64 length = range_.part.length;
     if (range_.tiles == 0) {
       range_.way = kPolicy.is_coarse(length, round_.job.args().num_items) ? Way::kCoarse : Way::kFine;
+      if constexpr (Job::kTraits.may_bracket()) {
+        if (Bracket<Job>::suits(round_.job, range_)) range_.way = Way::kBracket;
+      }
     } else if (range_.way == Way::kFine &&
                kPolicy.most_chunks_of(weight) > lesser<i64>(kPolicy.most_chunks, round_.tables().ring_tiles / 2)) {
       range_.way = Way::kJoined;
     }
     range_.step = kCapacity;
+    range_.buckets = 1;
     if (range_.way == Way::kFine) {
       range_.buckets = buckets_for(length / kPolicy.items_per_bucket, kPolicy.fewest_buckets, kPolicy.most_buckets());
       // In a small dispatch there are blocks to spare, and a chunk with two pieces would hold up the end.
@@ -103,7 +112,7 @@ class Cut {
   SEGSORT_DEVICE void take_tables() const {
     Round& taken = round_.taken();
     const bool is_fine = range_.way == Way::kFine;
-    const bool is_coarse = range_.way == Way::kCoarse;
+    const bool is_coarse = range_.way == Way::kCoarse || range_.way == Way::kBracket;
     const u64 starts = is_fine     ? range_.buckets + kRowPadding
                        : is_coarse ? u64{range_.buckets + 1} * row_of_tiles(range_.chunks)
                                    : 0;
@@ -134,7 +143,13 @@ class Cut {
   }
 
   // Tiles read all of a scale, and whole rows of tiles, so what is not used is zeroed: here, and in list_buckets().
-  SEGSORT_DEVICE Verdict make_scale() const {
+  SEGSORT_DEVICE Verdict make_scale(Way way) const {
+    if constexpr (Job::kTraits.may_bracket()) {
+      if (way == Way::kBracket) {
+        team_.sync();
+        return Bracket<Job>::of(round_, index_).make(round_.job, team_, storage_.sample, range_, storage_.first_bucket);
+      }
+    }
     Scale<Job>& scale = scale_of(round_, index_);
     for (int i = team_.thread(); i < words_on_chip<Job>(); i += team_.threads()) reinterpret_cast<u32*>(&scale)[i] = 0;
     team_.sync();
@@ -142,7 +157,7 @@ class Cut {
   }
 
   SEGSORT_DEVICE void list_buckets(Verdict verdict) const {
-    simt::trace(Path::kLongSortCoarse);
+    if (range_.way == Way::kCoarse) simt::trace(Path::kLongSortCoarse);
     const u64 row = row_of_tiles(range_.chunks);
     for (u32 bucket = team_.thread(); bucket <= range_.buckets; bucket += team_.threads()) {
       Row<u16, kTilesAtOnce>{}.store(round_.coarse_starts() + range_.first_start + (bucket + 1) * row - kTilesAtOnce);
@@ -155,7 +170,8 @@ class Cut {
           .tiles_begin = range_.part.begin,
           .strip_starts = range_.first_start + bucket * row,
           .tiles = range_.chunks,
-          .way = verdict.has_equal_keys(bucket) ? Way::kInOrder : Way::kFine};
+          .way = verdict.has_equal_keys(bucket) ? Way::kInOrder : Way::kFine,
+          .buckets = range_.buckets};
     }
   }
 

@@ -35,7 +35,7 @@ struct Kernel {
   static constexpr int kSorters = kPolicy.tile.threads / kWarpSize;
 
   using Tile = TileFor<Job, kPolicy.tile>;
-  using Record = pieces::BucketRecord<Job>;
+  using Record = pieces::Record<Job>;
 
   struct TaskStorage {
     typename Tile::Storage tile;
@@ -61,10 +61,13 @@ struct Kernel {
     const Job job{any_job};
     Counters& counters = *simt::global(job.params.long_sort.counters);
     if (counters.segments == 0) return;
-    if (simt::warp_index() == 0) storage.records[0].clear();
+    if (simt::warp_index() == 0) storage.records[0].sorts.clear();
     const auto open = [&](int number, int step) -> u64 {
       const RoundView<Job> round{job, number};
-      if (step == kWork) return round.taken().fine_chunks + round.taken().other_chunks > 0 ? simt::block_count() : 0;
+      if (step == kWork) {  // a cut may also list a range with no chunks to work on
+        const bool goes_on = round.taken().fine_chunks + round.taken().other_chunks + round.next().ranges() > 0;
+        return goes_on ? simt::block_count() : 0;
+      }
       round.next().taken() = {};
       return ceil_div<u64>(round.ranges(), kCutTeams);
     };
@@ -98,6 +101,9 @@ struct Kernel {
         sort_piece(round.job, storage, task);
       } else if (kind == Kind::kCopy) {
         copy(round.job, tile_of(storage, kSorters).team, task);
+      } else if constexpr (Job::kTraits.may_bracket()) {
+        if (kind == Kind::kBracket)
+          Bracket<Job>::of(round, task.range).pass_on(round, tile_of(storage, kSorters).team, task);
       }
     }
   }
@@ -129,7 +135,7 @@ struct Kernel {
     pieces::PieceSort<Job, TileIo<Job, Tile, Layout>> sort(job, io);
     sort.sort(record, work_out_again);
     work_out_again();
-    sort.write(record);
+    sort.write();
   }
 
   static SEGSORT_DEVICE void copy(const Job& job, const Team& team, const Task<kPolicy>& task) {

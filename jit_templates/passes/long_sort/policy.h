@@ -40,6 +40,14 @@ struct Policy {
   int ring_bytes = 96 << 20;     // for items of up to 16 bytes. Wider ones get as many tiles as those
   int fewest_spare_tiles = 590;  // beside the longest range twice, even if that takes more bytes
 
+  // The wanted ranks are bracketed if they lie within one in so many of a long range's, and the dispatch is large
+  // enough for a further round. The bracket reaches so many standard deviations past them, and a few samples more.
+  int bracketed_one_in = 6;
+  int shortest_bracketed = 1 << 16;
+  int brackets_from = 1 << 23;  // items
+  float bracket_deviations = 4.2F;
+  float bracket_margin = 3;
+
   int crowd = 8;  // lanes with one bucket, from which they are better counted by a vote
 
   constexpr int capacity() const { return tile.slots(); }
@@ -55,6 +63,10 @@ struct Policy {
   constexpr i64 longest_fine() const { return i64{most_fine_tiles} * capacity(); }
   constexpr bool is_coarse(i64 length, i64 all_items) const {
     return length > longest_fine() && (all_items > longest_fine_of_few() || !has_limit_for_few);
+  }
+
+  constexpr bool may_bracket(i64 length, i64 all_items) const {
+    return length >= shortest_bracketed && all_items >= brackets_from;
   }
 
   // A shorter strip counts as so long, which keeps a chunk within most_strips.

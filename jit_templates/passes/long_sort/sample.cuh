@@ -1,7 +1,7 @@
 // The sample of a range.
 #pragma once
 
-#include "block/slots.cuh"
+#include "block/merge_sort.cuh"
 #include "passes/long_sort/sampler.h"
 #include "passes/long_sort/tables.h"
 
@@ -55,6 +55,13 @@ struct SampledKeys {
     for (int i = 0; i < kEach; ++i) {
       if (const int index = i * team.threads() + team.thread(); index < count) visit(index, scalars[i]);
     }
+  }
+
+  // Their radix keys. It ends with a barrier.
+  SEGSORT_DEVICE void sort_into(RadixKey* sorted) const {
+    for_each([&](int index, RadixKey scalar) { sorted[index] = Encoding::encode(scalar); });
+    team.sync();
+    MergeSort<Job::kPolicy.merge_sort, kEach, Ties::kFree, RadixKey>(team, sorted, nullptr, {0, count, count}).sort();
   }
 };
 

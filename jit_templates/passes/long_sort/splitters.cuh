@@ -2,7 +2,6 @@
 // keys that equal its splitter, and the rest spread over its other buckets by their values.
 #pragma once
 
-#include "block/merge_sort.cuh"
 #include "order/line.cuh"
 #include "passes/long_sort/tables.h"
 #include "policy.h"
@@ -31,11 +30,7 @@ class Splitters {
     static_assert(kPolicy.cut_warps * kWarpSize == 1 << kDeep);
     simt::trace(Path::kLongSortSplitters);
     const int count = sample.count;
-    sample.for_each([&](int index, RadixKey scalar) { sorted[index] = Encoding::encode(scalar); });
-    team.sync();
-    MergeSort<Job::kPolicy.merge_sort, kPolicy.samples_per_thread, Ties::kFree, RadixKey>(team, sorted, nullptr,
-                                                                                          {0, count, count})
-        .sort();
+    sample.sort_into(sorted);
 
     const int cell = team.thread();
     const int rank = start_of(cell, kDeep, count);

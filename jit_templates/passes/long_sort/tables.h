@@ -17,6 +17,7 @@ struct SegmentKeys {
 enum class Way : u32 {
   kFine,     // its tiles go to the ring, and pieces from there to the output
   kCoarse,   // its tiles go to the spare, and its buckets are the next round's ranges
+  kBracket,  // the same, with one bucket for the wanted ranks
   kJoined,   // a bucket that is too long for the ring is copied to the second spare, and is a range of the next round
   kInOrder,  // a bucket of equal keys is copied to the output
 };
@@ -46,11 +47,11 @@ struct alignas(16) Range {
   u64 strip_starts;  // where their row begins in the table; the next row has their ends
   u32 tiles;         // 0 if the range lies in one piece
 
-  Way way;  // kFine, or kInOrder for equal keys, until the cut has chosen
+  Way way;  // until the cut has chosen: kFine, or kInOrder for equal keys
 
   // From the cut.
-  u32 buckets;
-  u32 step;  // the items of a chunk
+  u32 buckets;  // before it, those of the coarse range
+  u32 step;     // the items of a chunk
   u32 first_chunk;
   u32 chunks;
   Verdict verdict;

@@ -6,7 +6,7 @@
 
 namespace segsort::long_sort {
 
-enum class Kind : int { kTile, kPiece, kCopy, kNothing, kStop };
+enum class Kind : int { kTile, kBracket, kPiece, kCopy, kNothing, kStop };
 
 // Where a tile tells the starts of its buckets.
 struct Starts {

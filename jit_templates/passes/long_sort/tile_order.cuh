@@ -52,7 +52,7 @@ class TileOrder {
           team, [&](Slot slot) { simt::set_if(!holds(span, slot), words[slot.item], buckets + team.lane); });
     if (is_stable && !kKeysLeaveRegisters && Job::Key::kIsNarrow) store_keys();
     dealer.place(words, [&](int bucket, u32 start, u32 next_start) { tell(bucket, start, next_start); });
-    is_stable ? write_by_origins(words) : write_keys(words);
+    is_stable ? write_by_origins(dealer, words) : write_keys(words);
   }
 
   // ---- The keys of this thread's stripe, for a scale. An empty slot gives some key ----
@@ -164,23 +164,8 @@ class TileOrder {
     with_io<false>([&](const auto& io) { io.write_keys_as([&](int slot) { return ordered[slot]; }); });
   }
 
-  // A word has its bucket above its origin, so the order is stable just if the words rise.
-  SEGSORT_DEVICE void write_by_origins(const Words& places) const {
-    const Team& team = tile_.team;
-    for_each_slot<kItems>(
-        team, [&](Slot slot) { tile_.words[u16(places[slot.item])] = (places[slot.item] & ~0xffffU) | slot; });
-    team.sync();
-    const int first = (team.warp * kWarpSize + lane_index()) * kItems;
-    bool falls = first > 0 && tile_.words[first] < tile_.words[greater(first - 1, 0)];
-#pragma unroll
-    for (int i = 1; i < kItems; ++i) falls |= tile_.words[first + i] < tile_.words[first + i - 1];
-    simt::wait_for_copies();
-    if (team.any(falls)) {
-      simt::trace(Path::kLongSortTileMended);
-      constexpr int kSlots = kPolicy.capacity();
-      MergeSort<Job::kPolicy.merge_sort, kItems, Ties::kFree, u32>(team, tile_.words, nullptr, {0, kSlots, kSlots})
-          .sort();
-    }
+  SEGSORT_DEVICE void write_by_origins(const Dealer& dealer, const Words& places) const {
+    dealer.template list_origins<Job::kPolicy.merge_sort>(places);
     with_io<kPolicy.tile.values_replace_keys>([&](const auto& io) {
       io.write_keys(0xffff);
       io.write_values(0xffff);

@@ -40,7 +40,8 @@ struct TilePlanner {
     const Chunk* chunk = simt::global(round.tables().other_chunks) + number;
     const Range& range = round.range(chunk->range);
     Work work = tile_of(plan, chunk, number, range);
-    if (range.way == Way::kCoarse) {
+    if (range.way == Way::kCoarse || range.way == Way::kBracket) {
+      if (Job::kTraits.may_bracket() && range.way == Way::kBracket) work.kind = Kind::kBracket;
       work.to = kSpare;
       work.starts = {round.coarse_starts() + range.first_start + (number - range.first_chunk),
                      row_of_tiles(range.chunks)};

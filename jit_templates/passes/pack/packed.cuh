@@ -79,9 +79,15 @@ struct Tile {
   SEGSORT_DEVICE bool is_full() const { return length == Packed<Job>::kTileItems; }
   SEGSORT_DEVICE Item item_in(int slot) const { return packed.item_at(first + slot); }
 
+  // Whether so many segments start in it that most must be empty.
+  SEGSORT_DEVICE bool has_many_empty() const {
+    return packed.first_segment_of(number + 1) - packed.first_segment_of(number) > Job::kPolicy.answer.many_empty();
+  }
+
   // The team calls visit(segment, the slot of its first item) for those that have items in the tile, or just before it.
   template <class Visit>
   SEGSORT_DEVICE void for_each_segment(const Team& team, Visit visit) const {
+    if (!Job::Segments::kHaveOneLength && has_many_empty()) return search_segments(team, visit);
     const i64 end = lesser(packed.first_segment_of(number + 1), packed.segments());
 #pragma unroll 1
     for (i64 index = greater<i64>(packed.first_segment_of(number) - 1, 0) + team.thread(); index < end;
@@ -89,6 +95,19 @@ struct Tile {
       const Segment segment = packed.segment(index);
       const i64 start = packed.start_of(index);
       if (start < packed.start_of(index + 1)) visit(segment, start - first);
+    }
+  }
+
+  // The same, found from their items. Each thread takes those that start in its row.
+  template <class Visit>
+  SEGSORT_DEVICE void search_segments(const Team& team, Visit visit) const {
+    simt::trace(Path::kPackManyEmpty);
+    const i64 own = team.thread() > 0 ? team.thread() * kItems : first > 0 ? -1 : 0;
+#pragma unroll 1
+    for (i64 slot = own; slot < lesser((team.thread() + 1) * kItems, length);) {
+      const Item item = item_in(int(slot));
+      if (item.offset == 0 || slot < 0) visit(item.segment, slot - item.offset);
+      slot += item.segment.length - item.offset;
     }
   }
 

@@ -1,7 +1,6 @@
 // Sorts the pieces of every class, the largest first. In a small dispatch it then ranks the runs among them.
 #pragma once
 
-#include "passes/pieces/bucket_record.cuh"
 #include "passes/pieces/piece_select.cuh"
 #include "passes/pieces/piece_sort.cuh"
 #include "passes/pieces/walk.cuh"
@@ -20,13 +19,12 @@ struct Kernel {
 
   using Tile = TileFor<Job, kPolicy.tile>;
   using Io = TileIo<Job, Tile, Span<kItems>>;
-  using Record = BucketRecord<Job>;
   using Ranking = Choose<Job::kTraits.may_rank_runs() && Job::LongSegments::kListsPiecesToSpare,
                          rank_runs::Ranking<Job, kThreads>, rank_runs::NoRanking>;
 
   struct WarpState {
     Walk<Job> walk;
-    Record record;
+    Record<Job> record;
   };
 
   struct Storage {
@@ -42,7 +40,8 @@ struct Kernel {
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
-    storage.mine().record.clear();
+    storage.mine().record.sorts.clear();
+    storage.mine().record.selections.clear();
     Ranking::start(job);
     if (simt::warp_index() == 0) deal_classes(job, storage.shares);
     sync_block<kThreads>();
@@ -57,7 +56,8 @@ struct Kernel {
       }
       sort_class(job, storage);
       warps = uniform_in<Job>(storage.mine().walk.turn);
-      storage.mine().record.agree(kThreads);
+      storage.mine().record.sorts.agree(kThreads);
+      if (Job::Window::kMaySkip) storage.mine().record.selections.agree(kThreads);
     }
     Ranking::run(job, storage.ranking);
   }
@@ -89,7 +89,7 @@ struct Kernel {
     const bool sparse =
         Job::Window::kMayDrop && Job::Order::kHasRadixKeys && kPolicy.sparse_below * span.to.kept <= span.length;
     const Io io{tile, span, source, sink, sparse};
-    const auto record = [&]() -> Record& { return storage.mine().record; };
+    const auto record = [&]() -> Record<Job>& { return storage.mine().record; };
     if (select_from_piece(job, io, record, [&] { prefetch(job, tile.team, storage.mine().walk.await_next()); }))
       return tile.team.sync();
 
@@ -114,7 +114,7 @@ struct Kernel {
     io.prefetch_late_values(span.begin, span.length);
     prefetch(job, tile.team, next);
 
-    sort.write(record);
+    sort.write();
     tile.team.sync();
   }
 

@@ -4,15 +4,13 @@
 #include "io/layout.cuh"
 #include "io/segments.cuh"
 #include "passes/pieces/tables.h"
-#include "policy.h"
+#include "tile/word_sort.cuh"
 
 namespace segsort::pieces {
 
-// Shuffles take turns with shared memory, which bounds a sort. Only with nulls does the kernel need them all, to keep
-// its uniform registers.
 template <class Job>
 SEGSORT_DEVICE int uniform_in(int value) {
-  return Job::Order::Nulls::kExist ? simt::surely_uniform(value) : simt::uniform(value);
+  return uniform_for<typename Job::Order>(value);
 }
 
 template <class Job, int kWords = entry_words(Job::kTraits)>

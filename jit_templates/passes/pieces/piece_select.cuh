@@ -1,28 +1,28 @@
-// A few ranks of a whole segment on chip, with no sort. One histogram tells which buckets have them; those buckets' few
-// keys are listed, and each is ranked by comparing it with the rest. Keys that crowd on both scales are left to a sort.
+// A few ranks of a whole segment on chip, with no sort. The keys are spread until the buckets that have those ranks
+// have few keys. These are listed, and each is ranked by comparing it with the rest.
 #pragma once
 
-#include "order/prefix.cuh"
-#include "passes/pieces/buckets.cuh"
+#include "tile/spreader.cuh"
+#include "tile/tile_keys.cuh"
 
 namespace segsort::pieces {
 
 template <class Job, class Io>
 class PieceSelect {
   using Order = typename Job::Order;
-  using Encoding = typename Order::Encoding;
   using RadixKey = typename Order::RadixKey;
+  using Keys = PrefixedKeys<Order, Io>;
+  static constexpr PiecesPolicy kPolicy = Job::kPolicy.pieces;
   static constexpr int kItems = Io::kItems;
+  static constexpr int kCounters = kPolicy.counters_to_select;
 
-  // A tile's words hold first the buckets, then the list, and last a bucket for each thread's empty slots.
-  static constexpr int kBucketsPerThread = 8;
-  using Counts = Row<u32, kBucketsPerThread>;
+  using Counts = CountedRow<kCounters>;
 
   struct Candidate {
     Registers<RadixKey> key;
     u32 where;  // above its slot, the keys of unwanted buckets that come before it
   };
-  static_assert(sizeof(Counts) + sizeof(Candidate) < kItems * sizeof(u32));
+  static_assert(sizeof(Candidate) <= (kItems - kCounters) * sizeof(u32));
 
  public:
   // `io` must be sparse, so that it fetches no values.
@@ -32,137 +32,102 @@ class PieceSelect {
   // Returns whether it has written the wanted items. If not, the tile is free again. record() is as for a sort, and
   // when_loaded() is called once the keys are there.
   SEGSORT_DEVICE bool run(auto record, auto when_loaded) {
-    const u32 worth_trying = record().selections.worth_trying();
-    const int served = worth_trying != 0 ? load_and_select(worth_trying, when_loaded) : kNoScale;
-    record().selections.note(served);
-    if (served == kNoScale) team_.sync();
-    return served != kNoScale;
+    const u32 worth = record().selections.worth_trying();
+    const int served = worth != 0 ? load_and_select(worth, record, when_loaded) : -1;
+    record().selections.note(worth, served < 0 ? kNoStep : lesser<int>(served, kZoom));
+    if (served < 0) team_.sync();
+    return served >= 0;
   }
 
  private:
-  using Indices = Stripe<u32, kItems>;  // of the slots' buckets
-
-  // After counting, a wanted bucket has its skipped keys above its place in the list.
+  // The counter of a wanted bucket has a mark, above the keys that are skipped, above its place in the list.
   static constexpr int kSkippedShift = 16;
-  static constexpr u32 kUnwanted = 1U << 31;
+  static constexpr u32 kWanted = 1U << 31;
 
-  SEGSORT_DEVICE int bucket_count() const { return kBucketsPerThread * team_.threads(); }
-  SEGSORT_DEVICE u32* buckets() const { return io_.tile.words; }
-  SEGSORT_DEVICE u32* own_buckets() const { return buckets() + kBucketsPerThread * team_.thread(); }
-  SEGSORT_DEVICE Candidate* list() const { return reinterpret_cast<Candidate*>(buckets() + bucket_count()); }
-  SEGSORT_DEVICE u32 bucket_of_empty() const { return (kItems - 1) * team_.threads() + team_.thread(); }
-
-  SEGSORT_DEVICE int load_and_select(u32 scales, auto when_loaded) {
+  SEGSORT_DEVICE int load_and_select(u32 worth, auto record, auto when_loaded) {
     const auto scalars = steps_.load();
-    Counts{}.store(own_buckets());
+    Keys keys(steps_, io_);
+    Spreader<kPolicy.spread, kCounters, Keys> spread(keys, team_, io_.tile.words);
+    histogram().clear();
     const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
     when_loaded();
-    return first_that_serves(bounds.low < bounds.high ? scales : 0,
-                             [&](int scale) { return select(scale == kEven ? evenly(bounds) : by_octaves(bounds)); });
+    record().keep(bounds);
+    const int served = spread.run(
+        scalars, [&] { return record().bounds; }, bounds.low < bounds.high ? worth : 0,
+        [&](const Counts& own, int /*step*/) { return has_few(own); });
+    if (served >= 0) select(spread.buckets);
+    return served == kEven && listed_ > kPolicy.quick_candidates ? kOctaves : served;
   }
 
-  SEGSORT_DEVICE Indices indices(auto bucket_in) const {
-    Indices found;
-    for_each_slot<kItems>(team_, [&](Slot slot) {
-      const u32 of_key = bucket_in(slot);
-      found[slot.item] = steps_.nulls().has_key(slot) ? of_key : bucket_of_empty();
-    });
-    return found;
-  }
+  SEGSORT_DEVICE Histogram<kCounters> histogram() const { return {team_, io_.tile.words}; }
+  SEGSORT_DEVICE Candidate* list() const { return reinterpret_cast<Candidate*>(io_.tile.words + histogram().size()); }
 
-  SEGSORT_DEVICE Indices evenly(Bounds<RadixKey> bounds) const {
-    const int bits = bit_width(bucket_count()) - 1;
-    const auto by = [&](const auto& prefix) {
-      return indices([&](Slot slot) { return prefix(steps_.scalar_in(slot)); });
-    };
-    if constexpr (Encoding::kIsFloat) {
-      const ValuePrefix<Encoding> by_value(bounds, bits);
-      if (simt::uniform(by_value.helps() ? 1 : 0) != 0) return by(by_value);
+  // If so, it marks the wanted buckets. It ends with a barrier.
+  SEGSORT_DEVICE bool has_few(const Counts& own) {
+    const u32 wanted = wanted_in_row(own);
+    u32 in_wanted = 0;
+#pragma unroll
+    for (int i = 0; i < kCounters; ++i) simt::add_if(simt::has_bit(wanted, i), in_wanted, own[i]);
+    constexpr u32 kLast = 1 << 16;
+    const u32 first = team_.thread() * kCounters;
+    wanted_buckets_ = team_.combine(wanted != 0 ? Bounds<u32>{first + lowest_bit(wanted), first + bit_width(wanted)}
+                                                : Bounds<u32>{kLast, 0});
+    const Sums<u32> listed = team_.sums(in_wanted);
+    listed_ = simt::uniform(int(listed.total));
+    const bool are_few = listed_ <= lesser(kPolicy.most_candidates, team_.threads());
+    if (!are_few) {
+      histogram().turn_into_starts(own);
+    } else if (wanted != 0) {
+      u32 place = listed.before;
+      histogram().rewrite(own, [&](int i, u32 start, u32 count) {
+        if (!simt::has_bit(wanted, i)) return 0U;
+        place += count;
+        return kWanted | (start - (place - count)) << kSkippedShift | (place - count);
+      });
     }
-    return by(BitPrefix<Encoding>(bounds, bits));
-  }
-
-  SEGSORT_DEVICE Indices by_octaves(Bounds<RadixKey> bounds) const {
-    clear_buckets<Job>(io_.tile);
-    const GivenScale<kItems> scale = octave_scale(steps_, io_.tile, bounds);
-    const auto spread = u32(simt::divide_roughly(float(bucket_count() - 1) * 0x1p32F, scale.width()));
-    return indices([&](Slot slot) { return simt::multiply_high(scale.position(0, slot), spread); });
-  }
-
-  SEGSORT_DEVICE bool select(const Indices& indices) const {
-    buckets()[bucket_of_empty()] = kUnwanted;
-#pragma unroll
-    for (const u32 index : indices.at) simt::atomic_add(buckets() + index, 1U);
     team_.sync();
-    const int listed = simt::uniform(mark_wanted_buckets());
-    team_.sync();
-    if (listed > lesser(Job::kPolicy.pieces.most_candidates, team_.threads())) return false;
-
-    simt::trace(Path::kPiecesSelected);
-    Indices places;
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) places[i] = simt::atomic_add(buckets() + indices[i], 1U);
-    for_each_slot<kItems>(team_, [&](Slot slot) {
-      const u32 place = places[slot.item];
-      if (place < kUnwanted) list()[u16(place)].where = place >> kSkippedShift << kSkippedShift | slot;
-    });
-    team_.sync();
-    const bool has_one = team_.thread() < listed;
-    Candidate& mine = list()[team_.thread()];
-    if (has_one) mine.key = simt::bit_cast<Registers<RadixKey>>(steps_.radix_key_in(u16(mine.where)));
-    team_.sync();
-    if (has_one) write(mine, listed);
-    return true;
-  }
-
-  // Returns how many keys those have.
-  SEGSORT_DEVICE int mark_wanted_buckets() const {
-    Counts counts = Counts::load(own_buckets());
-    int in_row = 0;
-#pragma unroll
-    for (const u32 count : counts.at) in_row += int(count);
-    const int first_rank = team_.exclusive_sum(in_row);
-
-    const u32 wanted = wanted_in_row(counts, first_rank, in_row);
-    int in_wanted = 0;
-#pragma unroll
-    for (int i = 0; i < kBucketsPerThread; ++i) simt::add_if(simt::has_bit(wanted, i), in_wanted, int(counts[i]));
-    team_.sync();
-    const Sums<int> listed = team_.sums(in_wanted);
-    u32 place = u32(first_rank - listed.before) << kSkippedShift | u32(listed.before);
-#pragma unroll
-    for (int i = 0; i < kBucketsPerThread; ++i) {
-      const u32 count = counts[i];
-      const bool is_wanted = simt::has_bit(wanted, i);
-      counts[i] = is_wanted ? place : kUnwanted;
-      place += is_wanted ? count : count << kSkippedShift;
-    }
-    counts.store(own_buckets());
-    return listed.total;
+    return are_few;
   }
 
   // For a whole warp: a bit for each of this thread's buckets that has a wanted rank. Each lane works out one run.
-  SEGSORT_DEVICE u32 wanted_in_row(const Counts& counts, int first_rank, int in_row) const {
-    const auto own = window_.run(lesser(team_.lane, window_.runs() - 1), steps_.nulls().keys().end);
+  SEGSORT_DEVICE u32 wanted_in_row(const Counts& own) const {
+    const auto own_run = window_.run(lesser(team_.lane, window_.runs() - 1), steps_.nulls().keys().end);
     u32 wanted = 0;
 #pragma unroll 1
     for (int run = 0; run < window_.runs(); ++run) {
-      const int low = broadcast(int(own.low), run) - first_rank;
-      const int high = broadcast(int(own.high), run) - first_rank;
-      if (low >= in_row || high < 0) continue;
+      const int low = broadcast(int(own_run.low), run) - int(own.before);
+      const int high = broadcast(int(own_run.high), run) - int(own.before);
+      if (low >= int(own.items) || high < 0) continue;
       int begin = 0;
 #pragma unroll
-      for (int i = 0; i < kBucketsPerThread; begin += int(counts[i++]))
-        wanted |= low < begin + int(counts[i]) && begin <= high ? 1U << i : 0;
+      for (int i = 0; i < kCounters; begin += int(own[i++]))
+        wanted |= low < begin + int(own[i]) && begin <= high ? 1U << i : 0;
     }
     return wanted;
   }
 
-  SEGSORT_DEVICE void write(Candidate mine, int listed) const {
+  SEGSORT_DEVICE void select(const Row<u32, kItems>& buckets) const {
+    simt::trace(Path::kPiecesSelected);
+    const u32 low = bucket_at(io_.tile.words, wanted_buckets_.low);
+    const u32 high = bucket_at(io_.tile.words, wanted_buckets_.high);
+    for_each_slot<kItems>(team_, [&](Slot slot) {
+      if (buckets[slot.item] - low >= high - low) return;
+      const u32 place = simt::atomic_add(counter_of(buckets[slot.item]), 1U);
+      if (place >= kWanted) list()[u16(place)].where = (place - kWanted) >> kSkippedShift << kSkippedShift | slot;
+    });
+    team_.sync();
+    const bool has_one = team_.thread() < listed_;
+    Candidate& mine = list()[team_.thread()];
+    if (has_one) mine.key = simt::bit_cast<Registers<RadixKey>>(steps_.radix_key_in(u16(mine.where)));
+    team_.sync();
+    if (has_one) write(mine);
+  }
+
+  SEGSORT_DEVICE void write(Candidate mine) const {
     const auto key = simt::bit_cast<RadixKey>(mine.key);
     const int slot = u16(mine.where);
     int rank = int(mine.where >> kSkippedShift);
-    for (int i = 0; i < listed; ++i) {
+    for (int i = 0; i < listed_; ++i) {
       const auto other = simt::bit_cast<RadixKey>(list()[i].key);
       rank += other < key || (other == key && u16(list()[i].where) < slot) ? 1 : 0;
     }
@@ -179,6 +144,8 @@ class PieceSelect {
   const Io& io_;
   const Team& team_;
   WordSort<Order, Io> steps_;
+  Bounds<u32> wanted_buckets_{};  // the first, and one past the last
+  int listed_ = 0;
 };
 
 // Returns whether that has served.

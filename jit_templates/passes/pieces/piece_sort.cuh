@@ -1,10 +1,10 @@
-// The ways in which a team sorts one piece. Each has two steps, where record() gives the warp's BucketRecord:
-//   sort(record, after_failure)  calls the latter after each attempt that has failed. The last is a merge sort
-//   write(record)
+// The ways in which a team sorts one piece. Each has two steps:
+//   sort(record, work_out_again)  record() gives the warp's Record. The other is called around a merge sort, which has
+//                                 no registers to spare for the caller
+//   write()
 #pragma once
 
-#include "passes/pieces/sort_by_key_words.cuh"
-#include "passes/pieces/sort_by_prefixes.cuh"
+#include "passes/pieces/sort_by_words.cuh"
 #include "tile/comparison_sort.cuh"
 
 namespace segsort::pieces {
@@ -14,15 +14,17 @@ class SortByComparator {
  public:
   SEGSORT_DEVICE SortByComparator(const Job& job, const Io& io) : sort_(job, io) {}
 
-  SEGSORT_DEVICE void sort(auto /*record*/, auto /*after_failure*/) { sort_.sort(); }
-  SEGSORT_DEVICE void write(auto /*record*/) const { sort_.write(); }
+  SEGSORT_DEVICE void sort(auto /*record*/, auto /*work_out_again*/) { sort_.sort(); }
+  SEGSORT_DEVICE void write() const { sort_.write(); }
 
  private:
   ComparisonSort<Job, Io> sort_;
 };
 
+template <class Job>
+using Record = WarpRecord<Unsigned<Job::kTraits.radix_key_size()>>;
+
 template <class Job, class Io>
-using PieceSort = Choose<!Job::Order::kHasRadixKeys, SortByComparator<Job, Io>,
-                         Choose<Job::kTraits.keys_are_words(), SortByKeyWords<Job, Io>, SortByPrefixes<Job, Io>>>;
+using PieceSort = Choose<Job::Order::kHasRadixKeys, SortByWords<Job, Io>, SortByComparator<Job, Io>>;
 
 }  // namespace segsort::pieces

@@ -19,7 +19,6 @@ class Intake {
   static constexpr int kThreads = Job::kPolicy.answer.threads;
   static constexpr int kItems = Job::kPolicy.answer.items_per_thread;
   static constexpr int kPerThread = kPolicy.most_stretches / kThreads;
-  static constexpr u32 kStretch = kPolicy.stretch();
   static constexpr int kBeyond = kPolicy.most_stretches - 1;
 
  public:
@@ -32,39 +31,41 @@ class Intake {
   };
 
   static SEGSORT_DEVICE bool takes(const Job& job, const Segment& segment) {
-    return job.params.place.counts != nullptr && segment.length >= kThreads * kItems &&
-           segment.length <= (kBeyond - 1) * i64{kStretch};
+    const Tables& tables = job.params.place;
+    return tables.counts != nullptr && segment.length >= kThreads * kItems &&
+           segment.length <= kPolicy.longest(tables.stretch_bits);
   }
 
   // Takes the entries of these slots, up to the high one. Their offsets count from the start of the segment.
   static SEGSORT_DEVICE void add(const Job& job, const Team& team, Storage& storage, const Segment& segment,
                                  Bounds<int> slots, Stripe<Entry, kItems>& entries) {
-    const i64 first_stretch = segment.begin / kStretch;
+    const int bits = job.params.place.stretch_bits;
+    const u32 last_place = low_bits(bits);
+    const i64 first_stretch = segment.begin >> bits;
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i) storage.starts[team.thread() * kPerThread + i] = 0;
     team.sync();
     for_each_slot<kItems>(team, [&](Slot slot) {
       // Other slots come last, in a stretch that the segment does not reach.
       u32& offset = entries[slot.item].offset;
-      offset = is_among(slots, slot) ? offset + u32(segment.begin) % kStretch : kBeyond * kStretch;
-      simt::atomic_add(&storage.starts[offset / kStretch], 1U);
+      offset = is_among(slots, slot) ? offset + (u32(segment.begin) & last_place) : u32{kBeyond} << bits;
+      simt::atomic_add(&storage.starts[offset >> bits], 1U);
     });
     team.sync();
     reserve(team, storage, simt::global(job.params.place.counts) + first_stretch);
     team.sync();
 #pragma unroll
     for (const Entry& entry : entries.at)
-      storage.entries[simt::atomic_add(&storage.starts[entry.offset / kStretch], 1U)] = entry;
+      storage.entries[simt::atomic_add(&storage.starts[entry.offset >> bits], 1U)] = entry;
     team.sync();
 
     // Only overlapping segments can overfill a list.
-    u64* lists = simt::global(job.params.place.entries + first_stretch * kStretch);
+    u64* lists = simt::global(job.params.place.entries + (first_stretch << bits));
     for_each_slot<kItems>(team, [&](int slot) {
       const Entry entry = storage.entries[slot];
-      const u32 at = lesser(storage.slot_zero[entry.offset / kStretch] + slot, kStretch - 1);
+      const u32 at = lesser(storage.slot_zero[entry.offset >> bits] + slot, last_place);
       const bool exists = slot < slots.high - slots.low;
-      simt::store_if(exists, lists + (exists ? entry.offset / kStretch * kStretch + at : 0),
-                     simt::bit_cast<u64>(entry));
+      simt::store_if(exists, lists + (exists ? (entry.offset & ~last_place) + at : 0), simt::bit_cast<u64>(entry));
     });
     team.sync();
   }

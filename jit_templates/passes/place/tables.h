@@ -14,6 +14,7 @@ struct Tables {
   u64* entries;  // for each stretch, an Entry for each of its places
   u32* counts;   // for each stretch, zeroed. Null if the pass does not run
   i64 stretches;
+  int stretch_bits;
 };
 
 }  // namespace segsort::place

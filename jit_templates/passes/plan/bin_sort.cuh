@@ -1,14 +1,13 @@
 // The ways in which a warp sorts the bins of its tile. With radix keys, that is by a bitonic network.
 #pragma once
 
+#include "block/fields.cuh"
 #include "block/settle_ties.cuh"
-#include "block/shared_bits.cuh"
 #include "order/octaves.cuh"
 #include "order/prefix.cuh"
 #include "tile/comparison_sort.cuh"
 #include "tile/word_sort.cuh"
 #include "warp/bitonic.cuh"
-#include "warp/pivots.cuh"
 #include "warp/select.cuh"
 
 namespace segsort::plan {
@@ -57,7 +56,7 @@ struct WideWord {
 };
 
 // The ways to tell keys apart, in the order in which they are tried.
-enum Way { kLeadingBits, kOctaves, kPivots, kWholeKeys };
+enum Way { kLeadingBits, kOctaves, kWholeKeys };
 
 // For all other items with radix keys.
 template <class Job, class Io>
@@ -79,6 +78,9 @@ class SortBinsByPrefixes {
   static constexpr int kPrefixBits = prefix_bits<typename Order::Nulls>(kOriginBits);
   static constexpr bool kAlwaysExact = Encoding::kBits <= kPrefixBits;
 
+  // The leading bits of a float are its octave already.
+  static constexpr bool kTriesOctaves = !kAlwaysExact && !Encoding::kIsFloat;
+
  public:
   SEGSORT_DEVICE SortBinsByPrefixes(const Job& job, const Io& io)
       : io_(io), team_(io.tile.team), steps_(job.order(), io) {}
@@ -96,17 +98,17 @@ class SortBinsByPrefixes {
       if (pick(prefix.exact())) return write();
       team_.sync();  // it has read the words
     }
-    const bool exact = kAlwaysExact || prefix.exact();
+    bool exact = kAlwaysExact || prefix.exact();
     bool has_words = exact || (way == kLeadingBits && !looks_blind(prefix(scalars[0])));
 #pragma unroll 1
     for (int next = greater<int>(way, kOctaves); !has_words || !sort_words(exact); ++next) {
       way = next;
-      if (kAlwaysExact || way == kWholeKeys) {
+      if (!kTriesOctaves) way = kWholeKeys;
+      if (way == kWholeKeys) {
         sort_whole_keys();
         break;
       }
-      if (way == kPivots) set_words_by_pivots(bounds.low);
-      has_words = way == kPivots || set_words_by_octaves(bounds);
+      if constexpr (kTriesOctaves) has_words = set_words_by_codes(bounds, exact);
     }
     write();
   }
@@ -126,7 +128,7 @@ class SortBinsByPrefixes {
     words.store(row());
     team_.sync();
     return exact || settle_ties<kPolicy.ties, kItems>(team_, io_.tile.words, steps_.nulls().keys().end, kOriginMask,
-                                                      [&](u32 slot) { return steps_.radix_key_in(slot); });
+                                                      [&](u32 slot) { return steps_.radix_key_in(slot); }) >= 0;
   }
 
   // Each row gives one, so that every bin has its own.
@@ -136,33 +138,26 @@ class SortBinsByPrefixes {
     return has_key ? steps_.radix_key_in(first) : any_key;
   }
 
-  // For outliers and tails. Returns false, and changes nothing, if that looks hopeless.
-  SEGSORT_DEVICE bool set_words_by_octaves(Bounds<RadixKey> bounds) const {
-    const Octaves<Encoding> octaves(sample(bounds.low), bounds, kWarpSize * kItems);
+  // For packed numbers, outliers and tails. Returns false, and changes nothing, if that looks hopeless.
+  SEGSORT_DEVICE bool set_words_by_codes(Bounds<RadixKey> bounds, bool& exact) const {
+    const RadixKey own_sample = sample(bounds.low);
+    const auto key_in_slot = [&](Slot slot) { return key_in(slot); };
+    const auto fields = Fields<RadixKey>::template find<kItems>(team_, steps_.nulls(), own_sample, key_in_slot);
+    if (fields.are_packed()) {
+      Words codes;
+      fields.join(team_, codes, key_in_slot);
+      exact = simt::ballot(fields.width() > kPrefixBits) == 0;
+      for_each_slot<kItems>(team_, [&](Slot slot) { set_word(slot, codes[slot.item] >> (32 - kPrefixBits)); });
+      team_.sync();
+      return true;
+    }
+    const Octaves<Encoding> octaves(own_sample, bounds, kWarpSize * kItems);
     const auto prefix_in = [&](Slot slot) { return octaves(steps_.scalar_in(slot), slot) >> (32 - kPrefixBits); };
     if (looks_blind(prefix_in({team_.lane, 0}))) return false;
     simt::trace(Path::kPlanOctaves);
     loop_over_slots<kItems>(team_, [&](Slot slot) { set_word(slot, prefix_in(slot)); });
     team_.sync();
     return true;
-  }
-
-  // For clusters.
-  SEGSORT_DEVICE void set_words_by_pivots(RadixKey any_key) const {
-    simt::trace(Path::kPlanPivots);
-    const auto& nulls = steps_.nulls();
-    Stripe<RadixKey, 1> pivot{sample(any_key)};
-    bitonic_sort<Unrolled::kNo>(pivot, team_.lane, kWarpSize, kWarpSize);
-    SharedBits<RadixKey> shared;
-    if constexpr (!Encoding::kIsFloat) {
-      shared = SharedBits<RadixKey>::template find<kItems>(
-          team_, pivot, [&](Slot slot) { return nulls.has_key(slot) ? key_in(slot) : any_key; });
-    }
-    const Pivots<RadixKey> pivots(shared.removed_from(pivot[0]));
-    loop_over_slots<kItems>(team_, [&](Slot slot) {
-      set_word(slot, pivots.template prefix<kPrefixBits>(shared.removed_from(key_in(slot))));
-    });
-    team_.sync();
   }
 
   SEGSORT_DEVICE void write() const {

@@ -25,7 +25,10 @@ struct Kernel {
       // Segments that were ranked on chip are not packed. If they overlapped, they may have crowded out others' pieces.
       if (Job::kTraits.ranks_on_chip() && pieces::Lists(job).overflowed()) return;
     } else {
-      if (job.params.ties.filled_up_to > 0) return Write::template fill<kThreads>(job);
+      if (job.params.ties.completes) {
+        if (!Job::Segments::kHaveOneLength) Write::template write_offsets_of_empty<kThreads>(job);
+        return Write::template fill<kThreads>(job);
+      }
       if (packed.tiles() == 0) return Write::template write_nothing<kThreads>(job);
     }
     Chain(job.params.pack.chain)

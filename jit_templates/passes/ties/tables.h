@@ -6,7 +6,8 @@
 namespace segsort::ties {
 
 struct Tables {
-  i64 filled_up_to;  // if not 0, the launch only fills the outputs that no group took
+  i64 filled_up_to;  // the outputs that no group took
+  bool completes;    // what the launch before it has written
 };
 
 }  // namespace segsort::ties

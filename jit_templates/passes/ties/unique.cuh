@@ -33,10 +33,34 @@ class WriteUnique {
       write_groups<1>(job, team, groups, 0, [&](int slot) { return marks.index_of(slot); });
     }
 
+    const auto write_offset = [&](i64 segment, i64 slot) {
+      offsets(job)[segment] = Count(first + groups.before(int(slot)));
+    };
     const i64 end = tile.packed.first_segment_of(tile.number + 1);
+    if (!Job::Segments::kHaveOneLength && tile.has_many_empty()) {
+      tile.search_segments(team, [&](const Segment& segment, i64 slot) {
+        if (slot >= 0) write_offset(segment.index, slot);
+      });
+      if (team.thread() == 0 && !tile.is_full()) write_offset(tile.packed.segments(), tile.length);
+      return;
+    }
     for (i64 segment = tile.packed.first_segment_of(tile.number) + team.thread(); segment < end;
          segment += team.threads())
-      offsets(job)[segment] = Count(first + groups.before(int(tile.packed.start_of(segment) - tile.first)));
+      write_offset(segment, tile.packed.start_of(segment) - tile.first);
+  }
+
+  // A tile with many empty segments leaves their offsets to a later launch. Each has that of the next with items.
+  template <int kThreads>
+  static SEGSORT_DEVICE void write_offsets_of_empty(const Job& job) {
+    const pack::Packed<Job> packed(job);
+    if (packed.tiles() == 0) return;
+    for_each_index<kThreads>(packed.segments(), [&](i64 segment) {
+      const i64 start = packed.start_of(segment);
+      if (start < packed.start_of(segment + 1) || !pack::Tile<Job>{packed, start / packed.kTileItems}.has_many_empty())
+        return;
+      offsets(job)[segment] =
+          offsets(job)[start < packed.items() ? packed.item_at(start).segment.index : packed.segments()];
+    });
   }
 
   // Whatever the segments, the caller gets offsets that are safe to follow.
@@ -45,7 +69,7 @@ class WriteUnique {
     for_each_index<kThreads>(job.args().segments.count + 1, [&](i64 segment) { offsets(job)[segment] = 0; });
   }
 
-  // The outputs after the last group, in a launch of their own.
+  // The outputs after the last group, in the later launch.
   template <int kThreads>
   static SEGSORT_DEVICE void fill(const Job& job) {
     const i64 end = job.params.ties.filled_up_to;
