@@ -147,7 +147,7 @@ TEST_P(SizeClasses, PairedPieceClassesOfUnequalCounts) {
 // Each team gives up on the scales, and then takes them up again.
 TEST_P(SizeClasses, RunsOfPiecesThatDefeatEveryScale) {
   const Lengths lengths(on_simulator() ? 40 : 2000, 8000);
-  Input input = with_few_nulls(keeping_all(lengths, Keys::kManyClusters));
+  Input input = with_few_nulls(keeping_all(lengths, Keys::kLowEntropy));
   Random random(6);
   const Bytes others = make_keys(GetParam(), Keys::kOutliers, input.num_items / 4, random);
   std::ranges::copy_backward(others, input.keys.end());

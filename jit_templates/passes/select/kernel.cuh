@@ -31,9 +31,8 @@ struct Kernel {
       const u64 blocks = simt::block_count();
       const u64 block = by_blocks || Job::Segments::kAreRows ? simt::block_index() : blocks - 1 - simt::block_index();
       const int warp_bits = ceil_log2(warps);
-      const u64 count = count_of(job, by_blocks);
 #pragma unroll 1
-      for (u64 index = block + (first_warp >> warp_bits) * blocks; index < count;
+      for (u64 index = block + (first_warp >> warp_bits) * blocks; index < count_of(job, by_blocks);
            index += blocks * (kWarps >> warp_bits)) {
         const BlockEntry entry = entry_of(job, by_blocks, index);
         if (entry.length > 0) Selection<Job>(job, team, storage.selections, first_warp, entry).run();
