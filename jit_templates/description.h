@@ -58,8 +58,7 @@ struct Traits {
   constexpr bool may_skip_filter() const { return !has_comparator() && !nullable; }
   constexpr bool may_rank_runs() const { return may_skip_filter() && !refills(); }
 
-  // Builds for quantiles have no long pieces, so a segment on chip is at most one piece.
-  constexpr bool may_have_long_pieces() const { return !filters() && answer != Answer::kQuantiles && !refills(); }
+  constexpr bool may_have_long_pieces() const { return !filters() && !refills(); }
 
   // Results are by segment, so segments may be windows that overlap.
   constexpr bool takes_windows() const { return has_offsets && (top_k || answer == Answer::kQuantiles); }

@@ -217,10 +217,13 @@ struct PlacePolicy {
   int threads = 512;
   int resident_threads = 1536;
   int entries_in_flight = 16;
-  int scattered_in_flight = 4;
-  int least_stretch_bits = 14;
-  int most_stretch_bits = 22;  // twice a rank must fit 32 bits
-  int most_stretches = 512;    // that a segment touches. With more, a tile has too few ranks for each
+  int split_per_thread = 4;
+
+  // A stretch has 2^so many places. Twice the rank of the longest segment must fit 32 bits.
+  int short_bits = 14;
+  int least_long_bits = 20;
+  int most_long_bits = 22;
+  int most_stretches = 512;  // that a segment touches. With more, a tile has too few ranks for each
 
   constexpr i64 longest(int stretch_bits) const { return i64{most_stretches - 2} << stretch_bits; }
 };

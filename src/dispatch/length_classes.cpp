@@ -13,10 +13,12 @@ int longest_picked(const PickPolicy& pick, const Problem& problem) {
 }
 
 // Rows that are long pieces need no other launch. For segments of several lengths it is one more, so there must be a
-// sign that they have such lengths. A small dispatch ranks their runs sooner.
-bool takes_long_pieces(const Policy& policy, const Problem& problem) {
+// sign that they have such lengths. A small dispatch ranks their runs sooner. Windows that overlap have no room in its
+// lists.
+bool takes_long_pieces(const Traits& traits, const Policy& policy, const Problem& problem) {
   const int in_piece = policy.pieces.longest();
   if (!policy.long_pieces.exist() || problem.longest <= in_piece) return false;
+  if (traits.takes_windows() && problem.bounds.may_overlap) return false;
   if (problem.has_one_length()) return problem.longest <= kLongestOnChip;
   const i64 mean = problem.mean_length();
   return problem.items > policy.rank_runs.most_runs * i64{in_piece} &&
@@ -29,7 +31,7 @@ LengthClasses length_classes(const Traits& traits, const Policy& policy, const P
   const int in_bin = policy.plan.longest();
   const int in_piece = policy.pieces.longest();
   if (!traits.may_select() || problem.most_kept() > policy.select.most_k())
-    return {in_bin, in_bin, in_bin, takes_long_pieces(policy, problem) ? kLongestOnChip : in_piece, false};
+    return {in_bin, in_bin, in_bin, takes_long_pieces(traits, policy, problem) ? kLongestOnChip : in_piece, false};
 
   // Bins and pieces cannot keep the input's order.
   const auto k = static_cast<int>(problem.most_kept());

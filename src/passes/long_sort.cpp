@@ -83,10 +83,9 @@ i64 ring_tiles(const Route& route) {
   const i64 twice = 2 * policy.most_chunks_of(is_coarse ? policy.longest_fine() : route.spares.longest);
   const i64 least = is_coarse ? twice : std::min(twice, for_items + for_items / 5 + 2);
   const i64 useful = twice + policy.most_blocks * (policy.lag + policy.slack) / 100;
-  const bool adds_spare = is_coarse && !route.has(kFilterPass);  // so a smaller ring does not make scratch shrink
   const i64 tile_bytes = i64{policy.capacity()} * std::min(route.traits.key.size + route.traits.value.size, 16);
   const i64 affordable = std::max(policy.ring_bytes / tile_bytes, twice + policy.fewest_spare_tiles);
-  return std::max(least, std::min({useful, affordable, adds_spare ? for_items / 2 : for_items}));
+  return std::max(least, std::min({useful, affordable, for_items}));
 }
 
 const Pass kLongSortPass{.name = "long_sort",

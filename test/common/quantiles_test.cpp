@@ -135,6 +135,15 @@ TEST_F(Quantiles, OfLongSegmentsMoveOnlyTheirBuckets) {
   EXPECT_TRUE(sorts_right(kKthItems, input));
 }
 
+TEST_F(Quantiles, OfLongPiecesAreFoundOnChip) {
+  const Trace trace;
+  Lengths lengths{kLongestOnChip, 3 * kLongestOnChip, 7};
+  lengths.resize(24, kLongestPiece + 1);
+  for (const Keys kind : {Keys::kSmooth, Keys::kLowEntropy})
+    EXPECT_TRUE(sorts_right(kQuantiles, at_fractions(make_input(kQuantiles, lengths, kind), {0.5, 1})));
+  EXPECT_TRUE(trace.took({Path::kLongPieces, Path::kPiecesSelected}));
+}
+
 // Of a large dispatch.
 Input bracketed(const Config& config, const Lengths& lengths, Keys kind, std::vector<double> fractions) {
   const Input input = at_fractions(make_input(config, lengths, kind), std::move(fractions));

@@ -43,14 +43,6 @@ TEST_F(Ranks, OfLongPiecesAreWrittenOnChipBesideThoseOfLongerSegments) {
   EXPECT_TRUE(trace.took({Path::kLongPieces, Path::kRanksByStretches}));
 }
 
-TEST_F(Ranks, TakeLongStretchesWhereSegmentsMayBeVeryLong) {
-  const Trace trace;
-  const Input input = make_input(kDenseRanks, {70000, 20000}, Keys::kRandomBits);
-  const std::int64_t items = 2 * kPolicy.place.longest(kPolicy.place.least_stretch_bits);
-  EXPECT_TRUE(sorts_right(kDenseRanks, among_more_items(kDenseRanks, input, items)));
-  EXPECT_TRUE(trace.took({Path::kRanksByLongStretches}));
-}
-
 TEST_F(Ranks, OfLongSegmentsAmongVeryManyShortOnes) {
   const Trace trace;
   Lengths lengths(3 * kTileOfAnswers, 2);

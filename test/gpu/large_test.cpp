@@ -55,13 +55,11 @@ TEST_F(Large, TopKIsTheStartOfCubsSegmentedRadixSort) {
   }
 }
 
-TEST_F(Large, RanksOfTheLongestSegmentForShortStretchesAndOfALongerOne) {
+TEST_F(Large, RanksOfTheLongestSegmentForShortStretchesAndOfLongerOnes) {
   const Config config{
       .algorithm = SEGSORT_RANK, .key = {SEGSORT_I16}, .method = SEGSORT_RANK_DENSE, .result = SEGSORT_I32};
-  const std::int64_t longest = kPolicy.place.longest(kPolicy.place.least_stretch_bits);
-  Lengths lengths{kLongestOnChip - 1, longest, longest + 1};
-  EXPECT_TRUE(sorts_right(config, make_input(config, lengths, Keys::kRandomBits)));
-  lengths.resize(100);
+  const std::int64_t longest = kPolicy.place.longest(kPolicy.place.short_bits);
+  const Lengths lengths{kLongestOnChip + 1, longest + 1, 20000, longest, longest + 2};
   EXPECT_TRUE(sorts_right(config, make_input(config, lengths, Keys::kRandomBits)));
 }
 

@@ -19,7 +19,9 @@ struct Kernel {
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     const Tables& tables = job.params.pack;
     const i64 segments = job.args().segments.count;
+    const bool has_items = Packed(job).may_have_items();
     if (tables.step == Step::kSumLengths) {
+      if (!has_items) return;
       return Starts::write(storage, Chain(tables.chain), segments, tables.starts, [&](i64 segment) {
         const i64 length = read_segment(job, segment).length;
         return length > tables.skipped ? length : 0;
@@ -28,8 +30,10 @@ struct Kernel {
     const i64 links = tables.step == Step::kClear ? segments / kPolicy.batch_segments() + 1 : tables.tiles;
     for_each_index<kThreads>(1 + links, [&](i64 i) {
       tables.chain[i] = 0;
-      if (i < job.params.place.stretches) job.params.place.counts[i] = 0;  // there are fewer of those than tiles
-      if (tables.step == Step::kFindTiles && !Job::Segments::kHaveOneLength) find_first_segment(job, i);
+      for (const place::Lists& lists : job.params.place.lists) {
+        if (i < lists.stretches) lists.counts[i] = 0;  // there are fewer of those than tiles
+      }
+      if (tables.step == Step::kFindTiles && has_items && !Job::Segments::kHaveOneLength) find_first_segment(job, i);
     });
   }
 

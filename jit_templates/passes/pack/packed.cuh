@@ -27,6 +27,11 @@ class Packed {
 
   SEGSORT_DEVICE i64 segments() const { return job_.args().segments.count; }
 
+  // Not if all ranks were written on chip. The tables are then not made.
+  SEGSORT_DEVICE bool may_have_items() const {
+    return !Job::kTraits.ranks_on_chip() || simt::global(job_.params.plan.counters)->long_items > 0;
+  }
+
   // Up to one past the last segment.
   SEGSORT_DEVICE i64 start_of(i64 segment) const {
     return kHasTables ? i64(simt::global(job_.params.pack.starts)[segment]) : segment * row_length();

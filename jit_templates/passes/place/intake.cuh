@@ -13,46 +13,45 @@ SEGSORT_DEVICE bool is_among(Bounds<int> slots, int slot) {
   return u32(slot - slots.low) < u32(slots.high - slots.low);
 }
 
+// Those for a segment's ranks. There are none if it is so short or so long that they are better scattered.
 template <class Job>
+SEGSORT_DEVICE Lists lists_for(const Job& job, i64 length) {
+  constexpr PlacePolicy kPolicy = Job::kPolicy.place;
+  const auto fits = [&](int bits) { return length <= kPolicy.longest(bits); };
+  const Tables& tables = job.params.place;
+  if (length < Job::kPolicy.answer.tile_items() || !fits(tables.lists[kLong].bits)) return {};
+  return fits(kPolicy.short_bits) ? tables.lists[kShort] : tables.lists[kLong];
+}
+
+template <PlacePolicy kPolicy, int kThreads, int kItems>
 class Intake {
-  static constexpr PlacePolicy kPolicy = Job::kPolicy.place;
-  static constexpr int kThreads = Job::kPolicy.answer.threads;
-  static constexpr int kItems = Job::kPolicy.answer.items_per_thread;
   static constexpr int kPerThread = kPolicy.most_stretches / kThreads;
-  static constexpr int kBeyond = kPolicy.most_stretches - 1;
+  static constexpr u32 kBeyond = kPolicy.most_stretches - 1;
 
  public:
   // By the stretches that the segment touches.
   struct Storage {
     Entry entries[kThreads * kItems];
     u32 starts[kPolicy.most_stretches];     // first their counts
-    u32 slot_zero[kPolicy.most_stretches];  // where slot 0 would go in the list, if the stretch's slots reached that
-                                            // far
+    u32 slot_zero[kPolicy.most_stretches];  // where slot 0 would go in the list, if its slots reached that far
   };
 
-  static SEGSORT_DEVICE bool takes(const Job& job, const Segment& segment) {
-    const Tables& tables = job.params.place;
-    return tables.counts != nullptr && segment.length >= kThreads * kItems &&
-           segment.length <= kPolicy.longest(tables.stretch_bits);
-  }
-
-  // Takes the entries of these slots, up to the high one. Their offsets count from the start of the segment.
-  static SEGSORT_DEVICE void add(const Job& job, const Team& team, Storage& storage, const Segment& segment,
-                                 Bounds<int> slots, Stripe<Entry, kItems>& entries) {
-    const int bits = job.params.place.stretch_bits;
+  // Takes the entries of these slots, up to the high one. Their offsets count from the index `begin`.
+  static SEGSORT_DEVICE void add(const Lists& lists, const Team& team, Storage& storage, i64 begin, Bounds<int> slots,
+                                 Stripe<Entry, kItems>& entries) {
+    const int bits = lists.bits;
     const u32 last_place = low_bits(bits);
-    const i64 first_stretch = segment.begin >> bits;
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i) storage.starts[team.thread() * kPerThread + i] = 0;
     team.sync();
     for_each_slot<kItems>(team, [&](Slot slot) {
       // Other slots come last, in a stretch that the segment does not reach.
       u32& offset = entries[slot.item].offset;
-      offset = is_among(slots, slot) ? offset + (u32(segment.begin) & last_place) : u32{kBeyond} << bits;
+      offset = is_among(slots, slot) ? offset + (u32(begin) & last_place) : kBeyond << bits;
       simt::atomic_add(&storage.starts[offset >> bits], 1U);
     });
     team.sync();
-    reserve(team, storage, simt::global(job.params.place.counts) + first_stretch);
+    reserve(team, storage, simt::global(lists.counts) + (begin >> bits));
     team.sync();
 #pragma unroll
     for (const Entry& entry : entries.at)
@@ -60,12 +59,12 @@ class Intake {
     team.sync();
 
     // Only overlapping segments can overfill a list.
-    u64* lists = simt::global(job.params.place.entries + (first_stretch << bits));
+    u64* listed = simt::global(lists.entries + (begin & ~i64{last_place}));
     for_each_slot<kItems>(team, [&](int slot) {
       const Entry entry = storage.entries[slot];
       const u32 at = lesser(storage.slot_zero[entry.offset >> bits] + slot, last_place);
       const bool exists = slot < slots.high - slots.low;
-      simt::store_if(exists, lists + (exists ? (entry.offset & ~last_place) + at : 0), simt::bit_cast<u64>(entry));
+      simt::store_if(exists, listed + (exists ? (entry.offset & ~last_place) + at : 0), simt::bit_cast<u64>(entry));
     });
     team.sync();
   }
@@ -80,7 +79,7 @@ class Intake {
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i) {
       counts[i] = storage.starts[first + i];
-      earlier[i] = counts[i] > 0 && first + i < kBeyond ? simt::atomic_add(listed + first + i, counts[i]) : 0;
+      earlier[i] = counts[i] > 0 && u32(first + i) < kBeyond ? simt::atomic_add(listed + first + i, counts[i]) : 0;
       own += counts[i];
     }
     u32 start = team.exclusive_sum(own);

@@ -10,11 +10,20 @@ struct alignas(8) Entry {
   u32 doubled_rank;
 };
 
-struct Tables {
+// A list for each stretch of one length.
+struct Lists {
   u64* entries;  // for each stretch, an Entry for each of its places
-  u32* counts;   // for each stretch, zeroed. Null if the pass does not run
+  u32* counts;   // for each stretch, zeroed
   i64 stretches;
-  int stretch_bits;
+  int bits;  // a stretch has 2^this places
+};
+
+// A segment that touches too many short stretches is listed by long ones first.
+enum Stretch { kShort, kLong };
+
+struct Tables {
+  Lists lists[2];
+  Stretch emptied;  // by this launch
 };
 
 }  // namespace segsort::place

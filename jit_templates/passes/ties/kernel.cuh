@@ -23,7 +23,7 @@ struct Kernel {
     const pack::Packed<Job> packed(job);
     if constexpr (Job::Ranks::kExist) {
       // Segments that were ranked on chip are not packed. If they overlapped, they may have crowded out others' pieces.
-      if (Job::kTraits.ranks_on_chip() && pieces::Lists(job).overflowed()) return;
+      if (!packed.may_have_items() || (Job::kTraits.ranks_on_chip() && pieces::Lists(job).overflowed())) return;
     } else {
       if (job.params.ties.completes) {
         if (!Job::Segments::kHaveOneLength) Write::template write_offsets_of_empty<kThreads>(job);

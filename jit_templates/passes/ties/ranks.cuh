@@ -12,11 +12,12 @@ template <class Job>
 class WriteRanks {
   using Ranks = typename Job::Ranks;
   static constexpr int kItems = pack::Tile<Job>::kItems;
+  using Intake = place::Intake<Job::kPolicy.place, Job::kPolicy.answer.threads, kItems>;
 
  public:
   struct Storage {
     typename Groups<Job>::Storage groups;
-    typename place::Intake<Job>::Storage place;
+    typename Intake::Storage place;
   };
 
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage) {
@@ -55,7 +56,8 @@ class WriteRanks {
     while (listed < tile.length) {
       const pack::Item item = tile.item_in(listed);
       const Segment& segment = item.segment;
-      if (simt::uniform(place::Intake<Job>::takes(job, segment) ? 1 : 0) == 0) break;
+      const place::Lists lists = place::lists_for(job, segment.length);
+      if (simt::uniform(lists.stretches > 0 ? 1 : 0) == 0) break;
       const Bounds<int> slots{listed,
                               simt::uniform(int(lesser<i64>(listed + segment.length - item.offset, tile.length)))};
       const Position* own = simt::global(positions + item.index() + (first_of_stripe<kItems>(team) - listed));
@@ -65,7 +67,7 @@ class WriteRanks {
         entries[slot.item] = {lesser(position, u32(segment.length - 1)),
                               u32(Ranks::doubled(standing_of(slot, item.offset - listed + slot)))};
       });
-      place::Intake<Job>::add(job, team, storage.place, segment, slots, entries);
+      Intake::add(lists, team, storage.place, segment.begin, slots, entries);
       listed = slots.high;
     }
     if (listed == tile.length) return;
