@@ -138,6 +138,12 @@ struct Job {
     return {args(), kInput, 0, Segments::kAreRows ? segment.index : 0};
   }
 
+  // For top-p.
+  static constexpr bool kWritesProbabilities = kMethod == 1;
+  SEGSORT_DEVICE const SamplingArguments& sampling() const {
+    return state_at<SamplingArguments>(args(), kSamplingOffset);
+  }
+
   // For unused outputs.
   template <class T = Key>
   SEGSORT_DEVICE T fill() const {

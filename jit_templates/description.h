@@ -20,6 +20,9 @@ struct Footprint {
 // What is made of a sorted copy of the items, in scratch. Several columns of keys are gathered by sorted positions.
 enum class Answer { kNone, kQuantiles, kRanks, kUnique, kColumns };
 
+// Top-p sorts nothing. It finds each row's cut and draw, and may then write the rows.
+enum class TopP { kNo, kFinds, kTrims };
+
 // Of the joined radix keys of several columns, a sort takes so many at a time.
 inline constexpr int kBitsInRound = 128;
 
@@ -39,6 +42,7 @@ struct Traits {
   bool has_lengths;
   Answer answer;
   int rounds;
+  TopP top_p;
 
   constexpr bool has_comparator() const { return scalar_size == 0; }
   constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }

@@ -21,6 +21,7 @@
 #include "passes/select/tables.h"
 #include "passes/tally/tables.h"
 #include "passes/ties/tables.h"
+#include "sampling/tables.h"
 
 namespace segsort {
 
@@ -45,6 +46,7 @@ struct Params {
   gather::Tables gather;
   bounds::Tables bounds;
   masks::Tables masks;
+  sampling::Tables sampling;
 };
 
 }  // namespace segsort

@@ -164,6 +164,27 @@ struct SelectPolicy {
   }
 };
 
+// For the three passes of top-p.
+struct SamplingPolicy {
+  int streaming_threads = 128;
+  int threads = 512;  // that find one row's cut. It has no more tasks than those
+  int resident_threads = 1024;
+  int group_bits = 3;   // a group has 2^this packets
+  int tasks = 1 << 15;  // of all rows, if they are fewer
+  int waves = 64;
+
+  int maxima_in_flight = 8;
+  int packets_in_flight = 4;
+  int bin_bits = 11;
+  int listed_per_thread = 3;  // odd, for the merge sort
+  int few = 128;              // items, that are ordered by pairs
+
+  // The share of a streaming block in the shared memory of one that finds a cut.
+  constexpr int streaming_bytes() const {
+    return ((8 << bin_bits) / threads + 16 * listed_per_thread + 2 * maxima_in_flight) * streaming_threads;
+  }
+};
+
 struct BoundsPolicy {
   int threads = 512;
   int resident_threads = 1024;
@@ -328,6 +349,7 @@ struct Policy {
   PlanPolicy plan;
   PickPolicy pick;
   SelectPolicy select;
+  SamplingPolicy sampling;
   FilterPolicy filter;
   long_sort::Policy long_sort;
   TallyPolicy tally;

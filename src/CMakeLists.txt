@@ -35,6 +35,7 @@ add_library(segsort_core OBJECT
   dispatch/loader.cpp
   dispatch/regions.cpp
   dispatch/routing.cpp
+  dispatch/sampling.cpp
   dispatch/scratch.cpp
   dispatch/segments.cpp
   host/copy.cpp
@@ -43,6 +44,7 @@ add_library(segsort_core OBJECT
   host/items.cpp
   host/order.cpp
   host/segments.cpp
+  host/top_p.cpp
   jit/binary.cpp
   jit/compile.cpp
   jit/dump.cpp
@@ -72,6 +74,7 @@ add_library(segsort_core OBJECT
   passes/select.cpp
   passes/tally.cpp
   passes/ties.cpp
+  passes/top_p.cpp
   spec/arch.cpp
   spec/columns.cpp
   spec/describe.cpp

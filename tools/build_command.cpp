@@ -60,8 +60,8 @@ std::uint32_t index_of(const Names& names, const std::string& name) {
 
 std::uint32_t parse_method_flag(const std::string& text, std::uint32_t algorithm) {
   if (text.empty()) return 0;
-  require(algorithm == SEGSORT_SELECT || algorithm == SEGSORT_RANK, "--method is for the algorithms select and rank");
-  const auto names = algorithm == SEGSORT_SELECT ? std::span<const char* const>(kSelectMethodNames) : kRankMethodNames;
+  const auto names = method_names(static_cast<Algorithm>(algorithm));
+  require(!names.empty(), "--method is for the algorithms select, rank and top_p");
   require(index_of(names, text) < names.size(), "--method: '{}' is none of {}", text, fmt::join(names, ", "));
   return index_of(names, text);
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "bindings/python/segsort"
 MODULES = {
     "_api.py": "segsort",
+    "_sampling.py": "segsort",
     "_sorter.py": "segsort",
     "_types.py": "segsort",
     "_devices.py": "segsort",

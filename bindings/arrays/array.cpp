@@ -72,6 +72,16 @@ Array Array::permuted(const Shape& order) const {
   return view;
 }
 
+void Array::widen(const Shape& wanted) {
+  const auto fits = [](std::int64_t own, std::int64_t size) { return own == size || own == 1; };
+  if (shape == wanted || shape.size() > wanted.size() ||
+      !std::equal(shape.rbegin(), shape.rend(), wanted.rbegin(), fits))
+    return;
+  for (std::size_t i = 0; i < shape.size(); ++i) strides[i] = shape[i] == 1 ? 0 : strides[i];
+  strides.insert(strides.begin(), wanted.size() - shape.size(), 0);
+  shape = wanted;
+}
+
 bool Array::has_even_steps(std::size_t first, std::size_t end, std::int64_t step) const {
   for (std::size_t i = end; i-- > first; step *= shape[i]) {
     if (shape[i] != 1 && strides[i] != step) return product(shape) == 0;

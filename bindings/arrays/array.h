@@ -52,6 +52,9 @@ struct Array {
   // With its first axes in this order.
   [[nodiscard]] Array permuted(const Shape& order) const;
 
+  // Broadcasts it, if NumPy's rules allow. Else it stays as it is, for the checks to name.
+  void widen(const Shape& wanted);
+
   // Whether the axes from `first` to before `end` are as one, whose elements are `step` bytes apart.
   [[nodiscard]] bool has_even_steps(std::size_t first, std::size_t end, std::int64_t step) const;
   [[nodiscard]] bool is_aligned() const;

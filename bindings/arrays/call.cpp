@@ -6,35 +6,28 @@
 #include "arrays/refusal.h"
 
 namespace segsort::arrays {
-namespace {
-
-// An array that does not fit stays as it is, for the checks to name.
-void widen(Array& array, const Shape& shape) {
-  const auto fits = [](std::int64_t own, std::int64_t wanted) { return own == wanted || own == 1; };
-  if (array.shape == shape || array.shape.size() > shape.size() ||
-      !std::equal(array.shape.rbegin(), array.shape.rend(), shape.rbegin(), fits))
-    return;
-  for (std::size_t i = 0; i < array.shape.size(); ++i) array.strides[i] = array.shape[i] == 1 ? 0 : array.strides[i];
-  array.strides.insert(array.strides.begin(), shape.size() - array.shape.size(), 0);
-  array.shape = shape;
-}
-
-}  // namespace
 
 void Call::broadcast() {
   for (std::size_t i = 0; i < masks.size(); ++i) {
-    if (!mask(i).is_bitmap()) widen(masks[i], keys.shape);
+    if (!mask(i).is_bitmap()) masks[i].widen(keys.shape);
   }
   for (Array& array : values) {
     Shape shape = keys.shape;  // and then that of an item
     shape.insert(shape.end(), array.shape.begin() + std::min(std::ssize(shape), std::ssize(array.shape)),
                  array.shape.end());
-    widen(array, shape);
+    array.widen(shape);
   }
   if (form() != Form::kLengths || !axis || keys.shape.empty()) return;
   Shape rows = keys.shape;
   rows.erase(rows.begin() + axes_of_row()[0]);
-  widen(bounds[0], rows);
+  bounds[0].widen(rows);
+}
+
+std::string_view Call::name_of_array(std::size_t index) const {
+  for (std::size_t i = 0; i < kParameters.size(); ++i) {
+    if (parameter(i) == Given::kAsArray && index-- == 0) return kParameters.at(i);
+  }
+  return "k_per_segment";
 }
 
 // As in PyTorch, an array of no dimensions takes the axes 0 and -1, and is one row of one key.

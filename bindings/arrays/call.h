@@ -1,4 +1,4 @@
-// A call of one of the five algorithms on arrays. Each framework fills it in from what it was given, by the names of
+// A call of one of the algorithms on arrays. Each framework fills it in from what it was given, by the names of
 // for_each_field. The Python package's _calls.py packs the numbers that are read here.
 #pragma once
 
@@ -12,7 +12,13 @@
 namespace segsort::arrays {
 
 // By their values in segsort.h.
-inline constexpr std::array<std::string_view, 5> kFunctions{"sort", "top_k", "select", "rank", "unique"};
+inline constexpr std::array<std::string_view, 6> kFunctions{"sort", "top_k", "select", "rank", "unique", "top_p"};
+
+// Of top-p, as in segsort_sampling. The first four are floats.
+inline constexpr std::array<std::string_view, 8> kParameters{"p", "min_p",    "temperature", "uniform",
+                                                             "k", "min_keep", "seed",        "offset"};
+inline constexpr std::size_t kFloatParameters = 4;
+enum class Given { kNot, kAsNumber, kAsArray };
 
 // As the kind of positions or results: the widest, or that of `out`.
 inline constexpr std::int64_t kAnyInteger = -1;
@@ -60,8 +66,11 @@ struct Call {
   Arrays masks;
   Few<std::int64_t> mask_places;  // each one's column and bit offset, unless all are -1
   Arrays values;
-  Arrays columns;  // after the first, which is `keys`
-  Arrays k_per_segment;
+  Arrays columns;          // after the first, which is `keys`
+  Arrays per_segment;      // a top-k's k, or those of top-p's parameters that are arrays
+  std::int64_t given = 0;  // two bits for each of those parameters, and then one for `joint`
+  Few<double> floats;      // the parameters that are numbers
+  Few<std::int64_t> integers;
   Few<double> fill;  // the sum of these, since one double cannot hold every integer
   std::int64_t origin = 0;
   bool writes_keys = true;
@@ -94,6 +103,13 @@ struct Call {
   [[nodiscard]] std::int64_t max_length() const { return std::max<std::int64_t>(division.at(3), 0); }
   [[nodiscard]] bool divides_rows() const { return form() < Form::kLengths; }
 
+  [[nodiscard]] Given parameter(std::size_t index) const { return static_cast<Given>(given >> 2 * index & 3); }
+  [[nodiscard]] bool is_joint() const { return (given >> 2 * kParameters.size() & 1) != 0; }
+  [[nodiscard]] bool draws() const { return function == SEGSORT_TOP_P && !writes_keys; }
+
+  // The caller's, for one of per_segment.
+  [[nodiscard]] std::string_view name_of_array(std::size_t index) const;
+
   [[nodiscard]] bool interpolates() const { return function == SEGSORT_SELECT && method >= SEGSORT_SELECT_LINEAR; }
 };
 
@@ -105,11 +121,16 @@ void for_each_field(Call& call, Visit visit) {
   visit("keys", call.keys);
   visit("axis", call.axis);
   visit("order", call.order);
-  if (moves_items || is(SEGSORT_SELECT)) visit("positions", call.positions);
+  if (moves_items || is(SEGSORT_SELECT, SEGSORT_TOP_P)) visit("positions", call.positions);
   if (is(SEGSORT_TOP_K)) visit("k", call.k);
-  if (is(SEGSORT_SORT)) visit("writes_keys", call.writes_keys);
-  if (is(SEGSORT_SELECT, SEGSORT_RANK)) visit("method", call.method);
-  if (!moves_items) visit("result", call.result);
+  if (is(SEGSORT_SORT, SEGSORT_TOP_P)) visit("writes_keys", call.writes_keys);
+  if (is(SEGSORT_SELECT, SEGSORT_RANK, SEGSORT_TOP_P)) visit("method", call.method);
+  if (is(SEGSORT_SELECT, SEGSORT_RANK, SEGSORT_UNIQUE)) visit("result", call.result);
+  if (is(SEGSORT_TOP_P)) {
+    visit("given", call.given);
+    visit("floats", call.floats);
+    visit("integers", call.integers);
+  }
   if (is(SEGSORT_SELECT)) {
     visit("fractions", call.fractions);
     visit("ranks", call.ranks);
@@ -124,8 +145,8 @@ void for_each_field(Call& call, Visit visit) {
   visit("mask_places", call.mask_places);
   if (moves_items) visit("values", call.values);
   if (moves_items || is(SEGSORT_UNIQUE)) visit("columns", call.columns);
-  if (is(SEGSORT_TOP_K)) visit("k_per_segment", call.k_per_segment);
-  if (!is(SEGSORT_SORT, SEGSORT_RANK)) visit("fill", call.fill);
+  if (is(SEGSORT_TOP_K, SEGSORT_TOP_P)) visit("per_segment", call.per_segment);
+  if (is(SEGSORT_TOP_K, SEGSORT_SELECT, SEGSORT_UNIQUE)) visit("fill", call.fill);
   if (moves_items || is(SEGSORT_SELECT)) visit("origin", call.origin);
   if (is(SEGSORT_TOP_K)) visit("writes_keys", call.writes_keys);
   visit("code", call.code);

@@ -72,6 +72,31 @@ void check_counts(const Plan& plan) {
   if (results > kMostItems) refuse(kFailure, "the results would have {} places; the limit is 2**40", results);
 }
 
+void check_k_per_segment(const Plan& plan) {
+  for (const Array& ks : plan.call.per_segment) {
+    if (!ks.dtype.is_index()) refuse_dtype("k_per_segment", ks, kIndices);
+    if (!plan.call.divides_rows() || ks.shape != Shape{plan.segments_of_row})
+      require_shape("k_per_segment", ks, plan.shape_of_segments());
+  }
+}
+
+void check_parameters(const Plan& plan) {
+  const Call& call = plan.call;
+  const Dtype& logits = call.keys.dtype;
+  if (!logits.is_float() || logits.size > 4) refuse_dtype("logits", call.keys, "one of float32, float16, bfloat16");
+  if (call.bounds.size() == 2)
+    refuse(kValueError, "offsets is a pair, and top-p needs segments that follow each other");
+  for (std::size_t i = 0; i < call.per_segment.size(); ++i) {
+    Array array = call.per_segment[i];
+    const std::string_view name = call.name_of_array(i);
+    const bool is_float = std::ranges::find(kParameters, name) < kParameters.begin() + kFloatParameters;
+    if (is_float ? !array.dtype.is_float() : !array.dtype.is_index())
+      refuse_dtype(name, array, is_float ? "a float" : kIndices);
+    array.widen(plan.shape_of_segments());
+    require_shape(name, array, plan.shape_of_segments());
+  }
+}
+
 void check_out(const Plan& plan) {
   const Call::Arrays& out = plan.call.out;
   const auto wanted = std::ranges::count_if(plan.outputs, [](const Output& one) { return one.role < Role::kMask; });
@@ -108,7 +133,7 @@ void check_keys(const Call& call) {
     refuse(kTypeError, "keys has dtype {}, which needs a method that takes an item, such as 'lower'",
            call.keys.dtype.name);
 
-  if (!call.axis && (call.function == SEGSORT_SORT || call.function == SEGSORT_TOP_K))
+  if (!call.axis && (call.function == SEGSORT_SORT || call.function == SEGSORT_TOP_K || call.function == SEGSORT_TOP_P))
     refuse(kTypeError, "axis is a NoneType, not an integer");
   if (call.bounds.empty()) return;
   if (!call.axis)
@@ -149,12 +174,7 @@ void check_other_inputs(const Plan& plan) {
   const Call& call = plan.call;
   const Shape& shape = call.keys.shape;
   check_counts(plan);
-  for (const Array& ks : call.k_per_segment) {
-    if (!ks.dtype.is_index()) refuse_dtype("k_per_segment", ks, kIndices);
-    Shape wanted = plan.rows;
-    if (call.divides_rows()) wanted.push_back(plan.segments_of_row);
-    if (!call.divides_rows() || ks.shape != Shape{plan.segments_of_row}) require_shape("k_per_segment", ks, wanted);
-  }
+  call.function == SEGSORT_TOP_P ? check_parameters(plan) : check_k_per_segment(plan);
   for (const Array& values : call.values) {
     if (values.shape.size() >= shape.size() && std::equal(shape.begin(), shape.end(), values.shape.begin()) &&
         values.bytes(shape.size()) > 0)
@@ -206,7 +226,7 @@ void check_devices(const Call& call) {
   check_all("a column of keys", call.columns);
   check_all("values", call.values);
   check_all(name_of_bounds(call), call.bounds);
-  check_all("k_per_segment", call.k_per_segment);
+  for (std::size_t i = 0; i < call.per_segment.size(); ++i) check_all(call.name_of_array(i), {call.per_segment[i]});
   check_all("mask", call.masks);
   check_all("out", call.out);
 }

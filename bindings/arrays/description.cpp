@@ -64,7 +64,7 @@ Description::Description(const Plan& plan)
   }
   if (call.divides_rows()) offsets = offsets_for(plan);
   if (call.form() == Form::kLengths) lengths = call.bounds[0].dtype.kind;
-  if (!call.k_per_segment.empty()) k_per_segment = call.k_per_segment[0].dtype.kind;
+  if (call.function == SEGSORT_TOP_K && !call.per_segment.empty()) k_per_segment = call.per_segment[0].dtype.kind;
 }
 
 Description::Description(const segsort_build_desc& desc)

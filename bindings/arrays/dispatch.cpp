@@ -16,6 +16,7 @@ Dispatch::Dispatch(const Plan& plan, std::span<const Array> results, void* stagi
   for (const std::int64_t rank : call_.ranks) ranks_.push_back(rank - 1);
   if (!ranks_.empty()) args_.ranks = ranks_.data();
   if (!call_.fractions.empty()) args_.fractions = call_.fractions.data();
+  if (call_.function == SEGSORT_TOP_P) add_parameters();
   add_keys_and_values();
   add_masks();
   add_fills();

@@ -22,6 +22,7 @@ class Dispatch {
  private:
   // dispatch_inputs.cpp
   void add_segments();
+  void add_parameters();
   void add_keys_and_values();
   const void* rows_of(const Array& array, Role role, std::int64_t& stride, std::uint32_t broadcast);
   void add_masks();
@@ -53,6 +54,7 @@ class Dispatch {
   std::array<std::uint64_t, SEGSORT_MAX_COLUMNS> fills_{};
   Few<std::uint64_t> value_fill_;
   Few<std::int64_t> ranks_;
+  std::optional<segsort_sampling> sampling_;
 
   Array positions_;  // as the dispatch writes them
 };

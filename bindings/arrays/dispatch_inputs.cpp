@@ -9,7 +9,8 @@ void Dispatch::add_segments() {
   const auto dense = [&](const Array& array) { return staging_.input(array).data; };
   const Check check = call_.check();
   args_.flags |= check == Check::kFirst ? SEGSORT_CHECK_FIRST : check == Check::kOnly ? SEGSORT_CHECK_ONLY : 0;
-  if (!call_.k_per_segment.empty() && check != Check::kOnly) args_.k_per_segment = dense(call_.k_per_segment[0]);
+  const bool has_ks = call_.function == SEGSORT_TOP_K && !call_.per_segment.empty();
+  if (has_ks && check != Check::kOnly) args_.k_per_segment = dense(call_.per_segment[0]);
   if (!call_.divides_rows()) {
     args_.segment_length = plan_.length;
     if (!call_.bounds.empty()) args_.lengths = dense(call_.bounds[0]);
@@ -34,7 +35,29 @@ void Dispatch::add_segments() {
     return args_.num_rows > 0 && !arrays.empty() && arrays[0].shape.size() == 1;
   };
   if (are_shared(call_.bounds)) args_.flags |= SEGSORT_BROADCAST_BOUNDS;
-  if (are_shared(call_.k_per_segment)) args_.flags |= SEGSORT_BROADCAST_K;
+  if (has_ks && are_shared(call_.per_segment)) args_.flags |= SEGSORT_BROADCAST_K;
+}
+
+void Dispatch::add_parameters() {
+  using Sampling = segsort_sampling;
+  constexpr std::array kMembers{&Sampling::p, &Sampling::min_p,    &Sampling::temperature, &Sampling::uniform,
+                                &Sampling::k, &Sampling::min_keep, &Sampling::seed,        &Sampling::offset};
+  Sampling& sampling = sampling_.emplace(Sampling{.joint = call_.is_joint() ? 1U : 0U});
+  std::size_t floats = 0;
+  std::size_t integers = 0;
+  std::size_t arrays = 0;
+  for (std::size_t i = 0; i < kMembers.size(); ++i) {
+    segsort_parameter& parameter = sampling.*kMembers.at(i);
+    if (call_.parameter(i) == Given::kAsArray) {
+      Array array = call_.per_segment.at(arrays++);
+      array.widen(plan_.shape_of_segments());
+      parameter = {staging_.input(array).data, array.dtype.kind, 1};
+    } else if (call_.parameter(i) == Given::kAsNumber) {
+      parameter = i < kFloatParameters ? segsort_parameter{&call_.floats.at(floats++), SEGSORT_F64}
+                                       : segsort_parameter{&call_.integers.at(integers++), SEGSORT_I64};
+    }
+  }
+  args_.sampling = &sampling;
 }
 
 void Dispatch::add_keys_and_values() {
@@ -49,7 +72,8 @@ const void* Dispatch::rows_of(const Array& array, Role role, std::int64_t& strid
   const Array view = array.permuted(plan_.input_order);
   const bool is_one_column = call_.columns.empty();
   if (staging_.is_written(view)) {
-    const Array* const own = is_one_column && call_.function == SEGSORT_SORT ? result_for(role) : nullptr;
+    const bool keeps_places = call_.function == SEGSORT_SORT || call_.function == SEGSORT_TOP_P;
+    const Array* const own = is_one_column && keeps_places ? result_for(role) : nullptr;
     const bool is_in_place =
         own != nullptr && own->data == array.data && own->strides == array.strides && view.is_dense();
     return is_in_place ? view.data : staging_.copy_of(view).data;

@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::uint64_t kNoPosition = ~std::uint64_t{0};
 
+// The bits of a probability of 0, or of -inf.
+std::uint64_t dropped_by_top_p(const Call& call) {
+  const std::uint32_t kind = call.keys.dtype.kind;
+  return call.method != 0 ? 0 : kind == SEGSORT_F32 ? 0xff800000 : kind == SEGSORT_BF16 ? 0xff80 : 0xfc00;
+}
+
 }  // namespace
 
 const Array* Dispatch::result_for(Role role) const {
@@ -54,7 +60,10 @@ void Dispatch::add_output(const Output& output, const Array& result) {
   switch (output.role) {
     case Role::kKeys:
       if (!plan_.gathers_columns) {
-        columns_.at(output.index).keys_out = written(result).data;
+        const Array keys = written(result);
+        columns_.at(output.index).keys_out = keys.data;
+        if (call_.function == SEGSORT_TOP_P && !plan_.writes_all() && !keeps_unused())
+          staging_.before().add(Source::of_fill(dropped_by_top_p(call_), keys), keys);
       } else {
         const Array keys = Array::dense(const_cast<void*>(columns_.at(output.index).keys_in), output.dtype, {1});
         gather_in_array({.view = keys, .fill = key_fill(plan_, output.index)}, result);
@@ -80,7 +89,11 @@ void Dispatch::add_output(const Output& output, const Array& result) {
       }
       break;
     case Role::kWeights:
-      args_.weights = written(result).data;
+      if (sampling_) sampling_->log_probabilities = reinterpret_cast<float*>(written(result).data);
+      if (!sampling_) args_.weights = written(result).data;
+      break;
+    case Role::kCounts:
+      if (sampling_) sampling_->counts = reinterpret_cast<std::int32_t*>(written(result).data);
       break;
     case Role::kOffsets:
       args_.offsets_out = result.data;

@@ -41,7 +41,7 @@ void shape_results(Plan& plan, const Shape& row) {
     plan.result_shape = {call.size.value_or(plan.items())};
     return;
   }
-  const bool selects = call.function == SEGSORT_SELECT;
+  const bool selects = call.function == SEGSORT_SELECT || call.draws();
   Shape made;
   if (call.divides_rows() && (selects || call.function == SEGSORT_TOP_K)) made = {plan.segments_of_row};
   if (!selects) made.push_back(call.function == SEGSORT_TOP_K ? call.k : plan.length);
@@ -100,12 +100,17 @@ void list_outputs(Plan& plan, const Dtype& positions) {
   }
   if (plan.result.size != 0) add(Role::kResults, 0, plan.result);
   if (positions.size != 0) add(Role::kPositions, 0, positions);
+  if (call.draws()) {
+    add(Role::kWeights, 0, dtype_of_kind(SEGSORT_F32));
+    add(Role::kCounts, 0, dtype_of_kind(SEGSORT_I32));
+  }
   if (positions.size != 0 && call.interpolates()) {
     plan.outputs.back().shape.push_back(2);
     add(Role::kWeights, 0, dtype_of_kind(plan.result.size == 8 ? SEGSORT_F64 : SEGSORT_F32)).push_back(2);
   }
   if (call.function == SEGSORT_UNIQUE) add(Role::kOffsets, 0, plan.result) = {plan.segments() + 1};
-  for (std::size_t i = 0; writes_keys && call.function != SEGSORT_SELECT && i < call.num_columns(); ++i) {
+  const bool writes_masks = writes_keys && call.function != SEGSORT_SELECT && call.function != SEGSORT_TOP_P;
+  for (std::size_t i = 0; writes_masks && i < call.num_columns(); ++i) {
     if (call.order_of(i).has_masks) add_mask(plan, i);
   }
 }
@@ -125,6 +130,12 @@ void choose_gathers(Plan& plan, const Dtype& positions, bool rows_lie_end_to_end
 }
 
 }  // namespace
+
+Shape Plan::shape_of_segments() const {
+  Shape shape = rows;
+  if (call.divides_rows()) shape.push_back(segments_of_row);
+  return shape;
+}
 
 Plan::Plan(const Call& its_call) : call(its_call) {
   check_keys(call);

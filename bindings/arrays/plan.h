@@ -5,7 +5,7 @@
 
 namespace segsort::arrays {
 
-enum class Role { kKeys, kValues, kResults, kPositions, kWeights, kOffsets, kMask, kBitmap };
+enum class Role { kKeys, kValues, kResults, kPositions, kWeights, kCounts, kOffsets, kMask, kBitmap };
 
 struct Output {
   Role role;
@@ -41,12 +41,14 @@ struct Plan {
 
   [[nodiscard]] std::int64_t items() const { return product(call.keys.shape); }
   [[nodiscard]] std::int64_t segments() const { return product(rows) * segments_of_row; }
+  [[nodiscard]] Shape shape_of_segments() const;
   [[nodiscard]] bool gathers() const { return gathers_values || gathers_offsets || gathers_columns; }
 
   // Whether something goes to every place of the results, as far as the host knows.
   [[nodiscard]] bool writes_all() const {
+    if (call.function == SEGSORT_TOP_P) return call.draws() || call.bounds.empty();
     return call.function == SEGSORT_SELECT ||
-           (call.function != SEGSORT_UNIQUE && call.bounds.empty() && call.k_per_segment.empty());
+           (call.function != SEGSORT_UNIQUE && call.bounds.empty() && call.per_segment.empty());
   }
 };
 

@@ -91,6 +91,18 @@ constexpr segsort_column column_of(std::uint32_t order = SEGSORT_ASCENDING,
   return {type_of<Key>(), order, SEGSORT_NAN_GREATEST, null_order, 0};
 }
 
+// For segsort_sampling: a number on the host, which is read at each dispatch.
+template <class Number>
+constexpr segsort_parameter for_all(const Number* number) {
+  return {number, type_of<Number>().kind, 0};
+}
+
+// Likewise a device array, with a number for each segment.
+template <class Number>
+constexpr segsort_parameter for_each_segment(const Number* numbers) {
+  return {numbers, type_of<Number>().kind, 1};
+}
+
 // What depends on the sizes of the C structs. The name changes when they grow, so that code compiled with two versions
 // of this header can be linked together.
 inline namespace structs3 {
@@ -252,6 +264,12 @@ struct Args : segsort_dispatch_args {
   Args& at_fractions(std::int64_t count, const double* wanted) {
     k = count;
     fractions = wanted;
+    return *this;
+  }
+
+  // For SEGSORT_TOP_P.
+  Args& sample_by(const segsort_sampling* parameters) {
+    sampling = parameters;
     return *this;
   }
 

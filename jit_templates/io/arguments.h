@@ -1,7 +1,7 @@
 // The caller's arrays, as the host hands them to every kernel.
 #pragma once
 
-#include "basics.h"
+#include "simt/scalar.h"
 
 namespace segsort {
 
@@ -115,6 +115,42 @@ inline constexpr int kMostSelected = 16;
 union WantedRanks {
   i64 counts[kMostSelected];
   f64 fractions[kMostSelected];
+};
+
+// A number for all segments, or an array with one for each.
+struct Parameter {
+  enum Kind : u32 { kI32, kU32, kInteger64, kF16, kBf16, kF32, kF64 };
+
+  const void* array;
+  u64 value;
+  Kind kind;
+
+  // An integer's 64 bits, or those of the nearest f32.
+  [[nodiscard]] SEGSORT_DEVICE u64 at(i64 segment) const {
+    if (array == nullptr) return value;
+    if (kind == kF16 || kind == kBf16) {
+      const u16 half = static_cast<const u16*>(array)[segment];
+      return kind == kF16 ? simt::bit_cast<u32>(simt::half_to_float(half)) : u32{half} << 16;
+    }
+    if (kind == kInteger64 || kind == kF64) {
+      const u64 wide = static_cast<const u64*>(array)[segment];
+      return kind == kF64 ? simt::bit_cast<u32>(f32(simt::bit_cast<f64>(wide))) : wide;
+    }
+    const u32 word = static_cast<const u32*>(array)[segment];
+    return kind == kI32 ? u64(i64{i32(word)}) : word;
+  }
+};
+
+// As in segsort_sampling.
+enum ParameterName { kTopP, kMinP, kTemperature, kUniform, kTopK, kMinKeep, kSeed, kOffset, kParameters };
+
+struct SamplingArguments {
+  Parameter parameters[kParameters];
+  i32* counts;
+  f32* log_probabilities;
+  bool joint;
+  bool has_seed;
+  bool numbers_rows;  // in the draw, since they share a seed and an offset
 };
 
 struct ColumnArguments {

@@ -27,6 +27,11 @@ class MinimaFinder {
 
   // Writes the minima of the stretch's groups, and returns how many nulls this thread has met.
   SEGSORT_DEVICE int run(const Team& team) {
+    return run(team, [](const auto& /*packets*/, Quick /*least*/, int /*new_rows*/) {});
+  }
+
+  // It also shows each step's packets to observe(), with their least key, and how many of them are in the stretch.
+  SEGSORT_DEVICE int run(const Team& team, auto observe) {
     const int span = greater(kStep, group());  // that a warp reads on end
 #pragma unroll 1
     for (int first = team.warp * span; first < stretch_.packets; first += team.warps * span) {
@@ -36,7 +41,7 @@ class MinimaFinder {
       int step = first;
 #pragma unroll 1
       do {
-        read_step(step, team.lane, least);
+        read_step(step, team.lane, least, observe);
         step += kStep;
       } while (step < lesser(first + span, stretch_.packets));
       fold(first, team.lane, least);
@@ -47,7 +52,7 @@ class MinimaFinder {
  private:
   SEGSORT_DEVICE int group() const { return 1 << stretch_.group_bits; }
 
-  SEGSORT_DEVICE void read_step(int first, int lane, Row<Quick, kRows>& least) {
+  SEGSORT_DEVICE void read_step(int first, int lane, Row<Quick, kRows>& least, auto& observe) {
     typename Keys::Packet packets[kRows];
     if (first + kStep <= stretch_.packets) {
       keys_.load_rows(stretch_.first + (first + lane), packets);
@@ -60,11 +65,15 @@ class MinimaFinder {
         if (packet >= stretch_.packets) nulls_ -= simt::popcount(packets[row].nulls);
       }
     }
+    Quick of_step = Quick::latest();
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      least[row] = least[row].earlier(keys_.least_of(packets[row]));
+      const Quick of_packet = keys_.least_of(packets[row]);
+      least[row] = least[row].earlier(of_packet);
+      of_step = of_step.earlier(of_packet);
       nulls_ += simt::popcount(packets[row].nulls);
     }
+    observe(packets, of_step, ceil_div(stretch_.packets - first - lane, kWarpSize));
   }
 
   // Doubles the width that each minimum stands for, until that is a group's. Two lanes share the work: each takes over

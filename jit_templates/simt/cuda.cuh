@@ -318,6 +318,9 @@ SEGSORT_DEVICE float absolute(float value) { return fabsf(value); }
 // Clamps to [0, 1]. A NaN gives 0.
 SEGSORT_DEVICE float saturate(float value) { return __saturatef(value); }
 
+// A NaN gives `low`.
+SEGSORT_DEVICE float clamp_float(float value, float low, float high) { return fminf(fmaxf(value, low), high); }
+
 // To within 2^-21 of the quotient; 0 if the divisor is above 2^126.
 SEGSORT_DEVICE float divide_roughly(float dividend, float divisor) { return __fdividef(dividend, divisor); }
 

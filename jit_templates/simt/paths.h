@@ -51,6 +51,10 @@
   X(MergeSortGivenUp) \
   X(MoverDeclaredUnits) \
   X(MoverWiderUnits) \
+  X(NucleusByDepth) \
+  X(NucleusByMaxima) \
+  X(NucleusByWords) \
+  X(NucleusSorted) \
   X(PackManyEmpty) \
   X(PickEarlierCandidatesDropped) \
   X(PickManyPass) \

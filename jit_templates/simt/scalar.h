@@ -8,10 +8,17 @@
 
 #define SEGSORT_DEVICE inline
 
+#ifdef _MSC_VER
+#include <cmath>
+#define __builtin_fmaf std::fmaf
+#endif
+
 namespace segsort::simt {
 
 // It must not be fused with an addition, so host compilers get -ffp-contract=off.
 inline f64 multiply(f64 a, f64 b) { return a * b; }
+inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline float clamp_float(float value, float low, float high) { return value > low ? lesser(value, high) : low; }
 
 template <class To, class From>
 To bit_cast(From from) {

@@ -198,7 +198,6 @@ inline u32 rotate_left(u32 value, int bits) { return value << (bits & 31) | valu
 inline u32 multiply_high(u32 a, u32 b) { return u32(u64{a} * b >> 32); }
 inline int leading_zeros(u32 value) { return value == 0 ? 32 : __builtin_clz(value); }
 inline float absolute(float value) { return __builtin_fabsf(value); }
-inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline float saturate(float value) { return value > 0 ? lesser(value, 1.0F) : 0; }
 inline float divide_roughly(float dividend, float divisor) { return dividend / divisor; }
 inline float square_root_roughly(float value) { return __builtin_sqrtf(value); }

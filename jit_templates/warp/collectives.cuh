@@ -35,6 +35,12 @@ SEGSORT_DEVICE T warp_max(T value) {
   return ~warp_min(T(~value));
 }
 
+// In three parts, whose sums fit 32 bits.
+SEGSORT_DEVICE u64 warp_sum(u64 value) {
+  const auto part = [&](int shift) { return u64{simt::warp_sum(u32(value >> shift) & low_bits(22))} << shift; };
+  return part(0) + part(22) + part(44);
+}
+
 template <class T>
 SEGSORT_DEVICE T warp_or(T value) {
   auto words = simt::bit_cast<Registers<T>>(value);
@@ -63,6 +69,18 @@ SEGSORT_DEVICE T shuffle_xor(const T& value, int mask) {
 template <class Visit>
 SEGSORT_DEVICE void for_each_lane_where(bool predicate, Visit visit) {
   for (u32 lanes = simt::ballot(predicate); lanes != 0; lanes &= lanes - 1) visit(lowest_bit(lanes));
+}
+
+// For how many indices below `count`, at most 2^15, the predicate holds. Those come first.
+template <class Predicate>
+SEGSORT_DEVICE int count_in_warp(int count, Predicate holds) {
+  int found = 0;
+#pragma unroll 1
+  for (int step = count < 32 ? 1 : count < 1024 ? 32 : 1024; step > 0; step /= kWarpSize) {
+    const int index = found + (lane_index() + 1) * step - 1;
+    found += step * simt::popcount(simt::ballot(index < count && holds(index)));
+  }
+  return found;
 }
 
 template <class T>

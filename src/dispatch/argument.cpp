@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "dispatch/outputs.h"
+#include "dispatch/sampling.h"
 #include "dispatch/segments.h"
 #include "dispatch/strides.h"
 
@@ -115,6 +116,10 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
     std::memcpy(at(layout.fill), default_fill(spec.fill()), spec.fill().size);
     const WantedRanks wanted = wanted_of(spec, args);
     std::memcpy(at(layout.wanted), &wanted, sizeof(wanted));
+  }
+  if (spec.is(Algorithm::kTopP)) {
+    const SamplingArguments sampling = sampling_of(args);
+    std::memcpy(at(layout.sampling), &sampling, sizeof(sampling));
   }
   if (args.fill != nullptr) std::memcpy(at(layout.fill), args.fill, spec.fill().size);
   if (args.value_fill != nullptr) std::memcpy(at(layout.value_fill), args.value_fill, spec.value.size);

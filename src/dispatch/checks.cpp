@@ -4,8 +4,10 @@
 
 #include "dispatch/outputs.h"
 #include "dispatch/regions.h"
+#include "dispatch/sampling.h"
 #include "dispatch/segments.h"
 #include "io/arguments.h"
+#include "sampling/weights.h"
 #include "spec/error.h"
 
 namespace segsort {
@@ -202,6 +204,20 @@ void check_columns(const Spec& spec, const segsort_dispatch_args& args) {
   }
 }
 
+// The tables of top-p count on segments that follow each other.
+void check_rows_of_top_p(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
+  if (!spec.is(Algorithm::kTopP)) return;
+  const bool follow = !spec.offset.exists() || has_one_array(args) || problem.bounds.are_consecutive;
+  require((follow || problem.segments == 0) && !has_flag(args, SEGSORT_DISJOINT),
+          "SEGSORT_TOP_P takes segments that follow each other, and no pairs of offsets");
+  refuse_unless(false, args.mask_out != nullptr || args.null_counts != nullptr, "mask_out and null_counts",
+                "SEGSORT_TOP_P takes a null for -inf");
+  if (problem.longest > sampling::kLongestRow) {
+    fail(SEGSORT_ERROR_UNSUPPORTED, "a segment may have {} items; the limit for SEGSORT_TOP_P is {}", problem.longest,
+         sampling::kLongestRow);
+  }
+}
+
 Check check_asked_for(const Spec& spec, const segsort_dispatch_args& args) {
   if (has_flag(args, SEGSORT_CHECK_ONLY)) return Check::kOnly;
   const bool has_bounds = spec.offset.exists() || spec.length.exists();
@@ -274,13 +290,15 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, Problem& 
   if (problem.check != Check::kOnly) {
     check_columns(spec, args);
     check_wanted(spec, args);
+    check_sampling(spec, args);
+    check_rows_of_top_p(spec, args, problem);
     check_strides(spec, args);
     check_masks(spec, args);
     add_work_on_masks(spec, args, problem);
     if (fills_unused(args) && !all_outputs_get_items(spec, args, problem))
       problem.items_to_fill = outputs_of(spec, args);
   }
-  const bool fills = has_fill(args) || spec.is(Algorithm::kSelect);
+  const bool fills = has_fill(args) || spec.is(Algorithm::kSelect) || spec.is(Algorithm::kTopP);
   const bool writes_items = (problem.items > 0 || fills) && (!spec.has_k() || problem.k > 0);
   const bool sorts = problem.segments > 0 && (writes_items || args.null_counts != nullptr);
   const bool writes = sorts || problem.items_with_gaps > 0 || spec.is(Algorithm::kUnique) ||

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "dispatch/outputs.h"
+#include "dispatch/sampling.h"
 #include "dispatch/segments.h"
 #include "dispatch/strides.h"
 #include "io/arguments.h"
@@ -92,7 +93,7 @@ class Regions {
       const bool looks_in_place = region.begin == other.begin && other.field.name.ends_with("_in");
       refuse("{} overlaps {}{}", region.field.text(), other.field.text(),
              may_be_equal     ? " without being equal to it"
-             : looks_in_place ? "; only a sort of one column with no stride may write to its input"
+             : looks_in_place ? "; only a sort or a top-p of one column with no stride may write to its input"
                               : "");
     }
     regions_.at(count_++) = region;
@@ -112,6 +113,16 @@ void add_bounds(Regions& regions, const Spec& spec, const segsort_dispatch_args&
   if (has_one_array(args)) return regions.input("bounds", args.bounds, count, type);
   regions.input("begin_offsets", args.begin_offsets, count, type);
   regions.input("end_offsets", args.end_offsets, count, type);
+}
+
+// The inputs come first.
+void add_sampling(Regions& regions, const segsort_sampling& sampling, i64 segments) {
+  for (const ParameterField& field : kParameterFields) {
+    const segsort_parameter& given = sampling.*field.member;
+    if (given.per_segment != 0) regions.input(field.name, given.data, segments, known_types()[given.kind]);
+  }
+  regions.optional_output("counts", sampling.counts, segments, kWord);
+  regions.optional_output("log_probabilities", sampling.log_probabilities, segments, kWord);
 }
 
 }  // namespace
@@ -134,7 +145,8 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     const i64 to_last_row = (segments - 1) * stride;
     const i64 extent = is_dense || items == 0 ? items : std::abs(to_last_row) + args.segment_length;
     regions.input(field, pointer, unless_read(reader, extent), type, is_dense ? 0 : std::min<i64>(to_last_row, 0));
-    return is_dense && spec.is(Algorithm::kSort) && spec.columns.empty() ? field : "";
+    const bool keeps_places = spec.is(Algorithm::kSort) || spec.is(Algorithm::kTopP);
+    return is_dense && keeps_places && spec.columns.empty() ? field : "";
   };
   const Strides strides = strides_of(args);
   const std::string_view keys_in =
@@ -151,6 +163,7 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     regions.input({"columns", i, "keys_in"}, column.keys_in, items, spec.columns[i].type);
     if (column.mask.bits != nullptr) regions.mask({"columns", i, "mask.bits"}, column.mask, items, has_bytes(i));
   }
+  if (args.sampling != nullptr) add_sampling(regions, *args.sampling, segments);
 
   const i64 outputs = outputs_of(spec, args);
   for (std::size_t i = 0; i < spec.columns.size() && spec.writes_keys; ++i) {
@@ -164,7 +177,7 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
   } else {
     regions.output("results", args.results, outputs, spec.result);
   }
-  const i64 values_out = spec.interpolates() ? 2 * outputs : outputs;
+  const i64 values_out = spec.is(Algorithm::kTopP) ? segments : spec.interpolates() ? 2 * outputs : outputs;
   regions.output("values_out", args.values_out, values_out, spec.value, values_in);
   regions.optional_output("weights", args.weights, values_out, spec.result.size == 8 ? kCount : kWord);
   regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);

@@ -24,6 +24,7 @@ class Router {
     add_preparation();
 
     phase_ = Phase::kSort;
+    if (traits_.top_p != TopP::kNo) return add_top_p();
     route_.has_sorted_copy = traits_.answer != Answer::kNone && (!traits_.ranks_on_chip() || route_.has_long());
     const Holder sorted = route_.has_sorted_copy ? Holder::kSortedCopy : Holder::kCaller;
     target_ = route_.reorders() ? Holder::kRanking : sorted;
@@ -61,6 +62,13 @@ class Router {
     if (masks.packs || masks.starts_output || masks.pads_output) add(kMasksPass);
     if (problem_.items_with_gaps > 0 && traits_.answer == Answer::kNone) add(kGapsPass);
     if (masks.packs || finds_gaps(route_)) route_.needs_scratch = true;
+  }
+
+  void add_top_p() {
+    route_.needs_scratch = true;
+    add(kWeighPass);
+    add(kNucleusPass);
+    if (traits_.top_p == TopP::kTrims) add(kTrimPass);
   }
 
   [[nodiscard]] bool has_pieces() const {

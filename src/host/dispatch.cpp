@@ -6,10 +6,11 @@
 
 #include "dispatch/argument.h"
 #include "dispatch/routing.h"
+#include "host/numbers.h"
 #include "host/order.h"
+#include "host/top_p.h"
 #include "passes/fault.h"
 #include "passes/passes.h"
-#include "passes/quantiles/arithmetic.h"
 #include "window/neighbours.h"
 
 namespace segsort::host {
@@ -17,25 +18,6 @@ namespace {
 
 // The host refuses the windows that this GPU does, so a program that is tested on the host runs there too.
 constexpr Arch kModel = 90;
-
-f64 number_at(const void* array, i64 index, const Type& type) {
-  const u64 bits = load(array, index, type.size);
-  if (type.kind == SEGSORT_F16) return simt::half_to_float(static_cast<u16>(bits));
-  if (type.kind == SEGSORT_F64) return simt::bit_cast<f64>(bits);
-  if (type.family == Family::kFloat) return simt::bit_cast<f32>(static_cast<u32>(bits << (type.size == 2 ? 16 : 0)));
-  return type.family == Family::kSigned ? static_cast<f64>(sign_extended(bits, type.size)) : static_cast<f64>(bits);
-}
-
-// Counts are exact as doubles.
-void write_number(void* array, i64 index, const Type& type, f64 number) {
-  const auto write = [&](auto value) { store(array, index, sizeof(value), &value); };
-  if (array == nullptr) return;
-  if (type.kind == SEGSORT_F16) return write(quantiles::rounded(number, HalfFloat<10>{}));
-  if (type.kind == SEGSORT_BF16) return write(quantiles::rounded(number, HalfFloat<7>{}));
-  if (type.kind == SEGSORT_F32) return write(quantiles::rounded(number, f32{}));
-  if (type.kind == SEGSORT_F64) return write(quantiles::rounded(number, f64{}));
-  type.size == 8 ? write(static_cast<u64>(number)) : write(static_cast<u32>(static_cast<u64>(number)));
-}
 
 // Frameworks have their threads flush subnormal numbers to zero, which a GPU does not.
 class StandardArithmetic {
@@ -67,6 +49,7 @@ class Algorithms {
       if (spec_.is(Algorithm::kSelect)) select(segment);
       if (spec_.is(Algorithm::kRank)) rank(segment);
       if (spec_.is(Algorithm::kUnique)) unique(segment);
+      if (spec_.is(Algorithm::kTopP)) top_p(spec_, given_, items_.columns()[0], segment);
       if (given_.null_counts != nullptr) given_.null_counts[index] = left_out();
     }
     if (!spec_.is(Algorithm::kUnique)) return;

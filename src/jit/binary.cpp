@@ -35,7 +35,10 @@ Traits traits_of(const Spec& spec) {
           .offset_size = static_cast<int>(spec.offset.size),
           .has_lengths = spec.length.exists(),
           .answer = spec.answer(),
-          .rounds = rounds_for(spec.columns)};
+          .rounds = rounds_for(spec.columns),
+          .top_p = !spec.is(Algorithm::kTopP) ? TopP::kNo
+                   : spec.writes_keys         ? TopP::kTrims
+                                              : TopP::kFinds};
 }
 
 Binary empty_binary(const Spec& spec, Arch arch) {
@@ -43,7 +46,8 @@ Binary empty_binary(const Spec& spec, Arch arch) {
   const Traits traits = traits_of(ranking);
   Binary binary{arch, traits, policy_for(static_cast<int>(arch), traits), ranking.writes_keys && !spec.splits_keys()};
   for (const Pass* pass : kPasses) {
-    const int threads = pass->threads != nullptr ? pass->threads(traits, binary.policy) : 0;
+    const bool serves = pass->serves == Serves::kAll || (pass->serves == Serves::kTopP) == spec.is(Algorithm::kTopP);
+    const int threads = serves && pass->threads != nullptr ? pass->threads(traits, binary.policy) : 0;
     if (threads > 0) binary.kernels.push_back({pass->name, threads});
   }
   return binary;

@@ -108,7 +108,11 @@ bool searches_overlaps(const Route& route) {
   return route.problem.bounds.may_overlap && route.problem.longest > longest_window(route);
 }
 
-const Pass kBoundsPass{
-    .name = "bounds", .threads = threads, .carve_lists = carve_lists, .launch = launch, .reports_faults = true};
+const Pass kBoundsPass{.name = "bounds",
+                       .threads = threads,
+                       .carve_lists = carve_lists,
+                       .launch = launch,
+                       .reports_faults = true,
+                       .serves = Serves::kAll};
 
 }  // namespace segsort

@@ -191,7 +191,9 @@ std::vector<Argument> launches_for(std::span<const segsort_copy_args> copies) {
   return launches;
 }
 
-const Pass kCopyPass{
-    .name = "copy", .threads = [](const Traits&, const Policy&) { return kThreads; }, .stands_alone = true};
+const Pass kCopyPass{.name = "copy",
+                     .threads = [](const Traits&, const Policy&) { return kThreads; },
+                     .stands_alone = true,
+                     .serves = Serves::kAll};
 
 }  // namespace segsort

@@ -43,8 +43,12 @@ void launch_fill(const Route& route, const Stage& /*stage*/, Params& /*params*/,
 
 }  // namespace
 
-const Pass kMasksPass{
-    .name = "masks", .threads = threads, .carve_lists = carve_lists, .launch = launch, .answers = true};
+const Pass kMasksPass{.name = "masks",
+                      .threads = threads,
+                      .carve_lists = carve_lists,
+                      .launch = launch,
+                      .answers = true,
+                      .serves = Serves::kAll};
 
 const Pass kFillNullsPass{.name = "fill_nulls", .threads = fill_threads, .launch = launch_fill, .answers = true};
 

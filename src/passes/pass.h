@@ -26,6 +26,8 @@ class Launcher {
   ~Launcher() = default;
 };
 
+enum class Serves { kSorts, kTopP, kAll };
+
 // A pass leaves out the steps that it has no use for.
 struct Pass {
   std::string_view name;
@@ -49,6 +51,7 @@ struct Pass {
 
   bool reports_faults = false;  // of all segments, unless an earlier stage has
   bool stands_alone = false;    // its program needs no description and no operators
+  Serves serves = Serves::kSorts;
 };
 
 }  // namespace segsort

@@ -32,8 +32,8 @@ std::string describe(std::span<const KeyColumn> columns) {
 }
 
 std::string describe_method(const Spec& spec) {
-  if (spec.is(Algorithm::kRank)) return quoted(kRankMethodNames.at(spec.method));
-  return spec.is(Algorithm::kSelect) ? quoted(kSelectMethodNames.at(spec.method)) : "null";
+  const auto names = method_names(spec.algorithm);
+  return names.empty() ? "null" : quoted(names[spec.method]);
 }
 
 }  // namespace

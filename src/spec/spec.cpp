@@ -15,7 +15,7 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
   constexpr std::uint32_t kKnownFlags = SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE |
                                         SEGSORT_BUILD_BY_POSITION | SEGSORT_BUILD_FOR_HOST;
-  require(desc.algorithm <= SEGSORT_UNIQUE, "algorithm is {}, which is no algorithm", desc.algorithm);
+  require(desc.algorithm <= SEGSORT_TOP_P, "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
   spec.algorithm = static_cast<Algorithm>(desc.algorithm);
@@ -98,7 +98,7 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   if (spec.columns.empty()) return require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
 
   const bool is_unique = spec.is(Algorithm::kUnique);
-  if (spec.answer() != Answer::kNone && !is_unique)
+  if ((spec.answer() != Answer::kNone && !is_unique) || spec.is(Algorithm::kTopP))
     fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT, SEGSORT_TOP_K and SEGSORT_UNIQUE");
   const auto refuse = [](bool is_set, std::string_view field) {
     require(!is_set, "{} must not be set with columns", field);
@@ -130,10 +130,8 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
 void parse_answer(const segsort_build_desc& desc, Spec& spec) {
   const bool ranks = spec.is(Algorithm::kRank);
   const bool is_unique = spec.is(Algorithm::kUnique);
-  const std::size_t methods = ranks                         ? kRankMethodNames.size()
-                              : spec.is(Algorithm::kSelect) ? kSelectMethodNames.size()
-                                                            : 1;
-  require(desc.method < methods, "method is {}, which is none of this algorithm's", desc.method);
+  require(desc.method == 0 || desc.method < method_names(spec.algorithm).size(),
+          "method is {}, which is none of this algorithm's", desc.method);
   spec.method = desc.method;
 
   spec.result = parse_type(desc.result, "result");
@@ -166,9 +164,29 @@ void parse_answer(const segsort_build_desc& desc, Spec& spec) {
           "method interpolates, which needs numbers of up to 64 bits as keys, with no less, project or bit range");
 }
 
+// Its order is always the same, so the description names none.
+void parse_top_p(const segsort_build_desc& desc, Spec& spec) {
+  if (!spec.is(Algorithm::kTopP)) return;
+  require(spec.key.family == Family::kFloat && spec.key.size <= 4, "SEGSORT_TOP_P takes f32, f16 or bf16, not {}",
+          spec.key.name);
+  require(!spec.has_operators(), "SEGSORT_TOP_P takes no operators");
+  require(desc.order == 0 && desc.nan_order == 0, "order and nan_order do not apply to SEGSORT_TOP_P");
+  require(spec.index == (spec.value.exists() ? SEGSORT_INDEX_IN_SEGMENT : SEGSORT_NO_INDEX),
+          "the values of SEGSORT_TOP_P are the drawn positions, so index must be SEGSORT_INDEX_IN_SEGMENT");
+  require(spec.writes_keys || spec.method == 0, "method does not apply with SEGSORT_BUILD_NO_KEYS_OUT");
+  if (spec.nullable()) spec.null_order = SEGSORT_NULLS_LAST;
+}
+
 const Type& positions_with(bool narrow) { return unsigned_type_for(narrow ? 32 : 64); }
 
 }  // namespace
+
+std::span<const char* const> method_names(Algorithm algorithm) {
+  if (algorithm == Algorithm::kSelect) return kSelectMethodNames;
+  if (algorithm == Algorithm::kRank) return kRankMethodNames;
+  if (algorithm == Algorithm::kTopP) return kTopPMethodNames;
+  return {};
+}
 
 bool has_default_nans_of_quantiles(const segsort_build_desc& desc) {
   return desc.algorithm == SEGSORT_SELECT && desc.method != SEGSORT_SELECT_RANKS && desc.less.name == nullptr &&
@@ -186,6 +204,7 @@ Spec parse_spec(const segsort_build_desc& desc) {
   parse_outputs(desc, spec);
   parse_answer(desc, spec);
   parse_operators_code(desc, spec);
+  parse_top_p(desc, spec);
   return spec;
 }
 
@@ -193,6 +212,7 @@ Spec sorting_of(Spec spec) {
   const bool has_narrow_offsets = spec.offset.size == 4;
   switch (spec.answer()) {
     case Answer::kNone:
+      spec.descending = spec.descending || spec.is(Algorithm::kTopP);
       break;
     case Answer::kQuantiles:
       if (spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT) spec.null_order = SEGSORT_NULLS_LAST;

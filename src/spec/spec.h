@@ -20,13 +20,17 @@ namespace segsort {
 
 // By their values in segsort.h.
 inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order", "omit", "propagate"};
-inline constexpr std::array kAlgorithmNames{"sort", "top_k", "select", "rank", "unique"};
+inline constexpr std::array kAlgorithmNames{"sort", "top_k", "select", "rank", "unique", "top_p"};
+inline constexpr std::array kTopPMethodNames{"logits", "probabilities"};
 inline constexpr std::array kSelectMethodNames{"ranks", "lower", "higher", "nearest", "linear", "midpoint"};
 inline constexpr std::array kRankMethodNames{"ordinal", "min", "max", "dense", "average"};
 inline constexpr std::array kNullOrderNames{"not_nullable", "first", "last"};
 inline constexpr std::array kIndexNames{"none", "in_segment", "in_array", "in_row"};
 
-enum class Algorithm : std::uint32_t { kSort, kTopK, kSelect, kRank, kUnique };  // as in segsort.h
+enum class Algorithm : std::uint32_t { kSort, kTopK, kSelect, kRank, kUnique, kTopP };  // as in segsort.h
+
+// None for an algorithm that has one way.
+std::span<const char* const> method_names(Algorithm algorithm);
 
 struct Bits {
   std::uint32_t begin = 0;
@@ -69,8 +73,8 @@ struct Spec {
 
   // What is made of a sorted copy.
   [[nodiscard]] Answer answer() const {
-    constexpr std::array kByAlgorithm{Answer::kNone, Answer::kNone, Answer::kQuantiles, Answer::kRanks,
-                                      Answer::kUnique};
+    constexpr std::array kByAlgorithm{Answer::kNone,  Answer::kNone,   Answer::kQuantiles,
+                                      Answer::kRanks, Answer::kUnique, Answer::kNone};
     return gathers_columns ? Answer::kColumns : kByAlgorithm.at(static_cast<std::size_t>(algorithm));
   }
 

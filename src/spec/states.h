@@ -22,6 +22,7 @@ struct StateLayout {
   std::size_t fill;
   std::size_t value_fill;
   std::size_t wanted;
+  std::size_t sampling;
   std::size_t columns;
 
   static constexpr std::size_t kMostSize =
@@ -38,6 +39,7 @@ struct StateLayout {
         fill(place(spec.fill().size, spec.fill().alignment)),
         value_fill(place(spec.value_fill().size, spec.value_fill().alignment)),
         wanted(place(spec.is(Algorithm::kSelect) ? sizeof(WantedRanks) : 0, alignof(WantedRanks))),
+        sampling(place(spec.is(Algorithm::kTopP) ? sizeof(SamplingArguments) : 0, alignof(SamplingArguments))),
         columns(place(spec.columns.size() * sizeof(ColumnArguments), alignof(ColumnArguments))) {}
 
  private:

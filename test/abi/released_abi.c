@@ -240,6 +240,25 @@ HOLDS(SEGSORT_KEEP_UNUSED == 4096);
 HOLDS(SEGSORT_TIME == 17);
 FIELD(segsort_dispatch_args, weights, void*, 304);
 
+HOLDS(SEGSORT_TOP_P == 5 && SEGSORT_TOP_P_LOGITS == 0 && SEGSORT_TOP_P_PROBABILITIES == 1);
+FIELD(segsort_dispatch_args, sampling, const segsort_sampling*, 312);
+HOLDS(sizeof(segsort_parameter) == 16);
+FIELD(segsort_parameter, data, const void*, 0);
+FIELD(segsort_parameter, kind, uint32_t, 8);
+FIELD(segsort_parameter, per_segment, uint32_t, 12);
+HOLDS(sizeof(segsort_sampling) == 152);
+FIELD(segsort_sampling, p, segsort_parameter, 0);
+FIELD(segsort_sampling, min_p, segsort_parameter, 16);
+FIELD(segsort_sampling, temperature, segsort_parameter, 32);
+FIELD(segsort_sampling, uniform, segsort_parameter, 48);
+FIELD(segsort_sampling, k, segsort_parameter, 64);
+FIELD(segsort_sampling, min_keep, segsort_parameter, 80);
+FIELD(segsort_sampling, seed, segsort_parameter, 96);
+FIELD(segsort_sampling, offset, segsort_parameter, 112);
+FIELD(segsort_sampling, joint, uint32_t, 128);
+FIELD(segsort_sampling, counts, int32_t*, 136);
+FIELD(segsort_sampling, log_probabilities, float*, 144);
+
 FUNCTION(segsort_copy, segsort_status(const segsort_handle*, const segsort_copy_args*, size_t, void*));
 HOLDS(SEGSORT_FROM_ELEMENTS == 0 && SEGSORT_FROM_BITS == 1 && SEGSORT_FROM_OFFSETS == 2 && SEGSORT_FROM_FILL == 3);
 HOLDS(SEGSORT_TO_ELEMENTS == 0 && SEGSORT_TO_BITS == 1 && SEGSORT_TO_ZEROS == 2);

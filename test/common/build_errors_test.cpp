@@ -39,7 +39,7 @@ TEST(BuildErrors, Types) {
 }
 
 TEST(BuildErrors, Choices) {
-  EXPECT_TRUE(refused(kInvalid, "algorithm", [](Desc& d) { d.algorithm = 5; }));
+  EXPECT_TRUE(refused(kInvalid, "algorithm", [](Desc& d) { d.algorithm = 99; }));
   EXPECT_TRUE(refused(kInvalid, "flags", [](Desc& d) { d.flags = 8; }));
   EXPECT_TRUE(refused(kInvalid, "order", [](Desc& d) { d.order = 2; }));
   EXPECT_TRUE(refused(kInvalid, "nan_order", [](Desc& d) { d.nan_order = 4; }));

@@ -103,6 +103,20 @@ TEST_F(CppWrapper, FindsQuantilesAndSortsColumns) {
   EXPECT_EQ(sorter.args().key_columns(3, arrays).columns, arrays);
 }
 
+TEST_F(CppWrapper, Samples) {
+  using Sampler = segsort::Sorter<float, int>;
+  const Sampler sampler(
+      {.algorithm = SEGSORT_TOP_P, .flags = SEGSORT_BUILD_FOR_HOST, .index = SEGSORT_INDEX_IN_SEGMENT});
+  float logits[] = {0, 3, 1, 2, 1, 1};
+  const float uniform = 0.95F;
+  const int ks[] = {0, 1};
+  std::vector tokens{-1, -1};
+  const segsort_sampling sampling{.uniform = segsort::for_all(&uniform), .k = segsort::for_each_segment(ks)};
+  sampler.dispatch(
+      Sampler::args().keys(6, logits, logits).values(nullptr, tokens.data()).rows(2, 3).sample_by(&sampling));
+  EXPECT_EQ(tokens, (std::vector{2, 0}));
+}
+
 TEST_F(CppWrapper, ThrowsTheStatusAndTheMessage) {
   EXPECT_EQ(failure_of([] { PairSorter({.order = 7}); }, SEGSORT_ERROR_INVALID_ARGUMENT)
                 .find("SEGSORT_ERROR_INVALID_ARGUMENT: order"),

@@ -74,15 +74,20 @@ const Config kWidePairs{.key = {SEGSORT_F64}, .value = {SEGSORT_U64}};
 const Config kMaskedPairs{.key = {SEGSORT_F32}, .value = {SEGSORT_U32}, .null_order = SEGSORT_NULLS_LAST};
 const Config kTopK = top_k_of(SEGSORT_F32, SEGSORT_I64, SEGSORT_I32);
 const Config kRanks{.algorithm = SEGSORT_RANK, .key = {SEGSORT_F32}, .result = SEGSORT_I32};
+const Config kTopP{.algorithm = SEGSORT_TOP_P,
+                   .key = {SEGSORT_F32},
+                   .value = {SEGSORT_I64},
+                   .offset = SEGSORT_NONE,
+                   .index = SEGSORT_INDEX_IN_SEGMENT};
 const Config kMaskedTopK{
     .algorithm = SEGSORT_TOP_K, .key = {SEGSORT_F32}, .value = {SEGSORT_U64}, .null_order = SEGSORT_NULLS_FIRST};
 const Config kWidest{.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}};
 const Config kNarrowRows{.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE};
 
 // Every algorithm on the H100, and the smallest and the newest chip.
-const std::vector<Target> kMain{{90, kPairs}, {90, kTopK},       {90, kQuantiles, kSmallSpill},
-                                {90, kRanks}, {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
-                                {120, kPairs}};
+const std::vector<Target> kMain{{90, kPairs},           {90, kTopK},       {90, kQuantiles, kSmallSpill},
+                                {90, kRanks},           {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
+                                {90, kTopP, kAnySpill}, {120, kPairs}};
 
 std::vector<Target> all_others() {
   std::vector<Target> targets{{90, kKeysOnly},
@@ -114,6 +119,8 @@ std::vector<Target> all_others() {
                                                   {120, kWideArgsort},
                                                   {121, kPairs},
                                                   {75, kQuantiles},
+                                                  {75, kTopP},
+                                                  {120, kTopP},
                                                   {80, kAverageRanks},
                                                   {90, kTwoColumns},
                                                   {120, kUniqueKeys}})

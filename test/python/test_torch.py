@@ -3,6 +3,7 @@
 import io
 import re
 import runpy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -246,11 +247,12 @@ def test_a_sorter_has_gradients():
 
 def test_the_example_draws_the_same_tokens():
     transformers = pytest.importorskip("transformers")
-    generate = runpy.run_path(str(Path(__file__).parents[2] / "examples/generate_text.py"))["generate"]
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/generate_text.py"))
+    draws = [partial(example[name], p=0.9, k=40) for name in ("by_segsort", "by_pytorch")]
     torch.manual_seed(1)
     model = transformers.GPT2LMHeadModel(transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2)).eval().to(DEVICE)
     prompts = ints([[1, 2, 3], [7, 8, 9]]).long()
-    assert torch.equal(*(generate(model, prompts, topk, 40, 4) for topk in (segsort.topk, torch.topk)))
+    assert torch.equal(*(example["generate"](model, prompts, draw, 4) for draw in draws))
 
 
 def test_vmap_checks_each_of_the_batch():

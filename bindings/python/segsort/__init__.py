@@ -1,18 +1,21 @@
-"""Stable segmented sort, top-k, quantiles, ranks and unique keys for NVIDIA GPUs. It takes CPU arrays too."""
+"""Stable segmented sort, top-k, top-p, quantiles, ranks and unique keys for NVIDIA GPUs. It takes CPU arrays too."""
 
 from importlib.metadata import version
 
 from ._api import argsort, kthvalue, median, quantile, rank, sort, topk, unique
 from ._binding import SIMULATED
 from ._devices import is_available
+from ._sampling import LogitsProcessor, sample, top_p
 from ._sorter import Sorter
-from ._types import Bitmap, Error, Sorted, Unique
+from ._types import Bitmap, Error, Sampled, Sorted, Unique
 
 __version__ = version("segsort")
 __all__ = [
     "SIMULATED",
     "Bitmap",
     "Error",
+    "LogitsProcessor",
+    "Sampled",
     "Sorted",
     "Sorter",
     "Unique",
@@ -22,7 +25,9 @@ __all__ = [
     "median",
     "quantile",
     "rank",
+    "sample",
     "sort",
+    "top_p",
     "topk",
     "unique",
 ]

@@ -10,7 +10,7 @@ from ._fields import Call
 from ._types import Bitmap, Sorted, Unique
 
 # A framework's module here is imported only once the user has imported the framework. Each has the functions `run`,
-# `greatest` and `first`.
+# `greatest`, `first` and `uniform`.
 _FRAMEWORKS = (("torch", "Tensor", ".torch"), ("torch.fx", "Proxy", ".torch"), ("jax", "Array", ".jax"))
 _by_type: dict[type, Any] = {}
 
@@ -31,9 +31,9 @@ def _find(array: Any) -> Any:
     return _eager
 
 
-def _count_segments(call: Call) -> None:
+def count_segments(call: Call) -> None:
     """Ids with no count have as many as their greatest needs."""
-    if call["division"][2] == -1 and _fields.FORMS[call["division"][0]] == "segment_ids":
+    if "bounds" in call and call["division"][2] == -1 and _fields.FORMS[call["division"][0]] == "segment_ids":
         call["division"][2] = max(framework_of(call["bounds"][0]).greatest(call["bounds"][0]), -1) + 1
 
 
@@ -43,7 +43,7 @@ def answer(function: str, call: Call, keys: Any, values: Any = None) -> Any:
     A framework gives those that the call has, in this order: keys, values, other numbers, positions, offsets and masks.
     """
     if "bounds" in call:
-        _count_segments(call)
+        count_segments(call)
     results = framework_of(call["keys"]).run(function, call)
     has_positions = "positions" in call and call.get("writes_keys", True)
     if values is None and keys is call["keys"]:
@@ -62,7 +62,7 @@ def answer_unique(call: Call, keys: Any, size: Any) -> Any:
     if size is not None:
         call["size"] = max(size, 1)
     if "bounds" in call:
-        _count_segments(call)
+        count_segments(call)
     results = framework_of(call["keys"]).run("unique", call)
     if size is None or size == 0:
         at, first = 2 + len(call.get("columns", ())), framework_of(results[0]).first

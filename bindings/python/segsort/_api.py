@@ -218,7 +218,7 @@ def topk(
         call["values"] = several(values)
     call["k"] = k if type(k) is int else count("k", k)
     if k_per_segment is not None:
-        call["k_per_segment"] = [k_per_segment]
+        call["per_segment"] = [k_per_segment]
     if by_position is not False and flag("by_position", by_position):
         call["order"] += BY_POSITION
     add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)

@@ -148,6 +148,34 @@ def add_selection(call: Call, argument: str, wanted: Any, method: int, keepdims:
         call["keepdims"] = True
 
 
+def add_parameters(call: Call, joint: Any, parameters: tuple[Any, ...]) -> None:
+    """Of top-p, in the order of their names."""
+    given, floats, integers, arrays = _fields.JOINT if flag("joint", joint) else 0, [], [], []
+    for i, parameter in enumerate(parameters):
+        if parameter is None:
+            continue
+        is_array = hasattr(parameter, "shape") and not isinstance(parameter, np.generic)
+        given += (_fields.AS_ARRAY if is_array else _fields.AS_NUMBER) << 2 * i
+        if is_array:
+            arrays.append(parameter)
+        elif i < 4:
+            floats.append(_real(_fields.PARAMETERS[i], parameter))
+        else:
+            number = _integer(_fields.PARAMETERS[i], parameter)
+            is_unsigned = _fields.PARAMETERS[i] in ("seed", "offset") and not is_compiling() and 2**63 <= number < 2**64
+            integers.append(number - 2**64 if is_unsigned else number)
+    call["given"] = given
+    for field, items in ("floats", floats), ("integers", integers), ("per_segment", arrays):
+        if items:
+            call[field] = items
+
+
+def _real(argument: str, given: Any) -> float:
+    if not isinstance(given, (int, float, np.floating, np.integer)):
+        raise TypeError(f"{argument} is a {type(given).__name__}; it must be a number or an array")
+    return float(given)
+
+
 def quantile_method(method: Any) -> int:
     return 1 + word("method", method, _fields.METHODS["select"][1:])
 

@@ -33,10 +33,17 @@ class Layout(NamedTuple):
 
 def sources_of(function: str, call: Call) -> list[Any]:
     """The arrays whose items are the first results, in the same order."""
-    if function in ("rank", "unique"):
+    if function in ("rank", "unique", "top_p"):
         return []
     keys = [call["keys"], *call.get("columns", ())] if call.get("writes_keys", True) else []
     return [*keys, *call.get("values", ())]
+
+
+def keeps_logits(call: Call) -> bool:
+    """For a top-p whose logits have a derivative: whether its result is those, or else a draw."""
+    if _fields.METHODS["top_p"][call["method"]] == "probabilities":
+        raise ValueError("probabilities=True has no derivative: detach the logits, or take the softmax of top_p's")
+    return "positions" not in call
 
 
 def with_trail(
@@ -49,11 +56,7 @@ def with_trail(
         call["order"] & _fields.HAS_MASKS or _fields.NANS[call["order"] >> 1 & 7] == "omit"
     )
     has_unused = (
-        "bounds" in call
-        or "k_per_segment" in call
-        or bool(may_lack)
-        or function == "select"
-        and 0 in call["keys"].shape
+        "bounds" in call or "per_segment" in call or bool(may_lack) or function == "select" and 0 in call["keys"].shape
     )
     axis = axis_in(call) if call["keys"].ndim > 0 else None
     layout = Layout(function, call["keys"].shape, axis, "several" in call, has_unused, masks)

@@ -1,5 +1,6 @@
 """Calls on arrays that have memory: CuPy's, NumPy's, and any with DLPack or CUDA's array interface."""
 
+import contextlib
 import functools
 import importlib
 import sys
@@ -55,6 +56,13 @@ def first(count: int, array: Any) -> Any:
     if 2 * count >= array.shape[0] or not (hasattr(array, "copy") or hasattr(array, "__array_namespace__")):
         return array[:count]
     return array[:count].copy() if hasattr(array, "copy") else _namespace_of(array).asarray(array[:count], copy=True)
+
+
+def uniform(shape: tuple[int, ...], like: Any) -> Any:
+    on_gpu = view_of(like, "logits", 0)[5] != HOST
+    xp = importlib.import_module("cupy") if on_gpu else np
+    with xp.cuda.Device(view_of(like, "logits", 0)[5]) if on_gpu else contextlib.nullcontext():
+        return xp.asarray(xp.random.random_sample(shape))
 
 
 def exported(array: Any) -> Any:

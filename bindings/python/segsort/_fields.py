@@ -13,7 +13,7 @@ View = tuple[Any, ...]
 HOST = -1
 
 # Each word stands for its place.
-FUNCTIONS = ("sort", "top_k", "select", "rank", "unique")
+FUNCTIONS = ("sort", "top_k", "select", "rank", "unique", "top_p")
 NANS = ("greatest", "last", "first", "total_order", "omit", "propagate")
 NULLS = ("not_nullable", "first", "last")
 ORIGINS = ("segment", "row", "array")
@@ -21,6 +21,7 @@ FORMS = ("offsets", "sizes", "segment_ids", "lengths")
 METHODS = {
     "select": ("ranks", "lower", "higher", "nearest", "linear", "midpoint"),
     "rank": ("ordinal", "min", "max", "dense", "average"),
+    "top_p": ("logits", "probabilities"),
 }
 CHECK_FIRST, CHECK_ON_DEVICE, VOUCHED_FOR, ONLY_CHECK = range(4)
 
@@ -31,7 +32,11 @@ ANY_INTEGER, ANY_FLOAT = -1, -2
 # The order has seven bits for each column: the direction, the NaNs' place, the nulls' place, and this.
 ORDER_BITS, HAS_MASKS, BY_POSITION = 7, 64, 1 << 56
 
-LISTS_OF_ARRAYS = ("columns", "values", "bounds", "k_per_segment", "masks", "out")
+# Of top-p. "given" has two bits for each, and then one for `joint`.
+PARAMETERS = ("p", "min_p", "temperature", "uniform", "k", "min_keep", "seed", "offset")
+AS_NUMBER, AS_ARRAY, JOINT = 1, 2, 1 << 16
+
+LISTS_OF_ARRAYS = ("columns", "values", "bounds", "per_segment", "masks", "out")
 
 
 def order_of(descending: bool, nans: str, nulls: str) -> int:
@@ -42,13 +47,18 @@ def interpolates(function: str, call: Call) -> bool:
     return function == "select" and METHODS[function][call["method"]] in ("linear", "midpoint")
 
 
+def has_one_for_each_segment(function: str, call: Call) -> bool:
+    """Whether the results have no axis for a segment's places."""
+    return function == "select" or (function == "top_p" and "positions" in call)
+
+
 def divides_rows(call: Call) -> bool:
     return "bounds" in call and FORMS[call["division"][0]] != "lengths"
 
 
 def masks_of_results(function: str, call: Call) -> list[str | None]:
     """For each column whose keys are written: "flags", "bitmap" or None."""
-    if function in ("select", "rank") or not call.get("writes_keys", True):
+    if function in ("select", "rank", "top_p") or not call.get("writes_keys", True):
         return []
     places = call.get("mask_places", [-1, -1] * len(call.get("masks", ())))
     with_flags = [places[i] for i in range(0, len(places), 2) if places[i + 1] < 0]
@@ -75,6 +85,7 @@ def with_arrays(call: Call, convert: Callable[[Any, str], Any]) -> Call:
 def argument_for(field: str, call: Call) -> str:
     """The caller's name for it."""
     names = {"columns": "a column of keys", "masks": "mask"}
+    names["per_segment"] = "a parameter" if "given" in call else "k_per_segment"
     return FORMS[call["division"][0]] if field == "bounds" else names.get(field, field)
 
 

@@ -36,8 +36,9 @@ def around_row(axis: Axis, shape: Shape) -> tuple[Shape, Shape]:
 def arranged(function: str, call: Call, shape: Shape, segments: Any, places: Any, one: Any) -> Shape:
     """The axes of the results, given those of the keys, and those for a row's segments and for a segment's places."""
     before, after = around_row(axis := axis_in(call), shape)
-    made = (segments,) if _fields.divides_rows(call) and function in ("top_k", "select") else ()
-    if function != "select":
+    selects = _fields.has_one_for_each_segment(function, call)
+    made = (segments,) if _fields.divides_rows(call) and (selects or function == "top_k") else ()
+    if not selects:
         return () if axis is not None and not shape and places == 1 else (*before, *made, places, *after)
     kept = [one if i in axes_of_row(axis, len(shape)) else shape[i] for i in range(len(shape))]
     rest = kept if call.get("keepdims") and not made else (*before, *made, *after)
@@ -66,6 +67,8 @@ def results_of(function: str, call: Call) -> list[tuple[Shape, Any]]:
         dtype = dtype if "float" in dtype and call["result"] == _fields.ANY_FLOAT else _NAMES[call["result"]]
         weights = ["float64" if dtype == "float64" else "float32"] * len(positions)
         return [(shape, dtype), *[((*shape, 2), name) for name in positions + weights]]
+    if function == "top_p" and positions:
+        return [(shape, name) for name in (*positions, "float32", "int32")]
     has_keys = function != "rank" and call.get("writes_keys", True)
     results = [(shape, column.dtype) for column in (keys, *call.get("columns", ())) if has_keys]
     results += [((*shape, *array.shape[keys.ndim :]), array.dtype) for array in call.get("values", ())]
@@ -89,7 +92,9 @@ def is_flat(function: str, call: Call) -> bool:
     has_bitmaps = "bitmap" in _fields.masks_of_results(function, call) or any(
         [offset >= 0 for offset in call.get("mask_places", ())[1::2]]
     )
-    return function == "unique" or has_bitmaps or _fields.ORIGINS[call.get("origin", 0)] == "array"
+    given = call.get("given", 0) >> 2 * _fields.PARAMETERS.index("seed") & 15
+    numbers_rows = given & 3 == _fields.AS_NUMBER and given >> 2 != _fields.AS_ARRAY
+    return function == "unique" or numbers_rows or has_bitmaps or _fields.ORIGINS[call.get("origin", 0)] == "array"
 
 
 def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
@@ -100,16 +105,16 @@ def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
 
     def widened(array: Any, field: str) -> Any:
         is_batched = next(in_turn)
-        if field in ("bounds", "k_per_segment") and _fields.divides_rows(call) and array.ndim - is_batched == 1:
+        if field in ("bounds", "per_segment") and _fields.divides_rows(call) and array.ndim - is_batched == 1:
             if not is_batched:
                 return array  # it serves every row as it is
             count = array.shape[-1]
             return xp.broadcast_to(array.reshape((size, *[1] * len(rows), count)), (size, *rows, count))
         own = tuple(array.shape)[is_batched:]
-        leading = rows if field in ("bounds", "k_per_segment") else shape
+        leading = rows if field in ("bounds", "per_segment") else shape
         array = array.reshape((size if is_batched else 1, *[1] * (len(leading) - len(own)), *own))
         array = xp.broadcast_to(array, (size, *leading, *own[len(leading) :]))
-        is_flattened = is_one_row and field != "k_per_segment"
+        is_flattened = is_one_row and field != "per_segment"
         return array.reshape((size, math.prod(shape), *own[len(shape) :])) if is_flattened else array
 
     wide: Call = _fields.with_arrays(call, widened)

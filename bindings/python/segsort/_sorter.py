@@ -116,7 +116,7 @@ class Sorter:
             call = _operators.compiled(call, name_of_dtype(dtype))
         call |= {
             name: [one]
-            for name, one in (("values", values_dtype), ("k_per_segment", k_per_segment_dtype))
+            for name, one in (("values", values_dtype), ("per_segment", k_per_segment_dtype))
             if one is not None
         }
         if function in ("argsort", "topk", "kthvalue") and values_dtype is None:
@@ -136,7 +136,7 @@ class Sorter:
             name, size, item = _element_of(its_dtype, _fields.argument_for(field, call))
             if size * math.prod(item) > _WIDEST_VALUE:
                 raise Error(f"the size of an item of values is {size * math.prod(item)}; the limit is {_WIDEST_VALUE}")
-            is_for_row = field in ("bounds", "k_per_segment") and offsets_dtype is None
+            is_for_row = field in ("bounds", "per_segment") and offsets_dtype is None
             return 0, name, size, () if is_for_row else (1, *item), None, device
 
         self.__setstate__(native.build(algorithm, call, describe, archs))
@@ -211,7 +211,7 @@ class Sorter:
         if values is not None:
             call["values"] = _calls.several(values)
         if k_per_segment is not None:
-            call["k_per_segment"] = [k_per_segment]
+            call["per_segment"] = [k_per_segment]
         if function == "top_k":
             call["k"] = _calls.count("k", k)
         elif function == "select":
@@ -252,6 +252,8 @@ class Sorter:
         self._description, code = native.offer(blob)
         built = self.describe()
         function = self._function = built["algorithm"]
+        if function not in _ALGORITHMS.values():
+            raise ValueError(f"blob is for {function}, which a Sorter does not serve")
         order = _fields.order_of(built["order"] == "descending", built["nan_order"], built["null_order"])
         fields: Call = {"order": order + _fields.BY_POSITION * built["by_position"], **({"code": code} if code else {})}
         self._fields = fields

@@ -30,6 +30,14 @@ class Unique(NamedTuple, Generic[Array]):
     offsets: Array
 
 
+class Sampled(NamedTuple, Generic[Array]):
+    """For each row: the drawn position, the log of its probability among the kept ones, and how many those are."""
+
+    tokens: Array
+    logprobs: Array
+    counts: Array
+
+
 class Bitmap(NamedTuple):
     """Apache Arrow's validity bitmap, in an array of uint8: key i is valid if bit `offset + i` is set."""
 

@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use std::mem::size_of;
 use std::ptr::{null, null_mut};
 
-use crate::{sys, AsColumnArgs, Integer, Mask};
+use crate::{sys, AsColumnArgs, Integer, Mask, Sampling};
 
 /// The arguments of a dispatch. What is on the host is borrowed for `'host`. Raw pointers are to the device, and nothing
 /// reads them before [`crate::Sorter::dispatch`].
@@ -104,6 +104,12 @@ impl<'host> Args<'host> {
     pub fn fractions(mut self, fractions: &'host [f64]) -> Self {
         self.raw.fractions = fractions.as_ptr();
         self.k(fractions.len())
+    }
+
+    /// The parameters of top-p.
+    pub fn sampling(mut self, sampling: &'host Sampling) -> Self {
+        self.raw.sampling = &sampling.raw;
+        self
     }
 
     /// In place of [`Self::new`], with an element for each of the description's columns.

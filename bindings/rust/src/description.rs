@@ -122,6 +122,12 @@ impl Description {
         self
     }
 
+    /// Writes what top-p keeps, by one of `sys::SEGSORT_TOP_P_*`. With `positions`, it draws one for each segment.
+    pub fn top_p(mut self, method: u32) -> Self {
+        (self.raw.algorithm, self.raw.method) = (sys::SEGSORT_TOP_P, method);
+        self
+    }
+
     /// Takes a few ranks of each segment, by one of `sys::SEGSORT_SELECT_*`. Those that interpolate need a `result`.
     pub fn select(mut self, method: u32) -> Self {
         (self.raw.algorithm, self.raw.method) = (sys::SEGSORT_SELECT, method);

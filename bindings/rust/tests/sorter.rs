@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::thread;
 
 use memory::DeviceArray;
-use segsort::{sys, Args, Column, ColumnArgs, Description, Mask, Sorter, Time};
+use segsort::{sys, Args, Column, ColumnArgs, Description, Mask, Sampling, Sorter, Time};
 
 fn run<T: Copy>(sorter: &Sorter, args: Args, result: &DeviceArray<T>) -> Vec<T> {
     let size = sorter.scratch_size(&args).unwrap();
@@ -136,6 +136,18 @@ fn sizes_ids_and_their_faults() {
     let fault = unsafe { sorter.find_fault(&args, null_mut()) }.unwrap().unwrap();
     assert_eq!((fault.segment, fault.faults), (1, sys::SEGSORT_FAULT_DECREASING));
     assert!(unsafe { sorter.find_fault(&args.offsets(1, offsets.pointer), null_mut()) }.unwrap().is_none());
+}
+
+#[test]
+fn top_p_keeps_and_draws() {
+    let sorter = Description::new::<f32>().top_p(sys::SEGSORT_TOP_P_LOGITS).positions::<i32>().for_host().build();
+    let (logits, ks) = ([0.0f32, 3.0, 1.0, 2.0, 1.0, 1.0], [0, 1]);
+    let (mut kept, mut tokens, mut counts) = ([0.0f32; 6], [0; 2], [0; 2]);
+    let sampling = Sampling::default().p(&0.9).k(ks.as_ptr()).uniform(&0.95).counts(counts.as_mut_ptr());
+    let args = Args::new(6, logits.as_ptr(), kept.as_mut_ptr()).values(null(), tokens.as_mut_ptr()).rows(2, 3);
+    unsafe { sorter.unwrap().dispatch(&args.sampling(&sampling), null_mut()) }.unwrap();
+    assert_eq!((tokens, counts), ([2, 0], [2, 1]));
+    assert_eq!(kept.map(f32::is_finite), [false, true, true, true, false, false]);
 }
 
 #[test]

@@ -58,6 +58,10 @@ def first(count: int, array: Any) -> Any:
     return array[:count]
 
 
+def uniform(shape: tuple[int, ...], like: Any) -> Any:
+    raise ValueError("JAX has no generator of its own, so sample needs uniform or seed")
+
+
 def _is_traced(array: Any) -> bool:
     return isinstance(array, jax.core.Tracer)
 
@@ -81,7 +85,7 @@ def _adopted(call: Call, array: Any, field: str) -> Any:
     argument = _fields.argument_for(field, call)
     name = _eager.view_of(array, argument, 0)[1]
     is_narrowed = name.endswith("64") and not jax.config.jax_enable_x64
-    if is_narrowed and (field not in ("bounds", "k_per_segment") or "int" not in name):
+    if is_narrowed and (field not in ("bounds", "per_segment") or "int" not in name):
         raise TypeError(f"{argument} has dtype {name}, which jax.numpy makes only with jax_enable_x64")
     with jax.ensure_compile_time_eval(), jax.enable_x64(True):
         wide = (

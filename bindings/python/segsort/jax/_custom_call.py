@@ -51,7 +51,7 @@ def custom_call(function: str, options: Options, *arrays: Any) -> list[Any]:
     attributes = {
         name: given
         if isinstance(given, str)
-        else np.array(given, "float64" if name in ("fill", "fractions") else "int64")[()]
+        else np.array(given, "float64" if name in ("fill", "fractions", "floats") else "int64")[()]
         for name, given in options.items()
         if given != []
     }
@@ -96,7 +96,7 @@ def _axes_of_rows(function: str, call: Call) -> tuple[list[_shapes.Shape], list[
         return (*([] if is_flat else axes), *[None] * count)[:count]
 
     def of_input(field: str, array: Any) -> _shapes.Shape:
-        is_of_rows = field in ("bounds", "k_per_segment")
+        is_of_rows = field in ("bounds", "per_segment")
         if is_of_rows and _fields.divides_rows(call):
             return padded(() if array.ndim == 1 else rows, array.ndim)
         axes = rows if is_of_rows else numbered

@@ -39,6 +39,8 @@ def differentiable(function: str, call: Call) -> list[Any]:
         else:
             results = differentiable(function, call)
         found = [jax.custom_derivatives.zero_from_primal(result) for result in results]
+        if function == "top_p" and _derivatives.keeps_logits(call):
+            found[0] = jnp.where(results[0] == -jnp.inf, 0, options.call_on(tangents[0])["keys"])
         for i, tangent in enumerate(sources):
             if tangent.dtype != jax.dtypes.float0:
                 gather, sharding = functools.partial(_tangent, layout, i), jax.typeof(results[i]).sharding

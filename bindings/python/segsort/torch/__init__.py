@@ -21,7 +21,7 @@ from .. import _derivatives, _eager, _fields
 from .._binding import native
 from .._fields import Call
 from .._operators import code_for, compiled
-from .._types import Bitmap, Sorted, Unique
+from .._types import Bitmap, Sampled, Sorted, Unique
 from ._autograd import OPERATIONS, by_gathers, is_plain, rows_with_gradient, with_gradients
 from ._dispatcher import arrays_in, is_watched
 from ._jagged import run_on_lists
@@ -29,7 +29,7 @@ from ._jagged import run_on_lists
 if torch.__version__ < (2, 10):
     raise ImportError(f"segsort needs PyTorch 2.10 or later, and this is {torch.__version__}")
 
-for _tuple in Sorted, Unique, Bitmap:
+for _tuple in Sorted, Unique, Sampled, Bitmap:
     torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
 
 # Dynamo calls these as it traces, and keeps their results.
@@ -86,6 +86,10 @@ def first(count: Any, array: Any) -> Any:
         torch._check(count >= 0)
         torch._check(count <= array.shape[0])
     return array[:count].clone()
+
+
+def uniform(shape: tuple[Any, ...], like: Any) -> Any:
+    return torch.rand(shape, dtype=torch.float32, device=like.device)
 
 
 def _has_contents(array: Any) -> bool:
@@ -184,9 +188,10 @@ def _run_and_copy(function: str, call: Call) -> list[Any]:
     if len(out) != len(results) - len([kind for kind in _fields.masks_of_results(function, call) if kind]):
         raise ValueError(f"out has {len(out)} arrays; it must have one for each result, and none for a mask")
     are_used = None
-    if function != "select" and ("bounds" in call or "k_per_segment" in call):
-        bare = {field: plain[field] for field in plain if field not in ("values", "origin")}
-        are_used = run(function, {**bare, "positions": _fields.KINDS["int64"], "writes_keys": False})[0] >= 0
+    if function == "top_p" and "bounds" in call:
+        are_used = _places_used("sort", {field: call[field] for field in ("keys", "axis", "bounds", "division")})
+    elif function in ("sort", "top_k") and ("bounds" in call or "per_segment" in call):
+        are_used = _places_used(function, {field: plain[field] for field in plain if field not in ("values", "origin")})
     keys = len(_derivatives.sources_of(function, call)) - len(call.get("values", ()))
     for i, (array, result) in enumerate(zip(out, results, strict=False)):
         if array.dtype != result.dtype:
@@ -201,3 +206,7 @@ def _run_and_copy(function: str, call: Call) -> list[Any]:
             )
         array.copy_(result)
     return [*out, *results[len(out) :]]
+
+
+def _places_used(function: str, call: Call) -> Any:
+    return run(function, {"order": 0, **call, "positions": _fields.KINDS["int64"], "writes_keys": False})[0] >= 0

@@ -27,6 +27,8 @@ _Function: Any = torch.autograd.Function
 
 def with_gradients(function: str, call: Call) -> list[Any]:
     """For plain eager code, where a tensor says whether it wants one. The backward pass keeps only positions."""
+    if function == "top_p":
+        return _top_p(call, _execute)
     sources = _derivatives.sources_of(function, call)
     if torch.is_grad_enabled() and any([source.requires_grad for source in sources]):
         return list(_Reordered.apply(function, call, *sources))
@@ -35,6 +37,14 @@ def with_gradients(function: str, call: Call) -> list[Any]:
 
 def _execute(function: str, call: Call) -> list[Any]:
     return native.run_on_tensors(function, call, False) or operate(function, call)
+
+
+def _top_p(call: Call, run: Callable[[str, Call], list[Any]], may_have_tangent: bool = False) -> list[Any]:
+    logits, results = call["keys"], run("top_p", _fields.with_arrays(call, lambda array, _: array.detach()))
+    is_wanted = logits.requires_grad and torch.is_grad_enabled()
+    if (is_wanted or (may_have_tangent and call["method"] == 0)) and _derivatives.keeps_logits(call):
+        return [torch.where(results[0] == -math.inf, results[0], logits)]
+    return results
 
 
 class _OfRows(_Function):  # type: ignore[misc]
@@ -117,6 +127,8 @@ def _scattered(layout: _derivatives.Layout, terms: list[tuple[Any, Any]], gradie
 
 def by_gathers(function: str, call: Call, may_be_hidden: bool) -> list[Any]:
     """Under compilers and transforms, whose own gather gives every kind of derivative."""
+    if function == "top_p":
+        return _top_p(call, operate, may_be_hidden)
     sources = _derivatives.sources_of(function, call)
     are_wanted = [
         (source.is_floating_point() and source.itemsize > 1 or source.is_complex())

@@ -100,7 +100,11 @@ def _check(function: str, call: Call) -> None:
         return 0, _fields.name_of_dtype(array.dtype), array.itemsize, [known(size) for size in array.shape], None, 0
 
     numbers = {name: known(call[name]) for name in ("k", "size") if name in call}
-    lists = {name: [known(one) for one in call[name]] for name in ("ranks", "division", "mask_places") if name in call}
+    lists = {
+        name: [known(one) for one in call[name]]
+        for name in ("ranks", "division", "mask_places", "integers")
+        if name in call
+    }
     sizes = [known(size) for array in arrays_in(call) for size in array.shape]
     if None not in (*sizes, *numbers.values(), *[one for numbers in lists.values() for one in numbers]):
         native.check(function, call | numbers | lists, describe)

@@ -17,7 +17,7 @@ def run_on_lists(run: Callable[[str, Call], list[Any]], function: str, call: Cal
         raise ValueError("keys is jagged, which cannot go with other segments or with out")
 
     def values_of(array: Any, field: str) -> Any:
-        if field == "k_per_segment":
+        if field == "per_segment":
             return array
         if array.layout != torch.jagged or array.shape[1] != keys.shape[1]:
             raise ValueError(f"{_fields.argument_for(field, call)} must be jagged, with the very offsets of keys")

@@ -1,0 +1,99 @@
+// The whole device writes the rows of top-p: the logits or the probabilities that are kept, and -inf or 0 for the rest.
+// A group with nothing to keep is not read.
+#pragma once
+
+#include "passes/quantiles/arithmetic.h"
+#include "sampling/logits.cuh"
+#include "sampling/rule.h"
+
+namespace segsort::trim {
+
+using namespace sampling;
+
+template <class Job>
+struct Kernel {
+  static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
+  static constexpr int kThreads = kPolicy.streaming_threads;
+  static constexpr int kResidentThreads = kPolicy.resident_threads;
+
+  using Storage = NoStorage;
+
+  static SEGSORT_DEVICE void run(const Job& job, Storage& /*storage*/) {
+    for_each_task<kThreads>(job, [&](i64 index, u32 task, i64 /*number*/) {
+      const Segment segment = read_segment(job, index);
+      if (segment.length == 0) return;
+      const Logits<Job> logits(job, segment);
+      const Trim trim = simt::global(static_cast<const Trim*>(job.params.sampling.trims))[index];
+      Bits* const row = simt::global(static_cast<Bits*>(job.args().keys[kOutput]) + segment.begin);
+      write(logits, logits.stretch_of(task, job.params.sampling.tasks_per_segment), trim, row);
+      if (const int lane = lane_index(); task == 0 && logits.has_loose(lane)) {
+        const u32 position = logits.loose_position(lane);
+        const Bits given = Bits(cell_of(job.input_of(segment).keys()[segment.begin + position]));
+        row[position] = output_for(trim, logits.loose(lane), given, position);
+      }
+    });
+  }
+
+ private:
+  using Encoding = typename Job::Order::Encoding;
+  using Bits = typename Logits<Job>::Bits;
+  using Packet = typename Logits<Job>::Packet;
+  static constexpr int kItems = Logits<Job>::kItems;
+  static constexpr auto kDropped = Bits(Job::kWritesProbabilities ? 0 : Encoding::kSignBit | Encoding::kInfinity);
+
+  static SEGSORT_DEVICE Bits output_for(const Trim& trim, float logit, Bits given, u32 position) {
+    if (!trim.keeps(logit, position)) return kDropped;
+    if constexpr (!Job::kWritesProbabilities) {
+      return given;
+    } else if constexpr (sizeof(Bits) == 4) {
+      return simt::bit_cast<u32>(trim.probability(logit));
+    } else {
+      return quantiles::rounded(trim.probability(logit), HalfFloat<Encoding::kMantissaBits>{}).bits;
+    }
+  }
+
+  static SEGSORT_DEVICE void write(const Logits<Job>& logits, const Stretch& stretch, const Trim& trim, Bits* row) {
+    constexpr int kRows = kPolicy.packets_in_flight;
+    const int end = int(stretch.first) + stretch.packets;
+    const bool is_aligned = reinterpret_cast<u64>(row + logits.position_of(0)) % 16 == 0;
+#pragma unroll 1
+    for (int first = int(stretch.first) + lane_index(); first < end; first += kRows * kWarpSize) {
+      const auto number_of = [&](int i) { return lesser(first + i * kWarpSize, end - 1); };
+      bool keeps_any[kRows];
+      Packet packets[kRows]{};
+#pragma unroll
+      for (int i = 0; i < kRows; ++i)
+        keeps_any[i] = trim.keeps(logits.of(*logits.maximum_of(number_of(i) / logits.kGroup)), 0);
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        if (keeps_any[i] && first + i * kWarpSize < end) packets[i] = logits.keys.load(number_of(i));
+      }
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        if (first + i * kWarpSize >= end) break;
+        const u32 position = logits.position_of(number_of(i));
+        store(outputs_for(trim, packets[i], keeps_any[i], position), row + position, is_aligned);
+      }
+    }
+  }
+
+  static SEGSORT_DEVICE Row<Bits, kItems> outputs_for(const Trim& trim, const Packet& packet, bool keeps_any,
+                                                      u32 position) {
+    Row<Bits, kItems> outputs;
+#pragma unroll
+    for (Bits& output : outputs.at) output = kDropped;
+    if (!keeps_any) return outputs;
+    const auto given = simt::bit_cast<Row<Bits, kItems>>(packet.bits);
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) outputs[i] = output_for(trim, Logits<Job>::in(packet, i), given[i], position + i);
+    return outputs;
+  }
+
+  static SEGSORT_DEVICE void store(const Row<Bits, kItems>& outputs, Bits* target, bool is_aligned) {
+    if (is_aligned) return simt::bit_cast<Row<u32, 4>>(outputs).store(reinterpret_cast<u32*>(target));
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) target[i] = outputs[i];
+  }
+};
+
+}  // namespace segsort::trim

@@ -1,0 +1,139 @@
+// Which items of a row are kept, and which is drawn. Each step of the rule asks for one place in the row's order.
+#pragma once
+
+#include "sampling/settings.h"
+
+namespace segsort::sampling {
+
+// The first item at which the count or the weight of the items so far reaches the target, or else the last that adds
+// to it. By word, it is the end of the items up to the target. Logits of -inf are no items.
+struct Goal {
+  enum By { kNothing, kCount, kWeight, kWord } by = kNothing;
+  u64 target = 0;
+};
+
+// A place in the order, with the sums through it.
+struct Mark {
+  u64 word = ~u64{0};
+  u64 weight = 0;
+  u32 count = 0;
+};
+
+// The weight of a row is at most `most`, and less by up to `doubt`.
+struct Total {
+  u64 most;
+  u64 doubt;
+};
+
+struct Outcome {
+  Mark kept;
+  u64 drawn;  // its word
+};
+
+// The least weight that is above a fraction of 2^32 of another, or with `or_equal` reaches it.
+SEGSORT_DEVICE u64 share_of(u64 weight, u32 fraction, bool or_equal) {
+  const u64 low = u64{u32(weight)} * fraction;
+  const u64 below = (weight >> 32) * fraction + (low >> 32);
+  return or_equal && u32(low) == 0 && below > 0 ? below : below + 1;
+}
+
+class Rule {
+ public:
+  // With a total of 0, that is found if it is needed.
+  SEGSORT_DEVICE Rule(const Settings& settings, const Weigher& weigh, float top, Total total, bool draws)
+      : settings_(settings), weigh_(weigh), top_(top), total_(total), draws_(draws) {}
+
+  // find(goal) gives a Mark. It is called in one place, since on a GPU it is most of a kernel.
+  SEGSORT_DEVICE Outcome follow(auto find) {
+    for (int step = kByK; step != kDone; ++step) {
+      const Goal goal = goal_of(step);
+      if (goal.by == Goal::kNothing) continue;
+      const Mark mark = find(goal);
+      if (step == kByP && is_in_doubt(mark)) {
+        total_.most = 0;
+        step = kByK;  // so that the total comes next
+      } else if (step == kForTotal) {
+        total_ = {mark.weight, 0};
+      } else if (step == kDraw) {
+        drawn_ = mark.word;
+      } else if (step == kByMinKeep || mark.word < kept_.word) {
+        kept_ = mark;
+      }
+    }
+    return {kept_, drawn_};
+  }
+
+ private:
+  enum Step { kByK, kForTotal, kByP, kByMinP, kByMinKeep, kDraw, kDone };
+
+  [[nodiscard]] SEGSORT_DEVICE Goal goal_of(int step) const {
+    const auto only_if = [](bool applies, Goal goal) { return applies ? goal : Goal{}; };
+    switch (step) {
+      case kByK:
+        return only_if(settings_.k > 0, {Goal::kCount, settings_.k});
+      case kForTotal:
+        return only_if(settings_.needs_total() && total_.most == 0, {Goal::kWord, last_word_of(-kGreatestFloat)});
+      case kByP:
+        return only_if(settings_.has_p && (kept_.count == 0 || kept_.weight >= least_target()),
+                       {Goal::kWeight, share_of(base().most, settings_.p, true)});
+      case kByMinP:  // which also sums a row that nothing cuts
+        return only_if(last_by_min_p() < kept_.word, {Goal::kWord, last_by_min_p()});
+      case kByMinKeep:
+        return only_if(kept_.count < settings_.min_keep, {Goal::kCount, settings_.min_keep});
+      default:
+        return only_if(draws_, {Goal::kWeight, share_of(kept_.weight, settings_.uniform, false)});
+    }
+  }
+
+  // What p is a share of.
+  [[nodiscard]] SEGSORT_DEVICE Total base() const { return settings_.needs_total() ? total_ : Total{kept_.weight, 0}; }
+  [[nodiscard]] SEGSORT_DEVICE u64 least_target() const {
+    return share_of(base().most - lesser(base().most, base().doubt), settings_.p, true);
+  }
+
+  // Whether a lesser total would have given an earlier item.
+  [[nodiscard]] SEGSORT_DEVICE bool is_in_doubt(const Mark& mark) const {
+    return base().doubt > 0 && mark.weight - weigh_(logit_in(mark.word)) >= least_target();
+  }
+
+  [[nodiscard]] SEGSORT_DEVICE u64 last_by_min_p() const {
+    if (settings_.min_p == 0) return last_word_of(-kGreatestFloat);
+    const f64 least =
+        greater<f64>(top_ + simt::multiply(settings_.temperature, logarithm(settings_.min_p)), -kGreatestFloat);
+    const auto nearest = float(least);
+    return nearest < least ? word_of(nearest, 0) - 1 : last_word_of(nearest);
+  }
+
+  const Settings& settings_;
+  const Weigher& weigh_;
+  const float top_;
+  Total total_;
+  const bool draws_;
+  Mark kept_;
+  u64 drawn_ = 0;
+};
+
+// Whether a row with this greatest logit has anything to keep. It is a NaN if any is.
+SEGSORT_DEVICE bool has_items(float top) { return top >= -kGreatestFloat; }
+
+// Among the kept items.
+SEGSORT_DEVICE float log_probability(const Outcome& outcome, const Weigher& weigh) {
+  if (outcome.kept.count == 0) return minus_infinity();
+  return float(logarithm(f64(weigh(logit_in(outcome.drawn))) / f64(outcome.kept.weight)));
+}
+
+// All that is needed to write a row.
+struct Trim {
+  u64 end;  // the words before it are kept
+  Weigher weigh;
+  float share;  // the probability for a weight of 1
+
+  static SEGSORT_DEVICE Trim of(const Mark& kept, const Weigher& weigh) {
+    return kept.count == 0 ? Trim{0, weigh, 0} : Trim{kept.word + 1, weigh, 1 / float(kept.weight)};
+  }
+
+  [[nodiscard]] SEGSORT_DEVICE bool keeps(float logit, u32 position) const { return word_of(logit, position) < end; }
+  [[nodiscard]] SEGSORT_DEVICE float probability(float logit) const { return float(weigh(logit)) * share; }
+};
+
+}  // namespace segsort::sampling
