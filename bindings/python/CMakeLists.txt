@@ -16,7 +16,7 @@ set_target_properties(python_frameworks PROPERTIES CXX_VISIBILITY_PRESET hidden)
 # nanobind's own runtime is a package apart, so that these modules need only Python's stable ABI.
 function(add_module name library devices)
   nanobind_add_module(${name} NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN segsort BACKEND_MODULE nanobind_backend
-    native/module.cpp native/torch_eager.cpp ../arrays/${devices}.cpp)
+    native/module.cpp native/torch_eager.cpp native/torch_gates.cpp ../arrays/${devices}.cpp)
   target_compile_definitions(${name} PRIVATE SEGSORT_MODULE=${name})
   target_link_libraries(${name} PRIVATE python_frameworks segsort_arrays ${library})
   target_include_directories(${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -17,6 +17,7 @@
 #include "arrays/run.h"
 #include "reader.h"
 #include "torch_eager.h"
+#include "torch_gates.h"
 #include "torch_operators.h"
 #include "unlocked.h"
 #include "xla.h"
@@ -219,4 +220,5 @@ SEGSORT_DEFINE_MODULE(SEGSORT_MODULE) {
   segsort::python::bind_blobs(module);
   segsort::python::bind_devices(module);
   segsort::python::bind_frameworks(module);
+  segsort::python::bind_gates(module);
 }

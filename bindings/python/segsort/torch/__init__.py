@@ -22,6 +22,7 @@ from .._binding import native
 from .._fields import Call
 from .._operators import code_for, compiled
 from .._types import Bitmap, Sampled, Sorted, Unique
+from ._accelerate import accelerate as accelerate
 from ._autograd import OPERATIONS, by_gathers, is_plain, rows_with_gradient, with_gradients
 from ._dispatcher import arrays_in, is_watched
 from ._jagged import run_on_lists
