@@ -3,13 +3,11 @@
 import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 from typing import Any
 
 import segsort
 import torch
 from real_keys import KINDS, integers, normal
-from time_python import to_the_end
 from time_top_k import microseconds, read
 
 Row = tuple[str, str, float, float]  # a case, its rival, and the microseconds of both
@@ -84,35 +82,8 @@ def columns(items: int) -> Iterator[Row]:
             yield f"{name} of {shape[1]} by two columns", "one of 64 bits", ours, rival
 
 
-def edge_lists(items: int) -> Iterator[Row]:
-    """Both ways give each source's targets and their offsets. The rival stops short of that."""
-
-    def by_columns(sources: torch.Tensor, targets: torch.Tensor, vertices: torch.Tensor) -> torch.Tensor:
-        sources, targets = segsort.unique((sources, targets), dtype="int32").values
-        return torch.searchsorted(sources, vertices)
-
-    def by_segments(sources: torch.Tensor, targets: torch.Tensor, vertices: torch.Tensor) -> torch.Tensor:
-        sources, targets = segsort.sort(sources, values=targets)
-        return segsort.unique(targets, segment_ids=sources, num_segments=len(vertices) - 1, dtype="int32").offsets
-
-    def only_packed_pairs(sources: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-        return torch.unique(sources.long() << 32 | targets)
-
-    # A skewed id has each bit set with a chance of a quarter, as in R-MAT.
-    for edges, kind in product((min(1_200_000, items), min(62_000_000, items)), ("even", "skewed")):
-        bits = max(edges // 32, 2).bit_length()
-        ids = integers((4, edges), 0, 2**bits).int()
-        sources, targets = ids[:2] if kind == "even" else ids[:2] & ids[2:]
-        vertices, rival = torch.arange(2**bits + 1, device="cuda").int(), partial(only_packed_pairs, sources, targets)
-        for way in by_columns, by_segments:
-            ours = partial(way, sources, targets, vertices)
-            assert torch.equal(ours().long(), torch.searchsorted(rival(), vertices.long() << 32))
-            times = to_the_end(ours, rival, runs=51)
-            yield f"{edges} {kind} edges to lists {way.__name__}", "torch.unique", times[0], times[1]
-
-
 SUITES: dict[str, Suite] = {
-    suite.__name__: suite for suite in (single_rows, medians, ranks, short_segments, unique_keys, columns, edge_lists)
+    suite.__name__: suite for suite in (single_rows, medians, ranks, short_segments, unique_keys, columns)
 }
 
 

@@ -2,6 +2,7 @@
 // bundled as a Job.
 #pragma once
 
+#include "io/group_ids.cuh"
 #include "io/nans_as_nulls.cuh"
 #include "io/ranks.cuh"
 #include "io/segments.cuh"
@@ -71,14 +72,19 @@ using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Null
 
 using Rows = Choose<kTraits.has_lengths, RowsWithLengths<Length, LengthReader>, FixedRows>;
 using Segments = Choose<kTraits.has_offsets, Offsets<Offset, BeginReader, EndReader, kEndIsNextBegin>, Rows>;
-using Keys = Column<Key, Choose<Columns::kExists, Columns, KeyReader>, kKeys>;
-using Counting = Choose<kIndex == Index::kInArray, InArray, Choose<kIndex == Index::kInRow, InRow, InSegment>>;
+using Ids = Choose<kTraits.answer == Answer::kGroups, GroupIds<GroupId>, NoOperator>;
+using Keys = Column<Key, Choose<Columns::kExists, Columns, Choose<Ids::kExists, Ids, KeyReader>>, kKeys>;
+template <Index kFrom>
+using CountingFor = Choose<kFrom == Index::kInArray, InArray, Choose<kFrom == Index::kInRow, InRow, InSegment>>;
 using Values = Choose<kIndex == Index::kNone,
                       Column<Value, Choose<kCarriesEarlierPositions, EarlierPositions<Position>, ValueReader>, kValues>,
-                      PositionColumn<Value, Counting>>;
-using Masks = Choose<kNanOrder == NanOrder::kOmit, NansAsNulls<Keys, Segments, Encoding>, InputMasks>;
+                      PositionColumn<Value, CountingFor<kIndex>>>;
+inline constexpr bool kOmitsNans = kNanOrder == NanOrder::kOmit && kScalar.number >= Number::kFloat;
+using Masks = Choose<kOmitsNans, NansAsNulls<Keys, Segments, Encoding>, InputMasks>;
 using Source = BasicSource<Keys, Values, (kTraits.value.size > 0), Choose<Nulls::kExist, Masks, NoValidity>>;
-using Ranks = Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result>, NoRanks>;
+using Ranks =
+    Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result, kNanOrder == NanOrder::kOmit>,
+           Choose<kTraits.numbers_items(), InverseOutput<Result>, NoRanks>>;
 using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>,
                        Choose<kTraits.ranks_on_chip(), Ranks, NoRanks>, Choose<kSplitsKeys, Columns, NoOperator>>;
 
@@ -109,9 +115,12 @@ struct Job {
   // For the passes that answer from the sorted copy.
   using Columns = config::Columns;
   using Ranks = config::Ranks;
+  using Quantiles = config::Quantiles;
+  using Ids = config::Ids;
   using Result = prelude::Result;
-  using Position = prelude::Position;  // in that copy, for ranks and columns
+  using Position = prelude::Position;  // if that copy has those
   static constexpr Number kKeyNumber = kScalar.number;
+  static constexpr bool kOmitsNans = config::kOmitsNans;
 
   static constexpr Traits kTraits = prelude::kTraits;
   static constexpr Policy kPolicy = policy_for(kArch, kTraits);
@@ -136,6 +145,13 @@ struct Job {
   }
   SEGSORT_DEVICE Source input_of(const Segment& segment) const {
     return {args(), kInput, 0, Segments::kAreRows ? segment.index : 0};
+  }
+
+  // Where in its segment the item at this index of the sorted copy has come from.
+  SEGSORT_DEVICE u64 origin_of(const Segment& segment, i64 index, bool exists = true) const {
+    const auto* positions = simt::global(static_cast<const Position*>(args().values[kSpare]));
+    return simt::load_if(exists, positions + index, Position{0}) -
+           u64(CountingFor<kSortedIndex>::of_first(args().rows, segment.begin));
   }
 
   // For top-p.

@@ -17,8 +17,19 @@ struct Footprint {
   constexpr bool is_wide() const { return size > 0 && cell_size() == 0; }
 };
 
-// What is made of a sorted copy of the items, in scratch. Several columns of keys are gathered by sorted positions.
-enum class Answer { kNone, kQuantiles, kRanks, kUnique, kColumns };
+// What is made of a sorted copy of the items, in scratch.
+enum class Answer {
+  kNone,
+  kQuantiles,  // of which a sort finds only the wanted ranks
+  kManyQuantiles,
+  kWeightedQuantiles,
+  kRanks,
+  kUnique,
+  kUniqueAndInverse,
+  kColumns,  // gathered by sorted positions
+  kGroups,   // the offsets of sorted ids
+  kFound,    // a top-k that leaves out nulls, and may pack the rest
+};
 
 // Top-p sorts nothing. It finds each row's cut and draw, and may then write the rows.
 enum class TopP { kNo, kFinds, kTrims };
@@ -67,8 +78,22 @@ struct Traits {
   // Results are by segment, so segments may be windows that overlap.
   constexpr bool takes_windows() const { return has_offsets && (top_k || answer == Answer::kQuantiles); }
 
+  constexpr bool gives_quantiles() const {
+    return answer >= Answer::kQuantiles && answer <= Answer::kWeightedQuantiles;
+  }
+  constexpr bool gives_unique() const { return answer == Answer::kUnique || answer == Answer::kUniqueAndInverse; }
+  constexpr bool finds_ties() const { return answer == Answer::kRanks || gives_unique(); }
+  constexpr bool numbers_items() const { return answer == Answer::kRanks || answer == Answer::kUniqueAndInverse; }
+
+  // Whether the answer reads the sorted copy as one line of all segments' items.
+  constexpr bool packs() const {
+    return finds_ties() || answer == Answer::kWeightedQuantiles || (answer == Answer::kColumns && !top_k);
+  }
+
   // A whole segment's ranks are then found in its tile, and it needs no sorted copy.
-  constexpr bool ranks_on_chip() const { return answer == Answer::kRanks && !has_comparator() && !key.is_wide(); }
+  constexpr bool ranks_on_chip() const {
+    return answer == Answer::kRanks && !has_comparator() && !key.is_wide() && rounds == 1;
+  }
 
   // The keys of long segments are only counted, and written anew from the counts.
   constexpr bool refills() const { return has_bare_narrow_keys() && key.size == 1 && !top_k; }
@@ -105,7 +130,7 @@ struct BitRangeOf {
 enum class NanOrder { kGreatest, kLast, kFirst, kTotalOrder, kOmit, kPropagate };
 enum class NullOrder { kNotNullable, kFirst, kLast };
 enum class Index { kNone, kInSegment, kInArray, kInRow };
-enum class SelectMethod { kRanks, kLower, kHigher, kNearest, kLinear, kMidpoint };
+enum class SelectMethod { kRanks, kLower, kHigher, kNearest, kLinear, kMidpoint, kInvertedCdf };
 enum class RankMethod { kOrdinal, kMin, kMax, kDense, kAverage };
 
 // An f16 or a bf16, as the type of results.

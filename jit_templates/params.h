@@ -5,9 +5,12 @@
 #include "passes/bounds/tables.h"
 #include "passes/bunch/tables.h"
 #include "passes/clear/tables.h"
+#include "passes/cumulate/tables.h"
 #include "passes/filter/tables.h"
+#include "passes/found/tables.h"
 #include "passes/gaps/tables.h"
 #include "passes/gather/tables.h"
+#include "passes/groups/tables.h"
 #include "passes/length_classes.h"
 #include "passes/long_sort/tables.h"
 #include "passes/masks/tables.h"
@@ -16,6 +19,7 @@
 #include "passes/pieces/tables.h"
 #include "passes/place/tables.h"
 #include "passes/plan/tables.h"
+#include "passes/quantiles/tables.h"
 #include "passes/rank_runs/tables.h"
 #include "passes/reorder/tables.h"
 #include "passes/select/tables.h"
@@ -44,6 +48,10 @@ struct Params {
   ties::Tables ties;
   place::Tables place;
   gather::Tables gather;
+  quantiles::Tables quantiles;
+  cumulate::Tables cumulate;
+  groups::Tables groups;
+  found::Tables found;
   bounds::Tables bounds;
   masks::Tables masks;
   sampling::Tables sampling;

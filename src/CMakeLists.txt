@@ -30,6 +30,7 @@ add_library(segsort_core OBJECT
   builder/build.cpp
   dispatch/argument.cpp
   dispatch/checks.cpp
+  dispatch/in_order.cpp
   dispatch/launch.cpp
   dispatch/length_classes.cpp
   dispatch/loader.cpp
@@ -41,9 +42,11 @@ add_library(segsort_core OBJECT
   host/copy.cpp
   host/dispatch.cpp
   host/encoder.cpp
+  host/group.cpp
   host/items.cpp
   host/order.cpp
   host/segments.cpp
+  host/select.cpp
   host/top_p.cpp
   jit/binary.cpp
   jit/compile.cpp
@@ -57,10 +60,13 @@ add_library(segsort_core OBJECT
   passes/bounds.cpp
   passes/clear.cpp
   passes/copy.cpp
+  passes/cumulate.cpp
   passes/fault.cpp
   passes/filter.cpp
+  passes/found.cpp
   passes/gaps.cpp
   passes/gather.cpp
+  passes/groups.cpp
   passes/long_sort.cpp
   passes/masks.cpp
   passes/pack.cpp

@@ -80,7 +80,7 @@ target_link_libraries(test_support PUBLIC test_configs)
 # One suite, compiled once and linked to each library.
 set(common_tests
   answer_errors bit_range blob bounds build_errors cccl columns combinations copy cpp_wrapper dispatch_errors faults float_order
-  lengths long_segments nulls operator_errors operators quantiles segments selection threads ties top_k top_p types)
+  groups lengths long_segments nulls operator_errors operators quantiles segments selection threads ties top_k top_p types)
 if(SEGSORT_SANITIZE MATCHES thread)
   set(common_tests threads)
 endif()
@@ -116,7 +116,7 @@ endif()
 set(sizes "SizeClasses.*:LongSegments.*:CoarseBuckets.*")
 set(types "Types.*:Halves.*:WideValues.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
-set(answers "Columns.*:Quantiles.*:Ranks.*:Unique.*:AnswerErrors.*:TopP.*")
+set(answers "Columns.*:Quantiles.*:Ranks.*:Unique.*:AnswerErrors.*:TopP.*:Answers/*")
 set(sweeps "*Sweep.*:Combinations.*:OtherTunings.*:Check.*")
 set(rest "-${sizes}:${types}:${operators}:${answers}:${sweeps}")
 foreach(part IN ITEMS sizes types operators answers sweeps rest)

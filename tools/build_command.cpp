@@ -133,6 +133,8 @@ void build(const BuildOptions& options) {
   SEGSORT_INIT(desc);
   if (options.no_keys_out) desc.flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (options.by_position) desc.flags |= SEGSORT_BUILD_BY_POSITION;
+  for (const Feature& feature : kFeatures)
+    desc.flags |= std::ranges::count(options.features, feature.name) > 0 ? feature.flag : 0;
   if (options.no_cache) desc.flags |= SEGSORT_BUILD_NO_CACHE;
   if (!options.bit_range.empty()) {
     desc.flags |= SEGSORT_BUILD_BIT_RANGE;

@@ -20,6 +20,7 @@ struct BuildOptions {
   bool no_keys_out = false;
   bool by_position = false;
   bool no_cache = false;
+  std::vector<std::string> features;
   std::vector<std::string> columns;
   std::vector<std::string> code;
   std::vector<std::uint32_t> bit_range;  // empty, or its begin and end

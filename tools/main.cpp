@@ -47,6 +47,9 @@ void add_build(CLI::App& app, BuildOptions& options) {
       ->expected(2);
   command.add_flag("--no-keys-out", options.no_keys_out, "Write only the values");
   command.add_flag("--by-position", options.by_position, "Top-k: write the items in input order");
+  std::array<std::string, kFeatures.size()> features;
+  std::ranges::transform(kFeatures, features.begin(), &Feature::name);
+  command.add_option("--with", options.features, "Features of one algorithm")->delimiter(',')->check(one_of(features));
   command.add_option("--less", options.less, "A comparator")->type_name("OP");
   command.add_option("--project", options.project, "A projection")->type_name("OP");
   command.add_option("--projected", options.projected, "What the projection returns")->type_name("TYPE");

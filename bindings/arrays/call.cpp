@@ -11,6 +11,7 @@ void Call::broadcast() {
   for (std::size_t i = 0; i < masks.size(); ++i) {
     if (!mask(i).is_bitmap()) masks[i].widen(keys.shape);
   }
+  for (Array& array : weights) array.widen(keys.shape);
   for (Array& array : values) {
     Shape shape = keys.shape;  // and then that of an item
     shape.insert(shape.end(), array.shape.begin() + std::min(std::ssize(shape), std::ssize(array.shape)),

@@ -12,7 +12,8 @@
 namespace segsort::arrays {
 
 // By their values in segsort.h.
-inline constexpr std::array<std::string_view, 6> kFunctions{"sort", "top_k", "select", "rank", "unique", "top_p"};
+inline constexpr std::array<std::string_view, 7> kFunctions{"sort",   "top_k", "select", "rank",
+                                                            "unique", "top_p", "group"};
 
 // Of top-p, as in segsort_sampling. The first four are floats.
 inline constexpr std::array<std::string_view, 8> kParameters{"p", "min_p",    "temperature", "uniform",
@@ -25,7 +26,7 @@ inline constexpr std::int64_t kAnyInteger = -1;
 inline constexpr std::int64_t kAnyFloat = -2;
 
 enum class Origin { kSegment, kRow, kArray };
-enum class Form { kOffsets, kSizes, kIds, kLengths, kRows };
+enum class Form { kOffsets, kSizes, kIds, kGroups, kLengths, kRows };
 enum class Check { kFirst, kOnDevice, kVouched, kOnly };
 
 struct ColumnOrder {
@@ -61,13 +62,16 @@ struct Call {
   bool several = false;     // of those, so that they get an axis
   bool keepdims = false;
   std::optional<std::int64_t> size;
-  Arrays bounds;
+  bool inverse = false;
+  Arrays bounds;               // the keys too, in a call of `group`
   Few<std::int64_t> division;  // with bounds: their Form, the Check, num_segments and max_length, where -1 is none
   Arrays masks;
   Few<std::int64_t> mask_places;  // each one's column and bit offset, unless all are -1
   Arrays values;
-  Arrays columns;          // after the first, which is `keys`
-  Arrays per_segment;      // a top-k's k, or those of top-p's parameters that are arrays
+  Arrays columns;      // after the first, which is `keys`
+  Arrays per_segment;  // a top-k's k, or those of top-p's parameters that are arrays
+  Arrays weights;
+  Arrays wanted;           // in place of the fractions
   std::int64_t given = 0;  // two bits for each of those parameters, and then one for `joint`
   Few<double> floats;      // the parameters that are numbers
   Few<std::int64_t> integers;
@@ -77,7 +81,7 @@ struct Call {
   std::string code;  // see operator.h
   Arrays out;
 
-  // Once all fields are set: gives masks, values and lengths their full shapes, wherever NumPy's rules allow.
+  // Once all fields are set: gives masks, values, weights and lengths their full shapes, wherever NumPy's rules allow.
   void broadcast();
 
   // Those that a row lies along, from 0 and ascending. It refuses wrong ones.
@@ -101,6 +105,8 @@ struct Call {
   [[nodiscard]] Check check() const { return bounds.empty() ? Check::kVouched : static_cast<Check>(division.at(1)); }
   [[nodiscard]] std::int64_t num_segments() const { return division.at(2); }
   [[nodiscard]] std::int64_t max_length() const { return std::max<std::int64_t>(division.at(3), 0); }
+  [[nodiscard]] bool has_groups() const { return form() == Form::kGroups; }
+  [[nodiscard]] bool has_ids() const { return form() == Form::kIds || has_groups(); }
   [[nodiscard]] bool divides_rows() const { return form() < Form::kLengths; }
 
   [[nodiscard]] Given parameter(std::size_t index) const { return static_cast<Given>(given >> 2 * index & 3); }
@@ -110,7 +116,15 @@ struct Call {
   // The caller's, for one of per_segment.
   [[nodiscard]] std::string_view name_of_array(std::size_t index) const;
 
-  [[nodiscard]] bool interpolates() const { return function == SEGSORT_SELECT && method >= SEGSORT_SELECT_LINEAR; }
+  [[nodiscard]] bool interpolates() const {
+    return function == SEGSORT_SELECT && (method == SEGSORT_SELECT_LINEAR || method == SEGSORT_SELECT_MIDPOINT);
+  }
+
+  // Whether all rows' results lie end to end, with offsets.
+  [[nodiscard]] bool packs() const {
+    return function == SEGSORT_UNIQUE || (function == SEGSORT_TOP_K && result != SEGSORT_NONE);
+  }
+  [[nodiscard]] bool omits() const { return order_of(0).nans == SEGSORT_NAN_OMIT; }
 };
 
 // Calls visit(name, field) for those that the call's function has, but for `out`. Most calls need only the first few.
@@ -121,7 +135,7 @@ void for_each_field(Call& call, Visit visit) {
   visit("keys", call.keys);
   visit("axis", call.axis);
   visit("order", call.order);
-  if (moves_items || is(SEGSORT_SELECT, SEGSORT_TOP_P)) visit("positions", call.positions);
+  if (!is(SEGSORT_RANK)) visit("positions", call.positions);
   if (is(SEGSORT_TOP_K)) visit("k", call.k);
   if (is(SEGSORT_SORT, SEGSORT_TOP_P)) visit("writes_keys", call.writes_keys);
   if (is(SEGSORT_SELECT, SEGSORT_RANK, SEGSORT_TOP_P)) visit("method", call.method);
@@ -137,18 +151,22 @@ void for_each_field(Call& call, Visit visit) {
     visit("several", call.several);
     visit("keepdims", call.keepdims);
     visit("axes", call.axes);
+    visit("weights", call.weights);
+    visit("wanted", call.wanted);
   }
-  if (is(SEGSORT_UNIQUE)) visit("size", call.size);
+  if (is(SEGSORT_UNIQUE)) visit("inverse", call.inverse);
   visit("bounds", call.bounds);
   visit("division", call.division);
   visit("masks", call.masks);
   visit("mask_places", call.mask_places);
   if (moves_items) visit("values", call.values);
-  if (moves_items || is(SEGSORT_UNIQUE)) visit("columns", call.columns);
+  if (moves_items || is(SEGSORT_RANK, SEGSORT_UNIQUE)) visit("columns", call.columns);
   if (is(SEGSORT_TOP_K, SEGSORT_TOP_P)) visit("per_segment", call.per_segment);
   if (is(SEGSORT_TOP_K, SEGSORT_SELECT, SEGSORT_UNIQUE)) visit("fill", call.fill);
-  if (moves_items || is(SEGSORT_SELECT)) visit("origin", call.origin);
+  if (moves_items || is(SEGSORT_SELECT, SEGSORT_UNIQUE)) visit("origin", call.origin);
   if (is(SEGSORT_TOP_K)) visit("writes_keys", call.writes_keys);
+  if (is(SEGSORT_TOP_K)) visit("result", call.result);
+  if (is(SEGSORT_TOP_K, SEGSORT_UNIQUE)) visit("size", call.size);
   visit("code", call.code);
 }
 

@@ -117,7 +117,7 @@ void check_out(const Plan& plan) {
 }
 
 std::string_view name_of_bounds(const Call& call) {
-  constexpr std::array<std::string_view, 5> kNames{"offsets", "sizes", "segment_ids", "lengths", "rows"};
+  constexpr std::array<std::string_view, 6> kNames{"offsets", "sizes", "segment_ids", "groups", "lengths", "rows"};
   return kNames.at(static_cast<std::size_t>(call.form()));
 }
 
@@ -129,9 +129,10 @@ void check_keys(const Call& call) {
   if (call.num_columns() > SEGSORT_MAX_COLUMNS)
     refuse(kValueError, "keys has {} columns; the limit is {}", call.num_columns(), int{SEGSORT_MAX_COLUMNS});
   for (std::size_t i = 0; i < call.num_columns(); ++i) check_column(call, i);
-  if (call.interpolates() && call.keys.dtype.kind == SEGSORT_TIME)
-    refuse(kTypeError, "keys has dtype {}, which needs a method that takes an item, such as 'lower'",
-           call.keys.dtype.name);
+  if (call.function == SEGSORT_TOP_K && call.packs() && !call.columns.empty())
+    refuse(kValueError, "keys has several columns, which cannot go with packed");
+  if (call.by_position() && (call.omits() || (call.packs() && call.order_of(0).has_masks)))
+    refuse(kValueError, "by_position cannot go with nans='omit', nor with both packed and a mask");
 
   if (!call.axis && (call.function == SEGSORT_SORT || call.function == SEGSORT_TOP_K || call.function == SEGSORT_TOP_P))
     refuse(kTypeError, "axis is a NoneType, not an integer");
@@ -148,21 +149,23 @@ void check_bounds(const Plan& plan) {
   const std::string_view name = name_of_bounds(call);
   const Array& first = call.bounds.front();
   const Array& last = call.bounds.back();
-  if (!first.dtype.is_index()) refuse_dtype(name, first, kIndices);
+  if (call.has_groups() && !first.dtype.is_integer()) refuse_dtype(name, first, "an integer");
+  if (!call.has_groups() && !first.dtype.is_index()) refuse_dtype(name, first, kIndices);
   if (last.dtype.kind != first.dtype.kind) refuse_dtype(fmt::format("{}[1]", name), last, first.dtype.name);
   if (call.form() == Form::kLengths) return require_shape(name, first, plan.rows);
-  if (call.form() == Form::kIds) require_count("num_segments", call.num_segments());
+  if (call.has_ids()) require_count(call.has_groups() ? "num_groups" : "num_segments", call.num_segments());
+  if (call.has_groups() && call.num_segments() >= UINT32_MAX)
+    refuse(kValueError, "num_groups is {}; the limit is 2**32 - 2. unique's inverse makes sparse ids dense",
+           call.num_segments());
 
   const Shape& shape = first.shape;
   const bool are_pairs = call.bounds.size() == 2;
   const bool fits =
       !shape.empty() && last.shape == shape &&
       (shape.size() == 1 || std::equal(shape.begin(), shape.end() - 1, plan.rows.begin(), plan.rows.end())) &&
-      (call.form() == Form::kIds ? shape.back() == plan.length
-                                 : call.form() == Form::kSizes || are_pairs || shape.back() > 0);
+      (call.has_ids() ? shape.back() == plan.length : call.form() == Form::kSizes || are_pairs || shape.back() > 0);
   if (fits) return;
-  const std::string wanted = call.form() == Form::kIds
-                                 ? fmt::format("({},), with an id for each item of a row", plan.length)
+  const std::string wanted = call.has_ids() ? fmt::format("({},), with an id for each item of a row", plan.length)
                              : call.form() == Form::kSizes ? "(segments,)"
                                                            : "(segments + 1,), or a pair of (segments,)";
   refuse(kValueError, "{} has shape {}{}; it must be {}{}", name, text_of(shape),
@@ -182,6 +185,15 @@ void check_other_inputs(const Plan& plan) {
     refuse(kValueError, "values has shape {}; it must start with that of keys, {}, or broadcast to it",
            text_of(values.shape), text_of(shape));
   }
+  for (const Array& weights : call.weights) {
+    if (!weights.dtype.is_float() && !weights.dtype.is_index())
+      refuse_dtype("weights", weights, "a float, or an integer of 32 or 64 bits");
+    require_shape("weights", weights, shape);
+  }
+  for (const Array& q : call.wanted) {
+    if (!q.dtype.is_float()) refuse_dtype("q", q, "a float");
+    if (q.shape.size() > 1) refuse(kValueError, "q has shape {}; it must have at most one dimension", text_of(q.shape));
+  }
   if (call.masks.size() > SEGSORT_MAX_MASKS && call.columns.empty())
     refuse(kFailure, "the length of mask is {}; the limit is {}", call.masks.size(), int{SEGSORT_MAX_MASKS});
   for (std::size_t i = 0; i < call.masks.size(); ++i) check_mask(plan, call.mask(i));
@@ -193,15 +205,18 @@ void check_outputs(const Plan& plan) {
     refuse(kTypeError, "dtype is {}; it must be {}", plan.positions.name, kIndices);
   if (plan.gathers_offsets && plan.positions.size == 4 && plan.items() > INT32_MAX)
     refuse(kValueError, "positions up to {} would not fit the dtype {}", plan.items() - 1, plan.positions.name);
+  if (call.packs() && call.positions != SEGSORT_NONE && static_cast<Origin>(call.origin) != Origin::kArray &&
+      (plan.gathers_values || (call.has_groups() && !plan.rows.empty())))
+    refuse(kValueError, "with values, or groups in several rows, packed positions need origin='array'");
   if (!call.values.empty() && call.positions != SEGSORT_NONE) {
-    if (call.divides_rows() && static_cast<Origin>(call.origin) == Origin::kSegment)
+    if (call.divides_rows() && !call.has_groups() && static_cast<Origin>(call.origin) == Origin::kSegment)
       refuse(kValueError, "with values and segments, return_indices needs origin='row' or origin='array'");
     if (!call.out.empty() && !plan.writes_all())
       refuse(kValueError, "with values and segments, return_indices cannot go with out");
   }
 
   const bool takes_floats = call.function == SEGSORT_RANK;
-  const bool takes_integers = call.function == SEGSORT_UNIQUE || (takes_floats && call.method != SEGSORT_RANK_AVERAGE);
+  const bool takes_integers = call.packs() || (takes_floats && call.method != SEGSORT_RANK_AVERAGE);
   const Dtype& result = plan.result;
   if ((takes_floats || takes_integers) &&
       !(result.is_float() ? takes_floats && result.size >= 4 : takes_integers && result.is_index())) {
@@ -228,6 +243,8 @@ void check_devices(const Call& call) {
   check_all(name_of_bounds(call), call.bounds);
   for (std::size_t i = 0; i < call.per_segment.size(); ++i) check_all(call.name_of_array(i), {call.per_segment[i]});
   check_all("mask", call.masks);
+  check_all("weights", call.weights);
+  check_all("q", call.wanted);
   check_all("out", call.out);
 }
 

@@ -20,7 +20,8 @@ Description::Column column_of(const Call& call, std::size_t index) {
   if (!call.code.empty()) {
     if (dtype.kind == SEGSORT_TIME) column.kind = SEGSORT_I64;  // an operator sees times as their counts
   } else if (!dtype.is_float() && dtype.kind != SEGSORT_TIME) {
-    column.nans = SEGSORT_NAN_GREATEST;
+    if (!call.omits() || call.function == SEGSORT_SELECT || order.nulls == SEGSORT_NOT_NULLABLE)
+      column.nans = SEGSORT_NAN_GREATEST;
   } else if (is_quantile && order.nans == SEGSORT_NAN_GREATEST) {
     column.nans = SEGSORT_NAN_LAST;  // to the library, that default would mean that they propagate
   }
@@ -29,14 +30,17 @@ Description::Column column_of(const Call& call, std::size_t index) {
 
 std::uint32_t index_for(const Plan& plan) {
   const auto origin = static_cast<Origin>(plan.call.origin);
-  if (plan.gathers_columns || (origin == Origin::kArray && !plan.gathers())) return SEGSORT_INDEX_IN_ARRAY;
-  return plan.call.divides_rows() && (plan.gathers() || origin == Origin::kRow) ? SEGSORT_INDEX_IN_ROW
-                                                                                : SEGSORT_INDEX_IN_SEGMENT;
+  if ((plan.call.packs() && plan.gathers()) || (origin == Origin::kArray && !plan.gathers()))
+    return SEGSORT_INDEX_IN_ARRAY;
+  return plan.call.divides_rows() && (plan.gathers() || origin == Origin::kRow || plan.call.has_groups())
+             ? SEGSORT_INDEX_IN_ROW
+             : SEGSORT_INDEX_IN_SEGMENT;
 }
 
 // Only the offsets of one row are read as they are. Other bounds become offsets in all rows together, for which their
 // own dtype may be too narrow.
 std::uint32_t offsets_for(const Plan& plan) {
+  if (plan.call.has_groups()) return plan.dtype_of_order().kind;
   const bool are_read_as_given = plan.call.form() == Form::kOffsets && plan.rows.empty();
   return are_read_as_given || plan.items() <= INT32_MAX ? plan.call.bounds[0].dtype.kind : std::uint32_t{SEGSORT_I64};
 }
@@ -54,6 +58,10 @@ Description::Description(const Plan& plan)
   if (plan.outputs.empty() || plan.outputs[0].role != Role::kKeys || plan.gathers_columns)
     flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (call.keys.device == kHost && !is_simulated()) flags |= SEGSORT_BUILD_FOR_HOST;
+  if (call.inverse) flags |= SEGSORT_BUILD_INVERSE;
+  if (!call.weights.empty()) flags |= SEGSORT_BUILD_WEIGHTED;
+  if (call.function == SEGSORT_SELECT && plan.k > SEGSORT_MAX_SELECTED && call.weights.empty())
+    flags |= SEGSORT_BUILD_MANY_RANKS;
   if (call.by_position()) flags |= SEGSORT_BUILD_BY_POSITION;
   for (std::size_t i = 0; i < num_columns; ++i) columns.at(i) = column_of(call, i);
   if (positions != SEGSORT_NONE) {
@@ -65,6 +73,20 @@ Description::Description(const Plan& plan)
   if (call.divides_rows()) offsets = offsets_for(plan);
   if (call.form() == Form::kLengths) lengths = call.bounds[0].dtype.kind;
   if (call.function == SEGSORT_TOP_K && !call.per_segment.empty()) k_per_segment = call.per_segment[0].dtype.kind;
+}
+
+Description Description::of_grouping(const Plan& plan) {
+  const Call& call = plan.call;
+  const std::uint32_t kind = plan.dtype_of_order().kind;
+  const std::uint32_t flags = SEGSORT_BUILD_NO_KEYS_OUT |
+                              (call.keys.device == kHost && !is_simulated() ? SEGSORT_BUILD_FOR_HOST : 0) |
+                              (call.num_segments() <= SEGSORT_MAX_FEW_GROUPS ? SEGSORT_BUILD_FEW_GROUPS : 0);
+  return Description(segsort_build_desc{.algorithm = SEGSORT_GROUP,
+                                        .flags = flags,
+                                        .keys = {{call.bounds[0].dtype.kind}},
+                                        .values = {{kind}},
+                                        .index = SEGSORT_INDEX_IN_SEGMENT,
+                                        .result = {kind}});
 }
 
 Description::Description(const segsort_build_desc& desc)

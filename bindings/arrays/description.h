@@ -24,6 +24,9 @@ struct Description {
 
   explicit Description(const Plan& plan);
 
+  // For the ids of a call that has groups.
+  static Description of_grouping(const Plan& plan);
+
   // Refuses a handle that no call could need.
   explicit Description(const segsort_build_desc& desc);
 

@@ -1,5 +1,7 @@
 #include "arrays/dispatch.h"
 
+#include <algorithm>
+
 #include "arrays/refusal.h"
 
 namespace segsort::arrays {
@@ -11,11 +13,9 @@ Dispatch::Dispatch(const Plan& plan, std::span<const Array> results, void* stagi
   args_.k = plan.k;
   args_.max_unique = call_.size.value_or(0);
   add_segments();
-  if (call_.check() == Check::kOnly) return;
+  if (call_.check() == Check::kOnly || call_.function == SEGSORT_GROUP) return;
 
-  for (const std::int64_t rank : call_.ranks) ranks_.push_back(rank - 1);
-  if (!ranks_.empty()) args_.ranks = ranks_.data();
-  if (!call_.fractions.empty()) args_.fractions = call_.fractions.data();
+  if (call_.function == SEGSORT_SELECT) add_selection();
   if (call_.function == SEGSORT_TOP_P) add_parameters();
   add_keys_and_values();
   add_masks();
@@ -32,18 +32,25 @@ Dispatch::Dispatch(const Plan& plan, std::span<const Array> results, void* stagi
   }
 }
 
-std::int64_t Dispatch::scratch_bytes(const segsort_handle* handle) const {
+std::int64_t Dispatch::scratch_bytes(const Handles& handles) const {
+  std::size_t for_groups = 0;
   std::size_t bytes = 0;
-  check(segsort_scratch_size(handle, &args_, &bytes));
-  return static_cast<std::int64_t>(bytes);
+  if (grouping_) check(segsort_scratch_size(handles.grouping, &*grouping_, &for_groups));
+  if (handles.main != nullptr) check(segsort_scratch_size(handles.main, &args_, &bytes));
+  return static_cast<std::int64_t>(std::max(for_groups, bytes));
 }
 
-void Dispatch::enqueue(const segsort_handle* handle, void* scratch, std::int64_t bytes, void* stream) {
-  args_.scratch = scratch;
-  args_.scratch_size = bytes;
-  staging_.enqueue_before(handle, stream);
-  check(segsort_dispatch(handle, &args_, stream));
-  staging_.enqueue_after(handle, stream);
+void Dispatch::enqueue(const Handles& handles, void* scratch, std::int64_t bytes, void* stream) {
+  const auto dispatch = [&](const segsort_handle* handle, segsort_dispatch_args& args) {
+    args.scratch = scratch;
+    args.scratch_size = bytes;
+    check(segsort_dispatch(handle, &args, stream));
+  };
+  const segsort_handle* const any = handles.main != nullptr ? handles.main : handles.grouping;
+  staging_.enqueue_before(any, stream);
+  if (grouping_) dispatch(handles.grouping, *grouping_);
+  if (handles.main != nullptr) dispatch(handles.main, args_);
+  staging_.enqueue_after(any, stream);
 }
 
 }  // namespace segsort::arrays

@@ -1,10 +1,16 @@
-// A call as one dispatch of the C library, with the copies around it.
+// A call as one dispatch of the C library, with the copies around it. Groups take one more, which comes first.
 #pragma once
 
 #include "arrays/plan.h"
 #include "arrays/staging.h"
 
 namespace segsort::arrays {
+
+// Either may be null, if the call has no such dispatch.
+struct Handles {
+  const segsort_handle* grouping;
+  const segsort_handle* main;
+};
 
 class Dispatch {
  public:
@@ -15,13 +21,15 @@ class Dispatch {
   Dispatch& operator=(const Dispatch&) = delete;
 
   [[nodiscard]] std::int64_t staged_bytes() const { return staging_.bytes(); }
-  [[nodiscard]] std::int64_t scratch_bytes(const segsort_handle* handle) const;
+  [[nodiscard]] std::int64_t scratch_bytes(const Handles& handles) const;
 
-  void enqueue(const segsort_handle* handle, void* scratch, std::int64_t bytes, void* stream);
+  void enqueue(const Handles& handles, void* scratch, std::int64_t bytes, void* stream);
 
  private:
   // dispatch_inputs.cpp
   void add_segments();
+  void add_groups();
+  void add_selection();
   void add_parameters();
   void add_keys_and_values();
   const void* rows_of(const Array& array, Role role, std::int64_t& stride, std::uint32_t broadcast);
@@ -36,6 +44,7 @@ class Dispatch {
   void add_output(const Output& output, const Array& result);
   void add_mask_out(const Output& output, const Array& result);
   void gather_values(const Array& values, const Array& result);
+  void gather(const Source& source, const Array& result);
   void gather_in_rows(Source source, const Array& result);
   void gather_in_array(Source source, const Array& result, std::uint32_t to_kind = SEGSORT_TO_ELEMENTS);
   Array written(const Array& result);
@@ -47,6 +56,7 @@ class Dispatch {
   std::span<const Array> results_;
   Staging staging_;
   segsort_dispatch_args args_{.struct_size = sizeof(args_), .flags = SEGSORT_SPEND_SCRATCH};
+  std::optional<segsort_dispatch_args> grouping_;
 
   // What the arguments point to on the host.
   std::array<segsort_column_args, SEGSORT_MAX_COLUMNS> columns_{};

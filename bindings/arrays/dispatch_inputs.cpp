@@ -17,7 +17,9 @@ void Dispatch::add_segments() {
     return;
   }
 
-  if (call_.bounds.size() == 2) {
+  if (call_.has_groups()) {
+    add_groups();
+  } else if (call_.bounds.size() == 2) {
     args_.segments_as = SEGSORT_AS_PAIRS;
     args_.begin_offsets = dense(call_.bounds[0]);
     args_.end_offsets = dense(call_.bounds[1]);
@@ -28,14 +30,50 @@ void Dispatch::add_segments() {
     args_.segments_as = kForms.at(static_cast<std::size_t>(call_.form()));
     args_.bounds = dense(call_.bounds[0]);
   }
-  args_.bounds_type = call_.bounds[0].dtype.kind;
-  args_.max_segment_length = call_.max_length();
+  if (!call_.has_groups()) args_.bounds_type = call_.bounds[0].dtype.kind;
+  args_.max_segment_length = call_.has_groups() && call_.function == SEGSORT_SORT ? 0 : call_.max_length();
   args_.num_rows = plan_.rows.empty() ? 0 : product(plan_.rows);
   const auto are_shared = [&](const Call::Arrays& arrays) {
     return args_.num_rows > 0 && !arrays.empty() && arrays[0].shape.size() == 1;
   };
   if (are_shared(call_.bounds)) args_.flags |= SEGSORT_BROADCAST_BOUNDS;
   if (has_ks && are_shared(call_.per_segment)) args_.flags |= SEGSORT_BROADCAST_K;
+}
+
+// The main dispatch gets an order and offsets, which are sound unless they break the promise of a longest segment.
+void Dispatch::add_groups() {
+  const Array ids = staging_.input(call_.bounds[0]);
+  const bool are_results = call_.function == SEGSORT_GROUP && !results_.empty();
+  const bool has_rest = call_.function == SEGSORT_SORT;
+  const std::int64_t rows = product(ids.shape, 0, ids.shape.size() - 1);
+  const Dtype& dtype = plan_.dtype_of_order();
+  const auto array_for = [&](std::size_t result, std::int64_t per_row) -> void* {
+    if (call_.check() == Check::kOnly) return nullptr;
+    return are_results ? results_[result].data : staging_.temporary(dtype, {rows, per_row}).data;
+  };
+  grouping_ = {
+      .struct_size = sizeof(args_),
+      .num_items = rows * plan_.length,
+      .keys_in = ids.data,
+      .values_out = array_for(0, plan_.length),
+      .num_segments = rows,
+      .segment_length = plan_.length,
+      .k = call_.num_segments(),
+      .flags = (args_.flags & (SEGSORT_CHECK_FIRST | SEGSORT_CHECK_ONLY)) | (has_rest ? SEGSORT_GROUP_THE_REST : 0),
+      .offsets_out = array_for(1, plan_.segments_of_row + 1)};
+  if (call_.max_length() == 0) args_.flags &= ~SEGSORT_CHECK_FIRST;
+  args_.segments_as = SEGSORT_AS_OFFSETS;
+  args_.bounds = grouping_->offsets_out;
+  args_.order = {grouping_->values_out, dtype.kind};
+}
+
+void Dispatch::add_selection() {
+  for (const std::int64_t rank : call_.ranks) ranks_.push_back(rank - 1);
+  if (!ranks_.empty()) args_.ranks = ranks_.data();
+  if (!call_.fractions.empty()) args_.fractions = call_.fractions.data();
+  for (const Array& q : call_.wanted) args_.device_fractions = {staging_.input(q).data, q.dtype.kind};
+  for (const Array& weights : call_.weights)
+    args_.item_weights = {staging_.input(weights.permuted(plan_.input_order)).data, weights.dtype.kind};
 }
 
 void Dispatch::add_parameters() {

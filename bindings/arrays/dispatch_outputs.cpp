@@ -31,9 +31,11 @@ Array Dispatch::written(const Array& result) {
 void Dispatch::add_fills() {
   const bool is_top_k = call_.function == SEGSORT_TOP_K;
   if (call_.function == SEGSORT_SORT && !plan_.writes_all() && !keeps_unused()) args_.flags |= SEGSORT_COPY_GAPS;
-  const bool pads = is_top_k ? !plan_.writes_all() && !keeps_unused() : call_.size.has_value() || plan_.gathers_columns;
-  const bool is_asked_for = !call_.fill.empty() && call_.function != SEGSORT_UNIQUE;
-  const bool hides_nulls = is_top_k && (result_for(Role::kMask) != nullptr || result_for(Role::kBitmap) != nullptr);
+  const bool pads = call_.packs() ? is_top_k || call_.size.has_value() || plan_.gathers()
+                                  : is_top_k && !plan_.writes_all() && !keeps_unused();
+  const bool is_asked_for = !call_.fill.empty() && !call_.packs();
+  const bool hides_nulls =
+      is_top_k && !call_.omits() && (result_for(Role::kMask) != nullptr || result_for(Role::kBitmap) != nullptr);
   if (hides_nulls) args_.flags |= SEGSORT_FILL_NULLS | (pads || is_asked_for ? 0 : SEGSORT_KEEP_UNUSED);
   if (!pads && !is_asked_for && !hides_nulls) return;
   for (std::size_t i = 0; i < call_.num_columns(); ++i) columns_.at(i).fill = &(fills_.at(i) = key_fill(plan_, i));
@@ -85,7 +87,7 @@ void Dispatch::add_output(const Output& output, const Array& result) {
         const bool fills = !keeps_unused() || !call_.fill.empty();
         const Array offsets =
             Array::dense(nullptr, dtype_of_kind(SEGSORT_U8), call_.keys.shape).permuted(plan_.input_order);
-        gather_in_rows({offsets, SEGSORT_FROM_OFFSETS, 0, fills ? std::optional(kNoPosition) : std::nullopt}, result);
+        gather({offsets, SEGSORT_FROM_OFFSETS, 0, fills ? std::optional(kNoPosition) : std::nullopt}, result);
       }
       break;
     case Role::kWeights:
@@ -98,6 +100,12 @@ void Dispatch::add_output(const Output& output, const Array& result) {
     case Role::kOffsets:
       args_.offsets_out = result.data;
       break;
+    case Role::kInverse: {
+      const Array inverse = staging_.output(result.permuted(plan_.input_order), false);
+      args_.inverse = inverse.data;
+      if (!plan_.writes_all_items()) staging_.before().add(Source::of_fill(kNoPosition, inverse), inverse);
+      break;
+    }
     case Role::kMask:
     case Role::kBitmap:
       add_mask_out(output, result);
@@ -142,7 +150,18 @@ void Dispatch::gather_values(const Array& values, const Array& result) {
       source.fill = value_fill(values.dtype);
     }
   }
-  gather_in_rows(source, result);
+  gather(source, result);
+}
+
+// Packed results have positions in all rows together, so their source must be dense.
+void Dispatch::gather(const Source& source, const Array& result) {
+  if (!call_.packs()) return gather_in_rows(source, result);
+  Array all = source.view;
+  if (source.kind != SEGSORT_FROM_ELEMENTS || !all.is_dense()) {
+    all = staging_.temporary(result.dtype, all.shape);
+    staging_.before(1).add({source.view, source.kind}, all);
+  }
+  gather_in_array({.view = Array::dense(all.data, result.dtype, result.shape), .fill = source.fill}, result);
 }
 
 // The source has rows as the keys do. Its axis along them gives way to the result's axes for a row's places.

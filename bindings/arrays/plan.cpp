@@ -8,6 +8,7 @@ namespace segsort::arrays {
 namespace {
 
 constexpr std::int64_t kWidestCarried = 256;  // item of values, by a dispatch
+constexpr std::int64_t kWidestJoined = 16;    // key of several columns
 
 // So many axes, with these moved to the end.
 Shape with_last(std::int64_t rank, const Shape& last) {
@@ -28,17 +29,18 @@ void find_rows(Plan& plan, const Shape& row) {
   check_bounds(plan);
   if (call.divides_rows()) {
     const bool has_one_more = call.form() == Form::kOffsets && call.bounds.size() == 1;
-    plan.segments_of_row =
-        call.form() == Form::kIds ? call.num_segments() : call.bounds[0].shape.back() - (has_one_more ? 1 : 0);
+    plan.segments_of_row = call.has_ids() ? call.num_segments() : call.bounds[0].shape.back() - (has_one_more ? 1 : 0);
   }
   plan.k = call.function == SEGSORT_SELECT ? std::ssize(call.ranks) + std::ssize(call.fractions) : call.k;
+  if (!call.wanted.empty()) plan.k = product(call.wanted[0].shape);
+  if (call.has_groups() && call.function == SEGSORT_SORT) ++plan.segments_of_row;  // for the items of no group
 }
 
 // New axes take the place of the row's. Only that of a selection's several ranks comes first.
 void shape_results(Plan& plan, const Shape& row) {
   const Call& call = plan.call;
-  if (call.function == SEGSORT_UNIQUE) {
-    plan.result_shape = {call.size.value_or(plan.items())};
+  if (call.packs()) {
+    plan.result_shape = {call.size.value_or(call.function == SEGSORT_UNIQUE ? plan.items() : plan.segments() * call.k)};
     return;
   }
   const bool selects = call.function == SEGSORT_SELECT || call.draws();
@@ -72,7 +74,9 @@ Dtype result_asked_for(const Call& call) {
   if (call.result == SEGSORT_NONE) return {};
   if (call.result == kAnyInteger) return dtype_of_kind(SEGSORT_I64);
   if (call.result != kAnyFloat) return dtype_of_kind(call.result);
-  return call.interpolates() && call.keys.dtype.is_float() ? call.keys.dtype : dtype_of_kind(SEGSORT_F64);
+  return call.interpolates() && (call.keys.dtype.is_float() || call.keys.dtype.kind == SEGSORT_TIME)
+             ? call.keys.dtype
+             : dtype_of_kind(SEGSORT_F64);
 }
 
 // It is a bitmap if all that its column was given are.
@@ -91,14 +95,16 @@ void list_outputs(Plan& plan, const Dtype& positions) {
   const auto add = [&](Role role, std::size_t index, const Dtype& dtype) -> Shape& {
     return plan.outputs.emplace_back(Output{role, index, dtype, plan.result_shape}).shape;
   };
-  const bool writes_keys = call.writes_keys && call.function != SEGSORT_RANK && !call.interpolates();
+  const bool writes_keys =
+      call.writes_keys && call.function != SEGSORT_RANK && call.function != SEGSORT_GROUP && !call.interpolates();
   for (std::size_t i = 0; writes_keys && i < call.num_columns(); ++i) add(Role::kKeys, i, call.column(i).dtype);
   for (std::size_t i = 0; i < call.values.size(); ++i) {
     const Shape& own = call.values[i].shape;
     Shape& shape = add(Role::kValues, i, call.values[i].dtype);
     shape.insert(shape.end(), own.begin() + std::ssize(call.keys.shape), own.end());
   }
-  if (plan.result.size != 0) add(Role::kResults, 0, plan.result);
+  const bool is_top_k = call.function == SEGSORT_TOP_K;
+  if (plan.result.size != 0 && !is_top_k) add(Role::kResults, 0, plan.result);
   if (positions.size != 0) add(Role::kPositions, 0, positions);
   if (call.draws()) {
     add(Role::kWeights, 0, dtype_of_kind(SEGSORT_F32));
@@ -108,8 +114,12 @@ void list_outputs(Plan& plan, const Dtype& positions) {
     plan.outputs.back().shape.push_back(2);
     add(Role::kWeights, 0, dtype_of_kind(plan.result.size == 8 ? SEGSORT_F64 : SEGSORT_F32)).push_back(2);
   }
-  if (call.function == SEGSORT_UNIQUE) add(Role::kOffsets, 0, plan.result) = {plan.segments() + 1};
-  const bool writes_masks = writes_keys && call.function != SEGSORT_SELECT && call.function != SEGSORT_TOP_P;
+  if (call.packs()) add(Role::kOffsets, 0, plan.result) = {plan.segments() + 1};
+  if (call.function == SEGSORT_GROUP)
+    (add(Role::kOffsets, 0, positions) = plan.rows).push_back(plan.segments_of_row + 1);
+  if (call.inverse) add(Role::kInverse, 0, plan.result) = call.keys.shape;
+  const bool writes_masks =
+      writes_keys && call.function != SEGSORT_SELECT && call.function != SEGSORT_TOP_P && !(is_top_k && call.packs());
   for (std::size_t i = 0; writes_masks && i < call.num_columns(); ++i) {
     if (call.order_of(i).has_masks) add_mask(plan, i);
   }
@@ -122,8 +132,11 @@ void choose_gathers(Plan& plan, const Dtype& positions, bool rows_lie_end_to_end
   plan.gathers_values = call.values.size() + (has_positions ? 1 : 0) > 1 ||
                         (!call.values.empty() && call.values[0].bytes(call.keys.shape.size()) > kWidestCarried);
   plan.gathers_offsets = has_positions && static_cast<Origin>(call.origin) == Origin::kArray &&
-                         (!rows_lie_end_to_end || plan.gathers_values);
-  plan.gathers_columns = call.function == SEGSORT_UNIQUE && !call.columns.empty() && !call.masks.empty();
+                         (!rows_lie_end_to_end || (plan.gathers_values && !call.packs()));
+  std::int64_t key_bytes = 0;
+  for (std::size_t i = 0; i < call.num_columns(); ++i) key_bytes += call.column(i).dtype.size;
+  plan.gathers_columns =
+      call.function == SEGSORT_UNIQUE && !call.columns.empty() && (!call.masks.empty() || key_bytes > kWidestJoined);
   plan.positions = positions;
   if (plan.gathers() && !has_positions)
     plan.positions = dtype_of_kind(plan.items() <= INT32_MAX ? SEGSORT_I32 : SEGSORT_I64);
@@ -135,6 +148,10 @@ Shape Plan::shape_of_segments() const {
   Shape shape = rows;
   if (call.divides_rows()) shape.push_back(segments_of_row);
   return shape;
+}
+
+const Dtype& Plan::dtype_of_order() const {
+  return call.function == SEGSORT_GROUP ? positions : dtype_of_kind(items() <= INT32_MAX ? SEGSORT_I32 : SEGSORT_I64);
 }
 
 Plan::Plan(const Call& its_call) : call(its_call) {

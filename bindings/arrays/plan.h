@@ -5,7 +5,7 @@
 
 namespace segsort::arrays {
 
-enum class Role { kKeys, kValues, kResults, kPositions, kWeights, kCounts, kOffsets, kMask, kBitmap };
+enum class Role { kKeys, kValues, kResults, kPositions, kWeights, kCounts, kOffsets, kInverse, kMask, kBitmap };
 
 struct Output {
   Role role;
@@ -31,8 +31,8 @@ struct Plan {
   Shape result_order;
   Few<Output, 3> outputs;
 
-  // Further arrays are gathered by the dispatch's positions, which then count from the start of their row or, for
-  // unique keys, of the array.
+  // Further arrays are gathered by the dispatch's positions, which then count from the start of their row or, if
+  // the results are packed, of the array.
   bool gathers_values = false;
   bool gathers_offsets = false;  // the positions in the array, if the dispatch cannot write those
   bool gathers_columns = false;
@@ -42,13 +42,18 @@ struct Plan {
   [[nodiscard]] std::int64_t items() const { return product(call.keys.shape); }
   [[nodiscard]] std::int64_t segments() const { return product(rows) * segments_of_row; }
   [[nodiscard]] Shape shape_of_segments() const;
+  [[nodiscard]] const Dtype& dtype_of_order() const;  // in which groups lie end to end, and of their offsets
   [[nodiscard]] bool gathers() const { return gathers_values || gathers_offsets || gathers_columns; }
+
+  // Whether the library writes a result for each item, where it has those.
+  [[nodiscard]] bool writes_all_items() const { return call.bounds.empty() || call.has_groups(); }
 
   // Whether something goes to every place of the results, as far as the host knows.
   [[nodiscard]] bool writes_all() const {
-    if (call.function == SEGSORT_TOP_P) return call.draws() || call.bounds.empty();
-    return call.function == SEGSORT_SELECT ||
-           (call.function != SEGSORT_UNIQUE && call.bounds.empty() && call.per_segment.empty());
+    if (call.function == SEGSORT_SELECT || call.draws()) return true;
+    if (call.function == SEGSORT_TOP_K)
+      return call.bounds.empty() && call.per_segment.empty() && !call.packs() && !call.omits();
+    return !call.packs() && writes_all_items();
   }
 };
 

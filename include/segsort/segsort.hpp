@@ -267,6 +267,27 @@ struct Args : segsort_dispatch_args {
     return *this;
   }
 
+  // The segments are of the items in this order, which a dispatch of SEGSORT_GROUP has written.
+  template <class Position>
+  Args& in_order(const Position* positions) {
+    order = {positions, type_of<Position>().kind, 0};
+    return *this;
+  }
+
+  // For quantiles, in place of at_fractions().
+  template <class Fraction>
+  Args& at_device_fractions(std::int64_t count, const Fraction* wanted) {
+    k = count;
+    device_fractions = {wanted, type_of<Fraction>().kind, 0};
+    return *this;
+  }
+
+  template <class Weight>
+  Args& weighted_by(const Weight* of_items) {
+    item_weights = {of_items, type_of<Weight>().kind, 0};
+    return *this;
+  }
+
   // For SEGSORT_TOP_P.
   Args& sample_by(const segsort_sampling* parameters) {
     sampling = parameters;
@@ -280,7 +301,7 @@ struct Args : segsort_dispatch_args {
     return *this;
   }
 
-  // For a sorter whose options have type_of<Result>() as result. The offsets are for SEGSORT_UNIQUE.
+  // For a sorter whose options have type_of<Result>() as result. The offsets are for groups and packed results.
   template <class Result>
   Args& results_to(Result* out, Result* new_offsets = nullptr) {
     constexpr std::uint32_t kKind = type_of<Result>().kind;

@@ -1,7 +1,7 @@
 // The caller's arrays, as the host hands them to every kernel.
 #pragma once
 
-#include "simt/scalar.h"
+#include "io/numbers.h"
 
 namespace segsort {
 
@@ -85,8 +85,12 @@ struct AnswerArguments {
   void* results;
   void* offsets;
   void* weights;
-  i64 most_unique;  // the groups that the outputs hold
-  i64 first_found;  // see window/some_ranks.cuh
+  void* inverse;
+  i64 outputs;        // that each array holds
+  i64 first_found;    // see window/some_ranks.cuh
+  const u64* wanted;  // in place of the WantedRanks, if they are many or came from the device
+  Numbers fractions;  // on the device
+  Numbers item_weights;
 };
 
 // For several columns that take several rounds.
@@ -112,32 +116,20 @@ struct Arguments {
 
 inline constexpr int kMostSelected = 16;
 
-union WantedRanks {
-  i64 counts[kMostSelected];
-  f64 fractions[kMostSelected];
+// Counts as i64, or fractions as f64.
+struct WantedRanks {
+  u64 bits[kMostSelected];
 };
 
 // A number for all segments, or an array with one for each.
 struct Parameter {
-  enum Kind : u32 { kI32, kU32, kInteger64, kF16, kBf16, kF32, kF64 };
-
-  const void* array;
+  Numbers numbers;
   u64 value;
-  Kind kind;
 
   // An integer's 64 bits, or those of the nearest f32.
   [[nodiscard]] SEGSORT_DEVICE u64 at(i64 segment) const {
-    if (array == nullptr) return value;
-    if (kind == kF16 || kind == kBf16) {
-      const u16 half = static_cast<const u16*>(array)[segment];
-      return kind == kF16 ? simt::bit_cast<u32>(simt::half_to_float(half)) : u32{half} << 16;
-    }
-    if (kind == kInteger64 || kind == kF64) {
-      const u64 wide = static_cast<const u64*>(array)[segment];
-      return kind == kF64 ? simt::bit_cast<u32>(f32(simt::bit_cast<f64>(wide))) : wide;
-    }
-    const u32 word = static_cast<const u32*>(array)[segment];
-    return kind == kI32 ? u64(i64{i32(word)}) : word;
+    if (numbers.array == nullptr) return value;
+    return numbers.are_floats() ? simt::bit_cast<u32>(f32(numbers.float_at(segment))) : numbers.integer_at(segment);
   }
 };
 

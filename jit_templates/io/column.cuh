@@ -36,20 +36,24 @@ struct Column {
   static SEGSORT_DEVICE Cell<Item> passed_on(Cell<Item> cell) { return cell; }
 };
 
-// The three ways to count an argsort's positions. `where` is a layout or an anchor (io/layout.cuh).
+// The three ways to count an argsort's positions. `where` is a layout or an anchor (io/layout.cuh), and of_first()
+// is the position of a segment's first item.
 struct InArray {
   template <class Where>
   static SEGSORT_DEVICE i64 position(const RowArguments& /*rows*/, const Where& where, int slot, int from) {
     return where.index_in_array(slot, from);
   }
+  static SEGSORT_DEVICE i64 of_first(const RowArguments& /*rows*/, i64 begin) { return begin; }
   static SEGSORT_DEVICE i64 origin(i64 /*segment_begin*/) { return 0; }
 };
 
 struct InRow : InArray {
   template <class Where>
   static SEGSORT_DEVICE i64 position(const RowArguments& rows, const Where& where, int slot, int from) {
-    const i64 index = where.index_in_array(slot, from);
-    return index - rows.row_of(index) * rows.length;
+    return of_first(rows, where.index_in_array(slot, from));
+  }
+  static SEGSORT_DEVICE i64 of_first(const RowArguments& rows, i64 begin) {
+    return begin - rows.row_of(begin) * rows.length;
   }
 };
 
@@ -58,6 +62,7 @@ struct InSegment {
   static SEGSORT_DEVICE i64 position(const RowArguments& /*rows*/, const Where& where, int slot, int from) {
     return where.index_in_segment(slot, from);
   }
+  static SEGSORT_DEVICE i64 of_first(const RowArguments& /*rows*/, i64 /*begin*/) { return 0; }
   static SEGSORT_DEVICE i64 origin(i64 segment_begin) { return segment_begin; }
 };
 

@@ -18,10 +18,11 @@ SEGSORT_DEVICE const char* complaint_about(u32 faults) {
 }
 
 // For a whole warp: reports any lane's faults to the caller's word, or else by stopping the stream.
-SEGSORT_DEVICE void report_faults(const Arguments& args, u32 faults, i64 index) {
+SEGSORT_DEVICE void report_faults(const Arguments& args, u32 faults, i64 index, const char* complaint = nullptr) {
   const u32 faulty = simt::ballot(faults != 0);
   if (faulty == 0) return;
-  if (args.segments.faults == nullptr) simt::fail(lane_index() == lowest_bit(faulty), complaint_about(faults), index);
+  if (args.segments.faults == nullptr)
+    simt::fail(lane_index() == lowest_bit(faulty), complaint != nullptr ? complaint : complaint_about(faults), index);
   if (args.segments.faults != nullptr && faults != 0) simt::atomic_or(args.segments.faults, faults);
 }
 

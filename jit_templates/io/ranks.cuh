@@ -17,11 +17,13 @@ struct Standing {
   Count group;
   Count group_begin;
   Count group_end;
+  bool is_null;
 };
 
-template <RankMethod kMethod, class Result>
+template <RankMethod kMethod, class Result, bool kOmits>
 struct RankOutput {
   static constexpr bool kExist = true;
+  static constexpr bool kOmitsNulls = kOmits;
 
   // The members of a Standing that the method looks at. All but the ordinal need the groups found.
   static constexpr bool kNeedsGroups = kMethod != RankMethod::kOrdinal;
@@ -35,9 +37,10 @@ struct RankOutput {
     return simt::global(static_cast<Stored*>(args.answer.results));
   }
 
-  // Twice a rank is always whole.
+  // Twice a rank is always whole. For a null that is omitted it is 1.
   template <class Count>
   static SEGSORT_DEVICE Count doubled(const Standing<Count>& standing) {
+    if (kOmits && standing.is_null) return 1;
     switch (kMethod) {
       case RankMethod::kOrdinal:
         return 2 * standing.place + 2;
@@ -54,9 +57,26 @@ struct RankOutput {
 
   template <class Count>
   static SEGSORT_DEVICE Stored stored(Count doubled_rank) {
+    if constexpr (kOmits && Result(0.5) > 0) {
+      if (doubled_rank == 1) return Stored(sizeof(Result) == 4 ? 0x7fc00000 : 0x7ff8ULL << 48);
+    }
     if constexpr (kMethod == RankMethod::kAverage) return simt::bit_cast<Stored>(Result(doubled_rank) / 2);
     return simt::bit_cast<Stored>(Result(doubled_rank >> 1));
   }
+};
+
+// The inverse of unique keys is a dense rank through all segments, from 0.
+template <class Result>
+struct InverseOutput {
+  static constexpr bool kExist = true;
+
+  using Stored = Unsigned<sizeof(Result)>;
+
+  static SEGSORT_DEVICE Stored* array(const Arguments& args) {
+    return simt::global(static_cast<Stored*>(args.answer.inverse));
+  }
+  static SEGSORT_DEVICE i64 doubled(i64 group) { return 2 * group + 2; }
+  static SEGSORT_DEVICE Stored stored(i64 doubled_rank) { return Stored((doubled_rank >> 1) - 1); }
 };
 
 }  // namespace segsort

@@ -36,6 +36,11 @@ struct KeyColumn {
             (mask.has_bytes() ? 0xff : 1 << (bit & 7))) != 0;
   }
 
+  SEGSORT_DEVICE bool are_equal(i64 item, i64 other) const {
+    return is_valid(item) == is_valid(other) &&
+           (!is_valid(item) || Encoding::encode((*this)[item]) == Encoding::encode((*this)[other]));
+  }
+
   // An item's share of the joined number.
   template <class Joined>
   SEGSORT_DEVICE Joined bits_at(i64 item) const {
@@ -103,6 +108,12 @@ struct KeyColumns {
         joined |= column.template bits_at<NumberFor<Result>>(item);
     });
     return simt::bit_cast<Result>(Unsigned<sizeof(Result)>(joined));
+  }
+
+  static SEGSORT_DEVICE bool are_equal(const Arguments& args, i64 item, i64 other) {
+    bool are = true;
+    for_each(args, [&](auto column) { are = are && column.are_equal(item, other); });
+    return are;
   }
 
   struct Projection {

@@ -30,6 +30,7 @@ class TileRanks {
     for (int i = 0; i < kItems; ++i) {
       const bool starts_one = simt::has_bit(starts, i);
       standing.place = first + i;
+      standing.is_null = first + i >= length() - nulls_;  // if nulls are last
       standing.group += starts_one ? 1 : 0;
       standing.group_begin = starts_one ? first + i : standing.group_begin;
       standings[i] = standing;

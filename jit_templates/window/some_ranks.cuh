@@ -19,8 +19,11 @@ struct SomeRanks : AllRanks {
   SEGSORT_DEVICE int count() const { return int(args.top_k.k); }
 
   // The i-th that is wanted, among so many keys.
-  SEGSORT_DEVICE Neighbours at(int i, i64 keys) const {
-    return neighbours_of(kMethod, state_at<WantedRanks>(args, kStateOffset), i, keys);
+  SEGSORT_DEVICE Neighbours at(int i, i64 keys) const { return neighbours_of(kMethod, bits_of(i), keys); }
+
+  SEGSORT_DEVICE const WantedRanks& from_host() const { return state_at<WantedRanks>(args, kStateOffset); }
+  SEGSORT_DEVICE u64 bits_of(int i) const {
+    return args.answer.wanted != nullptr ? simt::global(args.answer.wanted)[i] : from_host().bits[i];
   }
 
   // The wanted ranks as runs, which may be empty.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dispatch/in_order.h"
 #include "dispatch/launch.h"
 #include "dispatch/routing.h"
 #include "dispatch/scratch.h"
@@ -48,6 +49,10 @@ void segsort_handle::load(void* stream) const {
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
   const Problem problem = check_counts(spec_, args);
+  if (args.order.kind != SEGSORT_NONE) {
+    const InOrder in_order(spec_, args, problem, nullptr);
+    return in_order.size() + scratch_size(in_order.plain);
+  }
   const std::size_t needed = scratch_size(problem);
   if ((args.flags & SEGSORT_SPEND_SCRATCH) == 0) return needed;
   const Problem quick = quickest(problem);
@@ -69,6 +74,7 @@ std::size_t segsort_handle::scratch_size(const Problem& problem) const {
 
 void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) const {
   Problem problem = check_counts(spec_, args);
+  if (args.order.kind != SEGSORT_NONE && problem.check != Check::kOnly) return dispatch_in_order(args, problem, stream);
   problem.is_in_place = (args.keys_in != nullptr && args.keys_in == args.keys_out) ||
                         (args.values_in != nullptr && args.values_in == args.values_out);
   std::size_t scratch = scratch_size(problem);
@@ -94,6 +100,15 @@ void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) c
     if (args.first_fault != nullptr) *args.first_fault = error.first();
     throw;
   }
+}
+
+void segsort_handle::dispatch_in_order(const segsort_dispatch_args& args, Problem problem, void* stream) const {
+  check_arrays(spec_, args, problem, scratch_size(args));
+  require(args.scratch != nullptr, "scratch is null");
+  const InOrder in_order(spec_, args, problem, args.scratch);
+  copy(in_order.before, stream);
+  dispatch(in_order.plain, stream);
+  copy(in_order.after, stream);
 }
 
 void segsort_handle::copy(std::span<const segsort_copy_args> copies, void* stream) const {

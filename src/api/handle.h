@@ -23,6 +23,7 @@ struct segsort_handle {
 
  private:
   void require_kernels() const;
+  void dispatch_in_order(const segsort_dispatch_args& args, segsort::Problem problem, void* stream) const;
 
   // Enough for whichever binary the device takes.
   [[nodiscard]] std::size_t scratch_size(const segsort::Problem& problem) const;

@@ -72,7 +72,13 @@ Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, cons
           .values = {const_cast<void*>(args.values_in), args.values_out},
           .top_k = {.k = args.k, .k_per_segment = args.k_per_segment, .fills_values = args.value_fill != nullptr},
           .validity = problem.check == Check::kOnly ? ValidityArguments{} : validity_of(args),
-          .answer = {args.results, args.offsets_out, args.weights, outputs_of(spec, args)}};
+          .answer = {.results = args.results,
+                     .offsets = args.offsets_out,
+                     .weights = args.weights,
+                     .inverse = args.inverse,
+                     .outputs = outputs_of(spec, args),
+                     .fractions = numbers_of(args.device_fractions),
+                     .item_weights = numbers_of(args.item_weights)}};
 }
 
 ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type) {
@@ -89,11 +95,20 @@ const void* default_fill(const Type& type) {
   return type.kind == SEGSORT_TIME ? &kNans.back() : &kNans.at(type.kind - SEGSORT_F16);
 }
 
-WantedRanks wanted_of(const Spec& spec, const segsort_dispatch_args& args) {
+Numbers numbers_of(const segsort_array& array) {
+  const Type& type = known_types()[array.kind];
+  const int of_integer = (type.size == 8 ? Numbers::kI64 : Numbers::kI32) + (type.family == Family::kSigned ? 0 : 1);
+  return {array.data, static_cast<Numbers::Kind>(type.family == Family::kFloat ? Numbers::kF16 + type.kind - SEGSORT_F16
+                                                                               : of_integer)};
+}
+
+void copy_wanted(const Spec& spec, const segsort_dispatch_args& args, i64 first, Argument& argument) {
+  const void* given = args.ranks != nullptr ? static_cast<const void*>(args.ranks) : args.fractions;
   WantedRanks wanted{};
-  const void* given = spec.method == SEGSORT_SELECT_RANKS ? static_cast<const void*>(args.ranks) : args.fractions;
-  if (args.k > 0) std::memcpy(&wanted, given, args.k * sizeof(i64));
-  return wanted;
+  if (given != nullptr)
+    std::memcpy(&wanted, static_cast<const u64*>(given) + first,
+                std::min<i64>(args.k - first, kMostSelected) * sizeof(u64));
+  std::memcpy(state_in(argument, StateLayout(spec).wanted), &wanted, sizeof(wanted));
 }
 
 void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument) {
@@ -114,8 +129,7 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
 
   if (spec.is(Algorithm::kSelect)) {
     std::memcpy(at(layout.fill), default_fill(spec.fill()), spec.fill().size);
-    const WantedRanks wanted = wanted_of(spec, args);
-    std::memcpy(at(layout.wanted), &wanted, sizeof(wanted));
+    copy_wanted(spec, args, 0, argument);
   }
   if (spec.is(Algorithm::kTopP)) {
     const SamplingArguments sampling = sampling_of(args);

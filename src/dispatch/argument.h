@@ -18,7 +18,7 @@ struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
 Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem);
 
 ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type);
-WantedRanks wanted_of(const Spec& spec, const segsort_dispatch_args& args);
+Numbers numbers_of(const segsort_array& array);
 
 // Of a selection: the quiet NaN with no sign and no payload, a time's NaN, or zeros.
 const void* default_fill(const Type& type);
@@ -27,5 +27,8 @@ const void* default_fill(const Type& type);
 void copy_states_of_bounds(const Spec& spec, const segsort_dispatch_args& args, Argument& argument);
 
 void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& argument);
+
+// The host's wanted ranks from this one on, as many as fit.
+void copy_wanted(const Spec& spec, const segsort_dispatch_args& args, i64 first, Argument& argument);
 
 }  // namespace segsort

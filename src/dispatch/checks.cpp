@@ -39,7 +39,9 @@ void check_results_fit(const Spec& spec, const Problem& problem) {
   if (spec.result.size != 4 || spec.interpolates()) return;
   const i64 most = (i64{1} << (spec.result.family == Family::kSigned ? 31 : 32)) - 1;
   const bool ranks = spec.is(Algorithm::kRank);
-  const i64 largest = ranks ? problem.longest : problem.items;
+  const i64 largest = ranks || spec.is(Algorithm::kGroup) ? problem.longest
+                      : spec.has_k()                      ? problem.segments * problem.k
+                                                          : problem.items;
   require(largest <= most, "{} up to {} might not fit result, {}: use a wider type", ranks ? "ranks" : "offsets",
           largest, spec.result.name);
 }
@@ -69,18 +71,24 @@ void refuse_unused_fields(const Spec& spec, const segsort_dispatch_args& args) {
                 "the handle was not built for SEGSORT_TOP_K, SEGSORT_SELECT or SEGSORT_UNIQUE");
   refuse_unless(has_flag(args, SEGSORT_CHECK_FIRST | SEGSORT_CHECK_ONLY), args.first_fault != nullptr, "first_fault",
                 "flags asks for no check");
-  refuse_unless(spec.result.exists(), args.results != nullptr, "results", "the handle was built with no result");
+  const bool has_only_offsets = spec.is(Algorithm::kTopK) || spec.is(Algorithm::kGroup);
+  refuse_unless(spec.result.exists() && !has_only_offsets, args.results != nullptr, "results",
+                "the handle was built with no result, or one for offsets alone");
+  refuse_unless(spec.has(SEGSORT_BUILD_INVERSE), args.inverse != nullptr, "inverse",
+                "the handle was not built with SEGSORT_BUILD_INVERSE");
+  refuse_unless(!spec.has_found || !spec.packs(), args.mask_out != nullptr, "mask_out",
+                "a top-k that packs has no nulls");
   refuse_unless(spec.interpolates() && spec.value.exists(), args.weights != nullptr, "weights",
                 "the handle was not built to interpolate with an index");
-  refuse_unless(spec.is(Algorithm::kUnique), args.offsets_out != nullptr, "offsets_out",
-                "the handle was not built for SEGSORT_UNIQUE");
+  refuse_unless(spec.packs() || spec.is(Algorithm::kGroup), args.offsets_out != nullptr, "offsets_out",
+                "the handle was not built for SEGSORT_UNIQUE, SEGSORT_GROUP or a top-k that packs");
   refuse_unless(!spec.is(Algorithm::kRank), args.mask_out != nullptr, "mask_out", "ranks stay in their items' places");
   constexpr std::string_view kNoNulls = "the handle was built with no null_order";
   refuse_unless(spec.nullable(), args.masks != nullptr, "masks", kNoNulls);
   refuse_unless(spec.nullable(), args.num_masks != 0, "num_masks", kNoNulls);
   refuse_unless(spec.nullable(), args.mask_out != nullptr, "mask_out", kNoNulls);
-  refuse_unless(spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT, args.null_counts != nullptr, "null_counts",
-                kNoNulls);
+  refuse_unless(spec.nullable() || (spec.nan_order == SEGSORT_NAN_OMIT && !spec.has_found), args.null_counts != nullptr,
+                "null_counts", kNoNulls);
   refuse_unless(spec.order_operator().exists(), args.op_state != nullptr, "op_state",
                 "the handle was built with no less or project");
 }
@@ -103,10 +111,18 @@ void check_states(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_k(const Spec& spec, const segsort_dispatch_args& args) {
-  refuse_unless(spec.has_k(), args.k != 0, "k", "the handle was not built for SEGSORT_TOP_K or SEGSORT_SELECT");
+  const bool groups = spec.is(Algorithm::kGroup);
+  refuse_unless(spec.has_k() || groups, args.k != 0, "k",
+                "the handle was not built for SEGSORT_TOP_K, SEGSORT_SELECT or SEGSORT_GROUP");
   check_count(args.k, "k");
-  if (spec.is(Algorithm::kSelect) && args.k > kMostSelected)
-    fail(SEGSORT_ERROR_UNSUPPORTED, "k is {}; the limit for SEGSORT_SELECT is {}", args.k, kMostSelected);
+  const auto limit = [&](bool applies, i64 most, std::string_view build) {
+    if (applies && args.k > most)
+      fail(SEGSORT_ERROR_UNSUPPORTED, "k is {}; the limit for {} is {}", args.k, build, most);
+  };
+  limit(spec.answer() == Answer::kQuantiles, kMostSelected, "SEGSORT_SELECT with no SEGSORT_BUILD_MANY_RANKS");
+  limit(spec.is(Algorithm::kSelect), i64{1} << 24, "SEGSORT_SELECT");
+  limit(spec.has(SEGSORT_BUILD_FEW_GROUPS), SEGSORT_MAX_FEW_GROUPS, "SEGSORT_BUILD_FEW_GROUPS");
+  limit(groups, UINT32_MAX - 1, "SEGSORT_GROUP");
   if (args.k > 0 && args.num_segments > kMostItems / args.k) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
          args.k, kMostItems);
@@ -114,7 +130,7 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
-  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_KEEP_UNUSED - 1;
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_GROUP_THE_REST - 1;
   require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
   const auto refuse = [&](bool applies, std::uint32_t flag, std::string_view name, std::string_view reason) {
     refuse_unless(applies, has_flag(args, flag), name, reason);
@@ -122,9 +138,10 @@ void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
   refuse((spec.offset.exists() || spec.length.exists()) && spec.is(Algorithm::kSort), SEGSORT_COPY_GAPS,
          "SEGSORT_COPY_GAPS", "it is for a sort with offsets or lengths");
   refuse(spec.offset.exists(), SEGSORT_DISJOINT, "SEGSORT_DISJOINT", "the handle was built with no offsets");
-  refuse(spec.is(Algorithm::kTopK) && spec.writes_keys, SEGSORT_FILL_NULLS, "SEGSORT_FILL_NULLS",
-         "it is for a top-k that writes keys");
+  refuse(spec.is(Algorithm::kTopK) && spec.writes_keys && !spec.has_found, SEGSORT_FILL_NULLS, "SEGSORT_FILL_NULLS",
+         "it is for a top-k that writes keys, and keeps nulls");
   refuse(has_flag(args, SEGSORT_FILL_NULLS), SEGSORT_KEEP_UNUSED, "SEGSORT_KEEP_UNUSED", "it needs SEGSORT_FILL_NULLS");
+  refuse(spec.is(Algorithm::kGroup), SEGSORT_GROUP_THE_REST, "SEGSORT_GROUP_THE_REST", "it is for SEGSORT_GROUP");
   require(args.reserved == 0 && args.reserved_too == 0, "reserved is {}, and must be 0",
           args.reserved | args.reserved_too);
 }
@@ -142,9 +159,34 @@ void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
       fail(SEGSORT_ERROR_UNSUPPORTED, "{} is {}; the limit for {} rows is {}", field, stride, args.num_segments, most);
   };
   check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, "SEGSORT_BROADCAST_KEYS",
-        !spec.key_reader.exists() && spec.columns.empty());
+        !spec.key_reader.exists() && spec.columns.empty() && !spec.is(Algorithm::kGroup));
   check("values_stride", args.values_stride, SEGSORT_BROADCAST_VALUES, "SEGSORT_BROADCAST_VALUES",
         spec.reads_values() && !spec.value_reader.exists());
+}
+
+// Returns whether it is there.
+bool check_kind(const segsort_array& array, std::string_view field, bool takes_floats, bool takes_integers) {
+  require(array.reserved == 0, "{}.reserved must be 0", field);
+  require(array.kind != SEGSORT_NONE || array.data == nullptr, "{} is set, and its kind is not", field);
+  if (array.kind == SEGSORT_NONE) return false;
+  const Type type = array.kind < known_types().size() ? known_types()[array.kind] : Type{};
+  require(type.family == Family::kFloat ? takes_floats : takes_integers && type.is_index(),
+          "{} has the kind {}, which it cannot have", field, array.kind);
+  return true;
+}
+
+void check_further_arrays(const Spec& spec, const segsort_dispatch_args& args) {
+  refuse_unless(spec.is(Algorithm::kSelect) && spec.method != SEGSORT_SELECT_RANKS,
+                check_kind(args.device_fractions, "device_fractions", true, false), "device_fractions",
+                "the handle was not built for quantiles");
+  require(check_kind(args.item_weights, "item_weights", true, true) == spec.has(SEGSORT_BUILD_WEIGHTED) ||
+              has_flag(args, SEGSORT_CHECK_ONLY),
+          "item_weights and SEGSORT_BUILD_WEIGHTED must be set together");
+  if (!check_kind(args.order, "order", false, true)) return;
+  refuse_unless(spec.offset.exists() && !spec.key_reader.exists() && !spec.value_reader.exists(), true, "order",
+                "it needs offsets, and items in arrays");
+  require(!spec.packs() || spec.index != SEGSORT_INDEX_IN_ROW || args.num_rows <= 1,
+          "with order, packed results of several rows need positions in the array");
 }
 
 void check_bit_offset(const segsort_mask& mask, std::string_view array, std::size_t index, std::string_view member) {
@@ -172,8 +214,11 @@ void check_wanted(const Spec& spec, const segsort_dispatch_args& args) {
   refuse_unless(takes_ranks, args.ranks != nullptr, "ranks", "the handle was not built for SEGSORT_SELECT_RANKS");
   refuse_unless(takes_fractions, args.fractions != nullptr, "fractions", "the handle was not built for quantiles");
   require(!takes_ranks || args.k == 0 || args.ranks != nullptr, "ranks is null, and k is {}", args.k);
-  require(!takes_fractions || args.k == 0 || args.fractions != nullptr, "fractions is null, and k is {}", args.k);
-  for (i64 i = 0; takes_fractions && i < args.k; ++i) {
+  const bool are_on_device = args.device_fractions.kind != SEGSORT_NONE;
+  refuse_unless(!are_on_device, args.fractions != nullptr, "fractions", "they are in device_fractions");
+  require(!takes_fractions || args.k == 0 || args.fractions != nullptr || are_on_device,
+          "fractions is null, and k is {}", args.k);
+  for (i64 i = 0; args.fractions != nullptr && i < args.k; ++i) {
     require(args.fractions[i] >= 0 && args.fractions[i] <= 1, "fractions[{}] is {}; it must be from 0 to 1", i,
             args.fractions[i]);
   }
@@ -198,7 +243,7 @@ void check_columns(const Spec& spec, const segsort_dispatch_args& args) {
     refuse(spec.writes_keys, column.mask_out, "mask_out", kNoKeys);
     refuse(spec.columns[i].nullable(), column.mask.bits, "mask", kNoNulls);
     refuse(spec.columns[i].nullable(), column.mask_out, "mask_out", kNoNulls);
-    refuse(!spec.is(Algorithm::kSort), column.fill, "fill", "the handle was built for SEGSORT_SORT");
+    refuse(spec.has_k() || spec.packs(), column.fill, "fill", "the handle was built for SEGSORT_SORT or SEGSORT_RANK");
     require((column.fill != nullptr) == has_fill(args), "columns[0].fill and columns[{}].fill must be set together", i);
     check_bit_offset(column.mask, "columns", i, ".mask");
   }
@@ -220,13 +265,13 @@ void check_rows_of_top_p(const Spec& spec, const segsort_dispatch_args& args, co
 
 Check check_asked_for(const Spec& spec, const segsort_dispatch_args& args) {
   if (has_flag(args, SEGSORT_CHECK_ONLY)) return Check::kOnly;
-  const bool has_bounds = spec.offset.exists() || spec.length.exists();
+  const bool has_bounds = spec.offset.exists() || spec.length.exists() || spec.is(Algorithm::kGroup);
   return has_bounds && has_flag(args, SEGSORT_CHECK_FIRST) ? Check::kFirst : Check::kNone;
 }
 
 // With no items to write, a segment can still be out of range.
 bool may_have_faults(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
-  if (problem.bounds.form == bounds::Form::kIds) return args.num_items > 0;
+  if (problem.bounds.form == bounds::Form::kIds || spec.is(Algorithm::kGroup)) return args.num_items > 0;
   const bool has_offsets = args.begin_offsets != nullptr || args.bounds != nullptr || spec.offset_reader.exists();
   return problem.segments > 0 && (has_offsets || args.lengths != nullptr || spec.length_reader.exists());
 }
@@ -253,10 +298,11 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
                 "the handle was built with no offsets");
   refuse_unless(!spec.offset.exists(), args.segment_length != 0, "segment_length", "the handle was built with offsets");
   check_count(args.max_unique, "max_unique");
-  refuse_unless(spec.is(Algorithm::kUnique), args.max_unique != 0, "max_unique",
-                "the handle was not built for SEGSORT_UNIQUE");
+  refuse_unless(spec.packs(), args.max_unique != 0, "max_unique",
+                "the handle was not built for SEGSORT_UNIQUE or a top-k that packs");
   check_k(spec, args);
   check_flags(spec, args);
+  check_further_arrays(spec, args);
 
   const GivenBounds bounds = bounds_of(spec, args);
   Problem problem{args.num_items, args.num_segments,    bounds.row_length,
@@ -280,6 +326,13 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   problem.bounds = bounds;
   problem.check = check_asked_for(spec, args);
   problem.masks = {.packs = args.byte_masks != 0 && spec.nullable(), .outputs = outputs_of(spec, args)};
+  problem.packs = spec.packs();
+  if (spec.is(Algorithm::kSelect) && (args.k > kMostSelected || args.device_fractions.kind != SEGSORT_NONE))
+    problem.batches_of_ranks = args.device_fractions.kind != SEGSORT_NONE ? 1 : ceil_div<i64>(args.k, kMostSelected);
+  if (spec.is(Algorithm::kGroup)) {
+    problem.id_size = spec.key.size;
+    problem.offsets_of_groups = args.k + (has_flag(args, SEGSORT_GROUP_THE_REST) ? 2 : 1);
+  }
   check_positions_fit(spec, problem);
   check_results_fit(spec, problem);
   return problem;
@@ -298,10 +351,10 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, Problem& 
     if (fills_unused(args) && !all_outputs_get_items(spec, args, problem))
       problem.items_to_fill = outputs_of(spec, args);
   }
-  const bool fills = has_fill(args) || spec.is(Algorithm::kSelect) || spec.is(Algorithm::kTopP);
+  const bool fills = has_fill(args) || spec.is(Algorithm::kSelect) || spec.algorithm >= Algorithm::kTopP;
   const bool writes_items = (problem.items > 0 || fills) && (!spec.has_k() || problem.k > 0);
   const bool sorts = problem.segments > 0 && (writes_items || args.null_counts != nullptr);
-  const bool writes = sorts || problem.items_with_gaps > 0 || spec.is(Algorithm::kUnique) ||
+  const bool writes = sorts || problem.items_with_gaps > 0 || spec.packs() ||
                       (problem.masks.starts_output && problem.masks.outputs > 0);
   if (!may_have_faults(spec, args, problem) && (!writes || problem.check == Check::kOnly)) return false;
 

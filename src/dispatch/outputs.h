@@ -8,12 +8,12 @@ namespace segsort {
 
 // The items that each array holds.
 inline i64 outputs_of(const Spec& spec, const segsort_dispatch_args& args) {
-  return spec.has_k() ? args.num_segments * args.k : args.max_unique > 0 ? args.max_unique : args.num_items;
+  return args.max_unique > 0 ? args.max_unique : spec.has_k() ? args.num_segments * args.k : args.num_items;
 }
 
 // As far as the host can tell.
 inline bool all_outputs_get_items(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem) {
-  if (!problem.has_one_length() || spec.is(Algorithm::kUnique)) return false;
+  if (!problem.has_one_length() || spec.packs() || spec.has_found) return false;
   return spec.has_k() ? !spec.k_per_segment.exists() && problem.k <= problem.longest : problem.items == args.num_items;
 }
 

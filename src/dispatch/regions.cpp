@@ -53,6 +53,10 @@ class Regions {
     add({field, address(pointer), size(count, type)}, type, skipped, {});
   }
 
+  void input(const Field& field, const segsort_array& array, i64 count) {
+    input(field, array.data, count, known_types()[array.kind]);
+  }
+
   void output(const Field& field, const void* pointer, i64 count, const Type& type, std::string_view input = {}) {
     add({field, address(pointer), size(count, type), input}, type, 0, std::span(regions_).first(count_));
   }
@@ -99,7 +103,7 @@ class Regions {
     regions_.at(count_++) = region;
   }
 
-  std::array<Region, 12 + 4 * SEGSORT_MAX_COLUMNS> regions_;
+  std::array<Region, 16 + 4 * SEGSORT_MAX_COLUMNS> regions_;
   std::size_t count_ = 0;
 };
 
@@ -131,8 +135,10 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
                    std::size_t scratch_needed) {
   Regions regions;
   add_bounds(regions, spec, args, problem.bounds);
-  if (problem.check == Check::kOnly)
+  if (problem.check == Check::kOnly) {
+    if (spec.is(Algorithm::kGroup)) regions.input("keys_in", args.keys_in, args.num_items, spec.key);
     return regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
+  }
 
   const auto has_bytes = [&](std::size_t mask) { return (args.byte_masks >> mask & 1) != 0; };
   const bool writes_bytes = has_flag(args, SEGSORT_BYTE_MASK_OUT);
@@ -163,6 +169,9 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     regions.input({"columns", i, "keys_in"}, column.keys_in, items, spec.columns[i].type);
     if (column.mask.bits != nullptr) regions.mask({"columns", i, "mask.bits"}, column.mask, items, has_bytes(i));
   }
+  regions.input("order", args.order, problem.bounds.are_shared ? problem.bounds.row_length : items);
+  regions.input("device_fractions", args.device_fractions, args.k);
+  regions.input("item_weights", args.item_weights, items);
   if (args.sampling != nullptr) add_sampling(regions, *args.sampling, segments);
 
   const i64 outputs = outputs_of(spec, args);
@@ -171,9 +180,11 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     regions.mask_out({"columns", i, "mask_out"}, args.columns[i].mask_out, outputs, writes_bytes);
   }
   if (spec.writes_keys && spec.columns.empty()) regions.output("keys_out", args.keys_out, outputs, spec.key, keys_in);
-  if (spec.is(Algorithm::kUnique)) {
+  if (spec.has(SEGSORT_BUILD_INVERSE)) regions.output("inverse", args.inverse, items, spec.result);
+  if (spec.packs() || spec.is(Algorithm::kGroup)) {
     regions.optional_output("results", args.results, outputs, spec.result);
-    regions.output("offsets_out", args.offsets_out, segments + 1, spec.result);
+    regions.output("offsets_out", args.offsets_out, spec.packs() ? segments + 1 : segments * problem.offsets_of_groups,
+                   spec.result);
   } else {
     regions.output("results", args.results, outputs, spec.result);
   }

@@ -23,6 +23,9 @@ class Router {
     if (problem_.check == Check::kOnly) return;
     add_preparation();
 
+    phase_ = Phase::kListRanks;
+    if (problem_.batches_of_ranks > 0) add(kQuantilesPass);
+
     phase_ = Phase::kSort;
     if (traits_.top_p != TopP::kNo) return add_top_p();
     route_.has_sorted_copy = traits_.answer != Answer::kNone && (!traits_.ranks_on_chip() || route_.has_long());
@@ -51,6 +54,11 @@ class Router {
   Stage& add(const Pass& pass) { return add(pass, {0, problem_.longest}); }
 
   void add_bounds() {
+    if (traits_.answer == Answer::kGroups) {
+      route_.needs_scratch = true;
+      if (problem_.check != Check::kNone) add(kGroupsPass);
+      return;
+    }
     const bool is_needed = problem_.bounds.form != bounds::Form::kReadable || searches_overlaps(route_) ||
                            route_.has_windows_as_pieces() || problem_.check != Check::kNone;
     if (is_needed) add(kBoundsPass);
@@ -162,10 +170,13 @@ class Router {
   void add_answer() {
     const Answer answer = traits_.answer;
     const Lengths lengths{traits_.ranks_on_chip() ? classes_.pieced : 0, problem_.longest};
-    if (answer != Answer::kQuantiles && !traits_.top_k && problem_.k == 0) add(kPackPass, lengths);
-    if (answer == Answer::kRanks || answer == Answer::kUnique) add(kTiesPass, lengths);
-    if (answer == Answer::kRanks && route_.has_long()) add(kPlacePass, lengths);
-    if (answer == Answer::kQuantiles) add(kQuantilesPass);
+    if (traits_.packs() && (answer != Answer::kColumns || problem_.k == 0)) add(kPackPass, lengths);
+    if (traits_.finds_ties()) add(kTiesPass, lengths);
+    if (traits_.numbers_items() && route_.has_long()) add(kPlacePass, lengths);
+    if (answer == Answer::kWeightedQuantiles) add(kCumulatePass);
+    if (traits_.gives_quantiles()) add(kQuantilesPass);
+    if (answer == Answer::kGroups) add(kGroupsPass);
+    if (answer == Answer::kFound) add(kFoundPass);
     if (answer == Answer::kColumns) add(kGatherPass);
   }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "dispatch/argument.h"
 #include "spec/error.h"
 
 namespace segsort {
@@ -12,21 +13,16 @@ constexpr segsort_sampling kDefaults{};
 
 bool is_real(int name) { return name < kTopK; }
 
-Parameter::Kind kind_of(const Type& type) {
-  if (type.family == Family::kFloat) return static_cast<Parameter::Kind>(Parameter::kF16 + type.kind - SEGSORT_F16);
-  return type.size == 8 ? Parameter::kInteger64 : type.kind == SEGSORT_I32 ? Parameter::kI32 : Parameter::kU32;
-}
-
 // A number on the host may have any alignment.
 Parameter parameter_of(const segsort_parameter& given, int name) {
   const f64 otherwise = kParameterFields.at(name).otherwise;
   if (given.kind == SEGSORT_NONE)
     return {.value = is_real(name) ? simt::bit_cast<u32>(static_cast<f32>(otherwise)) : static_cast<u64>(otherwise)};
   const Type& type = known_types()[given.kind];
-  if (given.per_segment != 0) return {.array = given.data, .kind = kind_of(type)};
+  if (given.per_segment != 0) return {numbers_of({given.data, given.kind})};
   alignas(u64) std::array<std::byte, sizeof(u64)> bytes{};
   std::memcpy(bytes.data(), given.data, type.size);
-  return {.value = Parameter{.array = bytes.data(), .kind = kind_of(type)}.at(0)};
+  return {.value = Parameter{numbers_of({bytes.data(), given.kind})}.at(0)};
 }
 
 void check_parameter(const segsort_parameter& given, int name) {

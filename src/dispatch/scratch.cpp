@@ -38,8 +38,9 @@ void Scratch::carve_sorted_copy(Arena& arena) {
     items = first_found_ + problem.segments * (2 * problem.k + 1);
   }
   void* const keys = arena.take_bytes(binary_.writes_keys ? items * traits.key.size : 0);
-  sorted_copies_[0] = {keys, arena.take_bytes(items * traits.value.size)};
+  sorted_copies_[0] = {keys, arena.take_bytes(traits.answer == Answer::kGroups ? 0 : items * traits.value.size)};
   sorted_copies_[1] = {keys, arena.take_bytes(traits.rounds > 1 ? items * traits.value.size : 0)};
+  if (problem.batches_of_ranks > 0) wanted_ = arena.take<u64>(problem.k);
   if (traits.nullable) null_counts_ = arena.take<i64>(problem.segments);
 }
 
@@ -64,10 +65,13 @@ void Scratch::redirect(Arguments& args, const Stage& stage, int round) const {
   const int turn = (route_.traits.rounds - 1 - round) % 2;  // the last round writes the first copy
   args.round = {round, round > 0 ? sorted_copies_.at(1 - turn).values : nullptr};
   args.answer.first_found = first_found_;
+  args.answer.wanted = wanted_;
   if (args.validity.null_counts == nullptr) args.validity.null_counts = null_counts_;
 
   if (stage.target != Holder::kCaller) args.validity.mask_out = nullptr;
-  if (stage.target == Holder::kSortedCopy) put(kOutput, sorted_copies_.at(turn));
+  Items sorted = sorted_copies_.at(turn);
+  if (route_.traits.answer == Answer::kGroups) sorted.values = args.values[kOutput];  // they are the caller's order
+  if (stage.target == Holder::kSortedCopy) put(kOutput, sorted);
   if (stage.target == Holder::kRanking) args.values[kOutput] = params_.reorder.ranked;
 
   // Answers read the sorted copy as the spare.

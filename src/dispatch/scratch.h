@@ -42,6 +42,7 @@ class Scratch {
   std::array<Items, 2> sorted_copies_;  // rounds take turns with them
   i64* null_counts_ = nullptr;
   i64 first_found_ = 0;
+  u64* wanted_ = nullptr;
   Items spare_;
   Items ring_;
   Items second_spare_;  // null where the target serves

@@ -26,8 +26,11 @@ void move_unit(const Copy& copy, Offsets at) {
   bool has_source = copy.source != Source::kFill;
   if (copy.position_size != 0) {
     const u64 position = Integers{copy.positions, copy.position_size, false}.bits(at.positions);
-    has_source = has_source && position < static_cast<u64>(copy.num_positions);
-    if (has_source) at.from += static_cast<i64>(position) * copy.stride_of_position;
+    const bool is_valid = position < static_cast<u64>(copy.num_positions);
+    if (!is_valid && copy.target == Target::kPositions) return;
+    has_source = has_source && is_valid;
+    if (is_valid)
+      (copy.target == Target::kPositions ? at.to : at.from) += static_cast<i64>(position) * copy.stride_of_position;
   }
   if (!has_source && !copy.fills) return;
 
@@ -44,7 +47,7 @@ void move_unit(const Copy& copy, Offsets at) {
 
   if (copy.target == Target::kBits) {
     if (unit[0] != 0) static_cast<u32*>(copy.to)[at.to / 32] |= 1U << at.to % 32;
-  } else if (copy.target == Target::kElements || unit[0] == 0) {
+  } else if (copy.target != Target::kZeros || unit[0] == 0) {
     store(copy.to, at.to, size, unit.data());
   }
 }

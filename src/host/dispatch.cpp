@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cfenv>
+#include <cmath>
 
 #include "dispatch/argument.h"
 #include "dispatch/routing.h"
+#include "host/group.h"
 #include "host/numbers.h"
-#include "host/order.h"
+#include "host/select.h"
 #include "host/top_p.h"
 #include "passes/fault.h"
 #include "passes/passes.h"
-#include "window/neighbours.h"
 
 namespace segsort::host {
 namespace {
@@ -46,22 +47,20 @@ class Algorithms {
       const Segment segment = segments[index];
       if (spec_.is(Algorithm::kSort)) items_.move(segment, order_.sort(segment), segment.begin);
       if (spec_.is(Algorithm::kTopK)) top_k(segment);
-      if (spec_.is(Algorithm::kSelect)) select(segment);
+      if (spec_.is(Algorithm::kSelect)) selector_.select(segment);
       if (spec_.is(Algorithm::kRank)) rank(segment);
       if (spec_.is(Algorithm::kUnique)) unique(segment);
-      if (spec_.is(Algorithm::kTopP)) top_p(spec_, given_, items_.columns()[0], segment);
-      if (given_.null_counts != nullptr) given_.null_counts[index] = left_out();
+      if (spec_.is(Algorithm::kTopP)) top_p(spec_, given_, items_, segment);
+      if (given_.null_counts != nullptr)
+        given_.null_counts[index] = spec_.has_found ? order_.counts().nulls : order_.counts().left_out(spec_);
+      write_number(given_.offsets_out, index + 1, spec_.result, static_cast<f64>(packed_));
     }
-    if (!spec_.is(Algorithm::kUnique)) return;
-    items_.fill(groups_, problem_.items_to_fill);
-    for (i64 i = groups_; i < problem_.items_to_fill; ++i) write_number(given_.results, i, spec_.result, 0);
+    if (!spec_.packs()) return;
+    items_.fill(packed_, problem_.items_to_fill);
+    for (i64 i = packed_; i < problem_.items_to_fill; ++i) write_number(given_.results, i, spec_.result, 0);
   }
 
  private:
-  [[nodiscard]] i64 left_out() const {
-    return order_.counts().nulls + (spec_.nan_order == SEGSORT_NAN_OMIT ? order_.counts().nans : 0);
-  }
-
   [[nodiscard]] i64 k_of(i64 segment) const {
     const Type& type = spec_.k_per_segment;
     if (!type.exists() || given_.k == 0) return given_.k;
@@ -71,61 +70,21 @@ class Algorithms {
   }
 
   void top_k(const Segment& segment) {
-    const std::span<Entry> best =
+    std::span<Entry> best =
         order_.sort_first(segment, segment.length == 0 ? 0 : std::min(segment.length, k_of(segment.index)));
+    if (spec_.has_found)
+      best = best.first(std::min<i64>(std::ssize(best), segment.length - order_.counts().left_out(spec_)));
     if (spec_.by_position) std::ranges::sort(best, {}, &Entry::position);
+    if (spec_.packs()) return pack(segment, best);
     const i64 first = segment.index * given_.k;
     items_.move(segment, best, first);
     if (problem_.items_to_fill > 0) items_.fill(first + std::ssize(best), first + given_.k);
   }
 
-  // What is left out comes last in the order, and so do NaNs that propagate.
-  void select(const Segment& segment) {
-    const std::span<const Entry> entries = order_.load(segment);
-    const i64 keys = segment.length - left_out();
-    const bool gives_nan = spec_.nan_order == SEGSORT_NAN_PROPAGATE && order_.counts().nans > 0;
-    const auto neighbours = [&](int i) {
-      const Neighbours found = neighbours_of(static_cast<SelectMethod>(spec_.method), wanted_, i, keys);
-      return gives_nan && found.low >= 0 ? Neighbours{keys - 1} : found;
-    };
-    ranks_.clear();
-    for (int i = 0; i < given_.k; ++i) {
-      if (const Neighbours found = neighbours(i); found.low >= 0) ranks_.insert(ranks_.end(), {found.low, found.high});
-    }
-    std::ranges::sort(ranks_);
-    order_.place({ranks_.begin(), std::unique(ranks_.begin(), ranks_.end())});
-
-    for (int i = 0; i < given_.k; ++i) {
-      const i64 output = segment.index * given_.k + i;
-      if (const Neighbours found = neighbours(i); spec_.interpolates()) {
-        interpolate(segment, entries, found, output);
-      } else if (found.low < 0) {
-        items_.fill(output, output + 1);
-      } else {
-        items_.move(segment, entries.subspan(found.low, 1), output);
-      }
-    }
-  }
-
-  void interpolate(const Segment& segment, std::span<const Entry> entries, const Neighbours& ranks, i64 output) {
-    bool has_slope = false;
-    items_.mark(output, ranks.low >= 0);
-    if (ranks.low < 0) {
-      store(given_.results, output, spec_.result.size,
-            given_.fill != nullptr ? given_.fill : default_fill(spec_.result));
-      items_.fill_values(2 * output, 2 * output + 2);
-    } else {
-      const std::array both{entries[ranks.low], entries[ranks.high]};
-      const std::byte* const keys = items_.columns()[0].keys.start_of(segment);
-      const f64 lower = number_at(keys, both[0].position, spec_.key);
-      const f64 higher = number_at(keys, both[1].position, spec_.key);
-      write_number(given_.results, output, spec_.result, quantiles::interpolate(lower, higher, ranks.weight));
-      items_.move_values(segment, both, 2 * output);
-      has_slope = quantiles::is_finite(lower) && quantiles::is_finite(higher);
-    }
-    const Type& weight = known_types()[spec_.result.size == 8 ? SEGSORT_F64 : SEGSORT_F32];
-    write_number(given_.weights, 2 * output, weight, has_slope ? 1 - ranks.weight : 0);
-    write_number(given_.weights, 2 * output + 1, weight, has_slope ? ranks.weight : 0);
+  void pack(const Segment& segment, std::span<const Entry> entries) {
+    items_.move(segment, entries.first(std::clamp<i64>(problem_.masks.outputs - packed_, 0, std::ssize(entries))),
+                packed_);
+    packed_ += std::ssize(entries);
   }
 
   // Calls visit(the entries of a group of equal keys), for each in the order of the sort.
@@ -147,20 +106,23 @@ class Algorithms {
       ++dense;
       for (const Entry& entry : group) {
         const std::array by_method{++ordinal, least, most, dense, (least + most) / 2};
-        write_number(given_.results, segment.begin + entry.position, spec_.result, by_method.at(spec_.method));
+        const bool is_omitted = spec_.nan_order == SEGSORT_NAN_OMIT &&
+                                ordinal > static_cast<f64>(segment.length - order_.counts().left_out(spec_));
+        const f64 none = spec_.result.has_nans() ? NAN : 0;
+        write_number(given_.results, segment.begin + entry.position, spec_.result,
+                     is_omitted ? none : by_method.at(spec_.method));
       }
     });
   }
 
   void unique(const Segment& segment) {
     for_each_group(segment, [&](std::span<const Entry> group) {
-      if (groups_ < problem_.masks.outputs) {
-        items_.move(segment, group.first(1), groups_);
-        write_number(given_.results, groups_, spec_.result, static_cast<f64>(group.size()));
-      }
-      ++groups_;
+      if (packed_ < problem_.masks.outputs)
+        write_number(given_.results, packed_, spec_.result, static_cast<f64>(group.size()));
+      for (const Entry& entry : group.first(given_.inverse != nullptr ? group.size() : 0))
+        store(given_.inverse, segment.begin + entry.position, spec_.result.size, &packed_);
+      pack(segment, group.first(1));
     });
-    write_number(given_.offsets_out, segment.index + 1, spec_.result, static_cast<f64>(groups_));
   }
 
   const Spec& spec_;
@@ -168,9 +130,8 @@ class Algorithms {
   const Problem& problem_;
   Items items_;
   Order order_{Encoder(items_.columns(), spec_.bit_range)};
-  const WantedRanks wanted_ = spec_.is(Algorithm::kSelect) ? wanted_of(spec_, given_) : WantedRanks{};
-  std::vector<i64> ranks_;
-  i64 groups_ = 0;  // of unique keys, so far
+  Selector selector_{spec_, given_, items_, order_};
+  i64 packed_ = 0;  // outputs, so far
 };
 
 }  // namespace
@@ -180,12 +141,16 @@ void dispatch(const Spec& spec, const segsort_dispatch_args& args, const Problem
   const auto on_model = [&](auto use) { return use(route_for(empty_binary(spec, kModel), problem)); };
   const Segments segments(problem, arguments.segments,
                           problem.bounds.may_overlap ? on_model(longest_window) : kMostItems);
-  if (segments.faults() != 0) {
+  const auto report = [&](const bounds::Report& first, u32 faults) {
     if (problem.check != Check::kNone || args.faults == nullptr)
-      on_model([&](const Route& route) { throw FaultySegments(route, segments.first_fault()); });
-    *args.faults |= segments.faults();
-  }
+      on_model([&](const Route& route) { throw FaultySegments(route, first); });
+    *args.faults |= faults;
+  };
+  if (segments.faults() != 0) report(segments.first_fault(), segments.faults());
+  if (const auto id = spec.is(Algorithm::kGroup) ? first_faulty_id(spec, args, problem) : std::nullopt)
+    report(*id, kFaultIdOutOfRange);
   if (problem.check == Check::kOnly) return;
+  if (spec.is(Algorithm::kGroup)) return group(spec, args, problem);
   const StandardArithmetic arithmetic;
   Algorithms(spec, args, arguments, problem).run(segments);
 }

@@ -14,6 +14,8 @@ namespace segsort::host {
 struct Counts {
   i64 nulls = 0;
   i64 nans = 0;
+
+  [[nodiscard]] i64 left_out(const Spec& spec) const { return nulls + (spec.nan_order == SEGSORT_NAN_OMIT ? nans : 0); }
 };
 
 class Encoder {

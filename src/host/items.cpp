@@ -44,10 +44,11 @@ Items::Items(const Spec& spec, const segsort_dispatch_args& given, const Argumen
   const bool selects = spec.is(Algorithm::kSelect);
   const void* fill = given.fill == nullptr && selects ? default_fill(spec.key) : given.fill;
   const ValidityArguments& validity = args.validity;
-  columns_.push_back({{spec.key, spec.descending, spec.nan_order, selects ? u32{SEGSORT_NULLS_LAST} : spec.null_order},
-                      {given.keys_in, given.keys_out, spec.key.size, args.rows.gaps[kKeys], fill},
-                      {validity.masks, validity.masks + validity.num_masks},
-                      validity.mask_out});
+  columns_.push_back(
+      {{spec.key, spec.descending, spec.nan_order, spec.leaves_out_nulls() ? u32{SEGSORT_NULLS_LAST} : spec.null_order},
+       {given.keys_in, given.keys_out, spec.key.size, args.rows.gaps[kKeys], fill},
+       {validity.masks, validity.masks + validity.num_masks},
+       validity.mask_out});
 }
 
 void Items::start_outputs() const {

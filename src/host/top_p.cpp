@@ -53,7 +53,8 @@ class Finder {
 
 }  // namespace
 
-void top_p(const Spec& spec, const segsort_dispatch_args& args, const Column& column, const Segment& segment) {
+void top_p(const Spec& spec, const segsort_dispatch_args& args, Items& items, const Segment& segment) {
+  const Column& column = items.columns()[0];
   const std::byte* const given = column.keys.start_of(segment);
   std::vector<float> logits(segment.length, minus_infinity());
   float top = minus_infinity();
@@ -76,8 +77,9 @@ void top_p(const Spec& spec, const segsort_dispatch_args& args, const Column& co
   if (sampling.counts != nullptr) sampling.counts[segment.index] = static_cast<i32>(outcome.kept.count);
   if (sampling.log_probabilities != nullptr)
     sampling.log_probabilities[segment.index] = log_probability(outcome, weigh);
-  const i64 token = segment.length > 0 ? i64{static_cast<u32>(outcome.drawn)} : -1;
-  if (spec.value.exists()) store(args.values_out, segment.index, spec.value.size, &token);
+  const Entry drawn{.position = static_cast<u32>(outcome.drawn)};
+  segment.length > 0 ? items.move_values(segment, {&drawn, 1}, segment.index)
+                     : items.fill_values(segment.index, segment.index + 1);
   if (!spec.writes_keys) return;
 
   const Trim trim = Trim::of(outcome.kept, weigh);

@@ -5,6 +5,6 @@
 
 namespace segsort::host {
 
-void top_p(const Spec& spec, const segsort_dispatch_args& args, const Column& column, const Segment& segment);
+void top_p(const Spec& spec, const segsort_dispatch_args& args, Items& items, const Segment& segment);
 
 }  // namespace segsort::host

@@ -14,7 +14,7 @@ namespace segsort {
 namespace {
 
 static_assert(static_cast<int>(NanOrder::kPropagate) == SEGSORT_NAN_PROPAGATE);
-static_assert(static_cast<int>(SelectMethod::kMidpoint) == SEGSORT_SELECT_MIDPOINT);
+static_assert(static_cast<int>(SelectMethod::kInvertedCdf) == SEGSORT_SELECT_INVERTED_CDF);
 static_assert(static_cast<int>(RankMethod::kAverage) == SEGSORT_RANK_AVERAGE);
 static_assert(static_cast<int>(NullOrder::kLast) == SEGSORT_NULLS_LAST);
 static_assert(static_cast<int>(Index::kInRow) == SEGSORT_INDEX_IN_ROW);
@@ -114,11 +114,16 @@ void add_columns(Prelude& prelude, const Spec& spec) {
 }
 
 void add_answer(Prelude& prelude, const Spec& spec) {
-  const bool sorts_positions = spec.is(Algorithm::kRank) || spec.answer() == Answer::kColumns;
   prelude.constant("kMethod", spec.method);
-  const Type& result = spec.result.exists() ? spec.result : known_types()[SEGSORT_I64];
+  const bool is_number = spec.result.exists() && spec.result.family != Family::kTime;
+  const Type& result = is_number ? spec.result : known_types()[SEGSORT_I64];
   prelude.alias("Result", result.size == 2 ? fmt::format("HalfFloat<{}>", result.mantissa_bits) : result.name);
-  prelude.alias("Position", sorts_positions ? sorting_of(spec).value.name : "u64");
+  prelude.alias("GroupId", spec.is(Algorithm::kGroup) ? spec.key.name : "i64");
+
+  const Spec sorting = sorting_of(spec);
+  const std::uint32_t index = rounds_for(spec.columns) > 1 ? std::uint32_t{SEGSORT_INDEX_IN_ARRAY} : sorting.index;
+  prelude.alias("Position", sorting.value.size == 4 ? "u32" : "u64");
+  prelude.constant("kSortedIndex", fmt::format("Index({})", index));
 }
 
 void add_operators(Prelude& prelude, const Spec& spec, const StateLayout& states) {
@@ -146,7 +151,8 @@ std::string program_text(const Spec& spec, const Binary& binary, std::string_vie
   const Pass& found = *kPasses.at(index_of_pass(pass));
   if (found.stands_alone)
     return fmt::format("#include \"passes/{0}/kernel.cuh\"\nSEGSORT_ENTRY(segsort_{0}, segsort::{0}::Entry)\n", pass);
-  const Spec seen = found.answers ? spec : found.keeps_input_order ? sorting_of(spec) : ranking_of(spec);
+  Spec seen = found.answers ? spec : found.keeps_input_order ? sorting_of(spec) : ranking_of(spec);
+  seen.null_order = sorting_of(spec).null_order;  // as the sorted copy has them
   Prelude prelude;
   add_traits(prelude, traits_of(seen), binary.arch);
   add_arrays(prelude, seen);

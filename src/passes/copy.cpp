@@ -15,7 +15,7 @@ namespace {
 using namespace copy;
 
 static_assert(static_cast<int>(Source::kFill) == SEGSORT_FROM_FILL &&
-              static_cast<int>(Target::kZeros) == SEGSORT_TO_ZEROS);
+              static_cast<int>(Target::kPositions) == SEGSORT_TO_POSITIONS);
 static_assert(i64{1} << kMostAxes >= kMostItems);
 
 bool is_aligned(const void* pointer, std::size_t size) { return reinterpret_cast<std::uintptr_t>(pointer) % size == 0; }
@@ -31,7 +31,8 @@ i64 count_elements(const segsort_copy_args& args, std::size_t index) {
     if (axis.extent > kMostItems / count || !fits(axis.from_stride) || !fits(axis.to_stride) ||
         !fits(axis.positions_stride))
       fail(SEGSORT_ERROR_UNSUPPORTED, "copies[{}] is too large; the limit is {} elements", index, kMostItems);
-    require(axis.to_stride != 0 || axis.extent == 1 || args.to_kind == SEGSORT_TO_BITS,
+    require(axis.to_stride != 0 || axis.extent == 1 || args.to_kind == SEGSORT_TO_BITS ||
+                (args.to_kind == SEGSORT_TO_POSITIONS && axis.positions_stride != 0),
             "copies[{}] has a to_stride of 0, so several elements would go to one place", index);
     count *= axis.extent;
   }
@@ -46,12 +47,12 @@ void check_arrays(const segsort_copy_args& args, std::size_t index) {
   require(std::has_single_bit(args.element_size) && args.element_size <= 8,
           "copies[{}].element_size is {}; it must be 1, 2, 4 or 8", index, args.element_size);
   require(args.from_kind <= SEGSORT_FROM_FILL, "copies[{}].from_kind is {}, which is no kind", index, args.from_kind);
-  require(args.to_kind <= SEGSORT_TO_ZEROS, "copies[{}].to_kind is {}, which is no kind", index, args.to_kind);
+  require(args.to_kind <= SEGSORT_TO_POSITIONS, "copies[{}].to_kind is {}, which is no kind", index, args.to_kind);
   if (args.from_kind <= SEGSORT_FROM_BITS && (args.positions == nullptr || args.num_positions > 0))
     check(args.from, args.from_kind == SEGSORT_FROM_BITS ? 1 : args.element_size, "from");
   if (args.from_kind == SEGSORT_FROM_FILL) check(args.fill, 1, "fill");
   check(args.to, args.to_kind == SEGSORT_TO_BITS ? 4 : args.element_size, "to");
-  if (args.positions == nullptr && args.position_size == 0) return;
+  if (args.positions == nullptr && args.position_size == 0 && args.to_kind != SEGSORT_TO_POSITIONS) return;
   require(args.position_size == 4 || args.position_size == 8, "copies[{}].position_size is {}; it must be 4 or 8",
           index, args.position_size);
   check(args.positions, args.position_size, "positions");

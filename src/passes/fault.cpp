@@ -20,9 +20,12 @@ class Explanation {
  private:
   [[nodiscard]] std::string of_id() const {
     const std::string item = place("item", given_.row_length);
+    if (route_.traits.answer == Answer::kGroups)
+      return fmt::format("groups has {} at {}, and num_groups is {}", number(1), item, route_.problem.k);
     if ((faults_ & kFaultIdOutOfRange) != 0)
       return fmt::format("segment_ids has {} at {}, and num_segments is {}", number(1), item, per_row_);
-    return fmt::format("segment_ids falls from {} to {} at {}; it must never decrease", number(0), number(1), item);
+    return fmt::format("segment_ids falls from {} to {} at {}; it must never decrease, as groups may", number(0),
+                       number(1), item);
   }
 
   [[nodiscard]] std::string of_segment() const {

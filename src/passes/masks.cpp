@@ -11,7 +11,7 @@ int threads(const Traits& traits, const Policy& policy) {
   return traits.nullable || traits.answer == Answer::kColumns ? policy.masks.threads : 0;
 }
 
-bool is_sort(const Route& route) { return route.problem.k == 0 && route.traits.answer != Answer::kUnique; }
+bool is_sort(const Route& route) { return route.problem.k == 0 && !route.traits.gives_unique(); }
 
 // A sort's outputs stand for all items, even those that no segment can reach.
 i64 masked_items(const Route& route) {

@@ -8,11 +8,7 @@ namespace {
 
 using namespace pack;
 
-// Results that have k places for each segment need no such help.
-int threads(const Traits& traits, const Policy& policy) {
-  return traits.answer != Answer::kNone && traits.answer != Answer::kQuantiles && !traits.top_k ? policy.answer.threads
-                                                                                                : 0;
-}
+int threads(const Traits& traits, const Policy& policy) { return traits.packs() ? policy.answer.threads : 0; }
 
 bool has_tables(const Route& route) { return route.traits.has_offsets || route.problem.has_lengths; }
 

@@ -6,9 +6,7 @@ namespace {
 
 using namespace place;
 
-int threads(const Traits& traits, const Policy& policy) {
-  return traits.answer == Answer::kRanks ? policy.place.threads : 0;
-}
+int threads(const Traits& traits, const Policy& policy) { return traits.numbers_items() ? policy.place.threads : 0; }
 
 bool has_long_stretches(const Route& route) {
   return route.problem.longest > route.policy.place.longest(route.policy.place.short_bits);

@@ -46,6 +46,10 @@ struct Problem {
   Check check = Check::kNone;
   MaskWork masks{};
   bool is_in_place = false;  // which takes the same scratch
+  bool packs = false;
+  i64 batches_of_ranks = 0;   // in which the wanted ones are listed in scratch, if they are
+  u32 id_size = 0;            // these two are for SEGSORT_GROUP
+  i64 offsets_of_groups = 0;  // in a row
 
   [[nodiscard]] bool has_one_length() const { return !has_offsets && !has_lengths; }
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }

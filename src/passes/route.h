@@ -20,8 +20,8 @@ enum class Holder : u8 {
   kSortedCopy,  // from which quantiles, ranks, unique keys or several columns are made
 };
 
-// Columns of over 128 bits run the stages that sort once for each round.
-enum class Phase : u8 { kPrepare, kSort, kAnswer };
+// Wanted ranks are listed in batches, and columns of over 128 bits sorted in rounds. Their phases run once for each.
+enum class Phase : u8 { kPrepare, kListRanks, kSort, kAnswer };
 
 // Of segments, or of the parts that earlier stages have made of them.
 struct Lengths {

@@ -36,6 +36,14 @@ std::string describe_method(const Spec& spec) {
   return names.empty() ? "null" : quoted(names[spec.method]);
 }
 
+std::string describe_features(const Spec& spec) {
+  std::vector<std::string> names;
+  for (const Feature& feature : kFeatures) {
+    if (spec.has(feature.flag)) names.push_back(quoted(feature.name));
+  }
+  return fmt::format("[{}]", fmt::join(names, ", "));
+}
+
 }  // namespace
 
 std::string describe(const Spec& spec, std::string_view backend, std::span<const Arch> archs) {
@@ -61,6 +69,7 @@ std::string describe(const Spec& spec, std::string_view backend, std::span<const
       {"method", describe_method(spec)},
       {"result", spec.result.exists() ? quoted(spec.result.name) : "null"},
       {"columns", describe(spec.columns)},
+      {"features", describe_features(spec)},
   };
   std::string text;
   for (const auto& [name, value] : members)

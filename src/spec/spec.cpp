@@ -13,12 +13,17 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 }
 
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
-  constexpr std::uint32_t kKnownFlags = SEGSORT_BUILD_NO_KEYS_OUT | SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_BIT_RANGE |
-                                        SEGSORT_BUILD_BY_POSITION | SEGSORT_BUILD_FOR_HOST;
-  require(desc.algorithm <= SEGSORT_TOP_P, "algorithm is {}, which is no algorithm", desc.algorithm);
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_BUILD_FEW_GROUPS - 1;
+  require(desc.algorithm < kAlgorithmNames.size(), "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
   spec.algorithm = static_cast<Algorithm>(desc.algorithm);
+  for (const Feature& feature : kFeatures) {
+    spec.features |= desc.flags & feature.flag;
+    require(!spec.has(feature.flag) || spec.is(feature.algorithm),
+            "flags has {}, which applies only to the algorithm {}", feature.name,
+            kAlgorithmNames.at(static_cast<std::size_t>(feature.algorithm)));
+  }
   spec.by_position = (desc.flags & SEGSORT_BUILD_BY_POSITION) != 0;
   require(!spec.by_position || spec.is(Algorithm::kTopK),
           "flags has SEGSORT_BUILD_BY_POSITION, which applies only to SEGSORT_TOP_K");
@@ -41,8 +46,11 @@ void parse_segments(const segsort_build_desc& desc, Spec& spec) {
 void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(desc.order <= SEGSORT_DESCENDING, "order is {}, which is no direction", desc.order);
   require(desc.nan_order <= SEGSORT_NAN_PROPAGATE, "nan_order is {}, which is no order of NaNs", desc.nan_order);
-  require(desc.nan_order < SEGSORT_NAN_OMIT || spec.is(Algorithm::kSelect),
-          "nan_order is {}, which applies only to SEGSORT_SELECT", desc.nan_order);
+  const bool omits_items =
+      desc.nan_order == SEGSORT_NAN_OMIT && (spec.is(Algorithm::kTopK) || spec.is(Algorithm::kRank));
+  require(desc.nan_order < SEGSORT_NAN_OMIT || spec.is(Algorithm::kSelect) || omits_items,
+          "nan_order is {}, which applies only to SEGSORT_SELECT{}", desc.nan_order,
+          desc.nan_order == SEGSORT_NAN_OMIT ? ", SEGSORT_TOP_K and SEGSORT_RANK" : "");
   require(desc.nan_order != SEGSORT_NAN_OMIT || desc.project.name == nullptr,
           "nan_order is SEGSORT_NAN_OMIT, which does not apply with project");
   require(desc.null_order <= SEGSORT_NULLS_LAST, "null_order is {}, which is no order of nulls", desc.null_order);
@@ -58,7 +66,7 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(!spec.less.exists() || desc.nan_order == 0, "nan_order does not apply with less");
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
-  if (!spec.scalar().has_nans()) return;
+  if (!spec.scalar().has_nans() && !(omits_items && spec.nullable())) return;
   spec.nan_order = has_default_nans_of_quantiles(desc) ? std::uint32_t{SEGSORT_NAN_PROPAGATE} : desc.nan_order;
 }
 
@@ -98,8 +106,8 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   if (spec.columns.empty()) return require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
 
   const bool is_unique = spec.is(Algorithm::kUnique);
-  if ((spec.answer() != Answer::kNone && !is_unique) || spec.is(Algorithm::kTopP))
-    fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT, SEGSORT_TOP_K and SEGSORT_UNIQUE");
+  if (spec.is(Algorithm::kSelect) || spec.algorithm > Algorithm::kUnique)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "columns are for SEGSORT_SORT, SEGSORT_TOP_K, SEGSORT_RANK and SEGSORT_UNIQUE");
   const auto refuse = [](bool is_set, std::string_view field) {
     require(!is_set, "{} must not be set with columns", field);
   };
@@ -111,35 +119,41 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   refuse(desc.project.name != nullptr, "project");
   refuse((desc.flags & SEGSORT_BUILD_BIT_RANGE) != 0, "SEGSORT_BUILD_BIT_RANGE");
   const bool has_rounds = rounds_for(spec.columns) > 1;
-  if (has_rounds && (spec.by_position || is_unique)) {
-    fail(SEGSORT_ERROR_UNSUPPORTED, "with {}, the limit for columns is {} bits",
-         is_unique ? "SEGSORT_UNIQUE" : "SEGSORT_BUILD_BY_POSITION", kBitsInRound);
-  }
+  if (has_rounds && spec.by_position)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "with SEGSORT_BUILD_BY_POSITION, the limit for columns is {} bits", kBitsInRound);
   spec.key = joined_type(spec.columns);
+  if (spec.is(Algorithm::kRank)) return;
 
   const bool are_written = (desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0;
   spec.joins_reversibly = are_written && !spec.is(Algorithm::kTopK) && !has_rounds &&
                           std::ranges::none_of(spec.columns, &KeyColumn::nullable);
   if (spec.joins_reversibly || !(are_written || has_rounds)) return;
-  if (is_unique)
+  if (is_unique && (are_written || desc.index != SEGSORT_INDEX_IN_ARRAY)) {
     fail(SEGSORT_ERROR_UNSUPPORTED,
-         "SEGSORT_UNIQUE writes no nullable columns: take their positions, with no keys out");
+         "SEGSORT_UNIQUE writes no nullable columns, nor over {} bits: take their positions in the array, with no keys "
+         "out",
+         kBitsInRound);
+  }
+  if (is_unique) return;
   spec.gathers_columns = true;
 }
 
 void parse_answer(const segsort_build_desc& desc, Spec& spec) {
   const bool ranks = spec.is(Algorithm::kRank);
-  const bool is_unique = spec.is(Algorithm::kUnique);
   require(desc.method == 0 || desc.method < method_names(spec.algorithm).size(),
           "method is {}, which is none of this algorithm's", desc.method);
   spec.method = desc.method;
 
   spec.result = parse_type(desc.result, "result");
   const bool takes_floats = ranks || spec.interpolates();
-  const bool takes_integers = is_unique || (ranks && spec.method != SEGSORT_RANK_AVERAGE);
+  spec.has_found = spec.is(Algorithm::kTopK) && (spec.result.exists() || spec.nan_order == SEGSORT_NAN_OMIT);
+  const bool takes_integers =
+      spec.packs() || spec.is(Algorithm::kGroup) || (ranks && spec.method != SEGSORT_RANK_AVERAGE);
   const bool is_float = spec.result.family == Family::kFloat;
   if (spec.interpolates()) {
-    require(is_float, "result must be a float, not {}", spec.result.name);
+    const bool are_times = spec.key.family == Family::kTime;
+    require(are_times ? spec.result.family == Family::kTime : is_float, "result must be a {}, not {}",
+            are_times ? "time" : "float", spec.result.name);
   } else if (takes_floats || takes_integers) {
     require((takes_floats && is_float && spec.result.size >= 4) || (takes_integers && spec.result.is_index()),
             "result must be a 32- or 64-bit {}, not {}",
@@ -159,8 +173,7 @@ void parse_answer(const segsort_build_desc& desc, Spec& spec) {
     require(spec.writes_keys || spec.value.exists(),
             "flags has SEGSORT_BUILD_NO_KEYS_OUT and values.type is SEGSORT_NONE, so nothing would be written");
   }
-  const bool are_numbers = spec.key.size <= 8 && spec.key.family != Family::kTime;
-  require(!spec.interpolates() || (are_numbers && !spec.order_operator().exists() && !spec.bit_range),
+  require(!spec.interpolates() || (spec.key.size <= 8 && !spec.order_operator().exists() && !spec.bit_range),
           "method interpolates, which needs numbers of up to 64 bits as keys, with no less, project or bit range");
 }
 
@@ -171,13 +184,35 @@ void parse_top_p(const segsort_build_desc& desc, Spec& spec) {
           spec.key.name);
   require(!spec.has_operators(), "SEGSORT_TOP_P takes no operators");
   require(desc.order == 0 && desc.nan_order == 0, "order and nan_order do not apply to SEGSORT_TOP_P");
-  require(spec.index == (spec.value.exists() ? SEGSORT_INDEX_IN_SEGMENT : SEGSORT_NO_INDEX),
-          "the values of SEGSORT_TOP_P are the drawn positions, so index must be SEGSORT_INDEX_IN_SEGMENT");
+  require(!spec.reads_values(), "the values of SEGSORT_TOP_P are the drawn positions, so index must be set");
   require(spec.writes_keys || spec.method == 0, "method does not apply with SEGSORT_BUILD_NO_KEYS_OUT");
   if (spec.nullable()) spec.null_order = SEGSORT_NULLS_LAST;
 }
 
-const Type& positions_with(bool narrow) { return unsigned_type_for(narrow ? 32 : 64); }
+void parse_group(const segsort_build_desc& desc, Spec& spec) {
+  if (!spec.is(Algorithm::kGroup)) return;
+  require(spec.key.is_integer() && spec.key.size <= 8, "SEGSORT_GROUP takes integers of up to 64 bits, not {}",
+          spec.key.name);
+  require(!spec.has_operators() && desc.order == 0 && !spec.nullable() && !spec.bit_range && !spec.offset.exists() &&
+              !spec.length.exists(),
+          "SEGSORT_GROUP takes plain rows, with no order, nulls, bit range or operators");
+  require(spec.index == SEGSORT_INDEX_IN_SEGMENT,
+          "the values of SEGSORT_GROUP are positions, so index must be SEGSORT_INDEX_IN_SEGMENT");
+  spec.writes_keys = false;
+}
+
+void check_features(const Spec& spec) {
+  require(!spec.has(SEGSORT_BUILD_WEIGHTED) || spec.method == SEGSORT_SELECT_INVERTED_CDF,
+          "SEGSORT_BUILD_WEIGHTED needs the method SEGSORT_SELECT_INVERTED_CDF");
+  require(!spec.has(SEGSORT_BUILD_WEIGHTED | SEGSORT_BUILD_INVERSE) || !spec.reads_values(),
+          "with SEGSORT_BUILD_WEIGHTED or SEGSORT_BUILD_INVERSE, any values must be positions");
+  if (!spec.has_found) return;
+  if (spec.gathers_columns)
+    fail(SEGSORT_ERROR_UNSUPPORTED, "a top-k that packs takes columns of up to {} bits, with no keys out",
+         kBitsInRound);
+  if (spec.by_position && (spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT))
+    fail(SEGSORT_ERROR_UNSUPPORTED, "a top-k by position cannot leave out nulls or NaNs");
+}
 
 }  // namespace
 
@@ -205,33 +240,67 @@ Spec parse_spec(const segsort_build_desc& desc) {
   parse_answer(desc, spec);
   parse_operators_code(desc, spec);
   parse_top_p(desc, spec);
+  parse_group(desc, spec);
+  check_features(spec);
   return spec;
 }
 
+Answer Spec::answer() const {
+  if (gathers_columns) return Answer::kColumns;
+  if (has_found) return Answer::kFound;
+  if (has(SEGSORT_BUILD_WEIGHTED)) return Answer::kWeightedQuantiles;
+  if (has(SEGSORT_BUILD_MANY_RANKS)) return Answer::kManyQuantiles;
+  if (has(SEGSORT_BUILD_INVERSE)) return Answer::kUniqueAndInverse;
+  constexpr std::array kByAlgorithm{Answer::kNone,   Answer::kNone, Answer::kQuantiles, Answer::kRanks,
+                                    Answer::kUnique, Answer::kNone, Answer::kGroups};
+  return kByAlgorithm.at(static_cast<std::size_t>(algorithm));
+}
+
 Spec sorting_of(Spec spec) {
-  const bool has_narrow_offsets = spec.offset.size == 4;
+  const bool has_rounds = rounds_for(spec.columns) > 1;
+  const auto sort_positions = [&](std::uint32_t index, bool fit_32_bits) {
+    spec.value = unsigned_type_for(fit_32_bits || spec.offset.size == 4 ? 32 : 64);
+    spec.value_reader = {};
+    spec.index = index;
+  };
+  const bool omits = spec.nan_order == SEGSORT_NAN_OMIT;
+  if (spec.has_found && omits) spec.nan_order = SEGSORT_NAN_LAST;
+  if (spec.leaves_out_nulls() && (spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT))
+    spec.null_order = SEGSORT_NULLS_LAST;
+
   switch (spec.answer()) {
     case Answer::kNone:
       spec.descending = spec.descending || spec.is(Algorithm::kTopP);
       break;
-    case Answer::kQuantiles:
-      if (spec.nullable() || spec.nan_order == SEGSORT_NAN_OMIT) spec.null_order = SEGSORT_NULLS_LAST;
+    case Answer::kWeightedQuantiles:
+    case Answer::kUniqueAndInverse:
+      if (!spec.value.exists()) sort_positions(SEGSORT_INDEX_IN_SEGMENT, spec.result.size == 4);
       [[fallthrough]];
+    case Answer::kQuantiles:
+    case Answer::kManyQuantiles:
     case Answer::kUnique:
       spec.writes_keys = true;
       break;
     case Answer::kRanks:
-      spec.value = positions_with(has_narrow_offsets || spec.result.size == 4);
-      spec.index = SEGSORT_INDEX_IN_SEGMENT;
+      sort_positions(SEGSORT_INDEX_IN_SEGMENT, spec.result.size == 4 && !has_rounds);
       spec.writes_keys = spec.method != SEGSORT_RANK_ORDINAL;
       break;
     case Answer::kColumns:
-      spec.value = positions_with(has_narrow_offsets);
-      spec.value_reader = {};
+      sort_positions(SEGSORT_INDEX_IN_ARRAY, false);
       spec.writes_keys = false;
-      // With several rounds, each is a whole sort that carries on the positions of the one before.
-      spec.index = rounds_for(spec.columns) == 1 ? SEGSORT_INDEX_IN_ARRAY : SEGSORT_NO_INDEX;
-      if (rounds_for(spec.columns) > 1) spec.algorithm = Algorithm::kSort;
+      if (has_rounds) spec.algorithm = Algorithm::kSort;
+      break;
+    case Answer::kGroups:
+      spec.key = unsigned_type_for(spec.has(SEGSORT_BUILD_FEW_GROUPS) ? 8 : 32);
+      spec.writes_keys = true;
+      break;
+    case Answer::kFound:
+      spec.writes_keys = spec.writes_keys || omits;
+  }
+  // Each round is a whole sort, which carries on the positions of the one before.
+  if (has_rounds) {
+    spec.index = SEGSORT_NO_INDEX;
+    spec.writes_keys = false;
   }
   return spec;
 }
@@ -247,7 +316,7 @@ Spec ranking_of(const Spec& whole) {
 }
 
 segsort_build_desc desc_without_lists(const Spec& spec) {
-  std::uint32_t flags = 0;
+  std::uint32_t flags = spec.features;
   if (!spec.writes_keys) flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
   if (spec.by_position) flags |= SEGSORT_BUILD_BY_POSITION;

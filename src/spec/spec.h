@@ -20,14 +20,27 @@ namespace segsort {
 
 // By their values in segsort.h.
 inline constexpr std::array kNanOrderNames{"greatest", "last", "first", "total_order", "omit", "propagate"};
-inline constexpr std::array kAlgorithmNames{"sort", "top_k", "select", "rank", "unique", "top_p"};
+inline constexpr std::array kAlgorithmNames{"sort", "top_k", "select", "rank", "unique", "top_p", "group"};
 inline constexpr std::array kTopPMethodNames{"logits", "probabilities"};
-inline constexpr std::array kSelectMethodNames{"ranks", "lower", "higher", "nearest", "linear", "midpoint"};
+inline constexpr std::array kSelectMethodNames{"ranks",  "lower",    "higher",      "nearest",
+                                               "linear", "midpoint", "inverted_cdf"};
 inline constexpr std::array kRankMethodNames{"ordinal", "min", "max", "dense", "average"};
 inline constexpr std::array kNullOrderNames{"not_nullable", "first", "last"};
 inline constexpr std::array kIndexNames{"none", "in_segment", "in_array", "in_row"};
 
-enum class Algorithm : std::uint32_t { kSort, kTopK, kSelect, kRank, kUnique, kTopP };  // as in segsort.h
+enum class Algorithm : std::uint32_t { kSort, kTopK, kSelect, kRank, kUnique, kTopP, kGroup };  // as in segsort.h
+
+// The flags of a build that each serve one algorithm.
+struct Feature {
+  std::uint32_t flag;
+  std::string_view name;
+  Algorithm algorithm;
+};
+
+inline constexpr std::array<Feature, 4> kFeatures{{{SEGSORT_BUILD_MANY_RANKS, "many_ranks", Algorithm::kSelect},
+                                                   {SEGSORT_BUILD_WEIGHTED, "weighted", Algorithm::kSelect},
+                                                   {SEGSORT_BUILD_INVERSE, "inverse", Algorithm::kUnique},
+                                                   {SEGSORT_BUILD_FEW_GROUPS, "few_groups", Algorithm::kGroup}}};
 
 // None for an algorithm that has one way.
 std::span<const char* const> method_names(Algorithm algorithm);
@@ -52,6 +65,7 @@ struct Spec {
   bool writes_keys = true;
   bool by_position = false;
   bool for_host = false;
+  std::uint32_t features = 0;  // their flags
 
   Operator key_reader;
   Operator value_reader;
@@ -68,17 +82,27 @@ struct Spec {
   std::vector<KeyColumn> columns;
   bool joins_reversibly = false;  // so that the columns are written from the sorted keys
   bool gathers_columns = false;   // by the sorted positions
+  bool has_found = false;         // see Answer::kFound
 
   [[nodiscard]] bool is(Algorithm other) const { return algorithm == other; }
 
   // What is made of a sorted copy.
-  [[nodiscard]] Answer answer() const {
-    constexpr std::array kByAlgorithm{Answer::kNone,  Answer::kNone,   Answer::kQuantiles,
-                                      Answer::kRanks, Answer::kUnique, Answer::kNone};
-    return gathers_columns ? Answer::kColumns : kByAlgorithm.at(static_cast<std::size_t>(algorithm));
+  [[nodiscard]] Answer answer() const;
+
+  [[nodiscard]] bool has(std::uint32_t feature) const { return (features & feature) != 0; }
+
+  [[nodiscard]] bool interpolates() const {
+    return is(Algorithm::kSelect) && (method == SEGSORT_SELECT_LINEAR || method == SEGSORT_SELECT_MIDPOINT);
   }
 
-  [[nodiscard]] bool interpolates() const { return is(Algorithm::kSelect) && method >= SEGSORT_SELECT_LINEAR; }
+  // Whether the outputs have no gaps between segments, and offsets_out divides them.
+  [[nodiscard]] bool packs() const { return is(Algorithm::kUnique) || (is(Algorithm::kTopK) && result.exists()); }
+
+  // Whether nulls, and NaNs if those are omitted, count as no keys. They are then last in the order.
+  [[nodiscard]] bool leaves_out_nulls() const {
+    return is(Algorithm::kSelect) || is(Algorithm::kTopP) || nan_order == SEGSORT_NAN_OMIT ||
+           answer() == Answer::kFound;
+  }
 
   // Whether there are k outputs for each segment.
   [[nodiscard]] bool has_k() const { return is(Algorithm::kTopK) || is(Algorithm::kSelect); }

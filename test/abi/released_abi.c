@@ -259,6 +259,18 @@ FIELD(segsort_sampling, joint, uint32_t, 128);
 FIELD(segsort_sampling, counts, int32_t*, 136);
 FIELD(segsort_sampling, log_probabilities, float*, 144);
 
+HOLDS(SEGSORT_GROUP == 6 && SEGSORT_MAX_FEW_GROUPS == 254 && SEGSORT_GROUP_THE_REST == 8192);
+HOLDS(SEGSORT_SELECT_INVERTED_CDF == 6 && SEGSORT_TO_POSITIONS == 3);
+HOLDS(SEGSORT_BUILD_MANY_RANKS == 32 && SEGSORT_BUILD_WEIGHTED == 64);
+HOLDS(SEGSORT_BUILD_INVERSE == 128 && SEGSORT_BUILD_FEW_GROUPS == 256);
+HOLDS(sizeof(segsort_array) == 16);
+FIELD(segsort_array, data, const void*, 0);
+FIELD(segsort_array, kind, uint32_t, 8);
+FIELD(segsort_dispatch_args, order, segsort_array, 320);
+FIELD(segsort_dispatch_args, device_fractions, segsort_array, 336);
+FIELD(segsort_dispatch_args, item_weights, segsort_array, 352);
+FIELD(segsort_dispatch_args, inverse, void*, 368);
+
 FUNCTION(segsort_copy, segsort_status(const segsort_handle*, const segsort_copy_args*, size_t, void*));
 HOLDS(SEGSORT_FROM_ELEMENTS == 0 && SEGSORT_FROM_BITS == 1 && SEGSORT_FROM_OFFSETS == 2 && SEGSORT_FROM_FILL == 3);
 HOLDS(SEGSORT_TO_ELEMENTS == 0 && SEGSORT_TO_BITS == 1 && SEGSORT_TO_ZEROS == 2);

@@ -79,6 +79,10 @@ TEST_F(CppWrapper, SetsStridesLengthsAndTheFill) {
       Args().key_rows_apart(0).key_rows_apart(9).value_rows_apart(0).row_lengths(&lengths).fill_with(&fill);
   EXPECT_EQ(std::tuple(args.keys_stride, args.values_stride, args.flags), std::tuple(9, 0, SEGSORT_BROADCAST_VALUES));
   EXPECT_TRUE(args.lengths == &lengths && args.fill == &fill);
+
+  const Args more = Args().in_order(&lengths).at_device_fractions(1, &fill).weighted_by(&lengths);
+  EXPECT_EQ(std::tuple(more.order.kind, more.device_fractions.kind, more.item_weights.kind),
+            std::tuple(SEGSORT_I32, SEGSORT_F32, SEGSORT_I32));
 }
 
 TEST_F(CppWrapper, FindsQuantilesAndSortsColumns) {

@@ -1,10 +1,9 @@
 // SEGSORT_TOP_P: the kept items against a reference in doubles, and the kernels against the host, bit for bit.
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <numeric>
 
-#include "support/dispatch.h"
+#include "support/arrays.h"
 #include "support/trace.h"
 
 namespace test {
@@ -42,28 +41,6 @@ struct Found {
   Bytes log_probabilities;
 
   bool operator==(const Found&) const = default;
-};
-
-// Arrays where a handle wants them.
-class Arrays {
- public:
-  explicit Arrays(bool on_host) : on_host_(on_host) {}
-
-  template <class T>
-  T* add(const std::vector<T>& elements) {
-    const Bytes bytes = bytes_of(elements);
-    return reinterpret_cast<T*>(on_host_ ? host_.emplace_back(bytes).data() : device_.emplace_back(bytes).data());
-  }
-
-  Bytes contents(const void* array) const {
-    const auto is_it = [&](const auto& one) { return one.data() == array; };
-    return on_host_ ? *std::ranges::find_if(host_, is_it) : std::ranges::find_if(device_, is_it)->download();
-  }
-
- private:
-  bool on_host_;
-  std::deque<Bytes> host_;
-  std::deque<DeviceBytes> device_;
 };
 
 // Halves are written in place, and have a null for every other -inf.
@@ -107,11 +84,7 @@ Found found_by(const Config& config, const std::vector<Row>& rows, segsort_sampl
                              .bounds = arrays.add(offsets),
                              .byte_masks = config.nullable() ? 1U : 0U,
                              .sampling = &sampling};
-  Config built = config;
-  built.flags = on_host ? SEGSORT_BUILD_FOR_HOST : 0;
-  check(segsort_scratch_size(handle_for(built), &args, &args.scratch_size));
-  args.scratch = arrays.add(Bytes(args.scratch_size, kUnwritten));
-  check(segsort_dispatch(handle_for(built), &args, nullptr));
+  check(arrays.dispatch(config, args));
   return {arrays.contents(args.keys_out), elements_of<std::int32_t>(arrays.contents(args.values_out)),
           elements_of<std::int32_t>(arrays.contents(sampling.counts)), arrays.contents(sampling.log_probabilities)};
 }

@@ -1,6 +1,8 @@
+import importlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +43,11 @@ def same(array, expected):
 def order_of_segments(keys, offsets):
     """Positions within each segment, by NumPy's stable sort."""
     return np.concatenate([np.argsort(part, kind="stable") for part in np.split(keys, offsets[1:-1])])
+
+
+def example_named(name):
+    sys.path.append(str(Path(__file__).parents[2] / "examples"))
+    return importlib.import_module(name)
 
 
 def run_python(code, **environment):

@@ -2,14 +2,12 @@
 
 import io
 import re
-import runpy
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
 import segsort
-from support import DEVICE, ON_GPU, needs_gpu, run_python, same
+from support import DEVICE, ON_GPU, example_named, needs_gpu, run_python, same
 
 torch = pytest.importorskip("torch")
 TorchDispatchMode = torch.utils._python_dispatch.TorchDispatchMode
@@ -247,12 +245,12 @@ def test_a_sorter_has_gradients():
 
 def test_the_example_draws_the_same_tokens():
     transformers = pytest.importorskip("transformers")
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/generate_text.py"))
-    draws = [partial(example[name], p=0.9, k=40) for name in ("by_segsort", "by_pytorch")]
+    example = example_named("generate_text")
+    draws = [partial(getattr(example, name), p=0.9, k=40) for name in ("by_segsort", "by_pytorch")]
     torch.manual_seed(1)
     model = transformers.GPT2LMHeadModel(transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2)).eval().to(DEVICE)
     prompts = ints([[1, 2, 3], [7, 8, 9]]).long()
-    assert torch.equal(*(example["generate"](model, prompts, draw, 4) for draw in draws))
+    assert torch.equal(*(example.generate(model, prompts, draw, 4) for draw in draws))
 
 
 def test_vmap_checks_each_of_the_batch():

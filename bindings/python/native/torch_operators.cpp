@@ -80,7 +80,8 @@ class Arguments {
 // All other arrays come in one list, since each list costs every call an allocation, and the dispatcher does not look
 // into an optional one. There is a count for each of these fields.
 void deal(const Few<Array>& others, const Few<std::int64_t>& counts, Call& call) {
-  const std::array fields{&call.columns, &call.values, &call.bounds, &call.per_segment, &call.masks};
+  const std::array fields{&call.columns, &call.values,  &call.bounds, &call.per_segment,
+                          &call.masks,   &call.weights, &call.wanted};
   std::size_t next = 0;
   for (std::size_t field = 0; field < counts.size(); ++field) {
     for (std::int64_t i = 0; i < counts[field]; ++i) fields.at(field)->push_back(others.at(next++));
@@ -110,7 +111,8 @@ void kernel(Value* stack, std::uint64_t /*arguments*/, std::uint64_t /*results*/
 }
 
 constexpr std::array kKernels{kernel<SEGSORT_SORT>, kernel<SEGSORT_TOP_K>,  kernel<SEGSORT_SELECT>,
-                              kernel<SEGSORT_RANK>, kernel<SEGSORT_UNIQUE>, kernel<SEGSORT_TOP_P>};
+                              kernel<SEGSORT_RANK>, kernel<SEGSORT_UNIQUE>, kernel<SEGSORT_TOP_P>,
+                              kernel<SEGSORT_GROUP>};
 
 // With its default. An empty list would cost every call an allocation, so that is None.
 std::string parameter(std::string_view name, const Array& /*field*/) { return fmt::format("Tensor {}", name); }

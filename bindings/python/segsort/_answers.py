@@ -7,12 +7,20 @@ from typing import Any
 from . import _eager, _fields
 from ._calls import are_columns
 from ._fields import Call
-from ._types import Bitmap, Sorted, Unique
+from ._types import Bitmap, Packed, Sorted, Unique, UniqueAll
 
 # A framework's module here is imported only once the user has imported the framework. Each has the functions `run`,
 # `greatest`, `first` and `uniform`.
 _FRAMEWORKS = (("torch", "Tensor", ".torch"), ("torch.fx", "Proxy", ".torch"), ("jax", "Array", ".jax"))
 _by_type: dict[type, Any] = {}
+
+# What spares a call its wait for a count.
+_NEEDS = {
+    "segment_ids": "segment_ids needs num_segments",
+    "groups": "groups needs num_groups",
+    "unique": "unique needs size",
+    "top_k": "packed needs size",
+}
 
 
 def framework_of(array: Any) -> Any:
@@ -33,14 +41,15 @@ def _find(array: Any) -> Any:
 
 def count_segments(call: Call) -> None:
     """Ids with no count have as many as their greatest needs."""
-    if "bounds" in call and call["division"][2] == -1 and _fields.FORMS[call["division"][0]] == "segment_ids":
-        call["division"][2] = max(framework_of(call["bounds"][0]).greatest(call["bounds"][0]), -1) + 1
+    if "bounds" in call and call["division"][2] == -1 and (form := _fields.FORMS[call["division"][0]]) in _NEEDS:
+        call["division"][2] = max(framework_of(call["bounds"][0]).greatest(call["bounds"][0], _NEEDS[form]), -1) + 1
 
 
 def answer(function: str, call: Call, keys: Any, values: Any = None) -> Any:
     """The results take the forms of these two arguments.
 
-    A framework gives those that the call has, in this order: keys, values, other numbers, positions, offsets and masks.
+    A framework gives those that the call has, in this order: keys, values, other numbers, positions, offsets,
+    the inverse and masks.
     """
     if "bounds" in call:
         count_segments(call)
@@ -57,23 +66,38 @@ def answer(function: str, call: Call, keys: Any, values: Any = None) -> Any:
     return parts[0] if len(parts + masks) == 1 else tuple(parts + masks)
 
 
-def answer_unique(call: Call, keys: Any, size: Any) -> Any:
-    """With no size, it waits for the count of keys."""
+def answer_packed(function: str, call: Call, keys: Any, values: Any, size: Any) -> Any:
+    """With no size, it waits for the count of results."""
     if size is not None:
         call["size"] = max(size, 1)
     if "bounds" in call:
         count_segments(call)
-    results = framework_of(call["keys"]).run("unique", call)
+    results = framework_of(call["keys"]).run(function, call)
+    numbers, inverses = int(function == "unique") + int("positions" in call), int("inverse" in call)
     if size is None or size == 0:
-        at, first = 2 + len(call.get("columns", ())), framework_of(results[0]).first
-        count = 0 if size == 0 else framework_of(results[at]).greatest(results[at], True)
-        kinds = ["keys"] * at + ["offsets"] + [kind for kind in _fields.masks_of_results("unique", call) if kind]
+        at, first = (
+            1 + len(call.get("columns", ())) + len(call.get("values", ())) + numbers,
+            framework_of(results[0]).first,
+        )
+        count = 0 if size == 0 else framework_of(results[at]).greatest(results[at], _NEEDS[function], True)
+        kinds = (
+            ["items"] * at
+            + ["whole"] * (1 + inverses)
+            + [kind for kind in _fields.masks_of_results(function, call) if kind]
+        )
         results = [
-            results[i] if i == at else first((count + 31) // 32 * 4 if kinds[i] == "bitmap" else count, results[i])
+            results[i]
+            if kinds[i] == "whole"
+            else first((count + 31) // 32 * 4 if kinds[i] == "bitmap" else count, results[i])
             for i in range(len(kinds))
         ]
-    parts, masks = _grouped("unique", call, results, keys, None, 2)
-    return tuple(parts + masks) if masks else Unique(parts[0], parts[1], parts[2])
+    parts, masks = _grouped(function, call, results, keys, values, numbers + 1 + inverses)
+    if function == "top_k":
+        return Packed(parts[0], parts[1], parts[2]) if values is None else tuple(parts)
+    if numbers + inverses == 1:
+        return tuple(parts + masks) if masks else Unique(parts[0], parts[1], parts[2])
+    index, inverse = parts[2] if "positions" in call else None, parts[-1] if inverses else None
+    return UniqueAll(parts[0], parts[1], parts[1 + numbers], index, inverse, masks[0] if masks else None)
 
 
 def _grouped(

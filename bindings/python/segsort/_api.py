@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ._answers import answer, answer_unique
+from ._answers import answer, answer_packed, count_segments, framework_of
 from ._calls import (
     add_operator,
+    add_quantiles,
     add_results,
     add_segments,
     add_selection,
@@ -15,12 +16,24 @@ from ._calls import (
     flag,
     kind_of,
     one_column,
-    quantile_method,
     several,
     word,
 )
-from ._fields import ANY_FLOAT, ANY_INTEGER, BY_POSITION, METHODS
-from ._types import Array, Dim, Function, Nans, Nulls, Origin, QuantileMethod, RankMethod, SelectedNans, Sorted
+from ._fields import ANY_FLOAT, ANY_INTEGER, BY_POSITION, METHODS, ORIGINS
+from ._types import (
+    Array,
+    Dim,
+    Function,
+    Grouped,
+    Nans,
+    Nulls,
+    OmittedNans,
+    Origin,
+    QuantileMethod,
+    RankMethod,
+    SelectedNans,
+    Sorted,
+)
 
 
 def sort(
@@ -37,6 +50,8 @@ def sort(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
@@ -73,6 +88,9 @@ def sort(
         sizes: Or the sizes of consecutive segments.
         segment_ids: Or each item's segment, from 0 and never decreasing.
         num_segments: With those ids. Without it, the call waits for the greatest of them, and cannot be traced.
+        groups: Or each item's group, as integers of any width in any order. A negative one belongs to no group. The
+            groups are laid end to end, and then those items, which are sorted too. Positions count in the row.
+        num_groups: As `num_segments`, for those.
         lengths: Or, for rows: how many items of each count, as an array that broadcasts to the keys' other axes.
         max_length: A promise that no segment is longer, which saves scratch and launches. A longer one is refused,
             and 0 promises nothing.
@@ -98,7 +116,7 @@ def sort(
         call["positions"] = ANY_INTEGER
     if values is not None:
         call["values"] = several(values)
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, origin, None, out)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
@@ -118,6 +136,8 @@ def argsort(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
@@ -144,7 +164,7 @@ def argsort(
     """
     call = call_of(keys, axis, dim, descending, nans, nulls, mask, column_masks)
     call["positions"], call["writes_keys"] = kind_of(dtype, ANY_INTEGER), False
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, origin, None, out)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
@@ -166,16 +186,20 @@ def topk(
     k_per_segment: Any = None,
     fill: Any = None,
     by_position: bool = False,
+    packed: bool = False,
+    size: int | None = None,
     mask: Any = None,
     column_masks: Sequence[Any] | None = None,
     offsets: Any = None,
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
-    nans: Nans | Sequence[Nans] = "greatest",
+    nans: OmittedNans | Sequence[Nans] = "greatest",
     nulls: Nulls | Sequence[Nulls] = "last",
     key: Function | None = None,
     less: Function | None = None,
@@ -201,6 +225,10 @@ def topk(
         fill: The key for unused places and for masked items. By default it is the worst for the direction: an
             infinity, an end of the integers' range, or NaT. Without it, `out` keeps what it has in unused places.
         by_position: Give the same items, but in input order.
+        packed: Give only the items that are found, with no masked ones, flat and with no gaps. Their offsets come
+            last: `Packed(values, indices, offsets)`. It takes one column of keys.
+        size: With `packed`, as in `unique`.
+        nans: With "omit", NaNs and masked items are never taken, so their places stay unused.
 
     The other arguments are those of `sort` and `argsort`.
 
@@ -209,7 +237,7 @@ def topk(
         >>> best.values.tolist(), best.indices.tolist()
         ([[-5.0, -7.0], [-1.0, -inf]], [[0, 1], [0, -1]])
     """
-    call = call_of(keys, axis, dim, largest, nans, nulls, mask, column_masks, "largest")
+    call = call_of(keys, axis, dim, largest, nans, nulls, mask, column_masks, "largest", False, True)
     if values is None or flag("return_indices", return_indices):
         call["positions"] = ANY_INTEGER if dtype is None else kind_of(dtype, ANY_INTEGER)
     elif dtype is not None:
@@ -221,10 +249,17 @@ def topk(
         call["per_segment"] = [k_per_segment]
     if by_position is not False and flag("by_position", by_position):
         call["order"] += BY_POSITION
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, origin, fill, out)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
+    if packed is not False and flag("packed", packed):
+        if out is not None:
+            raise ValueError("packed cannot go with out")
+        call["result"] = kind_of(dtype, ANY_INTEGER)
+        return answer_packed("top_k", call, keys, values, None if size is None else count("size", size))
+    if size is not None:
+        raise ValueError("size needs packed")
     return answer("top_k", call, keys, values)
 
 
@@ -244,6 +279,8 @@ def kthvalue(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
@@ -259,7 +296,7 @@ def kthvalue(
     Of equal keys the earlier counts as less. A segment with fewer keys gives `fill` and the position -1.
 
     Args:
-        k: A number from 1, or up to 16 of them.
+        k: A number from 1, or several.
         nans: By default they are the greatest keys, as in `torch.kthvalue`.
 
     The other arguments are those of `quantile` and `argsort`.
@@ -272,7 +309,7 @@ def kthvalue(
     call = call_of(one_column(keys), axis, dim, descending, nans, "last", mask, selects=True)
     call["positions"] = kind_of(dtype, ANY_INTEGER)
     add_selection(call, "k", k, 0, keepdim or keepdims)
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, origin, fill, out)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
@@ -288,7 +325,8 @@ def quantile(
     *,
     dim: Dim = ...,
     keepdims: bool = False,
-    method: QuantileMethod = "linear",
+    method: QuantileMethod | None = None,
+    weights: Any = None,
     interpolation: QuantileMethod | None = None,
     fill: Any = None,
     mask: Any = None,
@@ -296,6 +334,8 @@ def quantile(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
@@ -306,14 +346,18 @@ def quantile(
 
     The axis is dropped or, if rows have segments, has one result for each. With several q, their axis comes first.
     Segments may overlap, as rolling windows do, [if they fit on chip](c-api.md#windows): 8704 items on an H100.
+    With weights or more than 16 q, segments are sorted whole, and must not overlap.
 
     Args:
-        q: A number from 0 to 1, or up to 16 of them. An array of them is read on the host.
+        q: A number from 0 to 1, or any number of them. An array of them is read on the host, unless it is traced or a
+            CUDA graph is being captured; a wrong q then stops the stream. Results have no derivative by q.
         axis: With several, a row lies along them all. With None, all keys are one row.
         keepdim: PyTorch's name for `keepdims`.
         keepdims: Leave the axis of whole rows, with a length of 1.
-        method: "lower", "higher" and "nearest" give keys. "linear" and "midpoint" give floats: of the keys' dtype, or
-            for integers the widest that the library has. Dates and time spans need one of the first three.
+        method: "lower", "higher", "nearest" and "inverted_cdf" give keys. "linear", the default, and "midpoint"
+            interpolate: in the keys' dtype, or for integers in the widest float that the library has.
+        weights: For each key, or for each place along the axis. The method is then "inverted_cdf". A segment gives
+            `fill` if its weights are all 0, or one is negative or not finite.
         interpolation: PyTorch's name for `method`.
         fill: What a segment with no keys gives: by default NaN or NaT, or 0 where the result is an integer.
         mask: Which keys are valid, as in `sort`. The others are left out.
@@ -326,11 +370,11 @@ def quantile(
         >>> segsort.quantile(np.array([4.0, 1.0, 3.0, 2.0, 9.0]), [0.25, 0.75])
         array([2., 4.])
     """
-    if interpolation is not None and method not in ("linear", interpolation):
+    if interpolation is not None and method not in (None, "linear", interpolation):
         raise ValueError(f"method is {method!r}, and interpolation is {interpolation!r}; give only one")
     call = call_of_quantiles(keys, axis, dim, nans, mask)
-    add_selection(call, "q", q, quantile_method(interpolation or method), keepdim or keepdims)
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    add_quantiles(call, q, interpolation or method, weights, keepdim or keepdims)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, "segment", fill, out)
     found: Array = answer("select", call, keys)
     return found
@@ -343,13 +387,16 @@ def median(
     *,
     dim: Dim = ...,
     keepdims: bool = False,
-    method: QuantileMethod = "linear",
+    method: QuantileMethod | None = None,
+    weights: Any = None,
     fill: Any = None,
     mask: Any = None,
     offsets: Any = None,
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
@@ -366,31 +413,34 @@ def median(
         array([2. , 7.5])
     """
     call = call_of_quantiles(keys, axis, dim, nans, mask)
-    add_selection(call, "q", 0.5, quantile_method(method), keepdim or keepdims)
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    add_quantiles(call, 0.5, method, weights, keepdim or keepdims)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, "segment", fill, out)
     found: Array = answer("select", call, keys)
     return found
 
 
 def rank(
-    keys: Array,
+    keys: Array | Sequence[Array],
     axis: int | None = -1,
     *,
     dim: Dim = ...,
     method: RankMethod = "ordinal",
-    descending: bool = False,
+    descending: bool | Sequence[bool] = False,
     dtype: Any = None,
     mask: Any = None,
+    column_masks: Sequence[Any] | None = None,
     offsets: Any = None,
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
-    nans: Nans = "greatest",
-    nulls: Nulls = "last",
+    nans: OmittedNans | Sequence[Nans] = "greatest",
+    nulls: Nulls | Sequence[Nulls] = "last",
     key: Function | None = None,
     less: Function | None = None,
     key_dtype: Any = None,
@@ -404,7 +454,8 @@ def rank(
         axis: With None, all keys are one row, and the result is flat.
         method: What equal keys get, as in SciPy's `rankdata`: "ordinal", "min", "max", "dense" or "average".
         dtype: A 32- or 64-bit integer or float: by default the one that the library indexes with, and for "average"
-            its widest float.
+            or "omit" its widest float.
+        nans: With "omit", NaNs and masked items are left out, and get NaN, or 0 as an integer.
 
     The other arguments are those of `sort`.
 
@@ -412,13 +463,13 @@ def rank(
         >>> segsort.rank(np.array([7.0, 1.0, 7.0]), method="average")
         array([2.5, 1. , 2.5])
     """
-    call = call_of(one_column(keys), axis, dim, descending, nans, nulls, mask)
+    call = call_of(keys, axis, dim, descending, nans, nulls, mask, column_masks, omits=True)
     call["method"] = word("method", method, METHODS["rank"])
-    call["result"] = kind_of(dtype, ANY_FLOAT if method == "average" else ANY_INTEGER)
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    call["result"] = kind_of(dtype, ANY_FLOAT if method == "average" or nans == "omit" else ANY_INTEGER)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
-    found: Array = answer("rank", call, keys)
+    found: Array = answer("rank", call, call["keys"])
     return found
 
 
@@ -427,6 +478,8 @@ def unique(
     axis: int | None = -1,
     *,
     dim: Dim = ...,
+    return_index: bool = False,
+    return_inverse: bool = False,
     size: int | None = None,
     fill: Any = None,
     descending: bool | Sequence[bool] = False,
@@ -437,6 +490,8 @@ def unique(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     max_length: int | None = None,
     check: bool = True,
@@ -452,13 +507,16 @@ def unique(
     With `mask`, the keys' mask comes fourth.
 
     Args:
-        keys: An array, or a tuple of columns of up to 128 bits in all.
+        keys: An array, or a tuple of columns.
         axis: With None, all keys are one row.
+        return_index: Give `UniqueAll`, whose `index` has each key's first position in the flattened array.
+        return_inverse: Likewise; its `inverse` has the keys' shape, and says where each is among the `values`. Items
+            outside every segment get -1. It makes dense groups of sparse ids or of several columns.
         size: The length of the results, so that the call need not wait for their count; `jax.jit`, `vmap` and CUDA
             graphs need it. Keys past it are left out, though the offsets count them. Places that are left over have
             the count 0.
         fill: The key for those places. By default it is the worst for the direction, as in `topk`.
-        dtype: Of the counts and offsets.
+        dtype: Of all those numbers.
 
     The other arguments are those of `sort`.
 
@@ -468,8 +526,34 @@ def unique(
     """
     call = call_of(keys, axis, dim, descending, nans, nulls, mask, column_masks)
     call["result"] = kind_of(dtype, ANY_INTEGER)
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+    if flag("return_index", return_index):
+        call["positions"], call["origin"] = call["result"], ORIGINS.index("array")
+    if flag("return_inverse", return_inverse):
+        call["inverse"] = True
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, "segment", fill, None)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
-    return answer_unique(call, keys, None if size is None else count("size", size))
+    return answer_packed("unique", call, keys, None, None if size is None else count("size", size))
+
+
+def group(ids: Array, num_groups: int | None = None, *, dtype: Any = None, check: bool = True) -> Grouped[Array]:
+    """Brings each group together, as `Grouped(order, offsets)`: group g is `order[offsets[g] : offsets[g + 1]]`.
+
+    Its items stay in input order. Those with negative ids come after the last offset.
+
+    Args:
+        ids: Integers of any width, in any order. Each row along the last axis is grouped by itself.
+        num_groups: Without it, the call waits for the greatest id, and cannot be traced.
+        dtype: Of both results, as in `argsort`.
+        check: As in `sort`. An id of `num_groups` or more is faulty.
+
+    Example:
+        >>> segsort.group(np.array([2, 0, -1, 2, 0]), 3)
+        Grouped(order=array([1, 4, 0, 3, 2]), offsets=array([0, 2, 2, 4]))
+    """
+    call = {"keys": one_column(ids), "axis": -1, "order": 0, "positions": kind_of(dtype, ANY_INTEGER)}
+    add_segments(call, None, None, None, ids, None, None, num_groups, None, check)
+    count_segments(call)
+    results = framework_of(ids).run("group", call)
+    return Grouped(results[0], results[1])

@@ -15,7 +15,7 @@ from . import _fields
 from ._fields import Call, name_of_dtype
 from ._types import Bitmap
 
-MOST_COLUMNS, MOST_SELECTED = 8, 16
+MOST_COLUMNS = 8
 _PROPAGATE = _fields.order_of(False, "propagate", "not_nullable")
 _MASKED = _fields.order_of(False, "greatest", "last") + _fields.HAS_MASKS
 
@@ -31,8 +31,10 @@ def call_of(
     masks: Any = None,
     direction: str = "descending",
     selects: bool = False,
+    omits: bool = False,
 ) -> Call:
-    """`masks` has one for each column, and `direction` is the caller's word. With `selects`, NaNs may be omitted."""
+    """`masks` has one for each column, and `direction` is the caller's word. With `omits` or `selects`, NaNs may be
+    omitted; with the latter they may also propagate."""
     if type(axis) is not int or dim is not ...:
         axis = _axis_from(axis, dim, keys)
     if type(descending) is bool and masks is None and nulls == "last" and not isinstance(keys, (tuple, list)):
@@ -57,7 +59,7 @@ def call_of(
     for i in range(count):
         has_masks = (mask is not None and (count == 1 or len(several(mask)) > 0)) or len(several(masks[i])) > 0
         word("nulls", nulls[i], _fields.NULLS[1:])
-        word("nans", nans[i], _fields.NANS if selects else _fields.NANS[:4])
+        word("nans", nans[i], _fields.NANS[: 6 if selects else 5 if omits and count == 1 else 4])
         order = _fields.order_of(flag(direction, directions[i]), nans[i], nulls[i] if has_masks else "not_nullable")
         call["order"] += (order + _fields.HAS_MASKS * has_masks) << _fields.ORDER_BITS * i
     _add_masks(call, [(column, one) for column, given in enumerate([mask, *masks], -1) for one in several(given)])
@@ -84,23 +86,42 @@ def _add_masks(call: Call, masks: list[tuple[int, Any]]) -> None:
 
 
 def add_segments(
-    call: Call, offsets: Any, sizes: Any, ids: Any, lengths: Any, num_segments: Any, max_length: Any, check: Any
+    call: Call,
+    offsets: Any,
+    sizes: Any,
+    ids: Any,
+    groups: Any,
+    lengths: Any,
+    num_segments: Any,
+    num_groups: Any,
+    max_length: Any,
+    check: Any,
 ) -> None:
     if num_segments is not None and ids is None:
         raise ValueError("num_segments needs segment_ids")
-    if max_length is not None and offsets is None and sizes is None and ids is None:
-        raise ValueError("max_length needs offsets, sizes or segment_ids")
-    if offsets is None and sizes is None and ids is None and lengths is None:
-        return
-    each = offsets, sizes, ids, lengths
-    forms = [form for form in (0, 1, 2, 3) if each[form] is not None]
+    if num_groups is not None and groups is None:
+        raise ValueError("num_groups needs groups")
+    if offsets is None and sizes is None and ids is None and groups is None:
+        if max_length is not None:
+            raise ValueError("max_length needs offsets, sizes, segment_ids or groups")
+        if lengths is None:
+            return
+    each = offsets, sizes, ids, groups, lengths
+    forms = [form for form in (0, 1, 2, 3, 4) if each[form] is not None]
     if len(forms) > 1:
         raise ValueError(f"{_fields.FORMS[forms[0]]} and {_fields.FORMS[forms[1]]} cannot go together")
+    number = (
+        count("num_groups", num_groups)
+        if num_groups is not None
+        else -1
+        if num_segments is None
+        else count("num_segments", num_segments)
+    )
     call["bounds"] = list(offsets) if isinstance(offsets, tuple) and len(offsets) == 2 else [each[forms[0]]]
     call["division"] = [
         forms[0],
         _fields.CHECK_FIRST if check is None or flag("check", check) else _fields.VOUCHED_FOR,
-        -1 if num_segments is None else count("num_segments", num_segments),
+        number,
         -1 if max_length is None else count("max_length", max_length),
     ]
 
@@ -136,16 +157,28 @@ def add_selection(call: Call, argument: str, wanted: Any, method: int, keepdims:
         call["result"] = _fields.ANY_FLOAT
     is_number = isinstance(wanted, (int, float))
     are_several = not is_number and (isinstance(wanted, (list, tuple, range)) or getattr(wanted, "ndim", 0) > 0)
-    if are_several and len(wanted) > MOST_SELECTED:
-        raise ValueError(f"{argument} has {len(wanted)} numbers; the limit is {MOST_SELECTED}")
-    if argument == "q":
-        call["fractions"] = [_fraction(one) for one in wanted] if are_several else [_fraction(wanted)]
+    if argument == "q" and not is_number and _is_unreadable(wanted, call["keys"]):
+        call["wanted"] = [wanted]
+    elif argument == "q":
+        call["fractions"] = _fractions(wanted) if are_several else [_fraction(wanted)]
     else:
         call["ranks"] = [count("k", one, 1) for one in wanted] if are_several else [count("k", wanted, 1)]
     if are_several:
         call["several"] = True
     if keepdims is not False and flag("keepdims", keepdims):
         call["keepdims"] = True
+
+
+def add_quantiles(call: Call, q: Any, method: Any, weights: Any, keepdims: Any) -> None:
+    if weights is not None:
+        if method not in (None, "inverted_cdf"):
+            raise ValueError(f"method is {method!r}, and weights need 'inverted_cdf'")
+        if getattr(weights, "ndim", 0) == 1 and isinstance(call["axis"], int) and getattr(call["keys"], "ndim", 0) > 1:
+            weights = weights.reshape(
+                (-1, *[1] * ((-1 - call["axis"]) % call["keys"].ndim))
+            )  # along the axis, as in NumPy
+        call["weights"], method = [weights], "inverted_cdf"
+    add_selection(call, "q", q, quantile_method(method or "linear"), keepdims)
 
 
 def add_parameters(call: Call, joint: Any, parameters: tuple[Any, ...]) -> None:
@@ -251,6 +284,28 @@ def _on_host(argument: str, given: Any) -> Any:
     if is_traced or type(given).__name__.endswith("Tracer"):
         raise TypeError(f"{argument} is traced; it must be known when the function is")
     return given.item() if hasattr(given, "item") else given
+
+
+def _is_unreadable(array: Any, keys: Any) -> bool:
+    """Whether it is traced, or the host may not wait for it."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(array, torch.Tensor):
+        if not isinstance(keys, torch.Tensor) or array.device != keys.device:
+            return False
+        if is_compiling() or torch._C._is_tracing() or torch._C._functorch.is_batchedtensor(array):
+            return True
+        return bool(array.is_cuda and torch.cuda.is_current_stream_capturing())
+    cupy = sys.modules.get("cupy")
+    if cupy is not None and isinstance(array, cupy.ndarray):
+        return bool(cupy.cuda.get_current_stream().is_capturing())
+    return type(array).__name__.endswith("Tracer")
+
+
+def _fractions(given: Any) -> list[Any]:
+    """An array is read at once."""
+    if not hasattr(given, "tolist") or given.ndim > 1 or is_compiling():
+        return [_fraction(one) for one in given]
+    return [_fraction(np.float32(one) if name_of_dtype(given.dtype) == "float32" else one) for one in given.tolist()]
 
 
 def _fraction(given: Any) -> Any:

@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 def sources_of(function: str, call: Call) -> list[Any]:
     """The arrays whose items are the first results, in the same order."""
-    if function in ("rank", "unique", "top_p"):
+    if function in ("rank", "unique", "top_p", "group"):
         return []
     keys = [call["keys"], *call.get("columns", ())] if call.get("writes_keys", True) else []
     return [*keys, *call.get("values", ())]
@@ -49,24 +49,24 @@ def keeps_logits(call: Call) -> bool:
 def with_trail(
     function: str, call: Call, run: Callable[[str, Call], list[Any]], index_kind: int
 ) -> tuple[list[Any], Layout, list[Any]]:
-    """The call's own results, and its trail: the positions in their rows, and then any weights or masks."""
+    """The call's own results, and its trail: the positions in their rows or, if packed, in the array; and then any
+    weights or masks."""
     at, is_weighed = len(sources_of(function, call)), _fields.interpolates(function, call)
     masks = _fields.masks_of_results(function, call) if function == "top_k" and call["order"] > 15 else []
-    may_lack = function == "select" and (
-        call["order"] & _fields.HAS_MASKS or _fields.NANS[call["order"] >> 1 & 7] == "omit"
+    may_lack = _fields.omits(call) or (
+        function == "select" and (call["order"] & _fields.HAS_MASKS or 0 in call["keys"].shape)
     )
-    has_unused = (
-        "bounds" in call or "per_segment" in call or bool(may_lack) or function == "select" and 0 in call["keys"].shape
-    )
-    axis = axis_in(call) if call["keys"].ndim > 0 else None
+    packs, has_groups = _fields.packs(function, call), _fields.form_of(call) == "groups"
+    has_unused = bool(may_lack) or packs or any([field in call for field in ("bounds", "per_segment", "weights")])
+    axis = axis_in(call) if call["keys"].ndim > 0 and not packs else None
     layout = Layout(function, call["keys"].shape, axis, "several" in call, has_unused, masks)
 
-    origin = _fields.ORIGINS[call.get("origin", 0)]
-    count_in_rows = origin == "row" or (origin == "segment" and not _fields.divides_rows(call))
-    if count_in_rows and call.get("positions") in (_fields.ANY_INTEGER, index_kind):
+    origin, needed = _fields.ORIGINS[call.get("origin", 0)], "array" if packs else "row"
+    origin = "row" if origin == "segment" and (has_groups or not _fields.divides_rows(call)) else origin
+    if origin == needed and call.get("positions") in (_fields.ANY_INTEGER, index_kind):
         results = run(function, call)
         return results, layout, results[at:]
-    found = run(function, {**call, "positions": index_kind, "origin": _fields.ORIGINS.index("row")})
+    found = run(function, {**call, "positions": index_kind, "origin": _fields.ORIGINS.index(needed)})
     results = run(function, call) if "positions" in call else found[:at] + found[at + 1 + is_weighed :]
     return results, layout, found[at:]
 

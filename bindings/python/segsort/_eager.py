@@ -44,8 +44,9 @@ def run(function: str, call: Call) -> list[Any]:
     return [*call.get("out", ()), *native.run(function, call, describe, allocate, stream, waits)]
 
 
-def greatest(integers: Any, are_offsets: bool = False) -> int:
-    xp = _namespace_of(integers, "segment_ids")
+def greatest(integers: Any, needs: str, are_offsets: bool = False) -> int:
+    """`needs` says what would spare the wait, and starts with the argument."""
+    xp = _namespace_of(integers, needs.split()[0])
     if not hasattr(integers, "__array_namespace__") and not _is_of("cupy", "ndarray", integers):
         integers = xp.from_dlpack(exported(integers))
     return int(integers[-1] if are_offsets else xp.max(integers)) if 0 not in integers.shape else -1

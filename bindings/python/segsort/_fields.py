@@ -13,13 +13,13 @@ View = tuple[Any, ...]
 HOST = -1
 
 # Each word stands for its place.
-FUNCTIONS = ("sort", "top_k", "select", "rank", "unique", "top_p")
+FUNCTIONS = ("sort", "top_k", "select", "rank", "unique", "top_p", "group")
 NANS = ("greatest", "last", "first", "total_order", "omit", "propagate")
 NULLS = ("not_nullable", "first", "last")
 ORIGINS = ("segment", "row", "array")
-FORMS = ("offsets", "sizes", "segment_ids", "lengths")
+FORMS = ("offsets", "sizes", "segment_ids", "groups", "lengths")
 METHODS = {
-    "select": ("ranks", "lower", "higher", "nearest", "linear", "midpoint"),
+    "select": ("ranks", "lower", "higher", "nearest", "linear", "midpoint", "inverted_cdf"),
     "rank": ("ordinal", "min", "max", "dense", "average"),
     "top_p": ("logits", "probabilities"),
 }
@@ -36,7 +36,7 @@ ORDER_BITS, HAS_MASKS, BY_POSITION = 7, 64, 1 << 56
 PARAMETERS = ("p", "min_p", "temperature", "uniform", "k", "min_keep", "seed", "offset")
 AS_NUMBER, AS_ARRAY, JOINT = 1, 2, 1 << 16
 
-LISTS_OF_ARRAYS = ("columns", "values", "bounds", "per_segment", "masks", "out")
+LISTS_OF_ARRAYS = ("columns", "values", "bounds", "per_segment", "masks", "weights", "wanted", "out")
 
 
 def order_of(descending: bool, nans: str, nulls: str) -> int:
@@ -52,14 +52,29 @@ def has_one_for_each_segment(function: str, call: Call) -> bool:
     return function == "select" or (function == "top_p" and "positions" in call)
 
 
+def packs(function: str, call: Call) -> bool:
+    """Whether all rows' results lie end to end, with offsets."""
+    return function == "unique" or (function == "top_k" and "result" in call)
+
+
+def omits(call: Call) -> bool:
+    return NANS[call["order"] >> 1 & 7] == "omit"
+
+
+def form_of(call: Call) -> str | None:
+    return FORMS[call["division"][0]] if "bounds" in call else None
+
+
 def divides_rows(call: Call) -> bool:
     return "bounds" in call and FORMS[call["division"][0]] != "lengths"
 
 
 def masks_of_results(function: str, call: Call) -> list[str | None]:
     """For each column whose keys are written: "flags", "bitmap" or None."""
-    if function in ("select", "rank", "top_p") or not call.get("writes_keys", True):
+    if function in ("select", "rank", "top_p", "group") or not call.get("writes_keys", True):
         return []
+    if function == "top_k" and "result" in call:
+        return [None]
     places = call.get("mask_places", [-1, -1] * len(call.get("masks", ())))
     with_flags = [places[i] for i in range(0, len(places), 2) if places[i + 1] < 0]
     return [
@@ -84,7 +99,7 @@ def with_arrays(call: Call, convert: Callable[[Any, str], Any]) -> Call:
 
 def argument_for(field: str, call: Call) -> str:
     """The caller's name for it."""
-    names = {"columns": "a column of keys", "masks": "mask"}
+    names = {"columns": "a column of keys", "masks": "mask", "wanted": "q"}
     names["per_segment"] = "a parameter" if "given" in call else "k_per_segment"
     return FORMS[call["division"][0]] if field == "bounds" else names.get(field, field)
 

@@ -26,6 +26,8 @@ def top_p(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     check: bool = True,
 ) -> Array:
@@ -56,7 +58,7 @@ def top_p(
     call = call_of(one_column(logits), axis, ..., False, "greatest", "last", mask)
     call["method"] = int(flag("probabilities", probabilities))
     add_parameters(call, joint, (p, min_p, temperature, None, k, min_keep))
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, None, check)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, None, check)
     add_results(call, "segment", None, out)
     count_segments(call)
     kept: Array = framework_of(logits).run("top_p", call)[0]
@@ -82,6 +84,8 @@ def sample(
     sizes: Any = None,
     segment_ids: Any = None,
     num_segments: int | None = None,
+    groups: Any = None,
+    num_groups: int | None = None,
     lengths: Any = None,
     check: bool = True,
 ) -> Sampled[Array]:
@@ -107,7 +111,7 @@ def sample(
     framework = framework_of(logits)
     call = call_of(one_column(logits), axis, ..., False, "greatest", "last", mask)
     call |= {"method": 0, "positions": kind_of(dtype, _fields.ANY_INTEGER), "writes_keys": False}
-    add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, None, check)
+    add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, None, check)
     count_segments(call)
     if uniform is None and seed is None and hasattr(logits, "shape"):
         uniform = framework.uniform(_shapes.results_of("top_p", call)[0][0], logits)

@@ -49,12 +49,18 @@ def results_of(function: str, call: Call) -> list[tuple[Shape, Any]]:
     """The shape and the dtype of each: that of an input, or a name."""
     keys, segments = call["keys"], _segments_of_row(call)
     before, after = around_row(axis_in(call), tuple(keys.shape))
-    if function == "unique":
-        shape: Shape = (call["size"] if "size" in call else math.prod(keys.shape),)
-    elif function == "select":
-        shape = arranged(
-            function, call, tuple(keys.shape), segments, len(call.get("ranks") or call.get("fractions") or ()), 1
+    if _fields.packs(function, call):
+        most = (
+            math.prod(keys.shape) if function == "unique" else math.prod(before + after) * segments * call.get("k", 0)
         )
+        shape: Shape = (call["size"] if "size" in call else most,)
+    elif function == "select":
+        wanted = (
+            math.prod(call["wanted"][0].shape)
+            if "wanted" in call
+            else len(call.get("ranks") or call.get("fractions") or ())
+        )
+        shape = arranged(function, call, tuple(keys.shape), segments, wanted, 1)
     else:
         length = math.prod([keys.shape[i] for i in axes_of_row(axis_in(call), keys.ndim)])
         shape = arranged(
@@ -69,12 +75,17 @@ def results_of(function: str, call: Call) -> list[tuple[Shape, Any]]:
         return [(shape, dtype), *[((*shape, 2), name) for name in positions + weights]]
     if function == "top_p" and positions:
         return [(shape, name) for name in (*positions, "float32", "int32")]
+    if function == "group":
+        return [(shape, positions[0]), ((*before, segments + 1), positions[0])]
     has_keys = function != "rank" and call.get("writes_keys", True)
     results = [(shape, column.dtype) for column in (keys, *call.get("columns", ())) if has_keys]
     results += [((*shape, *array.shape[keys.ndim :]), array.dtype) for array in call.get("values", ())]
-    results += [(shape, name) for name in positions or ([_NAMES[call["result"]]] if "result" in call else [])]
-    if function == "unique":
+    results += [(shape, _NAMES[call["result"]])] if function in ("rank", "unique") else []
+    results += [(shape, name) for name in positions]
+    if _fields.packs(function, call):
         results.append(((math.prod(before + after) * segments + 1,), _NAMES[call["result"]]))
+    if call.get("inverse"):
+        results.append((tuple(keys.shape), _NAMES[call["result"]]))
     masks = {"flags": (shape, "bool"), "bitmap": (((math.prod(shape) + 31) // 32 * 4,), "uint8")}
     return results + [masks[kind] for kind in _fields.masks_of_results(function, call) if kind]
 
@@ -84,17 +95,19 @@ def _segments_of_row(call: Call) -> Any:
         return 1
     form, bounds = _fields.FORMS[call["division"][0]], call["bounds"]
     has_one_more = form == "offsets" and len(bounds) == 1
-    return call["division"][2] if form == "segment_ids" else bounds[0].shape[-1] - int(has_one_more)
+    return call["division"][2] if form in ("segment_ids", "groups") else bounds[0].shape[-1] - int(has_one_more)
 
 
 def is_flat(function: str, call: Call) -> bool:
-    """Whether something counts through all rows together, so that rows can be neither added nor split off."""
+    """Whether something counts through all rows together or serves them all, so that rows can be neither added
+    nor split off."""
     has_bitmaps = "bitmap" in _fields.masks_of_results(function, call) or any(
         [offset >= 0 for offset in call.get("mask_places", ())[1::2]]
     )
     given = call.get("given", 0) >> 2 * _fields.PARAMETERS.index("seed") & 15
     numbers_rows = given & 3 == _fields.AS_NUMBER and given >> 2 != _fields.AS_ARRAY
-    return function == "unique" or numbers_rows or has_bitmaps or _fields.ORIGINS[call.get("origin", 0)] == "array"
+    is_one = _fields.packs(function, call) or "wanted" in call
+    return is_one or numbers_rows or has_bitmaps or _fields.ORIGINS[call.get("origin", 0)] == "array"
 
 
 def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:

@@ -108,8 +108,9 @@ class Sorter:
             nulls or "last",
             None if nulls is None else [],
             selects=algorithm == "select",
+            omits=algorithm in ("top_k", "rank"),
         )
-        _calls.add_segments(call, None, offsets_dtype, None, lengths_dtype, None, None, False)
+        _calls.add_segments(call, None, offsets_dtype, None, None, lengths_dtype, None, None, None, False)
         call["order"] += _fields.BY_POSITION * by_position
         if key is not None or less is not None or key_dtype is not None:
             _calls.add_operator(call, key, less, key_dtype, nans)
@@ -127,7 +128,7 @@ class Sorter:
             call |= {"ranks": [1], "method": _calls.word("method", method or "ordinal", _fields.METHODS["rank"])}
         if function in ("rank", "unique") or "result" in call:
             call["result"] = _calls.kind_of(
-                result_dtype, ANY_FLOAT if is_quantile or method == "average" else ANY_INTEGER
+                result_dtype, ANY_FLOAT if is_quantile or method == "average" or nans == "omit" else ANY_INTEGER
             )
 
         device = 0 if archs or "code" in call or is_available() else _fields.HOST
@@ -206,7 +207,7 @@ class Sorter:
         else:
             call = _calls.call_of(keys, axis, dim, False, "greatest", "last", mask)
         call = {**call, **fields, "order": fields["order"] + (call["order"] & _fields.HAS_MASKS)}
-        _calls.add_segments(call, offsets, sizes, segment_ids, lengths, num_segments, max_length, check)
+        _calls.add_segments(call, offsets, sizes, segment_ids, None, lengths, num_segments, None, max_length, check)
         _calls.add_results(call, "segment", fill, out)
         if values is not None:
             call["values"] = _calls.several(values)
@@ -221,7 +222,9 @@ class Sorter:
         if type(keys).__name__ != "Proxy":  # torch.fx knows no dtypes
             self._check(call, mask)
         if function == "unique":
-            return _answers.answer_unique(call, keys, None if size is None else _calls.count("size", size))
+            return _answers.answer_packed(
+                function, call, keys, None, None if size is None else _calls.count("size", size)
+            )
         return _answers.answer(function, call, keys, values)
 
     def _check(self, call: Call, mask: Any) -> None:
@@ -252,15 +255,15 @@ class Sorter:
         self._description, code = native.offer(blob)
         built = self.describe()
         function = self._function = built["algorithm"]
-        if function not in _ALGORITHMS.values():
-            raise ValueError(f"blob is for {function}, which a Sorter does not serve")
+        if function not in _ALGORITHMS.values() or built["features"] or (function == "top_k" and built["result"]):
+            raise ValueError(f"blob is for a form of {function} that a Sorter does not serve")
         order = _fields.order_of(built["order"] == "descending", built["nan_order"], built["null_order"])
         fields: Call = {"order": order + _fields.BY_POSITION * built["by_position"], **({"code": code} if code else {})}
         self._fields = fields
         if built["method"]:
             fields["method"] = _fields.METHODS[function].index(built["method"])
         if built["result"]:
-            fields["result"] = _fields.KINDS[_name_for(built["result"])]
+            fields["result"] = _fields.KINDS.get(_name_for(built["result"]), ANY_FLOAT)  # which stands for times too
         if built["index"] != "none":
             fields["positions"] = _fields.KINDS[_name_for(built["values"]["type"])]
             fields["origin"] = _fields.ORIGINS.index(built["index"].removeprefix("in_"))

@@ -8,10 +8,11 @@ Array = TypeVar("Array")
 Dim = int | Sequence[int] | None | EllipsisType  # the last, if it is not given
 Function = str | Callable[..., Any]
 Nans = Literal["greatest", "last", "first", "total_order"]
+OmittedNans = Literal["greatest", "last", "first", "total_order", "omit"]
 SelectedNans = Literal["greatest", "last", "first", "total_order", "omit", "propagate"]
 Nulls = Literal["first", "last"]
 Origin = Literal["segment", "row", "array"]
-QuantileMethod = Literal["linear", "lower", "higher", "nearest", "midpoint"]
+QuantileMethod = Literal["linear", "lower", "higher", "nearest", "midpoint", "inverted_cdf"]
 RankMethod = Literal["ordinal", "min", "max", "dense", "average"]
 
 
@@ -27,6 +28,32 @@ class Unique(NamedTuple, Generic[Array]):
 
     values: Array
     counts: Array
+    offsets: Array
+
+
+class UniqueAll(NamedTuple, Generic[Array]):
+    """As `Unique`, with those of the other three that the call has, and None for the rest."""
+
+    values: Array
+    counts: Array
+    offsets: Array
+    index: Any  # type: ignore[assignment]
+    inverse: Any
+    mask: Any
+
+
+class Packed(NamedTuple, Generic[Array]):
+    """Each segment's best keys and their positions, from `offsets[s]` to `offsets[s + 1]`."""
+
+    values: Array
+    indices: Array
+    offsets: Array
+
+
+class Grouped(NamedTuple, Generic[Array]):
+    """The positions of each group's items, from `offsets[g]` to `offsets[g + 1]`."""
+
+    order: Array
     offsets: Array
 
 

@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use std::mem::size_of;
 use std::ptr::{null, null_mut};
 
-use crate::{sys, AsColumnArgs, Integer, Mask, Sampling};
+use crate::{sys, AsColumnArgs, Integer, Key, Mask, Sampling};
 
 /// The arguments of a dispatch. What is on the host is borrowed for `'host`. Raw pointers are to the device, and nothing
 /// reads them before [`crate::Sorter::dispatch`].
@@ -27,6 +27,10 @@ unsafe impl Sync for Args<'_> {}
 // The library refuses what is past its limits.
 fn count(number: usize) -> i64 {
     i64::try_from(number).unwrap_or(i64::MAX)
+}
+
+fn array_of<N: Key>(data: *const N) -> sys::segsort_array {
+    sys::segsort_array { data: data.cast(), kind: N::KIND, reserved: 0 }
 }
 
 impl<'host> Args<'host> {
@@ -106,6 +110,30 @@ impl<'host> Args<'host> {
         self.k(fractions.len())
     }
 
+    /// The same on the device.
+    pub fn device_fractions<F: Key>(mut self, count: usize, fractions: *const F) -> Self {
+        self.raw.device_fractions = array_of(fractions);
+        self.k(count)
+    }
+
+    /// For a description with `sys::SEGSORT_BUILD_WEIGHTED`.
+    pub fn item_weights<W: Key>(mut self, weights: *const W) -> Self {
+        self.raw.item_weights = array_of(weights);
+        self
+    }
+
+    /// The segments are of the items in this order, which a sorter of groups has written.
+    pub fn in_order<P: Integer>(mut self, order: *const P) -> Self {
+        self.raw.order = array_of(order);
+        self
+    }
+
+    /// For a description with `sys::SEGSORT_BUILD_INVERSE`.
+    pub fn inverse<R>(mut self, inverse: *mut R) -> Self {
+        self.raw.inverse = inverse.cast();
+        self
+    }
+
     /// The parameters of top-p.
     pub fn sampling(mut self, sampling: &'host Sampling) -> Self {
         self.raw.sampling = &sampling.raw;
@@ -125,7 +153,7 @@ impl<'host> Args<'host> {
         self
     }
 
-    /// For unique keys.
+    /// For unique keys, groups, or a top-k that packs.
     pub fn offsets_out<R>(mut self, offsets: *mut R) -> Self {
         self.raw.offsets_out = offsets.cast();
         self

@@ -146,6 +146,13 @@ impl Description {
         self.result::<C>()
     }
 
+    /// The keys are group ids. It writes the order that brings each group together, and their offsets, of this type.
+    pub fn group<P: Integer>(mut self) -> Self {
+        (self.raw.algorithm, self.raw.method) = (sys::SEGSORT_GROUP, 0);
+        self.positions::<P>().result::<P>()
+    }
+
+    /// For a top-k, the type of the offsets by which it then packs its results.
     pub fn result<R: Key>(mut self) -> Self {
         self.raw.result.kind = R::KIND;
         self

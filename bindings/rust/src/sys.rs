@@ -128,45 +128,54 @@ pub type _bindgen_ty_7 = ::std::os::raw::c_uint;
 pub const SEGSORT_TOP_P_LOGITS: _bindgen_ty_8 = 0;
 pub const SEGSORT_TOP_P_PROBABILITIES: _bindgen_ty_8 = 1;
 pub type _bindgen_ty_8 = ::std::os::raw::c_uint;
-pub const SEGSORT_SELECT_RANKS: _bindgen_ty_9 = 0;
-pub const SEGSORT_SELECT_LOWER: _bindgen_ty_9 = 1;
-pub const SEGSORT_SELECT_HIGHER: _bindgen_ty_9 = 2;
-pub const SEGSORT_SELECT_NEAREST: _bindgen_ty_9 = 3;
-pub const SEGSORT_SELECT_LINEAR: _bindgen_ty_9 = 4;
-pub const SEGSORT_SELECT_MIDPOINT: _bindgen_ty_9 = 5;
+pub const SEGSORT_GROUP: _bindgen_ty_9 = 6;
 pub type _bindgen_ty_9 = ::std::os::raw::c_uint;
-pub const SEGSORT_RANK_ORDINAL: _bindgen_ty_10 = 0;
-pub const SEGSORT_RANK_MIN: _bindgen_ty_10 = 1;
-pub const SEGSORT_RANK_MAX: _bindgen_ty_10 = 2;
-pub const SEGSORT_RANK_DENSE: _bindgen_ty_10 = 3;
-pub const SEGSORT_RANK_AVERAGE: _bindgen_ty_10 = 4;
+pub const SEGSORT_MAX_FEW_GROUPS: _bindgen_ty_10 = 254;
 pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
-pub const SEGSORT_ASCENDING: _bindgen_ty_11 = 0;
-pub const SEGSORT_DESCENDING: _bindgen_ty_11 = 1;
+pub const SEGSORT_SELECT_RANKS: _bindgen_ty_11 = 0;
+pub const SEGSORT_SELECT_LOWER: _bindgen_ty_11 = 1;
+pub const SEGSORT_SELECT_HIGHER: _bindgen_ty_11 = 2;
+pub const SEGSORT_SELECT_NEAREST: _bindgen_ty_11 = 3;
+pub const SEGSORT_SELECT_LINEAR: _bindgen_ty_11 = 4;
+pub const SEGSORT_SELECT_MIDPOINT: _bindgen_ty_11 = 5;
+pub const SEGSORT_SELECT_INVERTED_CDF: _bindgen_ty_11 = 6;
 pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
-pub const SEGSORT_NAN_GREATEST: _bindgen_ty_12 = 0;
-pub const SEGSORT_NAN_LAST: _bindgen_ty_12 = 1;
-pub const SEGSORT_NAN_FIRST: _bindgen_ty_12 = 2;
-pub const SEGSORT_NAN_TOTAL_ORDER: _bindgen_ty_12 = 3;
+pub const SEGSORT_RANK_ORDINAL: _bindgen_ty_12 = 0;
+pub const SEGSORT_RANK_MIN: _bindgen_ty_12 = 1;
+pub const SEGSORT_RANK_MAX: _bindgen_ty_12 = 2;
+pub const SEGSORT_RANK_DENSE: _bindgen_ty_12 = 3;
+pub const SEGSORT_RANK_AVERAGE: _bindgen_ty_12 = 4;
 pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
-pub const SEGSORT_NAN_OMIT: _bindgen_ty_13 = 4;
-pub const SEGSORT_NAN_PROPAGATE: _bindgen_ty_13 = 5;
+pub const SEGSORT_ASCENDING: _bindgen_ty_13 = 0;
+pub const SEGSORT_DESCENDING: _bindgen_ty_13 = 1;
 pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
-pub const SEGSORT_NOT_NULLABLE: _bindgen_ty_14 = 0;
-pub const SEGSORT_NULLS_FIRST: _bindgen_ty_14 = 1;
-pub const SEGSORT_NULLS_LAST: _bindgen_ty_14 = 2;
+pub const SEGSORT_NAN_GREATEST: _bindgen_ty_14 = 0;
+pub const SEGSORT_NAN_LAST: _bindgen_ty_14 = 1;
+pub const SEGSORT_NAN_FIRST: _bindgen_ty_14 = 2;
+pub const SEGSORT_NAN_TOTAL_ORDER: _bindgen_ty_14 = 3;
 pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
-pub const SEGSORT_NO_INDEX: _bindgen_ty_15 = 0;
-pub const SEGSORT_INDEX_IN_SEGMENT: _bindgen_ty_15 = 1;
-pub const SEGSORT_INDEX_IN_ARRAY: _bindgen_ty_15 = 2;
-pub const SEGSORT_INDEX_IN_ROW: _bindgen_ty_15 = 3;
+pub const SEGSORT_NAN_OMIT: _bindgen_ty_15 = 4;
+pub const SEGSORT_NAN_PROPAGATE: _bindgen_ty_15 = 5;
 pub type _bindgen_ty_15 = ::std::os::raw::c_uint;
-pub const SEGSORT_BUILD_NO_KEYS_OUT: _bindgen_ty_16 = 1;
-pub const SEGSORT_BUILD_NO_CACHE: _bindgen_ty_16 = 2;
-pub const SEGSORT_BUILD_BIT_RANGE: _bindgen_ty_16 = 4;
-pub const SEGSORT_BUILD_BY_POSITION: _bindgen_ty_16 = 8;
-pub const SEGSORT_BUILD_FOR_HOST: _bindgen_ty_16 = 16;
+pub const SEGSORT_NOT_NULLABLE: _bindgen_ty_16 = 0;
+pub const SEGSORT_NULLS_FIRST: _bindgen_ty_16 = 1;
+pub const SEGSORT_NULLS_LAST: _bindgen_ty_16 = 2;
 pub type _bindgen_ty_16 = ::std::os::raw::c_uint;
+pub const SEGSORT_NO_INDEX: _bindgen_ty_17 = 0;
+pub const SEGSORT_INDEX_IN_SEGMENT: _bindgen_ty_17 = 1;
+pub const SEGSORT_INDEX_IN_ARRAY: _bindgen_ty_17 = 2;
+pub const SEGSORT_INDEX_IN_ROW: _bindgen_ty_17 = 3;
+pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
+pub const SEGSORT_BUILD_NO_KEYS_OUT: _bindgen_ty_18 = 1;
+pub const SEGSORT_BUILD_NO_CACHE: _bindgen_ty_18 = 2;
+pub const SEGSORT_BUILD_BIT_RANGE: _bindgen_ty_18 = 4;
+pub const SEGSORT_BUILD_BY_POSITION: _bindgen_ty_18 = 8;
+pub const SEGSORT_BUILD_FOR_HOST: _bindgen_ty_18 = 16;
+pub const SEGSORT_BUILD_MANY_RANKS: _bindgen_ty_18 = 32;
+pub const SEGSORT_BUILD_WEIGHTED: _bindgen_ty_18 = 64;
+pub const SEGSORT_BUILD_INVERSE: _bindgen_ty_18 = 128;
+pub const SEGSORT_BUILD_FEW_GROUPS: _bindgen_ty_18 = 256;
+pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct segsort_column {
@@ -176,8 +185,8 @@ pub struct segsort_column {
     pub null_order: u32,
     pub reserved: u32,
 }
-pub const SEGSORT_MAX_COLUMNS: _bindgen_ty_17 = 8;
-pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_COLUMNS: _bindgen_ty_19 = 8;
+pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 #[non_exhaustive]
@@ -248,16 +257,16 @@ impl Default for segsort_mask {
         }
     }
 }
-pub const SEGSORT_MAX_MASKS: _bindgen_ty_18 = 8;
-pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
-pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_19 = 1;
-pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_19 = 2;
-pub const SEGSORT_FAULT_DECREASING: _bindgen_ty_19 = 4;
-pub const SEGSORT_FAULT_NEGATIVE_SIZE: _bindgen_ty_19 = 8;
-pub const SEGSORT_FAULT_ID_DECREASES: _bindgen_ty_19 = 16;
-pub const SEGSORT_FAULT_ID_OUT_OF_RANGE: _bindgen_ty_19 = 32;
-pub const SEGSORT_FAULT_OVERLAP: _bindgen_ty_19 = 64;
-pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_MASKS: _bindgen_ty_20 = 8;
+pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
+pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_21 = 1;
+pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_21 = 2;
+pub const SEGSORT_FAULT_DECREASING: _bindgen_ty_21 = 4;
+pub const SEGSORT_FAULT_NEGATIVE_SIZE: _bindgen_ty_21 = 8;
+pub const SEGSORT_FAULT_ID_DECREASES: _bindgen_ty_21 = 16;
+pub const SEGSORT_FAULT_ID_OUT_OF_RANGE: _bindgen_ty_21 = 32;
+pub const SEGSORT_FAULT_OVERLAP: _bindgen_ty_21 = 64;
+pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct segsort_fault {
@@ -266,26 +275,27 @@ pub struct segsort_fault {
     pub faults: u32,
     pub reserved: u32,
 }
-pub const SEGSORT_BY_POINTERS: _bindgen_ty_20 = 0;
-pub const SEGSORT_AS_OFFSETS: _bindgen_ty_20 = 1;
-pub const SEGSORT_AS_PAIRS: _bindgen_ty_20 = 2;
-pub const SEGSORT_AS_SIZES: _bindgen_ty_20 = 3;
-pub const SEGSORT_AS_IDS: _bindgen_ty_20 = 4;
-pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
-pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_21 = 1;
-pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_21 = 2;
-pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_21 = 4;
-pub const SEGSORT_COPY_GAPS: _bindgen_ty_21 = 8;
-pub const SEGSORT_BROADCAST_BOUNDS: _bindgen_ty_21 = 16;
-pub const SEGSORT_BROADCAST_K: _bindgen_ty_21 = 32;
-pub const SEGSORT_DISJOINT: _bindgen_ty_21 = 64;
-pub const SEGSORT_CHECK_FIRST: _bindgen_ty_21 = 128;
-pub const SEGSORT_CHECK_ONLY: _bindgen_ty_21 = 256;
-pub const SEGSORT_BYTE_MASK_OUT: _bindgen_ty_21 = 512;
-pub const SEGSORT_WHOLE_MASK_OUT: _bindgen_ty_21 = 1024;
-pub const SEGSORT_FILL_NULLS: _bindgen_ty_21 = 2048;
-pub const SEGSORT_KEEP_UNUSED: _bindgen_ty_21 = 4096;
-pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub const SEGSORT_BY_POINTERS: _bindgen_ty_22 = 0;
+pub const SEGSORT_AS_OFFSETS: _bindgen_ty_22 = 1;
+pub const SEGSORT_AS_PAIRS: _bindgen_ty_22 = 2;
+pub const SEGSORT_AS_SIZES: _bindgen_ty_22 = 3;
+pub const SEGSORT_AS_IDS: _bindgen_ty_22 = 4;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
+pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_23 = 1;
+pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_23 = 2;
+pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_23 = 4;
+pub const SEGSORT_COPY_GAPS: _bindgen_ty_23 = 8;
+pub const SEGSORT_BROADCAST_BOUNDS: _bindgen_ty_23 = 16;
+pub const SEGSORT_BROADCAST_K: _bindgen_ty_23 = 32;
+pub const SEGSORT_DISJOINT: _bindgen_ty_23 = 64;
+pub const SEGSORT_CHECK_FIRST: _bindgen_ty_23 = 128;
+pub const SEGSORT_CHECK_ONLY: _bindgen_ty_23 = 256;
+pub const SEGSORT_BYTE_MASK_OUT: _bindgen_ty_23 = 512;
+pub const SEGSORT_WHOLE_MASK_OUT: _bindgen_ty_23 = 1024;
+pub const SEGSORT_FILL_NULLS: _bindgen_ty_23 = 2048;
+pub const SEGSORT_KEEP_UNUSED: _bindgen_ty_23 = 4096;
+pub const SEGSORT_GROUP_THE_REST: _bindgen_ty_23 = 8192;
+pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct segsort_column_args {
@@ -304,8 +314,8 @@ impl Default for segsort_column_args {
         }
     }
 }
-pub const SEGSORT_MAX_SELECTED: _bindgen_ty_22 = 16;
-pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_SELECTED: _bindgen_ty_24 = 16;
+pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct segsort_parameter {
@@ -314,6 +324,22 @@ pub struct segsort_parameter {
     pub per_segment: u32,
 }
 impl Default for segsort_parameter {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct segsort_array {
+    pub data: *const ::std::os::raw::c_void,
+    pub kind: u32,
+    pub reserved: u32,
+}
+impl Default for segsort_array {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -394,6 +420,10 @@ pub struct segsort_dispatch_args {
     pub first_fault: *mut segsort_fault,
     pub weights: *mut ::std::os::raw::c_void,
     pub sampling: *const segsort_sampling,
+    pub order: segsort_array,
+    pub device_fractions: segsort_array,
+    pub item_weights: segsort_array,
+    pub inverse: *mut ::std::os::raw::c_void,
 }
 impl Default for segsort_dispatch_args {
     fn default() -> Self {
@@ -426,15 +456,16 @@ pub struct segsort_axis {
     pub to_stride: i64,
     pub positions_stride: i64,
 }
-pub const SEGSORT_FROM_ELEMENTS: _bindgen_ty_23 = 0;
-pub const SEGSORT_FROM_BITS: _bindgen_ty_23 = 1;
-pub const SEGSORT_FROM_OFFSETS: _bindgen_ty_23 = 2;
-pub const SEGSORT_FROM_FILL: _bindgen_ty_23 = 3;
-pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
-pub const SEGSORT_TO_ELEMENTS: _bindgen_ty_24 = 0;
-pub const SEGSORT_TO_BITS: _bindgen_ty_24 = 1;
-pub const SEGSORT_TO_ZEROS: _bindgen_ty_24 = 2;
-pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
+pub const SEGSORT_FROM_ELEMENTS: _bindgen_ty_25 = 0;
+pub const SEGSORT_FROM_BITS: _bindgen_ty_25 = 1;
+pub const SEGSORT_FROM_OFFSETS: _bindgen_ty_25 = 2;
+pub const SEGSORT_FROM_FILL: _bindgen_ty_25 = 3;
+pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
+pub const SEGSORT_TO_ELEMENTS: _bindgen_ty_26 = 0;
+pub const SEGSORT_TO_BITS: _bindgen_ty_26 = 1;
+pub const SEGSORT_TO_ZEROS: _bindgen_ty_26 = 2;
+pub const SEGSORT_TO_POSITIONS: _bindgen_ty_26 = 3;
+pub type _bindgen_ty_26 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct segsort_copy_args {

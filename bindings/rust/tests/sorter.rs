@@ -151,6 +151,23 @@ fn top_p_keeps_and_draws() {
 }
 
 #[test]
+fn medians_by_group() {
+    let (ids, keys) = ([1u8, 0, 1, 0, 1], [1.0f32, 10.0, 3.0, 20.0, 5.0]);
+    let (mut order, mut offsets, mut medians) = ([0; 5], [0; 3], [0.0f32; 2]);
+    let grouper = Description::new::<u8>().group::<i32>().for_host().build().unwrap();
+    let args = Args::new(5, ids.as_ptr(), null_mut()).rows(1, 5).k(2).values(null(), order.as_mut_ptr());
+    unsafe { grouper.dispatch(&args.offsets_out(offsets.as_mut_ptr()), null_mut()) }.unwrap();
+
+    let description = Description::new::<f32>().offsets::<i32>().select(sys::SEGSORT_SELECT_LINEAR).result::<f32>();
+    let sorter = description.for_host().build().unwrap();
+    let args = Args::new(5, keys.as_ptr(), null_mut()).offsets(2, offsets.as_ptr()).in_order(order.as_ptr());
+    let args = args.fractions(&[0.5]).results(medians.as_mut_ptr());
+    let mut scratch = vec![0; sorter.scratch_size(&args).unwrap()];
+    unsafe { sorter.dispatch(&args.scratch(scratch.as_mut_ptr(), scratch.len()), null_mut()) }.unwrap();
+    assert_eq!(medians, [15.0, 3.0]);
+}
+
+#[test]
 fn errors_have_the_status_and_the_cause() {
     let error = Description::new::<u8>().archs(&[12]).build().unwrap_err();
     assert_eq!(error.status, sys::SEGSORT_ERROR_UNSUPPORTED);

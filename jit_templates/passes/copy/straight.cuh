@@ -42,8 +42,13 @@ class StraightTile {
       const i64 at = item.offsets.positions;
       const u64 position = copy_.position_size == 8 ? simt::global(static_cast<const u64*>(copy_.positions))[at]
                                                     : simt::global(static_cast<const u32*>(copy_.positions))[at];
-      item.has_source = item.has_source && position < u64(copy_.num_positions);
-      item.offsets.from += item.has_source ? i64(position) * copy_.stride_of_position : 0;
+      const bool is_valid = position < u64(copy_.num_positions);
+      const bool scatters = copy_.target == Target::kPositions;
+      const i64 shift = is_valid ? i64(position) * copy_.stride_of_position : 0;
+      item.has_source = item.has_source && is_valid;
+      item.exists = item.exists && (is_valid || !scatters);
+      item.offsets.from += scatters ? 0 : shift;
+      item.offsets.to += scatters ? shift : 0;
     }
   }
 
@@ -68,7 +73,7 @@ class StraightTile {
       const u32 word = simt::ballot(has_unit && unit != 0);
       if (item.exists && item.offsets.to % kWarpSize == 0)
         simt::global(static_cast<u32*>(copy_.to))[item.offsets.to / kWarpSize] = word;
-    } else if (has_unit && (copy_.target == Target::kElements || unit == 0)) {
+    } else if (has_unit && (copy_.target != Target::kZeros || unit == 0)) {
       simt::global(static_cast<Unit*>(copy_.to))[item.offsets.to] = unit;
     }
   }

@@ -20,7 +20,7 @@ inline constexpr int kMostAxes = 40;
 
 // As in segsort.h.
 enum class Source : u8 { kElements, kBits, kOffsets, kFill };
-enum class Target : u8 { kElements, kBits, kZeros };
+enum class Target : u8 { kElements, kBits, kZeros, kPositions };
 
 // Into the three arrays, each in its own units.
 struct Offsets {

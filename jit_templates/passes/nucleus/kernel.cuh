@@ -64,7 +64,9 @@ struct Kernel {
     if constexpr (Job::Source::kHasValues) {
       using Token = Unsigned<sizeof(typename Job::Value)>;
       static_cast<Token*>(job.args().values[kOutput])[segment.index] =
-          segment.length > 0 ? Token{u32(outcome.drawn)} : ~Token{0};
+          segment.length > 0
+              ? Token(Job::Source::Values::Counting::of_first(job.args().rows, segment.begin) + u32(outcome.drawn))
+              : ~Token{0};
       if (given.log_probabilities != nullptr) given.log_probabilities[segment.index] = log_probability(outcome, weigh);
     }
   }

@@ -19,7 +19,8 @@ SEGSORT_DEVICE Lists lists_for(const Job& job, i64 length) {
   constexpr PlacePolicy kPolicy = Job::kPolicy.place;
   const auto fits = [&](int bits) { return length <= kPolicy.longest(bits); };
   const Tables& tables = job.params.place;
-  if (length < Job::kPolicy.answer.tile_items() || !fits(tables.lists[kLong].bits)) return {};
+  const bool have_32_bits = !Job::kTraits.gives_unique() || job.args().num_items < i64{1} << 31;  // the doubled ranks
+  if (length < Job::kPolicy.answer.tile_items() || !fits(tables.lists[kLong].bits) || !have_32_bits) return {};
   return fits(kPolicy.short_bits) ? tables.lists[kShort] : tables.lists[kLong];
 }
 

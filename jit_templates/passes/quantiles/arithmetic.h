@@ -20,6 +20,17 @@ SEGSORT_DEVICE f64 interpolate(f64 low, f64 high, f64 weight) {
   return weight < 0.5 ? low + simt::multiply(distance, weight) : high - simt::multiply(distance, 1 - weight);
 }
 
+// Likewise, by whole steps. The least number is a time's NaN.
+SEGSORT_DEVICE i64 interpolate_times(i64 low, i64 high, f64 weight) {
+  constexpr auto kNan = i64(u64{1} << 63);
+  if (low == kNan || high == kNan) return kNan;
+  const i64 near = weight < 0.5 ? low : high;
+  const i64 far = weight < 0.5 ? high : low;
+  const auto step =
+      u64(simt::multiply(f64(u64(greater(low, high)) - u64(lesser(low, high))), lesser(weight, 1 - weight)));
+  return i64(near < far ? u64(near) + step : u64(near) - step);
+}
+
 // To the type of the second argument. Arithmetic gives other NaNs on other machines, so all become the same one.
 SEGSORT_DEVICE f32 rounded(f64 exact, f32 /*type*/) {
   return exact == exact ? f32(exact) : simt::bit_cast<f32>(0x7fc00000);

@@ -5,6 +5,7 @@
 #include "io/mover.cuh"
 #include "io/segments.cuh"
 #include "io/validity.cuh"
+#include "passes/cumulate/search.cuh"
 #include "passes/quantiles/arithmetic.h"
 #include "policy.h"
 #include "window/some_ranks.cuh"
@@ -19,7 +20,8 @@ struct Kernel {
   using Storage = NoStorage;
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& /*storage*/) {
-    const int k = job.window().count();
+    const int k = Window{job.args()}.count();
+    if (job.params.quantiles.listed != nullptr) return list_wanted(job, k);
     for_each_index_in_warps<kThreads>(job.args().segments.count * k, [&](i64 output, bool exists) {
       const bool is_valid = exists && write(job, read_segment(job, output / k), int(output % k), output);
       OutputBits::of(job.args()).write_each(lane_index(), exists, output, is_valid);
@@ -27,20 +29,39 @@ struct Kernel {
   }
 
  private:
-  using Window = typename Job::Window;
+  using Window = typename Job::Quantiles;
+
+  static SEGSORT_DEVICE void list_wanted(const Job& job, int k) {
+    const auto [listed, first] = job.params.quantiles;
+    const Numbers& fractions = job.args().answer.fractions;
+    if (fractions.array == nullptr) {
+      return for_each_index<kThreads>(lesser(k - first, kMostSelected), [&, to = listed + first](i64 i) {
+        to[i] = Window{job.args()}.from_host().bits[i];
+      });
+    }
+    for_each_index_in_warps<kThreads>(k, [&, to = listed](i64 i, bool exists) {
+      const f64 fraction = exists ? fraction_at(fractions, i) : 0;
+      const u32 wrong = simt::ballot(!(fraction >= 0 && fraction <= 1));
+      if (wrong != 0) simt::fail(lane_index() == lowest_bit(wrong), "a quantile's fraction must be from 0 to 1", i);
+      if (exists) to[i] = simt::bit_cast<u64>(wrong != 0 ? 0.0 : fraction);
+    });
+  }
 
   // Returns whether the segment has the i-th wanted rank.
   static SEGSORT_DEVICE bool write(const Job& job, const Segment& segment, int i, i64 output) {
+    const Window window{job.args()};
     const i64 keys = segment.length - counted_nulls(job.args(), segment.index, segment.length);
     const auto sorted = job.source(kSpare);
-    Neighbours ranks = job.window().at(i, keys);
+    Neighbours ranks = window.at(i, keys);
+    if constexpr (Job::kTraits.answer == Answer::kWeightedQuantiles)
+      ranks = {cumulate::rank_by_weight(job, segment, keys, simt::bit_cast<f64>(window.bits_of(i)))};
     int place = i * Window::kPlacesPerRank;
     const auto index_of = [&](i64 rank, int its_place) {
-      const bool was_on_chip = segment.length <= job.params.classes.pieced;
-      return was_on_chip ? job.window().first_place_of(segment.index) + its_place : segment.begin + rank;
+      const bool has_places = Job::Window::kMaySkip && segment.length <= job.params.classes.pieced;
+      return has_places ? window.first_place_of(segment.index) + its_place : segment.begin + rank;
     };
     if constexpr (Window::kPropagatesNans) {
-      const int last = job.window().places() - 1;
+      const int last = window.places() - 1;
       if (ranks.low >= 0 &&
           job.order().radix_key_at(sorted.keys(), index_of(keys - 1, last)) == Job::Order::Encoding::kGreatest) {
         ranks = {keys - 1};
@@ -64,15 +85,19 @@ struct Kernel {
     using Result = typename Job::Result;
     const auto sorted = job.source(kSpare);
     const bool exists = ranks.low >= 0;
-    const f64 lower = exists ? number_in(cell_of(sorted.keys()[low])) : 0;
-    const f64 higher = exists ? number_in(cell_of(sorted.keys()[high])) : 0;
-    simt::global(static_cast<Result*>(job.args().answer.results))[output] =
-        exists ? rounded(interpolate(lower, higher, ranks.weight), Result{}) : job.template fill<Result>();
+    const auto lower = exists ? number_in(cell_of(sorted.keys()[low])) : 0;
+    const auto higher = exists ? number_in(cell_of(sorted.keys()[high])) : 0;
+    Result& result = simt::global(static_cast<Result*>(job.args().answer.results))[output];
+    if constexpr (Job::kKeyNumber == Number::kTime) {
+      result = exists ? interpolate_times(lower, higher, ranks.weight) : job.template fill<Result>();
+    } else {
+      result = exists ? rounded(interpolate(lower, higher, ranks.weight), Result{}) : job.template fill<Result>();
+    }
 
     if constexpr (Job::Source::kHasValues) {
       using Weight = Choose<sizeof(Result) == 8, f64, f32>;
       auto* const weights = static_cast<Weight*>(job.args().answer.weights);
-      const bool has_slope = exists && is_finite(lower) && is_finite(higher);
+      const bool has_slope = exists && is_finite(f64(lower)) && is_finite(f64(higher));
       for (int side = 0; side < 2; ++side) {
         const i64 target = 2 * output + side;
         if (exists) {
@@ -86,8 +111,9 @@ struct Kernel {
   }
 
   template <class Bits>
-  static SEGSORT_DEVICE f64 number_in(Bits key) {
+  static SEGSORT_DEVICE Choose<Job::kKeyNumber == Number::kTime, i64, f64> number_in(Bits key) {
     constexpr int kUnusedBits = 64 - 8 * int{sizeof(typename Job::Key)};
+    if constexpr (Job::kKeyNumber == Number::kTime) return i64(key);
     if constexpr (Job::kKeyNumber == Number::kFloat) return Job::Order::Encoding::value_of(key);
     return Job::kKeyNumber == Number::kSigned ? f64(i64(u64{key} << kUnusedBits) >> kUnusedBits) : f64(key);
   }

@@ -126,6 +126,12 @@ class Groups {
 
  private:
   SEGSORT_DEVICE bool are_equal(i64 earlier, i64 later) const {
+    if constexpr (Job::kTraits.rounds > 1) {  // the copy has only positions
+      const auto item = [&](i64 index) {
+        return i64(lesser<u64>(job_.origin_of({}, index), job_.args().num_items - 1));
+      };
+      return Job::Columns::are_equal(job_.args(), item(earlier), item(later));
+    }
     return job_.order().are_equal(job_.source(kSpare).keys(), earlier, later);
   }
 

@@ -9,7 +9,7 @@ namespace segsort::ties {
 
 template <class Job>
 struct Kernel {
-  using Write = Choose<Job::Ranks::kExist, WriteRanks<Job>, WriteUnique<Job>>;
+  using Write = Choose<Job::kTraits.gives_unique(), WriteUnique<Job>, WriteRanks<Job>>;
   static constexpr int kThreads = Job::kPolicy.answer.threads;
   static constexpr int kResidentThreads = Job::kPolicy.answer.resident_threads;
 
@@ -21,7 +21,7 @@ struct Kernel {
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     const pack::Packed<Job> packed(job);
-    if constexpr (Job::Ranks::kExist) {
+    if constexpr (!Job::kTraits.gives_unique()) {
       // Segments that were ranked on chip are not packed. If they overlapped, they may have crowded out others' pieces.
       if (!packed.may_have_items() || (Job::kTraits.ranks_on_chip() && pieces::Lists(job).overflowed())) return;
     } else {

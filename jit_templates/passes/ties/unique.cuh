@@ -1,9 +1,10 @@
 // Writes the first item and the size of each group that starts in a tile of the sorted copy, and the new offset of each
-// segment that does.
+// segment that does. On request, each item gets the number of its group.
 #pragma once
 
 #include "grid/indices.cuh"
 #include "io/mover.cuh"
+#include "passes/ties/at_items.cuh"
 #include "passes/ties/groups.cuh"
 
 namespace segsort::ties {
@@ -14,11 +15,14 @@ class WriteUnique {
   static constexpr int kAtOnce = Job::kPolicy.answer.moves_in_flight;
 
  public:
-  using Storage = typename Groups<Job>::Storage;
+  struct Storage {
+    typename Groups<Job>::Storage groups;
+    Choose<Job::Ranks::kExist, typename Placer<Job>::Storage, NoStorage> place;
+  };
 
   static SEGSORT_DEVICE void run(const Job& job, const Team& team, const pack::Tile<Job>& tile, Storage& storage) {
     prefetch_later_tile(job, team, tile);
-    const Groups<Job> groups(job, team, tile, storage);
+    const Groups<Job> groups(job, team, tile, storage.groups);
     groups.find_earlier(false);
     if (job.args().answer.results != nullptr) groups.find_last_end();
     groups.list_begins();
@@ -31,6 +35,12 @@ class WriteUnique {
     } else {
       simt::trace(Path::kTiesSegmentsApart);
       write_groups<1>(job, team, groups, 0, [&](int slot) { return marks.index_of(slot); });
+    }
+
+    if constexpr (Job::Ranks::kExist) {
+      write_at_items(job, team, tile, storage.place, [&](Slot slot, const pack::Item& /*item*/) {
+        return Job::Ranks::doubled(first + groups.group_of(slot));
+      });
     }
 
     const auto write_offset = [&](i64 segment, i64 slot) {
@@ -90,7 +100,7 @@ class WriteUnique {
                                           OffsetOf offset_of) {
     const bool has_sizes = job.args().answer.results != nullptr;
     const int misalignment = int(groups.in_earlier_tiles() % kWarpSize);
-    const int count = int(clamp<i64>(job.args().answer.most_unique - groups.in_earlier_tiles(), 0, groups.count()));
+    const int count = int(clamp<i64>(job.args().answer.outputs - groups.in_earlier_tiles(), 0, groups.count()));
 #pragma unroll 1
     for (int of_warp = team.warp * kWarpSize * kCount - misalignment; of_warp < count;
          of_warp += team.threads() * kCount) {
@@ -118,7 +128,7 @@ class WriteUnique {
   static SEGSORT_DEVICE void prefetch_later_tile(const Job& job, const Team& team, const pack::Tile<Job>& tile) {
     constexpr int kTileItems = pack::Packed<Job>::kTileItems;
     const i64 begin = tile.first + i64{kTileItems} * Job::kPolicy.answer.tiles_ahead;
-    if (begin + kTileItems <= tile.packed.items())
+    if (Job::kTraits.rounds == 1 && begin + kTileItems <= tile.packed.items())
       Mover(job.source(kSpare).keys()).template prefetch<pack::Tile<Job>::kItems>(team, begin, kTileItems);
   }
 

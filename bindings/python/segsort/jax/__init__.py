@@ -46,9 +46,8 @@ def run(function: str, call: Call) -> list[Any]:
     return jax.block_until_ready(results) if is_mixed else results
 
 
-def greatest(integers: Any, are_offsets: bool = False) -> int:
+def greatest(integers: Any, needs: str, are_offsets: bool = False) -> int:
     if _is_traced(integers):
-        needs = "unique needs size" if are_offsets else "segment_ids needs num_segments"
         raise ValueError(f"{needs} in a function that is compiled or transformed")
     with jax.ensure_compile_time_eval(), jax.transfer_guard("allow"):
         return int(integers[-1] if are_offsets else integers.max()) if integers.size else -1

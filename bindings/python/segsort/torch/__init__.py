@@ -21,7 +21,7 @@ from .. import _derivatives, _eager, _fields
 from .._binding import native
 from .._fields import Call
 from .._operators import code_for, compiled
-from .._types import Bitmap, Sampled, Sorted, Unique
+from .._types import Bitmap, Grouped, Packed, Sampled, Sorted, Unique, UniqueAll
 from ._accelerate import accelerate as accelerate
 from ._autograd import OPERATIONS, by_gathers, is_plain, rows_with_gradient, with_gradients
 from ._dispatcher import arrays_in, is_watched
@@ -30,7 +30,7 @@ from ._jagged import run_on_lists
 if torch.__version__ < (2, 10):
     raise ImportError(f"segsort needs PyTorch 2.10 or later, and this is {torch.__version__}")
 
-for _tuple in Sorted, Unique, Sampled, Bitmap:
+for _tuple in Sorted, Unique, UniqueAll, Packed, Grouped, Sampled, Bitmap:
     torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
 
 # Dynamo calls these as it traces, and keeps their results.
@@ -60,29 +60,29 @@ def run(function: str, call: Call) -> list[Any]:
     return _run_unusual(function, call)
 
 
-def greatest(integers: Any, are_offsets: bool = False) -> Any:
+def greatest(integers: Any, needs: str, are_offsets: bool = False) -> Any:
     """A tracer would keep a number as a constant, so it gets the last offset as a tensor."""
     is_traced = torch.compiler.is_compiling() or is_watched() or isinstance(integers, torch.fx.Proxy)
     if are_offsets and is_traced:
         return integers[-1].long() if not torch.compiler.is_exporting() else integers[-1].item()
     if torch.compiler.is_dynamo_compiling():
-        return torch.compiler.disable(greatest)(integers)
+        return torch.compiler.disable(greatest)(integers, needs)
     if not isinstance(integers, Tensor | torch.fx.Proxy):
-        return _eager.greatest(integers)
+        return _eager.greatest(integers, needs)
     if is_traced and (torch.compiler.is_compiling() or not _has_contents(integers)):
-        raise ValueError("segment_ids needs num_segments in a function that is compiled or transformed")
+        raise ValueError(f"{needs} in a function that is compiled or transformed")
     if integers.is_cuda and torch.cuda.is_current_stream_capturing():
-        raise ValueError(f"{'unique needs size' if are_offsets else 'segment_ids needs num_segments'} in a CUDA graph")
+        raise ValueError(f"{needs} in a CUDA graph")
     return int(integers[-1] if are_offsets else integers.long().max()) if integers.numel() else -1
 
 
 def first(count: Any, array: Any) -> Any:
-    """A copy, which keeps no more memory alive than it shows."""
+    """A view, unless that would keep much more memory alive than it shows."""
     if isinstance(count, Tensor) and not torch.compiler.is_compiling() and torch._C._functorch.is_batchedtensor(count):
-        raise ValueError("unique needs size under vmap")
+        raise ValueError("unique needs size under vmap, as packed results do")
     if type(array) is Tensor and isinstance(count, int) and not torch.compiler.is_compiling() and not is_watched():
         if 2 * count >= len(array):
-            return array.resize_(count)
+            return array[:count]
     if isinstance(count, torch.SymInt):
         torch._check(count >= 0)
         torch._check(count <= array.shape[0])
@@ -189,9 +189,9 @@ def _run_and_copy(function: str, call: Call) -> list[Any]:
     if len(out) != len(results) - len([kind for kind in _fields.masks_of_results(function, call) if kind]):
         raise ValueError(f"out has {len(out)} arrays; it must have one for each result, and none for a mask")
     are_used = None
-    if function == "top_p" and "bounds" in call:
+    if function == "top_p" and "bounds" in call and _fields.form_of(call) != "groups":
         are_used = _places_used("sort", {field: call[field] for field in ("keys", "axis", "bounds", "division")})
-    elif function in ("sort", "top_k") and ("bounds" in call or "per_segment" in call):
+    elif function in ("sort", "top_k") and ("bounds" in call or "per_segment" in call or _fields.omits(call)):
         are_used = _places_used(function, {field: plain[field] for field in plain if field not in ("values", "origin")})
     keys = len(_derivatives.sources_of(function, call)) - len(call.get("values", ()))
     for i, (array, result) in enumerate(zip(out, results, strict=False)):

@@ -71,10 +71,11 @@ class _OfRows(_Function):  # type: ignore[misc]
 
 def is_plain(function: str, call: Call) -> bool:
     """Whether `rows_with_gradient` serves it."""
-    is_usual = call["order"] < _fields.HAS_MASKS and call.get("positions", -1) == _fields.ANY_INTEGER
+    is_usual = call["order"] < _OMITS and call.get("positions", -1) == _fields.ANY_INTEGER
     return is_usual and function in ("sort", "top_k") and call.keys() <= _OF_PLAIN_ROWS
 
 
+_OMITS = _fields.order_of(False, "omit", "not_nullable")  # masks make greater orders still
 _OF_PLAIN_ROWS = {"keys", "axis", "order", "positions", "k"}
 
 # Function's own `apply` only adds steps for transforms, and none is active.

@@ -78,7 +78,7 @@ def _call_from(function: str, arguments: Any, keywords: Any) -> Call:
     """Without the fields that have their defaults."""
     parameters = _OPERATORS[function]._schema.arguments
     given = {parameter.name: value for parameter, value in zip(parameters, arguments, strict=False)} | keywords
-    is_unset = {"positions": 0, "result": 0, "several": False, "origin": 0}
+    is_unset = {"positions": 0, "result": 0, "several": False, "inverse": False, "origin": 0}
     fields = {
         name: value
         for name, value in given.items()

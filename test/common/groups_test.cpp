@@ -1,0 +1,119 @@
+// SEGSORT_GROUP, dispatches in its order, and the further forms of answers, on the device and on the host. The Python
+// tests compare larger inputs with pandas and SciPy.
+#include <cmath>
+
+#include "support/arrays.h"
+
+namespace test {
+namespace {
+
+using Floats = std::vector<float>;
+using Ints = std::vector<std::int32_t>;
+
+constexpr float kNan = NAN;
+
+class Groups : public DeviceTest, public testing::WithParamInterface<bool> {
+ protected:
+  Arrays arrays{GetParam()};
+
+  // Two segments, and then one more item.
+  segsort_dispatch_args of_keys(const Floats& keys) {
+    return {.num_items = std::ssize(keys),
+            .keys_in = arrays.add(keys),
+            .num_segments = 2,
+            .segments_as = SEGSORT_AS_OFFSETS,
+            .bounds = arrays.add(Ints{0, 2, 5})};
+  }
+};
+
+const Config kFewGroups{.algorithm = SEGSORT_GROUP,
+                        .key = {SEGSORT_I64},
+                        .value = {SEGSORT_I32},
+                        .offset = SEGSORT_NONE,
+                        .index = SEGSORT_INDEX_IN_SEGMENT,
+                        .flags = SEGSORT_BUILD_FEW_GROUPS,
+                        .result = SEGSORT_I32};
+
+TEST_P(Groups, ComeTogetherInEachRow) {
+  segsort_dispatch_args args{.num_items = 8,
+                             .keys_in = arrays.add<std::int64_t>({2, -1, 0, 2, 1, 1, INT64_MIN, 0}),
+                             .values_out = arrays.add(Ints(8)),
+                             .num_segments = 2,
+                             .segment_length = 4,
+                             .k = 3,
+                             .flags = SEGSORT_CHECK_FIRST | SEGSORT_GROUP_THE_REST,
+                             .offsets_out = arrays.add(Ints(10))};
+  check(arrays.dispatch(kFewGroups, args));
+  EXPECT_EQ(arrays.elements<int>(args.values_out), (Ints{2, 0, 3, 1, 3, 0, 1, 2}));
+  EXPECT_EQ(arrays.elements<int>(args.offsets_out), (Ints{0, 1, 1, 3, 4, 0, 1, 3, 3, 4}));
+
+  args.k = 2;
+  args.values_out = arrays.add(Ints(8, -7));
+  EXPECT_TRUE(fails_with(arrays.dispatch(kFewGroups, args), SEGSORT_ERROR_BAD_SEGMENTS, "groups has 2 at item 0"));
+  EXPECT_EQ(arrays.elements<int>(args.values_out), Ints(8, -7));
+  args.flags = 0;
+  args.faults = arrays.add<std::uint32_t>({0});
+  check(arrays.dispatch(kFewGroups, args));
+  EXPECT_EQ(arrays.elements<int>(args.faults), Ints{SEGSORT_FAULT_ID_OUT_OF_RANGE});
+  args.k = SEGSORT_MAX_FEW_GROUPS + 1;
+  EXPECT_TRUE(
+      fails_with(arrays.dispatch(kFewGroups, args), SEGSORT_ERROR_UNSUPPORTED, "the limit for SEGSORT_BUILD_FEW"));
+}
+
+TEST_P(Groups, HaveRanksAtTheirItemsPlaces) {
+  segsort_dispatch_args args = of_keys({5, 9, 1, 7, 1, 3});
+  args.order = {arrays.add<std::int64_t>({3, 5, 0, 2, 4, 1}), SEGSORT_I64};
+  args.results = arrays.add(std::vector<double>(6, -7));
+  check(arrays.dispatch(kAverageRanks, args));
+  EXPECT_EQ(arrays.elements<double>(args.results), (std::vector<double>{3, 0, 1.5, 2, 1.5, 1}));
+}
+
+TEST_P(Groups, HaveTheirBestPackedWithPositionsInTheInput) {
+  const Config config{.algorithm = SEGSORT_TOP_K,
+                      .key = {SEGSORT_F32},
+                      .value = {SEGSORT_I64},
+                      .index = SEGSORT_INDEX_IN_ARRAY,
+                      .nan_order = SEGSORT_NAN_OMIT,
+                      .result = SEGSORT_I32};
+  segsort_dispatch_args args = of_keys({5, 9, 1, kNan, 4, 3});
+  args.order = {arrays.add(Ints{3, 5, 0, 2, 4, 1}), SEGSORT_I32};
+  args.k = 2;
+  args.keys_out = arrays.add(Floats(4, -7));
+  args.values_out = arrays.add(std::vector<std::int64_t>(4, -7));
+  args.offsets_out = arrays.add(Ints(3));
+  check(arrays.dispatch(config, args));
+  EXPECT_EQ(arrays.elements<float>(args.keys_out), (Floats{3, 1, 4, -7}));
+  EXPECT_EQ(arrays.elements<std::int64_t>(args.values_out), (std::vector<std::int64_t>{5, 2, 4, -7}));
+  EXPECT_EQ(arrays.elements<int>(args.offsets_out), (Ints{0, 1, 3}));
+}
+
+TEST_P(Groups, HaveWeightedQuantilesAtFractionsOnTheDevice) {
+  const Config config{.algorithm = SEGSORT_SELECT,
+                      .key = {SEGSORT_F32},
+                      .flags = SEGSORT_BUILD_WEIGHTED,
+                      .method = SEGSORT_SELECT_INVERTED_CDF};
+  segsort_dispatch_args args = of_keys({2, 1, 7, 5, 6, 0});
+  args.k = 3;
+  args.device_fractions = {arrays.add(Floats{0, 0.3F, 1}), SEGSORT_F32};
+  args.item_weights = {arrays.add(Ints{1, 0, 7, 1, 2, -1}), SEGSORT_I32};
+  args.keys_out = arrays.add(Floats(6));
+  check(arrays.dispatch(config, args));
+  EXPECT_EQ(arrays.elements<float>(args.keys_out), (Floats{2, 2, 2, 5, 6, 7}));
+}
+
+TEST_P(Groups, HaveAnInverseOfTheirUniqueKeys) {
+  const Config config{
+      .algorithm = SEGSORT_UNIQUE, .key = {SEGSORT_F32}, .flags = SEGSORT_BUILD_INVERSE, .result = SEGSORT_I32};
+  segsort_dispatch_args args = of_keys({2, 1, 7, 2, 7, 0});
+  args.keys_out = arrays.add(Floats(6));
+  args.offsets_out = arrays.add(Ints(3));
+  args.inverse = arrays.add(Ints(6, -7));
+  check(arrays.dispatch(config, args));
+  EXPECT_EQ(arrays.elements<int>(args.inverse), (Ints{1, 0, 3, 2, 3, -7}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Answers, Groups, testing::Bool(),
+                         [](const auto& test) { return test.param ? "host" : "device"; });
+
+}  // namespace
+}  // namespace test
