@@ -30,7 +30,9 @@ struct Chip {
 constexpr Chip chip_for(int arch) {
   constexpr Chip kChips[] = {
       {120, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 32},
-      {90, 1536, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 32},  // up to Thor
+      {108, 1536, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 32},  // Thor
+      {107, 1024, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 32},
+      {90, 1536, 228 * kKiB, 113 * kKiB, 227 * kKiB, 110 * kKiB, 32},
       {88, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 32},
       {87, 1536, 164 * kKiB, 113 * kKiB, 163 * kKiB, 110 * kKiB, 32},  // Orin
       {86, 1536, 100 * kKiB, 99 * kKiB, 99 * kKiB, 96 * kKiB, 32},
@@ -169,6 +171,7 @@ struct SamplingPolicy {
   int streaming_threads = 128;
   int threads = 512;  // that find one row's cut. It has no more tasks than those
   int resident_threads = 1024;
+  int resident_finders = 2;
   int group_bits = 3;   // a group has 2^this packets
   int tasks = 1 << 15;  // of all rows, if they are fewer
   int waves = 64;

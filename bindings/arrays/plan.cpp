@@ -164,6 +164,11 @@ Plan::Plan(const Call& its_call) : call(its_call) {
   const Dtype asked = positions_asked_for(call);
   list_outputs(*this, asked);
   choose_gathers(*this, asked, row.empty() || product(call.keys.shape, row.back() + 1) == 1);
+  const bool needs_only_keys =
+      positions.size == 0 && call.columns.empty() && call.masks.empty() && call.values.empty() && call.weights.empty();
+  const bool keeps_places = call.function == SEGSORT_RANK || call.function == SEGSORT_TOP_P || call.inverse;
+  groups_keys =
+      call.has_groups() && needs_only_keys && !keeps_places && product(call.bounds[0].shape) == items() && items() > 0;
   check_outputs(*this);
 }
 

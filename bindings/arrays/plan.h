@@ -36,7 +36,8 @@ struct Plan {
   bool gathers_values = false;
   bool gathers_offsets = false;  // the positions in the array, if the dispatch cannot write those
   bool gathers_columns = false;
-  Dtype positions;  // that the dispatch writes, if any
+  bool groups_keys = false;  // so that they need no gather by the order of their groups
+  Dtype positions;           // that the dispatch writes, if any
   Dtype result;
 
   [[nodiscard]] std::int64_t items() const { return product(call.keys.shape); }

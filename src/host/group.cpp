@@ -1,5 +1,6 @@
 #include "host/group.h"
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -36,8 +37,14 @@ void group(const Spec& spec, const segsort_dispatch_args& args, const Problem& p
     std::exclusive_scan(next.begin(), next.end(), next.begin(), i64{0});
     for (i64 i = 0; i < problem.offsets_of_groups; ++i)
       store(args.offsets_out, row * problem.offsets_of_groups + i, spec.result.size, &next[i]);
-    for (i64 i = 0; i < problem.longest; ++i)
-      store(args.values_out, first + next[key_of(spec, args, first + i)]++, spec.value.size, &i);
+    with_size(spec.value.size, [&](auto size) {
+      for (i64 i = 0; i < problem.longest; ++i) {
+        const i64 position = spec.index == SEGSORT_INDEX_IN_ARRAY ? first + i : i;
+        const i64 place = first + next[key_of(spec, args, first + i)]++;
+        spec.reads_values() ? store(args.values_out, place, size, element(args.values_in, first + i, size))
+                            : store(args.values_out, place, std::min<std::size_t>(size, sizeof(position)), &position);
+      }
+    });
   }
 }
 

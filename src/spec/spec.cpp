@@ -196,8 +196,7 @@ void parse_group(const segsort_build_desc& desc, Spec& spec) {
   require(!spec.has_operators() && desc.order == 0 && !spec.nullable() && !spec.bit_range && !spec.offset.exists() &&
               !spec.length.exists(),
           "SEGSORT_GROUP takes plain rows, with no order, nulls, bit range or operators");
-  require(spec.index == SEGSORT_INDEX_IN_SEGMENT,
-          "the values of SEGSORT_GROUP are positions, so index must be SEGSORT_INDEX_IN_SEGMENT");
+  require(spec.value.exists(), "SEGSORT_GROUP needs values, or positions");
   spec.writes_keys = false;
 }
 

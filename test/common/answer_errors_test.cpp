@@ -34,7 +34,7 @@ testing::AssertionResult refused(const Config& config, segsort_status expected, 
 }
 
 TEST_F(AnswerErrors, InDescriptions) {
-  EXPECT_TRUE(unbuilt(kQuantiles, kInvalid, "method is 6", [](Desc& d) { d.method = 6; }));
+  EXPECT_TRUE(unbuilt(kQuantiles, kInvalid, "method is 7", [](Desc& d) { d.method = 7; }));
   EXPECT_TRUE(unbuilt(kKeysOnly, kInvalid, "method is 1", [](Desc& d) { d.method = 1; }));
   EXPECT_TRUE(unbuilt(kKeysOnly, kInvalid, "result must not be set", [](Desc& d) { d.result.kind = SEGSORT_I32; }));
   EXPECT_TRUE(unbuilt(kPairs, kInvalid, "only to SEGSORT_SELECT", [](Desc& d) { d.nan_order = SEGSORT_NAN_OMIT; }));
@@ -46,7 +46,7 @@ TEST_F(AnswerErrors, InDescriptions) {
   EXPECT_TRUE(unbuilt(kTwoColumns, kInvalid, "keys must not", [](Desc& d) { d.keys.type.kind = SEGSORT_U8; }));
   EXPECT_TRUE(unbuilt(kTwoColumns, kInvalid, "order must not", [](Desc& d) { d.order = SEGSORT_DESCENDING; }));
   EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "num_columns is 9", [](Desc& d) { d.num_columns = 9; }));
-  EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "columns are for", [](Desc& d) { d.algorithm = SEGSORT_RANK; }));
+  EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "columns are for", [](Desc& d) { d.algorithm = SEGSORT_SELECT; }));
   EXPECT_TRUE(unbuilt(kTwoColumns, kUnsupported, "no nullable columns", [](Desc& d) { d.algorithm = SEGSORT_UNIQUE; }));
   const Config of_bytes{.key = {}, .columns = {{{SEGSORT_U8}}, {bytes(4, 4)}}};
   EXPECT_TRUE(unbuilt(of_bytes, kInvalid, "columns[1].type", [](Desc& /*d*/) {}));

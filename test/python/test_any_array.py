@@ -189,11 +189,10 @@ def test_times_are_padded_with_nat(times):
     assert back(segsort.unique(dates).values).dtype == "datetime64[D]"
 
 
-def test_a_median_of_times_takes_an_item(times):
+def test_a_median_of_times(times):
     there, back = times
     spans = there(np.array([5, "NaT", "NaT", 7, 1], "timedelta64[s]"))
-    with pytest.raises(TypeError, match="needs a method that takes an item, such as 'lower'"):
-        segsort.median(spans)
+    assert back(segsort.quantile(spans, [0.25], nans="omit"))[0] == np.timedelta64(3, "s")
     assert np.isnat(back(segsort.quantile(spans, [0.5], method="lower"))[0])
     assert back(segsort.quantile(spans, [0.5], method="lower", nans="omit"))[0] == np.timedelta64(5, "s")
 

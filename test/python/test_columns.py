@@ -108,7 +108,7 @@ def test_wide_columns_and_dates(random):
     "call, error, words",
     [
         (lambda a: segsort.argsort((a,) * 9), ValueError, "the limit is 8"),
-        (lambda a: segsort.unique((a,) * 5), segsort.Error, "the limit for columns is 128 bits"),
+        (lambda a: segsort.topk((a,) * 5, 1, by_position=True), segsort.Error, "the limit for columns is 128 bits"),
         (lambda a: segsort.unique((a[None], a[:, None]), None), ValueError, r"keys\[1\] has shape \(3, 1\)"),
         (lambda a: segsort.unique(a[None], None, mask=a[:, None] > 0), ValueError, r"mask has shape \(3, 1\)"),
         (lambda a: segsort.argsort((a, a[:2])), ValueError, r"keys\[1\] has shape \(2,\)"),

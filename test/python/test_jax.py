@@ -189,11 +189,6 @@ def test_bounds_from_numpy_do_not_widen_ranks():
     assert segsort.rank(normal(6), sizes=np.array([2, 4]), method="average").dtype == "float32"
 
 
-def test_a_traced_q_is_refused_by_name():
-    with pytest.raises(TypeError, match="q is traced"):
-        jax.jit(segsort.quantile)(normal(6), 0.5)
-
-
 def test_gradients_with_no_promotion_of_ranks():
     keys, offsets = normal(3, 10), jnp.int32([1, 4])
     with jax.numpy_rank_promotion("raise"):

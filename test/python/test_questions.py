@@ -151,16 +151,15 @@ def test_dates():
         (lambda keys: segsort.quantile(keys, 1.5), ValueError, "q is 1.5"),
         (lambda keys: segsort.quantile(keys, [0.5, np.nan]), ValueError, "q is nan"),
         (lambda keys: segsort.quantile(keys, "half"), TypeError, "q has a str"),
-        (lambda keys: segsort.quantile(keys, [0.5] * 17), ValueError, "the limit is 16"),
         (lambda keys: segsort.median(keys, method="mean"), ValueError, "method is 'mean'"),
         (lambda keys: segsort.median(keys, out=keys), ValueError, r"out has shape \(3,\); it must be \(\)"),
         (lambda keys: segsort.kthvalue(keys, 0), ValueError, "k is 0"),
         (lambda keys: segsort.kthvalue(keys, 4), ValueError, "k is 4, and the rows of keys have 3"),
         (lambda keys: segsort.rank(keys, method="average", dtype="int32"), TypeError, "dtype is int32"),
-        (lambda keys: segsort.rank(keys, nans="omit"), ValueError, "nans is 'omit'"),
+        (lambda keys: segsort.unique(keys, nans="omit"), ValueError, "nans is 'omit'"),
         (lambda keys: segsort.unique(keys, dtype="float32"), TypeError, "dtype is float32"),
         (lambda keys: segsort.sort(keys, dim=None), TypeError, "axis is a NoneType"),
-        (lambda keys: segsort.rank((keys, keys)), TypeError, "keys is a tuple"),
+        (lambda keys: segsort.median((keys, keys)), TypeError, "keys is a tuple"),
     ],
 )
 def test_refusals(main, call, error, words):

@@ -56,9 +56,7 @@ struct Kernel {
       if (exists && group < tables.offsets_of_row && (!tables.searches_by_warps || lane_index() == 0))
         simt::global(static_cast<Offset*>(args.answer.offsets))[row * tables.offsets_of_row + group] = Offset(start);
       const bool has_fault = group == searches - 1 && start < length;
-      const i64 item = has_fault ? i64(cell_of(job.source(kOutput).values()[row * length + start])) : 0;
-      report_faults(args, has_fault ? kFaultIdOutOfRange : 0, row * length + item,
-                    "a group's id must be below the number of groups");
+      report_faults(args, has_fault ? kFaultIdOutOfRange : 0, row, "a row has a group id of num_groups or more");
     });
   }
 };

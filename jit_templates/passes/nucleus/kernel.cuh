@@ -8,7 +8,7 @@ namespace segsort::nucleus {
 template <class Job>
 struct Kernel {
   static constexpr int kThreads = Job::kPolicy.sampling.threads;
-  static constexpr int kResidentThreads = Job::kPolicy.sampling.resident_threads;
+  static constexpr int kResidentThreads = kThreads * Job::kPolicy.sampling.resident_finders;
 
   struct Storage {
     typename Finder<Job>::Storage finder;

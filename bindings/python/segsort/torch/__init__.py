@@ -81,8 +81,8 @@ def first(count: Any, array: Any) -> Any:
     if isinstance(count, Tensor) and not torch.compiler.is_compiling() and torch._C._functorch.is_batchedtensor(count):
         raise ValueError("unique needs size under vmap, as packed results do")
     if type(array) is Tensor and isinstance(count, int) and not torch.compiler.is_compiling() and not is_watched():
-        if 2 * count >= len(array):
-            return array[:count]
+        if 2 * count >= len(array) and not array.requires_grad:
+            return array[:count].detach()
     if isinstance(count, torch.SymInt):
         torch._check(count >= 0)
         torch._check(count <= array.shape[0])
