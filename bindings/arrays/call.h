@@ -52,7 +52,7 @@ struct Call {
   Array keys;
   std::optional<std::int64_t> axis;  // with neither of these, all keys are one row
   Few<std::int64_t> axes;
-  std::int64_t order = 0;  // seven bits for each column, and then one for by_position
+  std::int64_t order = 0;  // seven bits for each column, and then one each for by_position and any order
   std::int64_t positions = SEGSORT_NONE;
   std::int64_t k = 0;
   std::int64_t method = 0;
@@ -95,6 +95,7 @@ struct Call {
     return {(bits & 1) != 0, bits >> 1 & 7, bits >> 4 & 3, (bits >> 6 & 1) != 0};
   }
   [[nodiscard]] bool by_position() const { return (order >> 7 * SEGSORT_MAX_COLUMNS & 1) != 0; }
+  [[nodiscard]] bool in_any_order() const { return (order >> 7 * SEGSORT_MAX_COLUMNS & 2) != 0; }
 
   [[nodiscard]] Mask mask(std::size_t index) const {
     if (mask_places.empty()) return {masks[index], -1, -1};

@@ -78,15 +78,17 @@ Description::Description(const Plan& plan)
 Description Description::of_grouping(const Plan& plan) {
   const Call& call = plan.call;
   const std::uint32_t kind = plan.dtype_of_order().kind;
+  const auto size = static_cast<std::uint32_t>(call.keys.dtype.size);
   const std::uint32_t flags = SEGSORT_BUILD_NO_KEYS_OUT |
                               (call.keys.device == kHost && !is_simulated() ? SEGSORT_BUILD_FOR_HOST : 0) |
                               (call.num_segments() <= SEGSORT_MAX_FEW_GROUPS ? SEGSORT_BUILD_FEW_GROUPS : 0);
-  return Description(segsort_build_desc{.algorithm = SEGSORT_GROUP,
-                                        .flags = flags,
-                                        .keys = {{call.bounds[0].dtype.kind}},
-                                        .values = {{kind}},
-                                        .index = SEGSORT_INDEX_IN_SEGMENT,
-                                        .result = {kind}});
+  return Description(
+      segsort_build_desc{.algorithm = SEGSORT_GROUP,
+                         .flags = flags,
+                         .keys = {{call.bounds[0].dtype.kind}},
+                         .values = {plan.groups_keys ? segsort_type{SEGSORT_BYTES, size, size} : segsort_type{kind}},
+                         .index = plan.groups_keys ? SEGSORT_NO_INDEX : SEGSORT_INDEX_IN_SEGMENT,
+                         .result = {kind}});
 }
 
 Description::Description(const segsort_build_desc& desc)

@@ -15,6 +15,7 @@ Dispatch::Dispatch(const Plan& plan, std::span<const Array> results, void* stagi
   add_segments();
   if (call_.check() == Check::kOnly || call_.function == SEGSORT_GROUP) return;
 
+  if (call_.in_any_order()) args_.flags |= SEGSORT_ANY_ORDER;
   if (call_.function == SEGSORT_SELECT) add_selection();
   if (call_.function == SEGSORT_TOP_P) add_parameters();
   add_keys_and_values();

@@ -1,5 +1,6 @@
 // What a dispatch reads.
 #include <algorithm>
+#include <utility>
 
 #include "arrays/dispatch.h"
 
@@ -40,31 +41,32 @@ void Dispatch::add_segments() {
   if (has_ks && are_shared(call_.per_segment)) args_.flags |= SEGSORT_BROADCAST_K;
 }
 
-// The main dispatch gets an order and offsets, which are sound unless they break the promise of a longest segment.
+// The main dispatch gets an order or the keys in it, and offsets, which are sound unless they break the promise of a
+// longest segment.
 void Dispatch::add_groups() {
   const Array ids = staging_.input(call_.bounds[0]);
   const bool are_results = call_.function == SEGSORT_GROUP && !results_.empty();
   const bool has_rest = call_.function == SEGSORT_SORT;
   const std::int64_t rows = product(ids.shape, 0, ids.shape.size() - 1);
   const Dtype& dtype = plan_.dtype_of_order();
-  const auto array_for = [&](std::size_t result, std::int64_t per_row) -> void* {
+  const auto array_for = [&](std::size_t result, const Dtype& its_dtype, std::int64_t per_row) -> void* {
     if (call_.check() == Check::kOnly) return nullptr;
-    return are_results ? results_[result].data : staging_.temporary(dtype, {rows, per_row}).data;
+    return are_results ? results_[result].data : staging_.temporary(its_dtype, {rows, per_row}).data;
   };
   grouping_ = {
       .struct_size = sizeof(args_),
       .num_items = rows * plan_.length,
       .keys_in = ids.data,
-      .values_out = array_for(0, plan_.length),
+      .values_out = array_for(0, plan_.groups_keys ? call_.keys.dtype : dtype, plan_.length),
       .num_segments = rows,
       .segment_length = plan_.length,
       .k = call_.num_segments(),
       .flags = (args_.flags & (SEGSORT_CHECK_FIRST | SEGSORT_CHECK_ONLY)) | (has_rest ? SEGSORT_GROUP_THE_REST : 0),
-      .offsets_out = array_for(1, plan_.segments_of_row + 1)};
+      .offsets_out = array_for(1, dtype, plan_.segments_of_row + 1)};
   if (call_.max_length() == 0) args_.flags &= ~SEGSORT_CHECK_FIRST;
   args_.segments_as = SEGSORT_AS_OFFSETS;
   args_.bounds = grouping_->offsets_out;
-  args_.order = {grouping_->values_out, dtype.kind};
+  if (!plan_.groups_keys) args_.order = {grouping_->values_out, dtype.kind};
 }
 
 void Dispatch::add_selection() {
@@ -101,6 +103,7 @@ void Dispatch::add_parameters() {
 void Dispatch::add_keys_and_values() {
   for (std::size_t i = 0; i < call_.num_columns(); ++i)
     columns_.at(i).keys_in = rows_of(call_.column(i), Role::kKeys, args_.keys_stride, SEGSORT_BROADCAST_KEYS);
+  if (plan_.groups_keys) grouping_->values_in = std::exchange(columns_[0].keys_in, grouping_->values_out);
   if (!call_.values.empty() && !plan_.gathers_values)
     args_.values_in = rows_of(call_.values[0], Role::kValues, args_.values_stride, SEGSORT_BROADCAST_VALUES);
 }

@@ -60,6 +60,7 @@ struct TopKArguments {
   const void* k_per_segment;
   bool fills;         // this launch also writes the unused outputs
   bool fills_values;  // unused outputs get the caller's value too
+  bool in_any_order;
 };
 
 inline constexpr int kMostMasks = 8;

@@ -46,6 +46,7 @@
   X(LongSortRingWraps) \
   X(LongSortSplitters) \
   X(LongSortStalled) \
+  X(LongSortUnsorted) \
   X(LongSortUnwanted) \
   X(MendGroup) \
   X(MergeSortGivenUp) \

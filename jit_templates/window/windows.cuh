@@ -4,6 +4,7 @@
 //   kept(segment, length)       how many are, from the first
 //   target(segment, begin)      the index of the output where the first goes
 //   slice(part, offset, length) of a part's sorted items, `length` from `offset` on
+//   takes_unsorted(part)        whether a part's items may go to their places in any order
 #pragma once
 
 #include "io/operator.cuh"
@@ -20,6 +21,7 @@ struct AllRanks {
   static SEGSORT_DEVICE i64 kept(i64 /*segment*/, i64 length) { return length; }
   static SEGSORT_DEVICE i64 target(i64 /*segment*/, i64 begin) { return begin; }
   static SEGSORT_DEVICE Part slice(const Part& part, i64 offset, i64 length) { return {part.begin + offset, length}; }
+  static SEGSORT_DEVICE bool takes_unsorted(const Part& /*part*/) { return false; }
 };
 
 struct OneK {
@@ -48,6 +50,9 @@ struct FirstK {
   SEGSORT_DEVICE i64 target(i64 segment, i64 /*begin*/) const { return segment * args.top_k.k; }
   static SEGSORT_DEVICE Part slice(const Part& part, i64 offset, i64 length) {
     return {part.begin + offset, length, part.target + offset, clamp<i64>(part.kept - offset, 0, length)};
+  }
+  SEGSORT_DEVICE bool takes_unsorted(const Part& part) const {
+    return args.top_k.in_any_order && part.kept == part.length;
   }
 };
 

@@ -56,6 +56,15 @@ RowArguments rows_of(const segsort_dispatch_args& args, i64 length) {
           .rows_per_item = 1 / static_cast<double>(std::max<i64>(length, 1))};
 }
 
+// A top-k by position orders the items itself. Other answers count on the order of the sorted copy.
+TopKArguments top_k_of(const Spec& spec, const segsort_dispatch_args& args) {
+  const bool allows_any_order = has_flag(args, SEGSORT_ANY_ORDER) && spec.answer() == Answer::kNone;
+  return {.k = args.k,
+          .k_per_segment = args.k_per_segment,
+          .fills_values = args.value_fill != nullptr,
+          .in_any_order = spec.by_position || allows_any_order};
+}
+
 char* state_in(Argument& argument, std::size_t offset) { return &argument.states.at(offset - sizeof(Params)); }
 
 void copy_state(Argument& argument, std::size_t offset, const void* state, const Operator& op) {
@@ -70,7 +79,7 @@ Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, cons
           .rows = rows_of(args, problem.bounds.row_length),
           .keys = {const_cast<void*>(args.keys_in), args.keys_out},
           .values = {const_cast<void*>(args.values_in), args.values_out},
-          .top_k = {.k = args.k, .k_per_segment = args.k_per_segment, .fills_values = args.value_fill != nullptr},
+          .top_k = top_k_of(spec, args),
           .validity = problem.check == Check::kOnly ? ValidityArguments{} : validity_of(args),
           .answer = {.results = args.results,
                      .offsets = args.offsets_out,

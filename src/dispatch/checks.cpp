@@ -130,7 +130,7 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
-  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_GROUP_THE_REST - 1;
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_ANY_ORDER - 1;
   require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
   const auto refuse = [&](bool applies, std::uint32_t flag, std::string_view name, std::string_view reason) {
     refuse_unless(applies, has_flag(args, flag), name, reason);
@@ -142,6 +142,7 @@ void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
          "it is for a top-k that writes keys, and keeps nulls");
   refuse(has_flag(args, SEGSORT_FILL_NULLS), SEGSORT_KEEP_UNUSED, "SEGSORT_KEEP_UNUSED", "it needs SEGSORT_FILL_NULLS");
   refuse(spec.is(Algorithm::kGroup), SEGSORT_GROUP_THE_REST, "SEGSORT_GROUP_THE_REST", "it is for SEGSORT_GROUP");
+  refuse(spec.is(Algorithm::kTopK), SEGSORT_ANY_ORDER, "SEGSORT_ANY_ORDER", "it is for a top-k");
   require(args.reserved == 0 && args.reserved_too == 0, "reserved is {}, and must be 0",
           args.reserved | args.reserved_too);
 }
@@ -161,7 +162,7 @@ void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
   check("keys_stride", args.keys_stride, SEGSORT_BROADCAST_KEYS, "SEGSORT_BROADCAST_KEYS",
         !spec.key_reader.exists() && spec.columns.empty() && !spec.is(Algorithm::kGroup));
   check("values_stride", args.values_stride, SEGSORT_BROADCAST_VALUES, "SEGSORT_BROADCAST_VALUES",
-        spec.reads_values() && !spec.value_reader.exists());
+        spec.reads_values() && !spec.value_reader.exists() && !spec.is(Algorithm::kGroup));
 }
 
 // Returns whether it is there.

@@ -70,7 +70,7 @@ void Scratch::redirect(Arguments& args, const Stage& stage, int round) const {
 
   if (stage.target != Holder::kCaller) args.validity.mask_out = nullptr;
   Items sorted = sorted_copies_.at(turn);
-  if (route_.traits.answer == Answer::kGroups) sorted.values = args.values[kOutput];  // they are the caller's order
+  if (route_.traits.answer == Answer::kGroups) sorted.values = args.values[kOutput];  // the caller's
   if (stage.target == Holder::kSortedCopy) put(kOutput, sorted);
   if (stage.target == Holder::kRanking) args.values[kOutput] = params_.reorder.ranked;
 

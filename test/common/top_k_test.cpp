@@ -1,8 +1,10 @@
 // Top-k at its edges, and keys that mislead its filter.
 #include <numeric>
+#include <set>
 
 #include "support/dispatch.h"
 #include "support/limits.h"
+#include "support/reference.h"
 #include "support/trace.h"
 #include "thread/sample.h"
 
@@ -77,6 +79,39 @@ TEST_F(TopK, WithScratchToSpendALargeKSkipsTheFilter) {
     EXPECT_TRUE(matches_reference(kLeastRows, input, dispatch.output()));
     EXPECT_TRUE(trace.took({Path::kFilterFirstRound}));
   }
+}
+
+// Each segment's positions, each with the bits of its key.
+std::vector<std::set<std::pair<std::int32_t, std::int32_t>>> sets_of(const Input& input, const Output& output) {
+  const Ints keys = elements_of<std::int32_t>(output.keys);
+  const Ints positions = elements_of<std::int32_t>(output.values);
+  std::vector<std::set<std::pair<std::int32_t, std::int32_t>>> sets(input.segments.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) sets[i / input.k].emplace(positions[i], keys[i]);
+  return sets;
+}
+
+void check_in_any_order(const Lengths& lengths, Keys kind, std::int64_t k) {
+  Input input = with_k(make_input(kLargestWithIndices, lengths, kind), k);
+  const auto expected = sets_of(input, reference_sort(kLargestWithIndices, input));
+  input.flags = SEGSORT_ANY_ORDER;
+  const Output output = sort(kLargestWithIndices, input);
+  EXPECT_TRUE(sets_of(input, output) == expected) << "keys of kind " << static_cast<int>(kind);
+  EXPECT_TRUE(output == sort(kLargestWithIndices, input));
+}
+
+TEST_F(TopK, InAnyOrderTakesTheSameItemsAndAlwaysAlike) {
+  const Trace trace;
+  for (const Keys kind : {Keys::kSmooth, Keys::kFew, Keys::kClustered, Keys::kExtremes})
+    check_in_any_order({5, 3000, 25000, kMostRankedItems / 2}, kind, 30000);
+  EXPECT_TRUE(trace.took({Path::kLongSortUnsorted}));
+}
+
+using CoarseBuckets = DeviceTest;
+
+TEST_F(CoarseBuckets, OfATopKInAnyOrderAreOnlyCopied) {
+  const Trace trace;
+  check_in_any_order({kLongestFine + 5000}, Keys::kSmooth, kLongestFine - 90000);
+  EXPECT_TRUE(trace.took({Path::kLongSortCoarse, Path::kLongSortUnsorted}));
 }
 
 // The samples are all below the other keys, so that too few pass, or all above them, so that too many do.

@@ -127,6 +127,14 @@ def test_positional_arguments_as_in_torch(each):
         same(least.indices, [0, 2])
 
 
+def test_unsorted_has_the_same_items(each, random):
+    host = random.integers(0, 9999, (4, 60_000)).astype("float32")
+    best = segsort.topk(each(host), 25_000, sorted=False)
+    indices = np.array(best.indices.tolist())
+    same(np.sort(indices), np.sort(np.argsort(-host, kind="stable")[:, :25_000]))
+    same(best.values, np.take_along_axis(host, indices, 1))
+
+
 @pytest.mark.parametrize("k", [3, 100, 2500])
 def test_by_position(each, random, k):
     host = random.integers(0, 99, (2, 3000)).astype("float32")

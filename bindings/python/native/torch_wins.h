@@ -21,7 +21,6 @@ inline bool wins_sort(const Rows& rows, bool has_out) {
   return rows.length > 1 && rows.items >= (rows.are_dense && !has_out ? 1 << 12 : kManyItems);
 }
 
-// segsort always sorts what it selects, which is most of the work for a large k.
 inline bool wins_top_k(const Rows& rows, bool has_out, std::int64_t k, bool is_sorted) {
   if (!is_sorted && k > 2048) return false;
   if (!rows.are_contiguous || has_out) return rows.items >= kManyItems;

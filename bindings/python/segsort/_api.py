@@ -19,7 +19,7 @@ from ._calls import (
     several,
     word,
 )
-from ._fields import ANY_FLOAT, ANY_INTEGER, BY_POSITION, METHODS, ORIGINS
+from ._fields import ANY_FLOAT, ANY_INTEGER, ANY_ORDER, BY_POSITION, METHODS, ORIGINS
 from ._types import (
     Array,
     Dim,
@@ -218,7 +218,7 @@ def topk(
     Args:
         k: At most the length of a row, unless rows have segments.
         largest: With False, the smallest.
-        sorted: Ignored, since results are always in order.
+        sorted: With False, the same items may come in any order, which is quicker for a large k.
         values: They take the place of the positions, unless `return_indices` asks for those too. Unused ones are -1 if
             they are integers, NaT if times, and else 0.
         k_per_segment: An array that lowers k for each segment.
@@ -249,6 +249,9 @@ def topk(
         call["per_segment"] = [k_per_segment]
     if by_position is not False and flag("by_position", by_position):
         call["order"] += BY_POSITION
+    # A derivative must find the same order, and asks for the default positions.
+    if sorted is not True and not flag("sorted", sorted) and values is None and dtype is None:
+        call["order"] += ANY_ORDER
     add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, origin, fill, out)
     if key is not None or less is not None or key_dtype is not None:

@@ -30,7 +30,8 @@ KINDS = {"int32": 4, "int64": 5, "uint32": 9, "uint64": 10, "float16": 12, "bflo
 ANY_INTEGER, ANY_FLOAT = -1, -2
 
 # The order has seven bits for each column: the direction, the NaNs' place, the nulls' place, and this.
-ORDER_BITS, HAS_MASKS, BY_POSITION = 7, 64, 1 << 56
+ORDER_BITS, HAS_MASKS = 7, 64
+BY_POSITION, ANY_ORDER = 1 << 56, 1 << 57
 
 # Of top-p. "given" has two bits for each, and then one for `joint`.
 PARAMETERS = ("p", "min_p", "temperature", "uniform", "k", "min_keep", "seed", "offset")

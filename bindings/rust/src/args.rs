@@ -194,6 +194,11 @@ impl<'host> Args<'host> {
         self.flag(sys::SEGSORT_SPEND_SCRATCH, true)
     }
 
+    /// Lets a top-k give its items in any order, which is quicker for a large k.
+    pub fn any_order(self) -> Self {
+        self.flag(sys::SEGSORT_ANY_ORDER, true)
+    }
+
     /// Has a sort with offsets or lengths also copy the items outside every segment.
     pub fn copy_gaps(self) -> Self {
         self.flag(sys::SEGSORT_COPY_GAPS, true)

@@ -295,6 +295,7 @@ pub const SEGSORT_WHOLE_MASK_OUT: _bindgen_ty_23 = 1024;
 pub const SEGSORT_FILL_NULLS: _bindgen_ty_23 = 2048;
 pub const SEGSORT_KEEP_UNUSED: _bindgen_ty_23 = 4096;
 pub const SEGSORT_GROUP_THE_REST: _bindgen_ty_23 = 8192;
+pub const SEGSORT_ANY_ORDER: _bindgen_ty_23 = 16384;
 pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

@@ -69,6 +69,7 @@ class Cut {
       if (!is_bracketed && is_hopeless<Job>(range_, length)) range_.way = Way::kInOrder;
       range_.stalls = stalls_of(range_, length);
       range_.part = Job::Window::slice(range_.part, sizes.of[Bucket::kLowerItems], length);
+      if (round_.takes_unsorted(range_, range_.part)) range_.way = Way::kInOrder;
     }
     return sizes.of[Bucket::kWeight];
   }

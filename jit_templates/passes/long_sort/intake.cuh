@@ -38,6 +38,13 @@ struct RoundView {
     const Bounds<i64> places = wanted(segment, part);
     return places.low <= places.high;
   }
+
+  // Not after a stall, whose random sample would change the order from run to run.
+  SEGSORT_DEVICE bool takes_unsorted(const Range& range, const Part& part) const {
+    const bool takes = job.window().takes_unsorted(part) && range.stalls == 0;
+    if (takes) simt::trace(Path::kLongSortUnsorted);
+    return takes;
+  }
 };
 
 // After a stall the sample is drawn at random, and with any order the chance of another is far below 2^-50. So a

@@ -93,8 +93,9 @@ class PiecePlanner {
     const Bounds<i64> wanted = round_.wanted(range_.segment, slice(begin_, start_of(last)));
     if (wanted.low > wanted.high) return;
     if constexpr (Job::Window::kMaySkip) last = bucket_at(begin_ + int(wanted.high)) + 1;
-    const bool is_copy = range_.verdict.equal_every > 0 && gathers_in_order(plan.table, first, last);
-    if (!is_copy) {
+    const bool is_in_order = range_.verdict.equal_every > 0 && gathers_in_order(plan.table, first, last);
+    const bool is_copy = is_in_order || round_.takes_unsorted(range_, slice(begin_, start_of(last)));
+    if (!is_in_order) {
       plan.table.starts += first;
       plan.table.to_ends = last - first;
       plan.is_slow = range_.verdict.has_many_frequent != 0 && !Job::kTraits.keys_are_words();
@@ -122,7 +123,8 @@ class PiecePlanner {
 
   SEGSORT_DEVICE void plan_copy(Plan& plan, int bucket, int end) const {
     const Part whole = slice(start_of(bucket), start_of(bucket + 1));
-    const bool is_in_order = range_.verdict.has_equal_keys(bucket) || is_hopeless<Job>(range_, whole.length);
+    const bool is_in_order = range_.verdict.has_equal_keys(bucket) || is_hopeless<Job>(range_, whole.length) ||
+                             round_.takes_unsorted(range_, whole);
     if (!round_.wants(range_.segment, is_in_order ? slice(begin_, end) : whole)) return;
     simt::trace(is_in_order ? Path::kLongSortEqualKeys : Path::kLongSortBucketTooLong);
     if (!is_in_order && begin_ == start_of(bucket) && lane_index() == 0)

@@ -131,10 +131,10 @@ def _sort(keys: Any, _stable: bool | None, dim: int, descending: bool, *out: Any
     return out
 
 
-def _topk(keys: Any, k: int, dim: int, largest: bool, _sorted: bool, *out: Any) -> Results:
+def _topk(keys: Any, k: int, dim: int, largest: bool, in_order: bool, *out: Any) -> Results:
     if out and not _fit(out, keys, _shape_with(keys, dim, k)):
         return None
-    results: Results = _api.topk(keys, k, dim, largest, out=out or None)
+    results: Results = _api.topk(keys, k, dim, largest, in_order, out=out or None)
     return results
 
 
