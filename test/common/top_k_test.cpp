@@ -102,7 +102,7 @@ void check_in_any_order(const Lengths& lengths, Keys kind, std::int64_t k) {
 TEST_F(TopK, InAnyOrderTakesTheSameItemsAndAlwaysAlike) {
   const Trace trace;
   for (const Keys kind : {Keys::kSmooth, Keys::kFew, Keys::kClustered, Keys::kExtremes})
-    check_in_any_order({5, 3000, 25000, kMostRankedItems / 2}, kind, 30000);
+    check_in_any_order({5, 3000, 25000, kMostRankedItems}, kind, kMostRankedItems / 2);
   EXPECT_TRUE(trace.took({Path::kLongSortUnsorted}));
 }
 

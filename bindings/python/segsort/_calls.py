@@ -157,7 +157,7 @@ def add_selection(call: Call, argument: str, wanted: Any, method: int, keepdims:
         call["result"] = _fields.ANY_FLOAT
     is_number = isinstance(wanted, (int, float))
     are_several = not is_number and (isinstance(wanted, (list, tuple, range)) or getattr(wanted, "ndim", 0) > 0)
-    if argument == "q" and hasattr(wanted, "ndim") and _is_unreadable(wanted, call["keys"]):
+    if argument == "q" and not is_number and hasattr(wanted, "ndim") and _is_unreadable(wanted, call["keys"]):
         call["wanted"] = [wanted]
     elif argument == "q":
         call["fractions"] = _fractions(wanted) if are_several else [_fraction(wanted)]

@@ -1,7 +1,7 @@
 #[path = "../examples/memory/mod.rs"]
 mod memory;
 
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::thread;
 
 use memory::DeviceArray;
