@@ -1,6 +1,7 @@
 """Times top-p and sampling beside a read of the logits and a sort in PyTorch, and prints CSV in microseconds."""
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -39,7 +40,10 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="do not time PyTorch")
     arguments = parser.parse_args()
     torch.manual_seed(1)
-    kinds = {"normal": normal, "equal": lambda shape: torch.zeros(shape, device="cuda")}
+    kinds: dict[str, Callable[[Shape], torch.Tensor]] = {
+        "normal": normal,
+        "equal": lambda shape: torch.zeros(shape, device="cuda"),
+    }
     if arguments.logits:
         kinds["real"] = partial(of_a_model, torch.from_numpy(np.load(arguments.logits)).cuda().float())
 

@@ -14,7 +14,7 @@ template <CrowdTuning kTuning, int kItems, class Encoding, class KeyIn>
 class Crowds {
   using Words = Row<u32, kItems>;
   using Key = typename Encoding::RadixKey;
-  static constexpr int kKeyWords = sizeof(Key) / sizeof(u32);
+  static constexpr int kKeyWords = sizeof(Key) / 4;
 
  public:
   SEGSORT_DEVICE Crowds(const Team& team, u32* starts, KeyIn key_in) : team_(team), starts_(starts), key_in_(key_in) {}

@@ -37,6 +37,7 @@ SEGSORT_DEVICE f64 fraction_at(const Numbers& fractions, i64 index) {
   const f64 given = fractions.float_at(index);
   const bool has_decimal = fractions.kind == Numbers::kF32 && given > 0 && given < 1;
   for (i64 scale = 10; has_decimal && scale < i64{1} << 53; scale *= 10) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and the result is checked
     const f64 decimal = f64(i64(simt::multiply(given, f64(scale)) + 0.5)) / f64(scale);
     if (f32(decimal) == given) return decimal;
   }

@@ -119,8 +119,10 @@ class Algorithms {
     for_each_group(segment, [&](std::span<const Entry> group) {
       if (packed_ < problem_.masks.outputs)
         write_number(given_.results, packed_, spec_.result, static_cast<f64>(group.size()));
-      for (const Entry& entry : group.first(given_.inverse != nullptr ? group.size() : 0))
-        store(given_.inverse, segment.begin + entry.position, spec_.result.size, &packed_);
+      if (given_.inverse != nullptr) {
+        for (const Entry& entry : group)
+          store(given_.inverse, segment.begin + entry.position, spec_.result.size, &packed_);
+      }
       pack(segment, group.first(1));
     });
   }

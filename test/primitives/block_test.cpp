@@ -210,6 +210,7 @@ std::vector<u32> joined(const std::vector<u64>& keys) {
 TEST(FieldsOfKeys, AreJoinedWithoutTheBitsThatAllShare) {
   auto numbers = random_numbers(kSlots, 1 << 18);
   std::vector<u64> triples;
+  triples.reserve(numbers.size());
   for (const u64 number : numbers)
     triples.push_back(number >> 14 << 60 | (number >> 10 & 15) << 32 | 0x500000 | number % 1024);
   EXPECT_EQ(joined(triples), numbers);

@@ -37,7 +37,7 @@ class UniqueAll(NamedTuple, Generic[Array]):
     values: Array
     counts: Array
     offsets: Array
-    index: Any  # type: ignore[assignment]
+    index: Any
     inverse: Any
     mask: Any
 

@@ -19,7 +19,7 @@ using Scale = Choose<!Job::Order::kHasRadixKeys, ComparatorScale<Job>,
 // Of the scale that a tile copies. Wide splitters stay in global memory.
 template <class Job>
 constexpr int words_on_chip() {
-  return Job::Order::kHasRadixKeys || Job::Key::kIsNarrow ? sizeof(Scale<Job>) / sizeof(u32) : 0;
+  return Job::Order::kHasRadixKeys || Job::Key::kIsNarrow ? sizeof(Scale<Job>) / 4 : 0;
 }
 
 template <class Job>

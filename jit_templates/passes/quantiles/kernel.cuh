@@ -41,7 +41,8 @@ struct Kernel {
     }
     for_each_index_in_warps<kThreads>(k, [&, to = listed](i64 i, bool exists) {
       const f64 fraction = exists ? fraction_at(fractions, i) : 0;
-      const u32 wrong = simt::ballot(!(fraction >= 0 && fraction <= 1));
+      const bool is_right = fraction >= 0 && fraction <= 1;  // a NaN is not
+      const u32 wrong = simt::ballot(!is_right);
       if (wrong != 0) simt::fail(lane_index() == lowest_bit(wrong), "a quantile's fraction must be from 0 to 1", i);
       if (exists) to[i] = simt::bit_cast<u64>(wrong != 0 ? 0.0 : fraction);
     });
