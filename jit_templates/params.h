@@ -14,6 +14,7 @@
 #include "passes/length_classes.h"
 #include "passes/long_sort/tables.h"
 #include "passes/masks/tables.h"
+#include "passes/nucleus/tables.h"
 #include "passes/pack/tables.h"
 #include "passes/pick/tables.h"
 #include "passes/pieces/tables.h"
@@ -25,7 +26,6 @@
 #include "passes/select/tables.h"
 #include "passes/tally/tables.h"
 #include "passes/ties/tables.h"
-#include "sampling/tables.h"
 
 namespace segsort {
 
@@ -54,7 +54,7 @@ struct Params {
   found::Tables found;
   bounds::Tables bounds;
   masks::Tables masks;
-  sampling::Tables sampling;
+  nucleus::Tables nucleus;
 };
 
 }  // namespace segsort

@@ -23,6 +23,8 @@ struct Chip {
   int lone_block_shared_bytes;  // the same for one that has the multiprocessor to itself
   int piece_tile_bytes;         // the largest tile for pieces
   int widest_slice;             // of a wide item that passes through shared memory
+
+  constexpr int largest_cluster() const { return first_arch >= 90 ? 8 : 1; }
 };
 
 // A binary also runs on the later minors of its architecture. So a block for an A100 takes no more than a desktop 8.x
@@ -166,26 +168,21 @@ struct SelectPolicy {
   }
 };
 
-// For the three passes of top-p.
 struct SamplingPolicy {
-  int streaming_threads = 128;
-  int threads = 512;  // that find one row's cut. It has no more tasks than those
+  int threads = 512;
   int resident_threads = 1024;
-  int resident_finders = 2;
-  int group_bits = 3;   // a group has 2^this packets
-  int tasks = 1 << 15;  // of all rows, if they are fewer
+  int blocks = 256;  // of all rows, if they are fewer
   int waves = 64;
+  int group_bits = 3;  // a group has 2^this packets
 
-  int maxima_in_flight = 8;
+  int maxima_in_flight = 4;
   int packets_in_flight = 4;
   int bin_bits = 11;
   int listed_per_thread = 3;  // odd, for the merge sort
   int few = 128;              // items, that are ordered by pairs
-
-  // The share of a streaming block in the shared memory of one that finds a cut.
-  constexpr int streaming_bytes() const {
-    return ((8 << bin_bits) / threads + 16 * listed_per_thread + 2 * maxima_in_flight) * streaming_threads;
-  }
+  int few_groups = 48;        // whose items are sooner listed than weighed in bins
+  int groups_per_peak =
+      32;  // A row is flat if it keeps its heaviest item's weight once for so many of a block's groups.
 };
 
 struct BoundsPolicy {

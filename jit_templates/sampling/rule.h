@@ -10,6 +10,7 @@ namespace segsort::sampling {
 struct Goal {
   enum By { kNothing, kCount, kWeight, kWord } by = kNothing;
   u64 target = 0;
+  u64 beyond = 0;  // about the least that the later items weigh, for a goal by weight
 };
 
 // A place in the order, with the sums through it.
@@ -37,56 +38,77 @@ SEGSORT_DEVICE u64 share_of(u64 weight, u32 fraction, bool or_equal) {
   return or_equal && u32(low) == 0 && below > 0 ? below : below + 1;
 }
 
+// Whether a row with this greatest logit has anything to keep. It is a NaN if any is.
+SEGSORT_DEVICE bool has_items(float top) { return top >= -kGreatestFloat; }
+
 class Rule {
  public:
   // With a total of 0, that is found if it is needed.
   SEGSORT_DEVICE Rule(const Settings& settings, const Weigher& weigh, float top, Total total, bool draws)
-      : settings_(settings), weigh_(weigh), top_(top), total_(total), draws_(draws) {}
+      : settings_(settings),
+        weigh_(weigh),
+        top_(top),
+        total_(total),
+        draws_(draws),
+        step_(has_items(top) ? kByK : kDone) {}
 
-  // find(goal) gives a Mark. It is called in one place, since on a GPU it is most of a kernel.
-  SEGSORT_DEVICE Outcome follow(auto find) {
-    for (int step = kByK; step != kDone; ++step) {
-      const Goal goal = goal_of(step);
-      if (goal.by == Goal::kNothing) continue;
-      const Mark mark = find(goal);
-      if (step == kByP && is_in_doubt(mark)) {
-        total_.most = 0;
-        step = kByK;  // so that the total comes next
-      } else if (step == kForTotal) {
-        total_ = {mark.weight, 0};
-      } else if (step == kDraw) {
-        drawn_ = mark.word;
-      } else if (step == kByMinKeep || mark.word < kept_.word) {
-        kept_ = mark;
-      }
+  // What is to be found next, or nothing once all is.
+  SEGSORT_DEVICE Goal goal() {
+    for (; step_ != kDone; ++step_) {
+      if (const Goal goal = goal_of(step_); goal.by != Goal::kNothing) return goal;
     }
-    return {kept_, drawn_};
+    return {};
   }
+
+  // Takes the place of that goal.
+  SEGSORT_DEVICE void accept(const Mark& mark) {
+    if (step_ == kByP && is_in_doubt(mark)) {
+      total_.most = 0;
+      step_ = kByK;  // so that the total comes next
+    } else if (step_ == kForTotal) {
+      total_ = {mark.weight, 0};
+    } else if (step_ == kDraw) {
+      outcome_.drawn = mark.word;
+    } else if (step_ == kByMinKeep || mark.word < outcome_.kept.word) {
+      outcome_.kept = mark;
+    }
+    ++step_;
+  }
+
+  [[nodiscard]] SEGSORT_DEVICE bool is_drawing() const { return step_ == kDraw; }
+  [[nodiscard]] SEGSORT_DEVICE bool will_draw() const { return draws_ && step_ < kDraw; }
+  [[nodiscard]] SEGSORT_DEVICE u64 draw_among(u64 weight) const { return share_of(weight, settings_.uniform, false); }
+
+  [[nodiscard]] SEGSORT_DEVICE const Settings& settings() const { return settings_; }
+  [[nodiscard]] SEGSORT_DEVICE const Weigher& weigher() const { return weigh_; }
+  [[nodiscard]] SEGSORT_DEVICE float top() const { return top_; }
+  [[nodiscard]] SEGSORT_DEVICE const Outcome& outcome() const { return outcome_; }
 
  private:
   enum Step { kByK, kForTotal, kByP, kByMinP, kByMinKeep, kDraw, kDone };
 
   [[nodiscard]] SEGSORT_DEVICE Goal goal_of(int step) const {
-    const auto only_if = [](bool applies, Goal goal) { return applies ? goal : Goal{}; };
-    switch (step) {
-      case kByK:
-        return only_if(settings_.k > 0, {Goal::kCount, settings_.k});
-      case kForTotal:
-        return only_if(settings_.needs_total() && total_.most == 0, {Goal::kWord, last_word_of(-kGreatestFloat)});
-      case kByP:
-        return only_if(settings_.has_p && (kept_.count == 0 || kept_.weight >= least_target()),
-                       {Goal::kWeight, share_of(base().most, settings_.p, true)});
-      case kByMinP:  // which also sums a row that nothing cuts
-        return only_if(last_by_min_p() < kept_.word, {Goal::kWord, last_by_min_p()});
-      case kByMinKeep:
-        return only_if(kept_.count < settings_.min_keep, {Goal::kCount, settings_.min_keep});
-      default:
-        return only_if(draws_, {Goal::kWeight, share_of(kept_.weight, settings_.uniform, false)});
+    const Mark& kept = outcome_.kept;
+    const auto by_weight = [](u64 target, u64 whole) {
+      return Goal{Goal::kWeight, target, whole - lesser(target, whole)};
+    };
+    if (step == kByK && settings_.k > 0) return {Goal::kCount, settings_.k};
+    if (step == kForTotal && settings_.needs_total() && total_.most == 0)
+      return {Goal::kWord, last_word_of(-kGreatestFloat)};
+    if (step == kByP && settings_.has_p && (kept.count == 0 || kept.weight >= least_target()))
+      return by_weight(share_of(base().most, settings_.p, true), base().most);
+    if (step == kByMinP) {  // which also sums a row that nothing cuts
+      if (const u64 last = last_by_min_p(); last < kept.word) return {Goal::kWord, last};
     }
+    if (step == kByMinKeep && kept.count < settings_.min_keep) return {Goal::kCount, settings_.min_keep};
+    if (step == kDraw && draws_) return by_weight(draw_among(kept.weight), kept.weight);
+    return {};
   }
 
   // What p is a share of.
-  [[nodiscard]] SEGSORT_DEVICE Total base() const { return settings_.needs_total() ? total_ : Total{kept_.weight, 0}; }
+  [[nodiscard]] SEGSORT_DEVICE Total base() const {
+    return settings_.needs_total() ? total_ : Total{outcome_.kept.weight, 0};
+  }
   [[nodiscard]] SEGSORT_DEVICE u64 least_target() const {
     return share_of(base().most - lesser(base().most, base().doubt), settings_.p, true);
   }
@@ -104,17 +126,14 @@ class Rule {
     return nearest < least ? word_of(nearest, 0) - 1 : last_word_of(nearest);
   }
 
-  const Settings& settings_;
-  const Weigher& weigh_;
-  const float top_;
+  Settings settings_;
+  Weigher weigh_;
+  float top_;
   Total total_;
-  const bool draws_;
-  Mark kept_;
-  u64 drawn_ = 0;
+  bool draws_;
+  int step_;
+  Outcome outcome_{};
 };
-
-// Whether a row with this greatest logit has anything to keep. It is a NaN if any is.
-SEGSORT_DEVICE bool has_items(float top) { return top >= -kGreatestFloat; }
 
 // Among the kept items.
 SEGSORT_DEVICE float log_probability(const Outcome& outcome, const Weigher& weigh) {

@@ -148,6 +148,27 @@ SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
   return uniform(count);  // or a branch on it costs the whole kernel its uniform registers
 }
 
+// ---- Across a cluster: neighbouring blocks that run at the same time. Before sm_90 each block is alone ----
+
+#if __CUDA_ARCH__ >= 900
+SEGSORT_DEVICE int cluster_size() { return int(__clusterSizeInBlocks()); }
+SEGSORT_DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+
+// The same place in the shared memory of one of its blocks, which must not have ended.
+template <class T>
+SEGSORT_DEVICE T* in_block(int rank, T* pointer) {
+  return static_cast<T*>(__cluster_map_shared_rank(pointer, rank));
+}
+#else
+SEGSORT_DEVICE int cluster_size() { return 1; }
+SEGSORT_DEVICE void sync_cluster() { __syncthreads(); }
+
+template <class T>
+SEGSORT_DEVICE T* in_block(int /*rank*/, T* pointer) {
+  return pointer;
+}
+#endif
+
 // ---- Across a warp ----
 
 SEGSORT_DEVICE u32 ballot(bool predicate) { return __ballot_sync(kAllLanes, predicate); }

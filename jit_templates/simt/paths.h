@@ -55,6 +55,9 @@
   X(NucleusByDepth) \
   X(NucleusByMaxima) \
   X(NucleusByWords) \
+  X(NucleusDrawnAlong) \
+  X(NucleusFloorTooHigh) \
+  X(NucleusShared) \
   X(NucleusSorted) \
   X(PackManyEmpty) \
   X(PickEarlierCandidatesDropped) \

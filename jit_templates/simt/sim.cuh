@@ -90,6 +90,16 @@ void barrier_anywhere(int threads) {
   barrier(kId, threads);
 }
 
+// ---- Across a cluster ----
+
+inline int cluster_size() { return running->cluster_size; }
+inline void sync_cluster() { RestoreRunning().thread->meet_cluster(); }
+
+template <class T>
+T* in_block(int rank, T* pointer) {
+  return reinterpret_cast<T*>(static_cast<char*>(running->shared_memory_of(rank)) + address_in_shared(pointer));
+}
+
 // ---- Across a warp ----
 
 inline u32 ballot(bool predicate) {

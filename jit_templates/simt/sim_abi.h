@@ -15,12 +15,16 @@ class Thread {
   int index = 0;
   u32 block_index = 0;
   u32 block_count = 0;
+  int cluster_size = 1;
   void* shared_memory = nullptr;
 
   // Waits for the whole warp. Returns every lane's value, valid until the next call.
   virtual const u32* meet_warp(WarpOperation operation, u32 value) = 0;
   // Waits for that many threads at the barrier. Returns how many of their predicates hold.
   virtual int meet_barrier(int id, int threads, bool predicate) = 0;
+  // Waits for all threads of the cluster.
+  virtual void meet_cluster() = 0;
+  virtual void* shared_memory_of(int rank) = 0;
   // Lets other blocks run.
   virtual void pause() = 0;
   virtual void copy_async(void* target, const void* source, int size) = 0;

@@ -136,7 +136,8 @@ std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cac
 struct Launch {
   const Kernel& kernel;
   std::uint32_t blocks;
-  bool dependent;  // it may start before the kernel ahead of it has finished, and waits for that itself
+  bool dependent;        // it may start before the kernel ahead of it has finished, and waits for that itself
+  int cluster_size = 1;  // more only from sm_90
 };
 
 // The kernel knows the size of its argument, which starts with a count of its work.

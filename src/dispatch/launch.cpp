@@ -26,12 +26,13 @@ class StreamLauncher final : public Launcher {
 
   [[nodiscard]] i64 resident_blocks() const override { return kernel_.resident_blocks; }
 
-  void launch_in_waves(i64 useful_blocks, i64 waves) override {
+  void launch_clusters(i64 useful_clusters, int cluster_size, i64 waves) override {
     params_.args.top_k.fills = fill_tasks_ > 0;
     const i64 for_fill = ceil_div<i64>(std::exchange(fill_tasks_, 0), kernel_.threads / kWarpSize);
-    const i64 blocks = std::min(std::max(useful_blocks, for_fill), waves * resident_blocks());
+    const i64 blocks = cluster_size * std::min(std::max(useful_clusters, for_fill), waves * resident_blocks());
     if (blocks == 0) return;
-    backend::launch({kernel_, static_cast<std::uint32_t>(blocks), launches_dependents(loaded_)}, &params_, stream_);
+    backend::launch({kernel_, static_cast<std::uint32_t>(blocks), launches_dependents(loaded_), cluster_size}, &params_,
+                    stream_);
   }
 
   void read(void* target, const void* source, std::size_t size) override {

@@ -74,9 +74,7 @@ class Router {
 
   void add_top_p() {
     route_.needs_scratch = true;
-    add(kWeighPass);
     add(kNucleusPass);
-    if (traits_.top_p == TopP::kTrims) add(kTrimPass);
   }
 
   [[nodiscard]] bool has_pieces() const {

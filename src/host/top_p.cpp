@@ -68,11 +68,12 @@ void top_p(const Spec& spec, const segsort_dispatch_args& args, Items& items, co
     return sampling.parameters[name].at(segment.index);
   });
   const Weigher weigh = Weigher::of_row(settings.scale, segment.length, top);
-  Outcome outcome{};
+  Rule rule(settings, weigh, top, {}, spec.value.exists());
   if (has_items(top)) {
     Finder finder(logits, weigh);
-    outcome = Rule(settings, weigh, top, {}, spec.value.exists()).follow([&](Goal goal) { return finder.find(goal); });
+    for (Goal goal = rule.goal(); goal.by != Goal::kNothing; goal = rule.goal()) rule.accept(finder.find(goal));
   }
+  const Outcome& outcome = rule.outcome();
 
   if (sampling.counts != nullptr) sampling.counts[segment.index] = static_cast<i32>(outcome.kept.count);
   if (sampling.log_probabilities != nullptr)

@@ -16,7 +16,8 @@ class Launcher {
   [[nodiscard]] virtual i64 resident_blocks() const = 0;
 
   // Every kernel loops over its work, so a grid may be smaller than the work, down to `waves` fillings of the device.
-  virtual void launch_in_waves(i64 useful_blocks, i64 waves) = 0;
+  virtual void launch_clusters(i64 useful_clusters, int cluster_size, i64 waves) = 0;
+  void launch_in_waves(i64 useful_blocks, i64 waves) { launch_clusters(useful_blocks, 1, waves); }
   void launch(i64 useful_blocks) { launch_in_waves(useful_blocks, 1); }
 
   // Waits for all launches so far, and copies from the device.

@@ -11,14 +11,13 @@ namespace segsort {
 extern const Pass kBoundsPass, kMasksPass, kGapsPass, kClearPass, kPlanPass, kBunchPass, kPickPass, kSurveyPass,
     kSelectPass, kFilterPass, kRankRunsPass, kLongSortPass, kLongPiecesPass, kPiecesPass, kTallyPass, kReorderPass,
     kPackPass, kTiesPass, kPlacePass, kCumulatePass, kQuantilesPass, kGatherPass, kGroupsPass, kFoundPass,
-    kFillNullsPass, kWeighPass, kNucleusPass, kTrimPass, kCopyPass;
+    kFillNullsPass, kNucleusPass, kCopyPass;
 
-inline constexpr std::array kPasses{&kBoundsPass,    &kMasksPass,    &kGapsPass,       &kClearPass,  &kPlanPass,
-                                    &kBunchPass,     &kPickPass,     &kSurveyPass,     &kSelectPass, &kFilterPass,
-                                    &kRankRunsPass,  &kLongSortPass, &kLongPiecesPass, &kPiecesPass, &kTallyPass,
-                                    &kReorderPass,   &kPackPass,     &kTiesPass,       &kPlacePass,  &kCumulatePass,
-                                    &kQuantilesPass, &kGatherPass,   &kGroupsPass,     &kFoundPass,  &kFillNullsPass,
-                                    &kWeighPass,     &kNucleusPass,  &kTrimPass,       &kCopyPass};
+inline constexpr std::array kPasses{
+    &kBoundsPass, &kMasksPass,   &kGapsPass,   &kClearPass,     &kPlanPass,     &kBunchPass,      &kPickPass,
+    &kSurveyPass, &kSelectPass,  &kFilterPass, &kRankRunsPass,  &kLongSortPass, &kLongPiecesPass, &kPiecesPass,
+    &kTallyPass,  &kReorderPass, &kPackPass,   &kTiesPass,      &kPlacePass,    &kCumulatePass,   &kQuantilesPass,
+    &kGatherPass, &kGroupsPass,  &kFoundPass,  &kFillNullsPass, &kNucleusPass,  &kCopyPass};
 
 inline std::size_t index_of_pass(std::string_view name) {
   return std::ranges::find(kPasses, name, &Pass::name) - kPasses.begin();

@@ -152,7 +152,8 @@ void expect_as_in_doubles(const std::vector<Row>& rows, bool joint) {
 }
 
 // From flat to peaked, and with few to many ties.
-std::vector<Row> drawn_rows(int count, std::uint64_t seed) {
+std::vector<Row> drawn_rows(int count, std::uint64_t seed,
+                            std::initializer_list<int> lengths = {1, 3, 40, 1000, 5000, 20000}) {
   Random random(seed);
   const auto one_of = [&]<class T>(std::initializer_list<T> choices) {
     return choices.begin()[random() % choices.size()];
@@ -160,7 +161,7 @@ std::vector<Row> drawn_rows(int count, std::uint64_t seed) {
   std::normal_distribution<float> normal;
   std::vector<Row> rows;
   for (int i = 0; i < count; ++i) {
-    Row row{Floats(one_of({1, 3, 40, 1000, 5000, 20000}) + random() % 9),
+    Row row{Floats(one_of(lengths) + random() % 9),
             one_of({1.0F, 0.9F, 0.9F, 0.3F, 0.999F, 0.0F}),
             one_of({0, 0, 0, 50, 1, 700, 3000, 1 << 20}),
             one_of({1.0F, 1.0F, 0.6F, 3.0F, 1e-2F}),
@@ -204,6 +205,27 @@ TEST_F(TopP, MatchesTheRuleInDoubles) {
   expect_as_in_doubles(drawn_rows(rows, 2), true);
   EXPECT_TRUE(trace.took({Path::kNucleusByMaxima, Path::kNucleusByDepth, Path::kNucleusByWords, Path::kNucleusSorted}));
   top_p(drawn_rows(rows, 3), {}, kMaskedHalves);
+}
+
+// With so few rows, several blocks share each.
+TEST_F(TopP, LongRowsAreShared) {
+  const Trace trace;
+  std::vector<Row> rows = drawn_rows(on_simulator() ? 6 : 60, 5, {17'000, 40'000, 70'000});
+  Random random(6);
+  rows.push_back({Floats(70'000), 0.9F});
+  for (float& logit : rows.back().logits) logit = std::normal_distribution<float>()(random);
+  for (const Row& row : rows) expect_as_in_doubles({row}, false);
+  top_p({rows.end() - 3, rows.end()}, {}, kMaskedHalves);
+  EXPECT_TRUE(trace.took({Path::kNucleusShared, Path::kNucleusDrawnAlong}));
+}
+
+// Most of the weight is in the peak's own group, and so not in the maxima. The rest is in a far tail.
+TEST_F(TopP, AFloorThatIsTooHighCostsOnlyTime) {
+  Floats logits(15'000, -9);
+  std::fill_n(logits.begin(), 3, 0);
+  const Trace trace;
+  expect_as_in_doubles({{logits, 0.8F}}, false);
+  EXPECT_TRUE(trace.took({Path::kNucleusFloorTooHigh}));
 }
 
 TEST_F(TopP, ARowWithAPeakNeedsNoTallyOfItsItems) {

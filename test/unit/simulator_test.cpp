@@ -12,9 +12,9 @@ namespace {
 using Body = decltype(Kernel::run);
 
 // Returns the word that the kernel is given to write to.
-u64 run(Body body, std::uint32_t seed = 0) {
+u64 run(Body body, std::uint32_t seed = 0, int cluster_size = 1) {
   u64 result = 0;
-  run_grid({.kernel = {body, 16}, .argument = &result, .blocks = 4, .threads = 64}, seed);
+  run_grid({.kernel = {body, 16}, .argument = &result, .blocks = 4, .threads = 64, .cluster_size = cluster_size}, seed);
   return result;
 }
 
@@ -25,6 +25,23 @@ TEST(Simulator, FailsOnABarrierThatSomeThreadsMiss) {
     if (thread.index != 5) thread.meet_barrier(0, 64, false);
   };
   EXPECT_THROW(run(kernel), Error);
+}
+
+TEST(Simulator, FailsOnABarrierThatABlockOfTheClusterMisses) {
+  const Body kernel = [](Thread& thread, const void*) {
+    if (thread.block_index != 1) thread.meet_cluster();
+  };
+  EXPECT_THROW(run(kernel, 0, 2), Error);
+}
+
+TEST(Simulator, FailsOnTheSharedMemoryOfABlockThatHasEnded) {
+  const Body kernel = [](Thread& thread, const void*) {
+    for (int i = 0; i < (thread.block_index == 0 ? 9 : 0); ++i) {
+      thread.pause();
+      thread.shared_memory_of(1);
+    }
+  };
+  EXPECT_THROW(run(kernel, 0, 2), Error);
 }
 
 TEST(Simulator, FailsOnLanesThatDiverge) {

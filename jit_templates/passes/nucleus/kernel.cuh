@@ -1,66 +1,93 @@
-// A block for each row follows the rule of top-p: it finds the last item that is kept, and the one that is drawn.
+// Top-p. A crew surveys a row, finds the last item that is kept and the one that is drawn, and may then write the row.
 #pragma once
 
-#include "passes/nucleus/finder.cuh"
+#include "io/faults.cuh"
+#include "passes/nucleus/search.cuh"
+#include "passes/nucleus/survey.cuh"
+#include "passes/nucleus/trim.cuh"
 
 namespace segsort::nucleus {
 
 template <class Job>
 struct Kernel {
+  using Crew = CrewOf<Job>;
   static constexpr int kThreads = Job::kPolicy.sampling.threads;
-  static constexpr int kResidentThreads = kThreads * Job::kPolicy.sampling.resident_finders;
+  static constexpr int kResidentThreads = Job::kPolicy.sampling.resident_threads;
 
+  // The search waits here during its tasks, to leave the registers to them.
   struct Storage {
-    typename Finder<Job>::Storage finder;
+    Findings<Job> findings;
+    Search<Job> search;
+    Settings settings;
+    Summary summaries[Crew::kWarps];
+    typename Scan<Job>::Storage scan;
     Team::Storage<kThreads> team;
-    Summary summaries[kThreads / kWarpSize];
   };
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+    Batches::of_warp<kThreads>(kWarpSize).report(job);
+    if (Crew::blocks() > 1) simt::trace(Path::kNucleusShared);
     const Team team = Team::of_block(&storage.team);
 #pragma unroll 1
-    for (i64 index = simt::block_index(); index < job.args().segments.count; index += simt::block_count()) {
+    for (i64 index = Crew::index(); index < job.args().segments.count; index += Crew::count()) {
       Segment segment = read_segment(job, index);
       segment.index = index;
+      const Logits<Job> logits(job, segment);
       const Settings settings = settings_of(job, segment);
-      const Summary row = summary_of_row(job, team, storage, index, settings.scale);
-      const Weigher weigh = Weigher::of_row(settings.scale, segment.length, row.top);
-      Outcome outcome{};
-      if (simt::uniform(has_items(row.top) ? 1 : 0) != 0) {
-        const Logits<Job> logits(job, segment);
-        Finder<Job> finder(team, storage.finder, logits, weigh, {row.top, settings.temperature});
-        const bool is_summed = !Weigher::is_far(Weigher::octave_of(row.top, settings.scale));
-        const Total total{is_summed ? row.weight : 0, u64(segment.length)};
-        outcome = Rule(settings, weigh, row.top, total, Job::Source::kHasValues).follow([&](Goal goal) {
-          return finder.find(goal);
-        });
-      }
-      if (team.thread() == 0) write(job, segment, outcome, weigh);
-      team.sync();
+      if (team.thread() == 0) storage.settings = settings;
+      const Summary summary = survey(logits, settings.scale, settings.needs_total());
+      if (team.lane == 0) storage.summaries[team.warp] = summary;
+      Crew::sync();
+      search(team, logits, storage);
+      Crew::sync();
+
+      const Rule& rule = storage.search.rule;
+      if (Crew::thread() == 0) write(job, segment, rule.outcome(), rule.weigher());
+      if constexpr (Job::kTraits.top_p == TopP::kTrims)
+        Trimmer<Job>::run(job, segment, Trim::of(rule.outcome().kept, rule.weigher()));
     }
   }
 
  private:
-  static SEGSORT_DEVICE Summary summary_of_row(const Job& job, const Team& team, Storage& storage, i64 index,
-                                               float scale) {
-    const Tables& tables = job.params.sampling;
-    const auto of_warp = [&](const Summary* parts, int own, int count) {
-      return joined(own < count ? parts[own] : Summary{0, minus_infinity()}, scale);
-    };
-    const Summary own = of_warp(simt::global(tables.summaries + index * tables.tasks_per_segment), team.thread(),
-                                int(tables.tasks_per_segment));
-    if (team.lane == 0) storage.summaries[team.warp] = own;
-    team.sync();
-    return of_warp(storage.summaries, team.lane, team.warps);
+  static SEGSORT_DEVICE void search(const Team& team, const Logits<Job>& logits, Storage& storage) {
+    if (team.warp == 0) keep(Search<Job>(rule_for(logits.keys.length(), storage), int(logits.keys.length())), storage);
+    const Scan<Job> scan(logits, storage.scan);
+#pragma unroll 1
+    while (true) {
+      if (team.warp == 0) {
+        Search<Job> search = storage.search;
+        search.advance(storage.findings);
+        keep(search, storage);
+      }
+      team.sync();
+      const int kind = simt::surely_uniform(storage.search.task.kind);
+      if (kind == TaskOf<Job>::kFinish) return;
+      Worker<Job>(team, scan, storage.search.task, storage.search.rule.weigher(), storage.findings).run(kind);
+    }
+  }
+
+  static SEGSORT_DEVICE void keep(const Search<Job>& search, Storage& storage) {
+    simt::sync_warp();
+    if (lane_index() == 0) storage.search = search;
+    simt::sync_warp();
+  }
+
+  static SEGSORT_DEVICE Rule rule_for(i64 length, Storage& storage) {
+    const float scale = storage.settings.scale;
+    const auto join = [&](Summary a, Summary b) { return joined(a, b, scale); };
+    const Summary row = joined(Crew::share_of_posts(storage.summaries, Summary::of_none(), join), scale);
+    const bool is_summed = !Weigher::is_far(Weigher::octave_of(row.top, scale));
+    return {storage.settings,
+            Weigher::of_row(scale, length, row.top),
+            row.top,
+            {is_summed ? row.weight : 0, u64(length)},
+            Job::Source::kHasValues};
   }
 
   static SEGSORT_DEVICE void write(const Job& job, const Segment& segment, const Outcome& outcome,
                                    const Weigher& weigh) {
-    static_assert(sizeof(Trim) == kTrimBytes);
     const SamplingArguments& given = job.sampling();
     if (given.counts != nullptr) given.counts[segment.index] = i32(outcome.kept.count);
-    if constexpr (Job::kTraits.top_p == TopP::kTrims)
-      static_cast<Trim*>(job.params.sampling.trims)[segment.index] = Trim::of(outcome.kept, weigh);
     if constexpr (Job::Source::kHasValues) {
       using Token = Unsigned<sizeof(typename Job::Value)>;
       static_cast<Token*>(job.args().values[kOutput])[segment.index] =

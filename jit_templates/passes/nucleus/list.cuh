@@ -1,92 +1,86 @@
-// Items that follow each other in a row's order, sorted on chip, with the weight through each.
+// The items that a crew has picked from a row. Each block gets all of them, sorted, with the weight through each.
 #pragma once
 
 #include "block/merge_sort.cuh"
-#include "policy.h"
-#include "sampling/rule.h"
+#include "passes/nucleus/logits.cuh"
 
 namespace segsort::nucleus {
 
-using namespace sampling;
-
-template <SamplingPolicy kPolicy, MergeSortTuning kSortTuning>
+template <class Job>
 class List {
+  using Crew = CrewOf<Job>;
+  static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
   static constexpr int kItems = kPolicy.listed_per_thread;
 
  public:
-  static constexpr u32 kRoom = kPolicy.threads * kItems;
+  static constexpr int kRoom = kPolicy.threads * kItems;
 
   struct Storage {
     u64 words[kRoom];
     u64 through[kRoom];
-    u32 appended;
+    u64 picked[kRoom];  // by this block
+    u32 picks;
+    int size;  // above kRoom if they did not fit
   };
 
-  SEGSORT_DEVICE List(const Team& team, Storage& storage) : team_(team), storage_(storage) {}
+  SEGSORT_DEVICE explicit List(Storage& storage) : storage_(storage) {}
 
-  // It holds barriers.
-  SEGSORT_DEVICE void clear() {
-    team_.sync();
-    if (team_.thread() == 0) storage_.appended = 0;
-    size_ = 0;
-    team_.sync();
+  // It starts and ends with a barrier.
+  SEGSORT_DEVICE void clear() const {
+    Crew::sync();
+    if (simt::thread_index() == 0) storage_.picks = 0;
+    sync_block<kPolicy.threads>();
   }
 
   // For any thread, which stops once it has found no room.
   SEGSORT_DEVICE void append(u64 word, bool& has_room) const {
     if (!has_room) return;
-    const u32 place = simt::atomic_add(&storage_.appended, 1U);
+    const u32 place = simt::atomic_add(&storage_.picks, 1U);
     has_room = place < kRoom;
-    if (has_room) storage_.words[place] = word;
+    if (has_room) storage_.picked[place] = word;
   }
 
-  // After a barrier, given the sums of all earlier items. Returns false, and stays empty, if they do not fit.
-  SEGSORT_DEVICE bool complete(const Weigher& weigh, u32 count_before, u64 weight_before) {
-    const int size = simt::uniform(int(storage_.appended));
-    if (size > int{kRoom}) return false;
-    size_ = size;
-    before_ = {0, weight_before, count_before};
-    size <= kPolicy.few ? order_by_pairs(weigh) : sort_and_sum(weigh);
-    team_.sync();
-    return true;
-  }
-
-  SEGSORT_DEVICE bool has(Goal goal) const {
-    if (size_ == 0) return false;
-    const u64 first = goal.by == Goal::kWord ? storage_.words[0] : 1 + measure(goal, before_);
-    return first <= goal.target && goal.target <= measure(goal, mark_at(size_ - 1));
-  }
-
-  // For a whole warp. Past the list, it gives the last item.
-  SEGSORT_DEVICE Mark find(Goal goal) const {
-    if (size_ == 0) return before_;
-    const bool by_word = goal.by == Goal::kWord;
-    const u64 target = lesser(goal.target, measure(goal, mark_at(size_ - 1))) + (by_word ? 1 : 0);
-    const int below = count_in_warp(size_, [&](int index) { return measure(goal, mark_at(index)) < target; });
-    return mark_at(by_word ? below - 1 : below);
+  // It starts and ends with a barrier.
+  SEGSORT_DEVICE void complete(const Team& team, const Weigher& weigh) const {
+    Crew::sync();
+    const int size = collect(team);
+    if (team.thread() == 0) storage_.size = size;
+    team.sync();
+    if (size > kRoom) return;
+    size <= kPolicy.few ? order_by_pairs(team, size, weigh) : sort_and_sum(team, size, weigh);
+    team.sync();
   }
 
  private:
-  static SEGSORT_DEVICE u64 measure(Goal goal, const Mark& mark) {
-    return goal.by == Goal::kWord ? mark.word : goal.by == Goal::kWeight ? mark.weight : mark.count;
-  }
-
-  SEGSORT_DEVICE Mark mark_at(int index) const {
-    return {storage_.words[index], storage_.through[index], before_.count + index + 1};
+  // Each warp copies from one block.
+  SEGSORT_DEVICE int collect(const Team& team) const {
+    const int picks = team.lane < Crew::blocks() ? int(*simt::in_block(team.lane, &storage_.picks)) : 0;
+    const int rank = team.warp & (Crew::blocks() - 1);
+    const int size = int(simt::warp_sum(picks));
+    const int first = int(simt::warp_sum(team.lane < rank ? picks : 0));
+    const int count = size > kRoom ? 0 : broadcast(picks, rank);
+    const u64* const picked = simt::in_block(rank, +storage_.picked);
+    const int shift = lowest_bit(Crew::blocks());
+#pragma unroll 1
+    for (int i = (team.warp >> shift) * kWarpSize + team.lane; i < count; i += kPolicy.threads >> shift)
+      storage_.words[first + i] = picked[i];
+    return size;
   }
 
   // Neighbouring lanes share the comparisons of one item.
-  SEGSORT_DEVICE void order_by_pairs(const Weigher& weigh) const {
+  SEGSORT_DEVICE void order_by_pairs(const Team& team, int size, const Weigher& weigh) const {
     constexpr int kLanes = kPolicy.threads / kPolicy.few;
-    const int item = team_.thread() / kLanes;
-    const u64 word = item < size_ ? storage_.words[item] : 0;
-    if (team_.thread() % kLanes == 0) storage_.through[item] = weigh(logit_in(word));
-    team_.sync();
+    u64* const weights = storage_.through;
+    const int item = team.thread() / kLanes;
+    const bool writes = item < size && team.thread() % kLanes == 0;
+    const u64 word = item < size ? storage_.words[item] : 0;
+    if (writes) weights[item] = weigh(logit_in(word));
+    team.sync();
     u64 through = 0;
     u32 rank = 0;
 #pragma unroll 4
-    for (int other = team_.thread() % kLanes; other < (item < size_ ? size_ : 0); other += kLanes) {
-      through += storage_.words[other] <= word ? storage_.through[other] : 0;
+    for (int other = team.thread() % kLanes; other < (item < size ? size : 0); other += kLanes) {
+      through += storage_.words[other] <= word ? weights[other] : 0;
       rank += storage_.words[other] < word ? 1 : 0;
     }
 #pragma unroll
@@ -94,30 +88,27 @@ class List {
       through += shuffle_xor(through, mask);
       rank += shuffle_xor(rank, mask);
     }
-    team_.sync();
-    if (item >= size_ || team_.thread() % kLanes > 0) return;
+    team.sync();
+    if (!writes) return;
     storage_.words[rank] = word;
-    storage_.through[rank] = before_.weight + through;
+    storage_.through[rank] = through;
   }
 
-  SEGSORT_DEVICE void sort_and_sum(const Weigher& weigh) const {
+  SEGSORT_DEVICE void sort_and_sum(const Team& team, int size, const Weigher& weigh) const {
     simt::trace(Path::kNucleusSorted);
-    MergeSort<kSortTuning, kItems, Ties::kFree, u64>(team_, storage_.words, nullptr, {0, size_, size_}).sort();
-    const int first = team_.thread() * kItems;
+    MergeSort<Job::kPolicy.merge_sort, kItems, Ties::kFree, u64>(team, storage_.words, nullptr, {0, size, size}).sort();
+    const int first = team.thread() * kItems;
     u64 through[kItems];
     u64 own = 0;
 #pragma unroll
     for (int i = 0; i < kItems; ++i)
-      through[i] = own += first + i < size_ ? weigh(logit_in(storage_.words[first + i])) : 0;
-    const u64 earlier = before_.weight + team_.exclusive_sum(own);
+      through[i] = own += first + i < size ? weigh(logit_in(storage_.words[first + i])) : 0;
+    const u64 earlier = team.exclusive_sum(own);
 #pragma unroll
     for (int i = 0; i < kItems; ++i) storage_.through[first + i] = earlier + through[i];
   }
 
-  const Team& team_;
   Storage& storage_;
-  int size_ = 0;
-  Mark before_;
 };
 
 }  // namespace segsort::nucleus

@@ -1,22 +1,23 @@
-// A block reads a row's items down to some logit, and skips the groups that have none.
+// A crew reads a row's items down to some logit, and skips the groups that have none.
 #pragma once
 
-#include "sampling/logits.cuh"
+#include "passes/nucleus/logits.cuh"
 
 namespace segsort::nucleus {
-
-using namespace sampling;
 
 template <class Job>
 class Scan {
   static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
-  static constexpr int kWarps = kPolicy.threads / kWarpSize;
+  using Crew = CrewOf<Job>;
   static constexpr int kRounds = kPolicy.maxima_in_flight;
   static constexpr int kGroup = Logits<Job>::kGroup;
 
  public:
+  static constexpr int kItems = Logits<Job>::kItems;
+  using Floats = Row<float, kItems>;
+
   struct Storage {
-    u16 queues[kWarps][kRounds * kWarpSize];
+    u16 queues[Crew::kWarps][kRounds * kWarpSize];
   };
 
   SEGSORT_DEVICE Scan(const Logits<Job>& logits, Storage& storage) : logits_(logits), storage_(storage) {}
@@ -29,8 +30,8 @@ class Scan {
     });
   }
 
-  // Calls visit(logit, position) for all items from `least` up, and for some others.
-  SEGSORT_DEVICE void for_each_item(float least, auto visit) const {
+  // Calls visit(a packet's logits, its first position) for all items from `least` up, and for some others.
+  SEGSORT_DEVICE void for_each_packet(float least, auto visit) const {
     u16* queue = storage_.queues[simt::warp_index()];
     for_each_batch([&](int first, const auto& maxima) {
       int count = 0;
@@ -44,17 +45,36 @@ class Scan {
       read_groups(first, queue, count, visit);
       simt::sync_warp();
     });
-    if (const int lane = simt::thread_index(); logits_.has_loose(lane))
-      visit(logits_.loose(lane), logits_.loose_position(lane));
+    if (logits_.has_loose()) {
+      Floats alone;
+#pragma unroll
+      for (int i = 0; i < kItems; ++i) alone[i] = i == 0 ? logits_.loose() : minus_infinity();
+      visit(alone, logits_.loose_position());
+    }
+  }
+
+  // Calls visit(logit, position) for those of a packet's items that pass a quick test, as few do.
+  static SEGSORT_DEVICE void for_each_that(auto passes, const Floats& logits, u32 position, auto visit) {
+    u32 left = 0;
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) left |= passes(logits[i]) ? 1U << i : 0;
+#pragma unroll 1
+    for (; left != 0; left &= left - 1) {
+      const int item = lowest_bit(left);
+      float logit = logits[0];
+#pragma unroll
+      for (int i = 1; i < kItems; ++i) logit = item == i ? logits[i] : logit;
+      visit(logit, position + item);
+    }
   }
 
  private:
   // Likely tokens crowd at the start of a vocabulary, so each warp has some of every part of a batch.
-  static SEGSORT_DEVICE int offset_of(int round) { return round * kPolicy.threads + simt::thread_index(); }
+  static SEGSORT_DEVICE int offset_of(int round) { return round * Crew::threads() + Crew::thread(); }
 
   SEGSORT_DEVICE void for_each_batch(auto visit) const {
 #pragma unroll 1
-    for (int first = 0; first < logits_.groups(); first += kRounds * kPolicy.threads) {
+    for (int first = 0; first < logits_.groups(); first += kRounds * Crew::threads()) {
       using Key = typename Logits<Job>::Keys::Key;
       Row<Key, kRounds> keys;
 #pragma unroll
@@ -70,7 +90,7 @@ class Scan {
     }
   }
 
-  // Neighbouring lanes share a group.
+  // Neighbouring lanes share a group. The packets move up to be visited, so that the visit is compiled once.
   SEGSORT_DEVICE void read_groups(int first, const u16* queue, int count, auto& visit) const {
     constexpr int kAtOnce = kWarpSize / kGroup;
     constexpr int kInFlight = kPolicy.packets_in_flight;
@@ -85,12 +105,18 @@ class Scan {
         packets[i] = logits_.keys.load(lesser(number, logits_.packets() - 1));
         numbers[i] = place < count ? number : logits_.packets();
       }
+#pragma unroll 1
+      while (numbers[0] < logits_.packets()) {
+        Floats logits;
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        if (numbers[i] >= logits_.packets()) continue;
+        for (int item = 0; item < kItems; ++item) logits[item] = logits_.in(packets[0], item);
+        visit(logits, logits_.position_of(numbers[0]));
 #pragma unroll
-        for (int item = 0; item < Logits<Job>::kItems; ++item)
-          visit(logits_.in(packets[i], item), logits_.position_of(numbers[i]) + item);
+        for (int i = 1; i < kInFlight; ++i) {
+          packets[i - 1] = packets[i];
+          numbers[i - 1] = numbers[i];
+        }
+        numbers[kInFlight - 1] = logits_.packets();
       }
     }
   }

@@ -1,95 +1,71 @@
-// A block's histogram of counts or weights, and the bins that a search starts with.
+// A crew's histogram of counts or weights. Each block fills its own, and ends with the running sums of all.
 #pragma once
 
-#include "block/team.cuh"
-#include "policy.h"
-#include "sampling/weights.h"
-#include "thread/row.cuh"
-#include "thread/search.cuh"
+#include "passes/nucleus/logits.cuh"
 
 namespace segsort::nucleus {
 
-using namespace sampling;
-
-// By the distance from the greatest logit: even for a few units, and then ever wider. No result depends on them.
-template <int kBits>
-class DepthBins {
- public:
-  SEGSORT_DEVICE DepthBins(float top, float temperature)
-      : top_(lesser(top, kGreatestFloat)), even_(4 * greater(temperature, 1.0F)) {}
-
-  SEGSORT_DEVICE u32 bin_of(float logit) const {
-    const float depth = simt::clamp_float(top_ - logit, 0, kGreatestFloat);
-    return lesser((simt::bit_cast<u32>(depth + even_) - simt::bit_cast<u32>(even_)) >> kShift, kLast);
-  }
-
-  // At or below all logits of the bin.
-  SEGSORT_DEVICE float floor_of(u32 bin) const {
-    const float depth = simt::bit_cast<float>(simt::bit_cast<u32>(even_) + ((bin + 2) << kShift)) - even_;
-    return bin == kLast ? -kGreatestFloat : greater(top_ - depth, -kGreatestFloat);
-  }
-
-  // For a whole warp: the words of the bin, among those of the range.
-  SEGSORT_DEVICE Bounds<u64> bounds_of(u32 bin, Bounds<u64> range) const {
-    const auto is_past = [&](u64 key) { return bin_of(logit_of(u32(key))) >= bin + lane_index() % 2; };
-    const u64 first = first_true(range.low >> 32, (range.high >> 32) + 1, is_past) << 32;
-    return {greater(broadcast(first, 0), range.low), lesser(broadcast(first, 1) - 1, range.high)};
-  }
-
- private:
-  static constexpr u32 kLast = (1 << kBits) - 1;
-  static constexpr int kShift = 23 + 2 - kBits;  // for four octaves
-
-  float top_;
-  float even_;
-};
-
-template <SamplingPolicy kPolicy>
+template <class Job>
 class Tally {
-  static constexpr int kBins = 1 << kPolicy.bin_bits;
-  static constexpr int kPerThread = kBins / kPolicy.threads;
+  using Crew = CrewOf<Job>;
+  static constexpr int kThreads = Job::kPolicy.sampling.threads;
+  static constexpr int kBins = 1 << Job::kPolicy.sampling.bin_bits;
+  static constexpr int kPerThread = kBins / kThreads;
   using Halves = Row<u32, kPerThread>;
 
  public:
   // Shared memory has no atomic sum of 64 bits, so the halves are added apart.
   struct Storage {
-    alignas(16) u32 lows[kBins];
-    alignas(16) u32 highs[kBins];
+    alignas(16) u32 lows[kBins + kWarpSize];
+    alignas(16) u32 highs[kBins + kWarpSize];
   };
 
-  SEGSORT_DEVICE Tally(const Team& team, Storage& storage) : team_(team), storage_(storage) {}
+  SEGSORT_DEVICE explicit Tally(Storage& storage) : storage_(storage) {}
 
-  // fill(add) calls add(bin, amount). The bins then hold running sums. It starts and ends with a barrier.
-  SEGSORT_DEVICE void make(auto fill) const {
-    u32* const lows = storage_.lows + team_.thread() * kPerThread;
-    u32* const highs = storage_.highs + team_.thread() * kPerThread;
-    team_.sync();
-    Halves{}.store(lows);
-    Halves{}.store(highs);
-    team_.sync();
-    fill([&](u32 bin, u64 amount) {
-      const auto high = u32((amount + simt::atomic_add(storage_.lows + bin, u32(amount))) >> 32);
-      if (high != 0) simt::atomic_add(storage_.highs + bin, high);
-    });
-    team_.sync();
-
-    Halves low = Halves::load(lows);
-    Halves high = Halves::load(highs);
-    u64 own = 0;
-#pragma unroll
-    for (int i = 0; i < kPerThread; ++i) own += u64{high[i]} << 32 | low[i];
-    u64 sum = team_.exclusive_sum(own);
-#pragma unroll
-    for (int i = 0; i < kPerThread; ++i) {
-      sum += u64{high[i]} << 32 | low[i];
-      low[i] = u32(sum);
-      high[i] = u32(sum >> 32);
-    }
-    low.store(lows);
-    high.store(highs);
-    team_.sync();
+  // It ends with a barrier.
+  SEGSORT_DEVICE void clear() const {
+    Halves{}.store(own(storage_.lows));
+    Halves{}.store(own(storage_.highs));
+    sync_block<kThreads>();
   }
 
+  // For what is not to be counted, which costs less than a branch.
+  static SEGSORT_DEVICE u32 no_bin() { return kBins + lane_index(); }
+
+  template <int kCount>
+  SEGSORT_DEVICE void add(const u32 (&bins)[kCount], const u64 (&amounts)[kCount]) const {
+    u32 lows[kCount];
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) lows[i] = simt::atomic_add(storage_.lows + bins[i], u32(amounts[i]));
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      if (const auto high = u32((amounts[i] + lows[i]) >> 32); high != 0)
+        simt::atomic_add(storage_.highs + bins[i], high);
+    }
+  }
+
+  // The amounts were in units of 2^unit_bits. It starts and ends with a barrier.
+  SEGSORT_DEVICE void sum(const Team& team, int unit_bits) const {
+    Crew::sync();
+    if (Crew::blocks() > 1) join_blocks();
+    Halves low = Halves::load(own(storage_.lows));
+    Halves high = Halves::load(own(storage_.highs));
+    u64 of_thread = 0;
+#pragma unroll
+    for (int i = 0; i < kPerThread; ++i) of_thread += whole(low[i], high[i]);
+    u64 sum = team.exclusive_sum(of_thread);
+#pragma unroll
+    for (int i = 0; i < kPerThread; ++i) {
+      sum += whole(low[i], high[i]);
+      low[i] = u32(sum << unit_bits);
+      high[i] = u32(sum << unit_bits >> 32);
+    }
+    low.store(own(storage_.lows));
+    high.store(own(storage_.highs));
+    team.sync();
+  }
+
+  SEGSORT_DEVICE u64 through(u32 bin) const { return whole(storage_.lows[bin], storage_.highs[bin]); }
   SEGSORT_DEVICE u64 before(u32 bin) const { return bin == 0 ? 0 : through(bin - 1); }
   SEGSORT_DEVICE u64 total() const { return through(kBins - 1); }
 
@@ -100,9 +76,31 @@ class Tally {
   }
 
  private:
-  SEGSORT_DEVICE u64 through(u32 bin) const { return u64{storage_.highs[bin]} << 32 | storage_.lows[bin]; }
+  static SEGSORT_DEVICE u32* own(u32* halves) { return halves + simt::thread_index() * kPerThread; }
+  static SEGSORT_DEVICE u64 whole(u32 low, u32 high) { return u64{high} << 32 | low; }
 
-  const Team& team_;
+  // Each block sums a share of the bins, and writes those to all.
+  SEGSORT_DEVICE void join_blocks() const {
+    constexpr int kMost = Job::kPolicy.chip.largest_cluster();
+    const int share = kBins >> lowest_bit(Crew::blocks());
+#pragma unroll 1
+    for (int bin = Crew::rank() * share + simt::thread_index(); bin < (Crew::rank() + 1) * share; bin += kThreads) {
+      u64 sum = 0;
+#pragma unroll
+      for (int rank = 0; rank < kMost; ++rank) {
+        const Storage* other = simt::in_block(rank & (Crew::blocks() - 1), &storage_);
+        sum += rank < Crew::blocks() ? whole(other->lows[bin], other->highs[bin]) : 0;
+      }
+#pragma unroll 1
+      for (int rank = 0; rank < Crew::blocks(); ++rank) {
+        Storage* other = simt::in_block(rank, &storage_);
+        other->lows[bin] = u32(sum);
+        other->highs[bin] = u32(sum >> 32);
+      }
+    }
+    Crew::sync();
+  }
+
   Storage& storage_;
 };
 

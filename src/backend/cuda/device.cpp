@@ -1,4 +1,5 @@
 // Loads and launches kernels through the CUDA driver.
+#include <array>
 #include <charconv>
 
 #include "backend/backend.h"
@@ -120,9 +121,14 @@ std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cac
 }
 
 void launch(const Launch& launch, const void* argument, void* stream) {
-  CUlaunchAttribute dependent{};
-  dependent.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  dependent.value.programmaticStreamSerializationAllowed = 1;
+  std::array<CUlaunchAttribute, 2> attributes{};
+  unsigned count = 0;
+  if (launch.dependent)
+    attributes.at(count++) = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                              .value = {.programmaticStreamSerializationAllowed = 1}};
+  if (launch.cluster_size > 1)
+    attributes.at(count++) = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                              .value = {.clusterDim = {static_cast<unsigned>(launch.cluster_size), 1, 1}}};
   const CUlaunchConfig config{.gridDimX = launch.blocks,
                               .gridDimY = 1,
                               .gridDimZ = 1,
@@ -131,8 +137,8 @@ void launch(const Launch& launch, const void* argument, void* stream) {
                               .blockDimZ = 1,
                               .sharedMemBytes = static_cast<unsigned>(launch.kernel.shared_bytes),
                               .hStream = static_cast<CUstream>(stream),
-                              .attrs = &dependent,
-                              .numAttrs = launch.dependent ? 1U : 0U};
+                              .attrs = attributes.data(),
+                              .numAttrs = count};
   void* arguments = const_cast<void*>(argument);
   driver().cuLaunchKernelEx(&config, static_cast<CUfunction>(launch.kernel.function), &arguments, nullptr);
 }

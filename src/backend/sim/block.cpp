@@ -20,6 +20,7 @@ class Block::FiberThread final : public Thread {
     index = thread_index;
     block_index = block.index_;
     block_count = grid.blocks;
+    cluster_size = grid.cluster_size;
     shared_memory = block.shared_memory_.data();
   }
 
@@ -45,6 +46,26 @@ class Block::FiberThread final : public Thread {
     if (block_.arrive(barrier.meeting, *this, threads, threads)) barrier.turn ^= 1;
     fiber_.suspend();
     return votes;
+  }
+
+  // One thread waits for its block.
+  void meet_cluster() override {
+    const auto threads = static_cast<int>(block_.threads_.size());
+    meet_barrier(0, threads, false);
+    if (index == 0) {
+      Cluster& cluster = *block_.cluster_;
+      for (const auto all = round_up<std::size_t>(++cluster.arrivals, cluster_size); cluster.arrivals < all; pause()) {
+        if (std::ranges::count(cluster.shared_memories, nullptr) > 0)
+          block_.fault_ = "not all blocks reached a cluster's barrier";
+      }
+    }
+    meet_barrier(0, threads, false);
+  }
+
+  void* shared_memory_of(int rank) override {
+    void* const memory = block_.cluster_->shared_memories.at(rank);
+    if (memory == nullptr) block_.fault_ = "a thread used the shared memory of a block that had ended";
+    return memory == nullptr ? shared_memory : memory;
   }
 
   void pause() override {
@@ -82,20 +103,22 @@ class Block::FiberThread final : public Thread {
   Fiber fiber_;
 };
 
-Block::Block(const Grid& grid, std::uint32_t index, Random& random, Paths& paths)
+Block::Block(const Grid& grid, std::uint32_t index, std::shared_ptr<Cluster> cluster, Random& random, Paths& paths)
     : index_(index),
+      cluster_(std::move(cluster)),
       random_(random),
       paths_(paths),
       shared_memory_(poisoned(grid.kernel.shared_bytes)),
       warps_(grid.threads / kWarpSize),
       unfinished_(grid.threads) {
+  cluster_->shared_memories.push_back(shared_memory_.data());
   for (int thread = 0; thread < grid.threads; ++thread) {
     ready_.push_back(threads_.emplace_back(std::make_unique<FiberThread>(*this, grid, thread)).get());
   }
   std::shuffle(ready_.begin(), ready_.end(), random_);
 }
 
-Block::~Block() = default;
+Block::~Block() { cluster_->shared_memories[index_ % cluster_->shared_memories.size()] = nullptr; }
 
 Block::SharedMemory Block::poisoned(int bytes) {
   Line line{};

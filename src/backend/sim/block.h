@@ -13,9 +13,15 @@ namespace segsort::sim {
 
 using Random = std::minstd_rand;
 
+// Blocks that run at the same time.
+struct Cluster {
+  std::vector<void*> shared_memories;  // null for a block that has ended
+  std::size_t arrivals = 0;            // of blocks, at all of its barriers so far
+};
+
 class Block {
  public:
-  Block(const Grid& grid, std::uint32_t index, Random& random, Paths& paths);
+  Block(const Grid& grid, std::uint32_t index, std::shared_ptr<Cluster> cluster, Random& random, Paths& paths);
   ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
@@ -55,6 +61,7 @@ class Block {
   bool arrive(Meeting& meeting, FiberThread& thread, int purpose, int expected);
 
   std::uint32_t index_;
+  std::shared_ptr<Cluster> cluster_;
   Random& random_;
   Paths& paths_;
   SharedMemory shared_memory_;

@@ -72,9 +72,12 @@ std::unique_ptr<Module> load(const KernelBinary& binary, const std::optional<Cac
 void launch(const Launch& launch, const void* argument, void* /*stream*/) {
   if (launch.blocks == 0) fail(SEGSORT_ERROR_CUDA, "a launch has no blocks, which CUDA refuses");
   Library& library = *static_cast<Library*>(launch.kernel.function);
-  const sim::Paths paths = sim::run_grid(
-      {.kernel = library.kernel(), .argument = argument, .blocks = launch.blocks, .threads = launch.kernel.threads},
-      seed() + static_cast<std::uint32_t>(*static_cast<const long long*>(argument)));
+  const sim::Paths paths = sim::run_grid({.kernel = library.kernel(),
+                                          .argument = argument,
+                                          .blocks = launch.blocks,
+                                          .threads = launch.kernel.threads,
+                                          .cluster_size = launch.cluster_size},
+                                         seed() + static_cast<std::uint32_t>(*static_cast<const long long*>(argument)));
   if (const auto file = os::environment("SEGSORT_SIM_TRACE")) {
     std::string line(library.pass());
     for (const Path path : paths) (line += ' ') += name_of(path);

@@ -13,7 +13,7 @@ namespace segsort::sim {
 Paths run_grid(const Grid& grid, std::uint32_t seed) {
   const os::NoFork no_fork;  // the fibers' stacks come from a pool with a lock
   Random random(seed + 1);
-  std::vector<std::uint32_t> waiting(grid.blocks);
+  std::vector<std::uint32_t> waiting(grid.blocks / grid.cluster_size);
   std::iota(waiting.begin(), waiting.end(), 0);
   std::shuffle(waiting.begin(), waiting.end(), random);
 
@@ -23,7 +23,10 @@ Paths run_grid(const Grid& grid, std::uint32_t seed) {
   std::vector<std::unique_ptr<Block>> running;
   while (!waiting.empty() || !running.empty()) {
     for (; running.size() < resident && !waiting.empty(); waiting.pop_back()) {
-      running.push_back(std::make_unique<Block>(grid, waiting.back(), random, paths));
+      const auto cluster = std::make_shared<Cluster>();
+      for (int rank = 0; rank < grid.cluster_size; ++rank)
+        running.push_back(
+            std::make_unique<Block>(grid, waiting.back() * grid.cluster_size + rank, cluster, random, paths));
     }
     const auto block = running.begin() + static_cast<std::ptrdiff_t>(random() % running.size());
     if (!(*block)->run_a_while()) running.erase(block);

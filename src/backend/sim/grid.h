@@ -16,6 +16,7 @@ struct Grid {
   const void* argument;
   std::uint32_t blocks;
   int threads;
+  int cluster_size = 1;
 };
 
 // What the threads have passed to simt::trace().

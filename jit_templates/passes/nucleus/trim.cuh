@@ -1,37 +1,25 @@
-// The whole device writes the rows of top-p: the logits or the probabilities that are kept, and -inf or 0 for the rest.
-// A group with nothing to keep is not read.
+// A crew writes a row of top-p: the logits or the probabilities that are kept, and -inf or 0 for the rest. A group with
+// nothing to keep is not read.
 #pragma once
 
+#include "passes/nucleus/logits.cuh"
 #include "passes/quantiles/arithmetic.h"
-#include "sampling/logits.cuh"
 #include "sampling/rule.h"
 
-namespace segsort::trim {
-
-using namespace sampling;
+namespace segsort::nucleus {
 
 template <class Job>
-struct Kernel {
-  static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
-  static constexpr int kThreads = kPolicy.streaming_threads;
-  static constexpr int kResidentThreads = kPolicy.resident_threads;
-
-  using Storage = NoStorage;
-
-  static SEGSORT_DEVICE void run(const Job& job, Storage& /*storage*/) {
-    for_each_task<kThreads>(job, [&](i64 index, u32 task, i64 /*number*/) {
-      const Segment segment = read_segment(job, index);
-      if (segment.length == 0) return;
-      const Logits<Job> logits(job, segment);
-      const Trim trim = simt::global(static_cast<const Trim*>(job.params.sampling.trims))[index];
-      Bits* const row = simt::global(static_cast<Bits*>(job.args().keys[kOutput]) + segment.begin);
-      write(logits, logits.stretch_of(task, job.params.sampling.tasks_per_segment), trim, row);
-      if (const int lane = lane_index(); task == 0 && logits.has_loose(lane)) {
-        const u32 position = logits.loose_position(lane);
-        const Bits given = Bits(cell_of(job.input_of(segment).keys()[segment.begin + position]));
-        row[position] = output_for(trim, logits.loose(lane), given, position);
-      }
-    });
+class Trimmer {
+ public:
+  static SEGSORT_DEVICE void run(const Job& job, const Segment& segment, const Trim& trim) {
+    const Logits<Job> logits(job, segment);
+    Bits* const row = simt::global(static_cast<Bits*>(job.args().keys[kOutput]) + segment.begin);
+    write(logits, logits.own_stretch(), trim, row);
+    if (logits.has_loose()) {
+      const u32 position = logits.loose_position();
+      const Bits given = Bits(cell_of(job.input_of(segment).keys()[segment.begin + position]));
+      row[position] = output_for(trim, logits.loose(), given, position);
+    }
   }
 
  private:
@@ -53,7 +41,7 @@ struct Kernel {
   }
 
   static SEGSORT_DEVICE void write(const Logits<Job>& logits, const Stretch& stretch, const Trim& trim, Bits* row) {
-    constexpr int kRows = kPolicy.packets_in_flight;
+    constexpr int kRows = Job::kPolicy.sampling.packets_in_flight;
     const int end = int(stretch.first) + stretch.packets;
     const bool is_aligned = reinterpret_cast<u64>(row + logits.position_of(0)) % 16 == 0;
 #pragma unroll 1
@@ -96,4 +84,4 @@ struct Kernel {
   }
 };
 
-}  // namespace segsort::trim
+}  // namespace segsort::nucleus
