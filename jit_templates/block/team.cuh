@@ -110,9 +110,7 @@ struct Team {
   SEGSORT_DEVICE T sum_of_warps(int count) const {
     const int own = lane_index();  // anew, or its mailbox's address would be kept from one use to the next
     if constexpr (sizeof(T) == 4) return simt::warp_sum(own < count ? u32(mailboxes[own].sum) : 0);
-    T sum = 0;
-    for (int other = 0; other < count; ++other) sum += mailboxes[other].sum;
-    return sum;
+    return T(warp_sum(own < count ? mailboxes[own].sum : 0));
   }
 };
 

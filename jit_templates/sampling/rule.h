@@ -54,9 +54,20 @@ class Rule {
 
   // What is to be found next, or nothing once all is.
   SEGSORT_DEVICE Goal goal() {
-    for (; step_ != kDone; ++step_) {
-      if (const Goal goal = goal_of(step_); goal.by != Goal::kNothing) return goal;
+    const Mark& kept = outcome_.kept;
+    const auto by_weight = [](u64 target, u64 whole) {
+      return Goal{Goal::kWeight, target, whole - lesser(target, whole)};
+    };
+    if (reaches(kByK) && settings_.k > 0) return {Goal::kCount, settings_.k};
+    if (reaches(kForTotal) && settings_.needs_total() && total_.most == 0)
+      return {Goal::kWord, last_word_of(-kGreatestFloat)};
+    if (reaches(kByP) && settings_.has_p && (kept.count == 0 || kept.weight >= least_target()))
+      return by_weight(share_of(base().most, settings_.p, true), base().most);
+    if (reaches(kByMinP)) {  // which also sums a row that nothing cuts
+      if (const u64 last = last_by_min_p(); last < kept.word) return {Goal::kWord, last};
     }
+    if (reaches(kByMinKeep) && kept.count < settings_.min_keep) return {Goal::kCount, settings_.min_keep};
+    if (reaches(kDraw) && draws_) return by_weight(draw_among(kept.weight), kept.weight);
     return {};
   }
 
@@ -87,22 +98,10 @@ class Rule {
  private:
   enum Step { kByK, kForTotal, kByP, kByMinP, kByMinKeep, kDraw, kDone };
 
-  [[nodiscard]] SEGSORT_DEVICE Goal goal_of(int step) const {
-    const Mark& kept = outcome_.kept;
-    const auto by_weight = [](u64 target, u64 whole) {
-      return Goal{Goal::kWeight, target, whole - lesser(target, whole)};
-    };
-    if (step == kByK && settings_.k > 0) return {Goal::kCount, settings_.k};
-    if (step == kForTotal && settings_.needs_total() && total_.most == 0)
-      return {Goal::kWord, last_word_of(-kGreatestFloat)};
-    if (step == kByP && settings_.has_p && (kept.count == 0 || kept.weight >= least_target()))
-      return by_weight(share_of(base().most, settings_.p, true), base().most);
-    if (step == kByMinP) {  // which also sums a row that nothing cuts
-      if (const u64 last = last_by_min_p(); last < kept.word) return {Goal::kWord, last};
-    }
-    if (step == kByMinKeep && kept.count < settings_.min_keep) return {Goal::kCount, settings_.min_keep};
-    if (step == kDraw && draws_) return by_weight(draw_among(kept.weight), kept.weight);
-    return {};
+  // Moves on to a step, unless that is done.
+  SEGSORT_DEVICE bool reaches(Step step) {
+    step_ = greater<int>(step_, step);
+    return step_ == step;
   }
 
   // What p is a share of.

@@ -130,7 +130,7 @@ class Search {
   // Returns whether the goal is in the list, and else sets the next task.
   SEGSORT_DEVICE bool take_list(Findings<Job>& findings) {
     const auto join = [](const Seen& a, const Seen& b) { return joined(a, b); };
-    const Seen seen = CrewOf<Job>::share_of_posts(findings.seen, Seen{}, join).of_warp();
+    const Seen seen = CrewOf<Job>::share_of_posts(findings.seen, Seen{}, join).sums_of_warp();
     const bool fits = findings.list.size <= kRoom;
     for_draw_.size = fits ? int(seen.for_draw) : 0;
     run_ = {for_draw_.size,
@@ -142,7 +142,7 @@ class Search {
       lower_floor();
     } else if (!fits && rounds_++ < kMostRounds) {
       tallied_weight_ = 0;
-      task.span = Span::of_words(seen.words);
+      task.span = Span::of_words(seen.words_of_warp());
       set_tally(Task::kTallyByWords);
     } else {
       return true;

@@ -74,13 +74,11 @@ struct alignas(16) Seen {
             {lesser(a.words.low, b.words.low), greater(a.words.high, b.words.high)}};
   }
 
-  // For a whole warp.
-  SEGSORT_DEVICE Seen of_warp() const {
-    return {warp_sum(weight_before),
-            simt::warp_sum(count_before),
-            simt::warp_sum(for_draw),
-            {warp_min(words.low), warp_max(words.high)}};
+  // These two are for a whole warp.
+  SEGSORT_DEVICE Seen sums_of_warp() const {
+    return {warp_sum(weight_before), simt::warp_sum(count_before), simt::warp_sum(for_draw), words};
   }
+  SEGSORT_DEVICE Bounds<u64> words_of_warp() const { return {warp_min(words.low), warp_max(words.high)}; }
 };
 
 }  // namespace segsort::nucleus

@@ -126,7 +126,8 @@ class Worker {
       }
       scan_.for_each_that(is_near, logits, position, look_closely);
     });
-    seen = seen.of_warp();
+    seen.words = seen.words_of_warp();
+    seen = seen.sums_of_warp();
     if (team_.lane == 0) findings_.seen[team_.warp] = seen;
     list.complete(team_, weigh_);
   }
