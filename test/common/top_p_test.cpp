@@ -247,10 +247,12 @@ TEST_F(TopP, ACutThatIsInDoubtIsExact) {
 TEST_F(TopP, ARowDoesNotDependOnItsBatch) {
   const std::vector<Row> rows = drawn_rows(12, 4);
   const Found together = top_p(rows);
+  auto its_row = together.rows.begin();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Found alone = top_p({rows[i]});
     EXPECT_EQ(alone.tokens[0], together.tokens[i]);
-    EXPECT_FALSE(std::ranges::search(together.rows, alone.rows).empty());
+    EXPECT_TRUE(std::equal(alone.rows.begin(), alone.rows.end(), its_row));
+    its_row += std::ssize(alone.rows);
   }
 }
 
