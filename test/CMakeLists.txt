@@ -148,9 +148,12 @@ target_link_libraries(large_tests PRIVATE test_support test_configs on_gpu workl
 
 reuse_headers(gpu_tests target_tests unit_tests)
 
-foreach(program IN ITEMS gpu_tests unit_tests)
-  segsort_add_test(${program} ${program} --gtest_brief=1)
-endforeach()
+segsort_add_test(unit_tests unit_tests --gtest_brief=1)
+
+# These compile whole handles even with no GPU. The simulator runs them too.
+set(recompiles "BlobBytes.*:BlobOfFormat*")
+segsort_add_test(gpu_tests gpu_tests --gtest_brief=1 --gtest_filter=-${recompiles})
+segsort_add_labelled_test(exhaustive gpu_recompiles gpu_tests --gtest_brief=1 --gtest_filter=${recompiles})
 segsort_add_labelled_test(slow target_tests target_tests --gtest_brief=1 --gtest_filter=-Exhaustive/*)
 segsort_add_labelled_test(exhaustive all_target_tests target_tests --gtest_brief=1 --gtest_filter=Exhaustive/*)
 segsort_add_labelled_test(exhaustive large_tests large_tests --gtest_brief=1)

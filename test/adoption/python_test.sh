@@ -5,7 +5,8 @@ source "$source_dir/scripts/common.sh"
 
 publish
 quietly python3 -m venv builder
-quietly builder/bin/pip wheel --no-deps "git+$SEGSORT_URL"
+# Less optimised than a user's, which builds sooner.
+quietly builder/bin/pip wheel --no-deps -Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O1 "git+$SEGSORT_URL"
 
 # Only conda-forge has PyTorch without CUDA. Its Python may be another than the one that built the wheel.
 python=$build/python/bin/python

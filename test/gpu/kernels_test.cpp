@@ -84,10 +84,10 @@ const Config kMaskedTopK{
 const Config kWidest{.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}};
 const Config kNarrowRows{.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE};
 
-// Every algorithm on the H100, and the smallest and the newest chip.
-const std::vector<Target> kMain{{90, kPairs},           {90, kTopK},       {90, kQuantiles, kSmallSpill},
-                                {90, kRanks},           {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
-                                {90, kTopP, kAnySpill}, {120, kPairs}};
+// Every algorithm on the H100, and the smallest chip.
+const std::vector<Target> kMain{{90, kPairs},          {90, kTopK},       {90, kQuantiles, kSmallSpill},
+                                {90, kRanks},          {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
+                                {90, kTopP, kAnySpill}};
 
 std::vector<Target> all_others() {
   std::vector<Target> targets{{90, kKeysOnly},
@@ -102,9 +102,8 @@ std::vector<Target> all_others() {
                               {90, kNullableKeys},
                               {90, top_k_of(SEGSORT_BF16, SEGSORT_I32, SEGSORT_NONE)},
                               {80, kKeysOnly},
-                              {80, kPairs},
-                              {120, kKeysOnly}};
-  for (const Arch arch : {89, 100}) targets.insert(targets.end(), {{arch, kKeysOnly}, {arch, kPairs}});
+                              {80, kPairs}};
+  for (const Arch arch : {89, 100, 120}) targets.insert(targets.end(), {{arch, kKeysOnly}, {arch, kPairs}});
   for (const Arch arch : {80, 89, 100, 120})
     targets.insert(targets.end(), {{arch, kWidePairs}, {arch, kMaskedPairs}, {arch, kTopK}});
   for (const Target& target : std::vector<Target>{{75, kWidest},

@@ -35,8 +35,9 @@ def test_faults_of_cpp(role, source, words):
         segsort.Sorter("int32", archs=[90], **{role: source})
 
 
+@pytest.mark.needs_kernels
 @pytest.mark.parametrize("parameter", ["const auto& x", "const long long& x"])
-def test_forms_of_cpp_compile_with_no_gpu(parameter):
+def test_forms_of_cpp_compile(parameter):
     assert segsort.Sorter("int64", key=f"auto key({parameter}) {{ return -x; }}", archs=[90]).describe()["project"]
 
 
