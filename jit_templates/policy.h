@@ -171,9 +171,10 @@ struct SelectPolicy {
 struct SamplingPolicy {
   int threads = 512;
   int resident_threads = 1024;
-  int blocks = 256;  // of all rows, if they are fewer
+  int blocks = 128;                // of all rows, if they are fewer
+  int longest_unshared = 1 << 15;  // A cluster's barriers cost more than it would save.
   int waves = 64;
-  int group_bits = 3;  // a group has 2^this packets
+  int group_bits = 5;  // a group has 2^this items
 
   int maxima_in_flight = 4;
   int packets_in_flight = 4;

@@ -10,19 +10,17 @@ namespace {
 int threads(const Traits& /*traits*/, const Policy& policy) { return policy.sampling.threads; }
 
 void carve_workspace(const Route& route, Arena& arena, Params& params) {
-  const Policy& policy = route.policy;
-  const i64 groups = route.problem.items >> (policy.sampling.group_bits + policy.select.packet_bits);
+  const i64 groups = route.problem.items >> route.policy.sampling.group_bits;
   params.nucleus.maxima = arena.take_bytes((groups + route.problem.segments + 1) * route.traits.full_key_size());
 }
 
-// Rows are shared while they are too few to fill the device, and as long as a warp gets about one step.
+// Long rows are shared while they are too few to fill the device.
 void launch(const Route& route, const Stage& /*stage*/, Params& /*params*/, Launcher& launcher) {
-  const Policy& policy = route.policy;
+  const SamplingPolicy& policy = route.policy.sampling;
   const i64 rows = std::max<i64>(route.problem.segments, 1);
-  const i64 step = i64{policy.sampling.threads} * policy.select.packets_in_flight() << policy.select.packet_bits;
-  const i64 blocks = std::min(policy.sampling.blocks / rows, ceil_div(route.problem.items / rows, step));
-  const auto cluster_size = std::bit_floor(static_cast<u32>(std::clamp<i64>(blocks, 1, policy.chip.largest_cluster())));
-  launcher.launch_clusters(route.problem.segments, static_cast<int>(cluster_size), policy.sampling.waves);
+  const int most = route.problem.items / rows > policy.longest_unshared ? route.policy.chip.largest_cluster() : 1;
+  const auto blocks = static_cast<u32>(std::clamp<i64>(policy.blocks / rows, 1, most));
+  launcher.launch_clusters(route.problem.segments, static_cast<int>(std::bit_floor(blocks)), policy.waves);
 }
 
 }  // namespace

@@ -210,7 +210,7 @@ TEST_F(TopP, MatchesTheRuleInDoubles) {
 // With so few rows, several blocks share each.
 TEST_F(TopP, LongRowsAreShared) {
   const Trace trace;
-  std::vector<Row> rows = drawn_rows(on_simulator() ? 6 : 60, 5, {17'000, 40'000, 70'000});
+  std::vector<Row> rows = drawn_rows(on_simulator() ? 6 : 60, 5, {33'000, 70'000});
   Random random(6);
   rows.push_back({Floats(70'000), 0.9F});
   for (float& logit : rows.back().logits) logit = std::normal_distribution<float>()(random);

@@ -85,9 +85,9 @@ const Config kWidest{.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}};
 const Config kNarrowRows{.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE};
 
 // Every algorithm on the H100, and the smallest chip.
-const std::vector<Target> kMain{{90, kPairs},          {90, kTopK},       {90, kQuantiles, kSmallSpill},
-                                {90, kRanks},          {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
-                                {90, kTopP, kAnySpill}};
+const std::vector<Target> kMain{{90, kPairs}, {90, kTopK},       {90, kQuantiles, kSmallSpill},
+                                {90, kRanks}, {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
+                                {90, kTopP}};
 
 std::vector<Target> all_others() {
   std::vector<Target> targets{{90, kKeysOnly},

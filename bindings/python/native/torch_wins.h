@@ -31,7 +31,7 @@ inline bool wins_top_k(const Rows& rows, bool has_out, std::int64_t k, bool is_s
 // of all for bytes, which PyTorch reads only a few times.
 inline bool wins_selection(const Rows& rows) {
   if (rows.length <= 1 << 14) return rows.items >= (rows.key_bytes == 1 ? 1 << 23 : 1 << 21);
-  const std::int64_t long_row = rows.key_bytes == 1 ? 1 << 17 : rows.key_bytes == 8 ? 1 << 16 : 1 << 15;
+  const std::int64_t long_row = rows.key_bytes == 1 ? 1 << 17 : rows.key_bytes == 4 ? 1 << 15 : 1 << 16;
   return rows.length >= long_row && (rows.are_contiguous || rows.items >= kManyItems);
 }
 

@@ -14,7 +14,6 @@ struct Kernel {
   static constexpr int kThreads = Job::kPolicy.sampling.threads;
   static constexpr int kResidentThreads = Job::kPolicy.sampling.resident_threads;
 
-  // The search waits here during its tasks, to leave the registers to them.
   struct Storage {
     Findings<Job> findings;
     Search<Job> search;
@@ -50,26 +49,19 @@ struct Kernel {
 
  private:
   static SEGSORT_DEVICE void search(const Team& team, const Logits<Job>& logits, Storage& storage) {
-    if (team.warp == 0) keep(Search<Job>(rule_for(logits.keys.length(), storage), int(logits.keys.length())), storage);
+    if (team.warp == 0) {
+      const Rule rule = rule_for(logits.keys.length(), storage);
+      if (team.lane == 0) storage.search = {rule, int(logits.keys.length())};
+    }
     const Scan<Job> scan(logits, storage.scan);
 #pragma unroll 1
     while (true) {
-      if (team.warp == 0) {
-        Search<Job> search = storage.search;
-        search.advance(storage.findings);
-        keep(search, storage);
-      }
+      if (simt::thread_index() == 0) storage.search.advance(storage.findings);
       team.sync();
       const int kind = simt::surely_uniform(storage.search.task.kind);
       if (kind == TaskOf<Job>::kFinish) return;
       Worker<Job>(team, scan, storage.search.task, storage.search.rule.weigher(), storage.findings).run(kind);
     }
-  }
-
-  static SEGSORT_DEVICE void keep(const Search<Job>& search, Storage& storage) {
-    simt::sync_warp();
-    if (lane_index() == 0) storage.search = search;
-    simt::sync_warp();
   }
 
   static SEGSORT_DEVICE Rule rule_for(i64 length, Storage& storage) {

@@ -40,9 +40,8 @@ class List {
     if (has_room) storage_.picked[place] = word;
   }
 
-  // It starts and ends with a barrier.
+  // After a barrier of the crew. It ends with one of the block.
   SEGSORT_DEVICE void complete(const Team& team, const Weigher& weigh) const {
-    Crew::sync();
     const int size = collect(team);
     if (team.thread() == 0) storage_.size = size;
     team.sync();

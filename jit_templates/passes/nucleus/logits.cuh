@@ -22,7 +22,7 @@ class Logits {
   using Packet = typename Keys::Packet;
   using Bits = Unsigned<sizeof(typename Job::Key)>;
   static constexpr int kItems = Keys::kItems;
-  static constexpr int kGroupBits = Job::kPolicy.sampling.group_bits;
+  static constexpr int kGroupBits = Job::kPolicy.sampling.group_bits - Keys::kItemBits;
   static constexpr int kGroup = 1 << kGroupBits;  // packets
   static constexpr int kStep = Keys::kInFlight * kWarpSize;
 
@@ -32,7 +32,7 @@ class Logits {
   SEGSORT_DEVICE Logits(const Job& job, const Segment& segment)
       : keys(job, segment),
         maxima_(static_cast<typename Keys::Key*>(job.params.nucleus.maxima) +
-                (segment.begin >> (kGroupBits + Keys::kItemBits)) + segment.index) {}
+                (segment.begin >> Job::kPolicy.sampling.group_bits) + segment.index) {}
 
   SEGSORT_DEVICE int packets() const { return int(keys.packets()); }
   SEGSORT_DEVICE int groups() const { return ceil_div(packets(), kGroup); }

@@ -1,8 +1,9 @@
-// Listed items that follow each other in a row's order, and where a goal lies among them. It is for a whole warp.
+// Listed items that follow each other in a row's order, and where a goal lies among them.
 #pragma once
 
 #include "passes/nucleus/list.cuh"
 #include "sampling/rule.h"
+#include "thread/search.cuh"
 
 namespace segsort::nucleus {
 
@@ -39,7 +40,7 @@ struct Run {
     const bool by_word = goal.by == Goal::kWord;
     const u64* const measures = (by_word ? list.words : list.through) + first;
     const u64 target = by_word ? goal.target + 1 : lesser(goal.target - unlisted_weight(list), measures[size - 1]);
-    return count_in_warp(size, [&](int index) { return measures[index] < target; }) - (by_word ? 1 : 0);
+    return first_true(0, size, [&](int index) { return measures[index] >= target; }) - (by_word ? 1 : 0);
   }
 
   SEGSORT_DEVICE u64 unlisted_weight(const Listed& list) const {

@@ -1,4 +1,4 @@
-// One warp follows the rule of top-p, and sets the tasks that list the items around each of its goals. Later goals
+// One thread follows the rule of top-p, and sets the tasks that list the items around each of its goals. Later goals
 // mostly lie among those. Every block of a crew has the same findings, and so sets the same tasks.
 //
 // A tally of the groups' maxima gives a floor that the goal is likely above. In a row with a peak, few items are above
@@ -40,7 +40,7 @@ class Search {
   SEGSORT_DEVICE bool is_by_weight() const { return goal_.by == Goal::kWeight; }
 
   // As far as the list serves. Returns whether the next goal is within the last tally.
-  SEGSORT_DEVICE bool follow_rule(Findings<Job>& findings) {
+  SEGSORT_DEVICE bool follow_rule(const Findings<Job>& findings) {
     bool is_listed = task.kind != Task::kSurvey;
     if (is_listed && !take_list(findings)) return false;
 #pragma unroll 1
@@ -68,8 +68,7 @@ class Search {
 
     tallied_weight_ = 0;
     const u64 of_top = is_by_weight() ? rule.weigher()(rule.top()) : 1;
-    const int peaks = length_ / (Logits<Job>::kItems * Logits<Job>::kGroup * kPolicy.groups_per_peak) >>
-                      lowest_bit(CrewOf<Job>::blocks());
+    const int peaks = length_ / (kPolicy.groups_per_peak << kPolicy.group_bits) >> lowest_bit(CrewOf<Job>::blocks());
     task.depths = {lesser(rule.top(), kGreatestFloat), bins_per_unit(of_top)};
     if (goal_.target <= of_top) {
       try_floor(0);
@@ -128,9 +127,8 @@ class Search {
   }
 
   // Returns whether the goal is in the list, and else sets the next task.
-  SEGSORT_DEVICE bool take_list(Findings<Job>& findings) {
-    const auto join = [](const Seen& a, const Seen& b) { return joined(a, b); };
-    const Seen seen = CrewOf<Job>::share_of_posts(findings.seen, Seen{}, join).sums_of_warp();
+  SEGSORT_DEVICE bool take_list(const Findings<Job>& findings) {
+    const Seen& seen = findings.seen;
     const bool fits = findings.list.size <= kRoom;
     for_draw_.size = fits ? int(seen.for_draw) : 0;
     run_ = {for_draw_.size,
@@ -142,7 +140,7 @@ class Search {
       lower_floor();
     } else if (!fits && rounds_++ < kMostRounds) {
       tallied_weight_ = 0;
-      task.span = Span::of_words(seen.words_of_warp());
+      task.span = Span::of_words(seen.words);
       set_tally(Task::kTallyByWords);
     } else {
       return true;

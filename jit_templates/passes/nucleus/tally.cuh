@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/nucleus/logits.cuh"
+#include "thread/search.cuh"
 
 namespace segsort::nucleus {
 
@@ -69,10 +70,10 @@ class Tally {
   SEGSORT_DEVICE u64 before(u32 bin) const { return bin == 0 ? 0 : through(bin - 1); }
   SEGSORT_DEVICE u64 total() const { return through(kBins - 1); }
 
-  // For a whole warp: the bin in which the sums reach the target, or else the last that has anything.
+  // The bin in which the sums reach the target, or else the last that has anything.
   SEGSORT_DEVICE u32 bin_of(u64 target) const {
     const u64 reachable = lesser(target, total());
-    return count_in_warp(kBins, [&](int bin) { return through(bin) < reachable; });
+    return first_true<u32>(0, kBins - 1, [&](u32 bin) { return through(bin) >= reachable; });
   }
 
  private:

@@ -1,4 +1,4 @@
-// What the warp that leads a block asks of all its warps, and what they tell it.
+// What the thread that leads a block asks of all its warps, and what they tell it.
 #pragma once
 
 #include "block/team.cuh"
@@ -50,6 +50,8 @@ template <int kBinBits>
 struct Task {
   enum Kind { kSurvey, kTallyMaxima, kTallyByDepth, kTallyByWords, kGatherByDepth, kGatherByWords, kFinish };
 
+  static SEGSORT_DEVICE bool gathers(int kind) { return kind == kGatherByDepth || kind == kGatherByWords; }
+
   // In a tally of the maxima's weights, these bits count them.
   static constexpr u64 kGroupBits = 0xffff;
 
@@ -74,11 +76,13 @@ struct alignas(16) Seen {
             {lesser(a.words.low, b.words.low), greater(a.words.high, b.words.high)}};
   }
 
-  // These two are for a whole warp.
-  SEGSORT_DEVICE Seen sums_of_warp() const {
-    return {warp_sum(weight_before), simt::warp_sum(count_before), simt::warp_sum(for_draw), words};
+  // For a whole warp.
+  SEGSORT_DEVICE Seen of_warp() const {
+    return {warp_sum(weight_before),
+            simt::warp_sum(count_before),
+            simt::warp_sum(for_draw),
+            {warp_min(words.low), warp_max(words.high)}};
   }
-  SEGSORT_DEVICE Bounds<u64> words_of_warp() const { return {warp_min(words.low), warp_max(words.high)}; }
 };
 
 }  // namespace segsort::nucleus

@@ -12,16 +12,18 @@ namespace segsort::nucleus {
 template <class Job>
 using TaskOf = Task<Job::kPolicy.sampling.bin_bits>;
 
-// What tasks leave for the warp that leads.
+// What tasks leave for the thread that leads.
 template <class Job>
 struct Findings {
   typename Tally<Job>::Storage tally;
   typename List<Job>::Storage list;
-  Seen seen[CrewOf<Job>::kWarps];
+  Seen seen_by_warps[CrewOf<Job>::kWarps];
+  Seen seen;  // by the crew
 };
 
 template <class Job>
 class Worker {
+  using Crew = CrewOf<Job>;
   using Task = TaskOf<Job>;
   using Floats = typename Scan<Job>::Floats;
   static constexpr int kBinBits = Job::kPolicy.sampling.bin_bits;
@@ -34,7 +36,7 @@ class Worker {
 
   // It ends with a barrier.
   SEGSORT_DEVICE void run(int kind) const {
-    if (kind == Task::kGatherByDepth || kind == Task::kGatherByWords) return gather();
+    if (Task::gathers(kind)) return gather();
     tally_.clear();
     int unit_bits = 0;
     if (kind == Task::kTallyMaxima) tally_maxima();
@@ -126,9 +128,14 @@ class Worker {
       }
       scan_.for_each_that(is_near, logits, position, look_closely);
     });
-    seen.words = seen.words_of_warp();
-    seen = seen.sums_of_warp();
-    if (team_.lane == 0) findings_.seen[team_.warp] = seen;
+    seen = seen.of_warp();
+    if (team_.lane == 0) findings_.seen_by_warps[team_.warp] = seen;
+    Crew::sync();
+    if (team_.warp + 1 == Crew::kWarps) {  // which has the least to sort
+      seen =
+          Crew::share_of_posts(findings_.seen_by_warps, Seen{}, [](Seen a, Seen b) { return joined(a, b); }).of_warp();
+      if (team_.lane == 0) findings_.seen = seen;
+    }
     list.complete(team_, weigh_);
   }
 
