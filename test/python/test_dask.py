@@ -45,6 +45,29 @@ def test_questions(main, random, worker_cache):
             same(lazy.compute(), to_host(array))
 
 
+def test_sampling_and_groups(main, random, worker_cache):
+    host, ids = random.normal(size=(5, 3, 20)).astype("float32"), random.integers(-1, 4, (5, 20))
+    p, seeds = random.random((5, 3)).astype("float32"), np.arange(3)
+    for name, keys, given in (
+        ("top_p", host, {"p": p, "k": 9}),
+        ("sample", host, {"p": 0.9, "seed": seeds, "offset": 4}),
+        ("group", ids, {"num_groups": 4}),
+    ):
+        found = getattr(segsort.dask, name)(da.from_array(main(keys), chunks=(2, *keys.shape[1:])), **given)
+        expected = getattr(segsort, name)(keys, **given)
+        for lazy, array in zip(found, expected, strict=True) if isinstance(found, tuple) else [(found, expected)]:
+            assert (lazy.dtype, lazy.shape) == (array.dtype, array.shape)
+            same(lazy.compute(), array)
+
+
+def test_chunks_do_not_draw_alike(main, worker_cache):
+    flat = da.from_array(main(np.zeros((40, 1000)), "float32"), chunks=(10, -1))
+    tokens = to_host(segsort.dask.sample(flat).tokens.compute())
+    assert len({tuple(chunk) for chunk in tokens.reshape(4, 10)}) == 4
+    with pytest.raises(ValueError, match="all chunks would draw alike"):
+        segsort.dask.sample(flat, seed=1)
+
+
 def test_unique_keys_of_empty_rows(main, worker_cache):
     same(
         segsort.dask.unique(da.from_array(main(np.zeros((3, 0)), "float32"), chunks=(2, -1))).offsets.compute(), [0] * 4

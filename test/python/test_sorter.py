@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 import segsort
-from support import run_python, same
+from support import run_python, same, to_host
 
 
 def test_a_sorter_is_like_its_function(main):
@@ -44,7 +44,7 @@ def test_it_refuses_what_it_was_not_built_for(main):
         "offsets is int32, and the sorter was built for none": {"offsets": main([0, 2], "int32")},
         "values has 4 bytes": {"values": keys},
         "mask is given": {"mask": keys > 0},
-        "k and k_per_segment are for topk": {"k": 1},
+        "k does not go with": {"k": 1},
     }.items():
         with pytest.raises((TypeError, ValueError), match=words):
             sorter(**{"keys": keys} | arguments)
@@ -67,6 +67,53 @@ def test_it_serves_every_function(main):
     same(sorter("unique", result_dtype="int32")(keys).counts, [1, 2, 1])
     with pytest.raises(ValueError, match="size does not go with"):
         sorter("median")(keys, size=1)
+
+
+KEYS, IDS = np.float32([[2, 9, 4, 4], [7, 1, 1, 0]]), np.int16([[1, 0, -1, 1]])
+
+# A function and its keys; what only the sorter is told, what is fixed for both, and what both calls take.
+FORMS = [
+    ("top_p", KEYS, {}, {}, {"p": 0.9}),
+    ("top_p", KEYS, {"nulls": "first"}, {"probabilities": True}, {"k": 2, "mask": KEYS > 1}),
+    (
+        "sample",
+        KEYS,
+        {"lengths_dtype": "int32"},
+        {},
+        {"p": np.float32([1, 0.5]), "seed": 3, "lengths": np.int32([3, 4])},
+    ),
+    ("group", IDS, {"num_groups": 2}, {}, {"num_groups": 2}),
+    ("group", IDS, {}, {}, {"num_groups": 300}),
+    ("topk", KEYS, {"offsets_dtype": "int32"}, {"packed": True}, {"k": 2, "sizes": np.int32([1, 3])}),
+    ("median", KEYS, {"weighted": True}, {}, {"weights": np.float32([1, 5, 1, 1])}),
+    ("unique", KEYS, {}, {"return_index": True, "return_inverse": True}, {}),
+]
+
+
+@pytest.mark.parametrize(("function", "keys", "built", "fixed", "given"), FORMS)
+def test_it_has_the_kernels_of_each_form(main, no_more_builds, function, keys, built, fixed, given):
+    sorter = pickle.loads(pickle.dumps(segsort.Sorter(keys.dtype, function, **built, **fixed)))
+    no_more_builds()
+    given = {name: main(one) if isinstance(one, np.ndarray) else one for name, one in given.items()}
+    found, expected = sorter(main(keys), **given), getattr(segsort, function)(main(keys), **fixed, **given)
+    assert type(found) is type(expected)
+    for one, other in zip(found, expected, strict=True) if isinstance(found, tuple) else [(found, expected)]:
+        if other is not None:
+            same(one, to_host(other))
+
+
+def test_the_second_argument_is_its_functions(main):
+    sorter = segsort.Sorter("float32", "top_p")
+    same(sorter(main([0, 3, 1, 2], "float32"), 0.8), [-np.inf, 3, -np.inf, 2])
+    same(segsort.Sorter("int16", "group")(main(IDS[0]), 3).offsets, [0, 1, 3, 3])
+    with pytest.raises(TypeError, match="p is given twice"):
+        sorter(main(KEYS), 0.8, p=0.8)
+    with pytest.raises(ValueError, match="a parameter of sample does not go with"):
+        sorter(main(KEYS), seed=1)
+    with pytest.raises(TypeError, match="weights goes with"):
+        segsort.Sorter("float32", "median")(main(KEYS), weights=main(KEYS))
+    with pytest.raises(ValueError, match="an order does not go with sample"):
+        segsort.Sorter("float32", "sample", descending=False)
 
 
 @pytest.mark.needs_kernels

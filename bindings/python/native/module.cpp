@@ -148,7 +148,9 @@ void bind_blobs(nb::module_& module) {
     std::string blob;
     {
       const Unlocked unlocked;
-      const Handle handle = Description(Plan(reader.call)).build(archs);
+      const Plan plan(reader.call);
+      const Handle handle =
+          (plan.call.function == SEGSORT_GROUP ? Description::of_grouping(plan) : Description(plan)).build(archs);
       std::size_t size = 0;
       check(segsort_serialize(handle.get(), nullptr, 0, &size));
       blob.resize(size);
@@ -169,21 +171,25 @@ void bind_blobs(nb::module_& module) {
 }
 
 // Takes over a DLPack capsule.
-struct Tensor {
+struct DlpackTensor {
   nb::ndarray<nb::ro> array;
 };
 
 void bind_devices(nb::module_& module) {
-  nb::class_<Tensor>(module, "Tensor")
+  nb::class_<DlpackTensor>(module, "Tensor")
       .def(nb::init<nb::ndarray<nb::ro>>(), "capsule"_a.noconvert())
-      .def_prop_ro("address", [](const Tensor& self) { return reinterpret_cast<std::uintptr_t>(self.array.data()); })
+      .def_prop_ro("address",
+                   [](const DlpackTensor& self) { return reinterpret_cast<std::uintptr_t>(self.array.data()); })
+      .def_prop_ro("dtype",
+                   [](const DlpackTensor& self) {
+                     return std::pair<int, int>(self.array.dtype().code, self.array.dtype().bits);
+                   })
       .def_prop_ro(
-          "dtype",
-          [](const Tensor& self) { return std::pair<int, int>(self.array.dtype().code, self.array.dtype().bits); })
-      .def_prop_ro("shape",
-                   [](const Tensor& self) { return tuple_of(std::span(self.array.shape_ptr(), self.array.ndim())); })
-      .def_prop_ro("strides",
-                   [](const Tensor& self) { return tuple_of(std::span(self.array.stride_ptr(), self.array.ndim())); });
+          "shape",
+          [](const DlpackTensor& self) { return tuple_of(std::span(self.array.shape_ptr(), self.array.ndim())); })
+      .def_prop_ro("strides", [](const DlpackTensor& self) {
+        return tuple_of(std::span(self.array.stride_ptr(), self.array.ndim()));
+      });
   module.def("is_writable", [](nb::handle capsule) {
     nb::ndarray<> array;
     return nb::try_cast(capsule, array, false);

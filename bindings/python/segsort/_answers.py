@@ -5,9 +5,9 @@ import sys
 from typing import Any
 
 from . import _eager, _fields
-from ._calls import are_columns
+from ._calls import are_columns, count
 from ._fields import Call
-from ._types import Bitmap, Packed, Sorted, Unique, UniqueAll
+from ._types import Bitmap, Grouped, Packed, Sorted, Unique, UniqueAll
 
 # A framework's module here is imported only once the user has imported the framework. Each has the functions `run`,
 # `greatest`, `first` and `uniform`.
@@ -69,6 +69,7 @@ def answer(function: str, call: Call, keys: Any, values: Any = None) -> Any:
 def answer_packed(function: str, call: Call, keys: Any, values: Any, size: Any) -> Any:
     """With no size, it waits for the count of results."""
     if size is not None:
+        size = count("size", size)
         call["size"] = max(size, 1)
     if "bounds" in call:
         count_segments(call)
@@ -79,7 +80,7 @@ def answer_packed(function: str, call: Call, keys: Any, values: Any, size: Any) 
             1 + len(call.get("columns", ())) + len(call.get("values", ())) + numbers,
             framework_of(results[0]).first,
         )
-        count = 0 if size == 0 else framework_of(results[at]).greatest(results[at], _NEEDS[function], True)
+        found = 0 if size == 0 else framework_of(results[at]).greatest(results[at], _NEEDS[function], True)
         kinds = (
             ["items"] * at
             + ["whole"] * (1 + inverses)
@@ -88,7 +89,7 @@ def answer_packed(function: str, call: Call, keys: Any, values: Any, size: Any) 
         results = [
             results[i]
             if kinds[i] == "whole"
-            else first((count + 31) // 32 * 4 if kinds[i] == "bitmap" else count, results[i])
+            else first((found + 31) // 32 * 4 if kinds[i] == "bitmap" else found, results[i])
             for i in range(len(kinds))
         ]
     parts, masks = _grouped(function, call, results, keys, values, numbers + 1 + inverses)
@@ -98,6 +99,12 @@ def answer_packed(function: str, call: Call, keys: Any, values: Any, size: Any) 
         return tuple(parts + masks) if masks else Unique(parts[0], parts[1], parts[2])
     index, inverse = parts[2] if "positions" in call else None, parts[-1] if inverses else None
     return UniqueAll(parts[0], parts[1], parts[1 + numbers], index, inverse, masks[0] if masks else None)
+
+
+def answer_grouped(call: Call) -> Grouped[Any]:
+    count_segments(call)
+    results = framework_of(call["keys"]).run("group", call)
+    return Grouped(results[0], results[1])
 
 
 def _grouped(

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ._answers import answer, answer_packed, count_segments, framework_of
+from ._answers import answer, answer_grouped, answer_packed
 from ._calls import (
     add_operator,
     add_quantiles,
     add_results,
     add_segments,
     add_selection,
+    add_unique,
     call_of,
     call_of_quantiles,
     count,
@@ -19,7 +20,7 @@ from ._calls import (
     several,
     word,
 )
-from ._fields import ANY_FLOAT, ANY_INTEGER, ANY_ORDER, BY_POSITION, METHODS, ORIGINS
+from ._fields import ANY_FLOAT, ANY_INTEGER, ANY_ORDER, BY_POSITION, METHODS
 from ._types import (
     Array,
     Dim,
@@ -260,7 +261,7 @@ def topk(
         if out is not None:
             raise ValueError("packed cannot go with out")
         call["result"] = kind_of(dtype, ANY_INTEGER)
-        return answer_packed("top_k", call, keys, values, None if size is None else count("size", size))
+        return answer_packed("top_k", call, keys, values, size)
     if size is not None:
         raise ValueError("size needs packed")
     return answer("top_k", call, keys, values)
@@ -529,15 +530,12 @@ def unique(
     """
     call = call_of(keys, axis, dim, descending, nans, nulls, mask, column_masks)
     call["result"] = kind_of(dtype, ANY_INTEGER)
-    if flag("return_index", return_index):
-        call["positions"], call["origin"] = call["result"], ORIGINS.index("array")
-    if flag("return_inverse", return_inverse):
-        call["inverse"] = True
+    add_unique(call, return_index, return_inverse)
     add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check)
     add_results(call, "segment", fill, None)
     if key is not None or less is not None or key_dtype is not None:
         add_operator(call, key, less, key_dtype, nans)
-    return answer_packed("unique", call, keys, None, None if size is None else count("size", size))
+    return answer_packed("unique", call, keys, None, size)
 
 
 def group(ids: Array, num_groups: int | None = None, *, dtype: Any = None, check: bool = True) -> Grouped[Array]:
@@ -557,6 +555,4 @@ def group(ids: Array, num_groups: int | None = None, *, dtype: Any = None, check
     """
     call = {"keys": one_column(ids), "axis": -1, "order": 0, "positions": kind_of(dtype, ANY_INTEGER)}
     add_segments(call, None, None, None, ids, None, None, num_groups, None, check)
-    count_segments(call)
-    results = framework_of(ids).run("group", call)
-    return Grouped(results[0], results[1])
+    return answer_grouped(call)

@@ -181,6 +181,13 @@ def add_quantiles(call: Call, q: Any, method: Any, weights: Any, keepdims: Any) 
     add_selection(call, "q", q, quantile_method(method or "linear"), keepdims)
 
 
+def add_unique(call: Call, return_index: Any, return_inverse: Any) -> None:
+    if flag("return_index", return_index):
+        call["positions"], call["origin"] = call["result"], _fields.ORIGINS.index("array")
+    if flag("return_inverse", return_inverse):
+        call["inverse"] = True
+
+
 def add_parameters(call: Call, joint: Any, parameters: tuple[Any, ...]) -> None:
     """Of top-p, in the order of their names."""
     given, floats, integers, arrays = _fields.JOINT if flag("joint", joint) else 0, [], [], []

@@ -6,6 +6,7 @@ from typing import Any
 from . import _fields, _shapes
 from ._answers import count_segments, framework_of
 from ._calls import add_parameters, add_results, add_segments, call_of, flag, kind_of, one_column
+from ._fields import Call
 from ._types import Array, Sampled
 
 
@@ -57,11 +58,9 @@ def top_p(
     """
     call = call_of(one_column(logits), axis, ..., False, "greatest", "last", mask)
     call["method"] = int(flag("probabilities", probabilities))
-    add_parameters(call, joint, (p, min_p, temperature, None, k, min_keep))
     add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, None, check)
     add_results(call, "segment", None, out)
-    count_segments(call)
-    kept: Array = framework_of(logits).run("top_p", call)[0]
+    kept: Array = answer(call, joint, p, min_p, temperature, None, k, min_keep, None, None)
     return kept
 
 
@@ -108,16 +107,33 @@ def sample(
         >>> drawn.tokens, drawn.counts
         (array([3]), array([2], dtype=int32))
     """
-    framework = framework_of(logits)
     call = call_of(one_column(logits), axis, ..., False, "greatest", "last", mask)
     call |= {"method": 0, "positions": kind_of(dtype, _fields.ANY_INTEGER), "writes_keys": False}
     add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, None, check)
+    drawn: Sampled[Array] = answer(call, joint, p, min_p, temperature, uniform, k, min_keep, seed, offset)
+    return drawn
+
+
+def answer(
+    call: Call,
+    joint: Any,
+    p: Any,
+    min_p: Any,
+    temperature: Any,
+    uniform: Any,
+    k: Any,
+    min_keep: Any,
+    seed: Any,
+    offset: Any,
+) -> Any:
+    logits, draws = call["keys"], "positions" in call
+    framework = framework_of(logits)
     count_segments(call)
-    if uniform is None and seed is None and hasattr(logits, "shape"):
+    if draws and uniform is None and seed is None and hasattr(logits, "shape"):
         uniform = framework.uniform(_shapes.results_of("top_p", call)[0][0], logits)
     add_parameters(call, joint, (p, min_p, temperature, uniform, k, min_keep, seed, offset))
     results = framework.run("top_p", call)
-    return Sampled(results[0], results[1], results[2])
+    return Sampled(results[0], results[1], results[2]) if draws else results[0]
 
 
 @dataclass

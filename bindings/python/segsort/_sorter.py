@@ -7,16 +7,19 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from . import _answers, _calls, _fields, _operators
+from . import _answers, _calls, _fields, _operators, _sampling
 from ._binding import native
 from ._devices import is_available
 from ._fields import ANY_FLOAT, ANY_INTEGER, Call, name_of_dtype
 from ._types import Dim, Error, Function, Nulls, QuantileMethod, RankMethod, SelectedNans
 
-FunctionName = Literal["sort", "argsort", "topk", "kthvalue", "median", "quantile", "rank", "unique"]
+FunctionName = Literal[
+    "sort", "argsort", "topk", "top_p", "sample", "kthvalue", "median", "quantile", "rank", "unique", "group"
+]
 
-_ALGORITHMS = {"sort": "sort", "argsort": "sort", "topk": "top_k", "rank": "rank", "unique": "unique"}
+_ALGORITHMS = {"sort": "sort", "argsort": "sort", "topk": "top_k", "top_p": "top_p", "sample": "top_p"}
 _ALGORITHMS |= dict.fromkeys(("kthvalue", "median", "quantile"), "select")
+_ALGORITHMS |= {"rank": "rank", "unique": "unique", "group": "group"}
 _WIDEST_VALUE = 256
 _TIMES = "dates or time spans"
 
@@ -32,12 +35,18 @@ class Sorter:
         lengths_dtype: Of the rows' lengths, if calls are to take them.
         values_dtype: Of the values, if any. NumPy's ("float32", 3) is an item of three floats. For a tuple of
             values, give the bytes of all: ("uint8", 12). The limit is 256 bytes.
-        positions_dtype: Of the positions that argsort and kthvalue give, and topk with no values.
+        positions_dtype: Of the positions that argsort, kthvalue, sample and group give, and topk with no values.
         result_dtype: Of ranks, of unique's counts and offsets, or of interpolated quantiles. By default, as in the
             function with NumPy's arrays.
         k_per_segment_dtype: Of that array, if topk is to take one.
         method: Of quantile, median or rank.
         by_position: Whether topk gives its items in input order.
+        packed: As in `topk`.
+        probabilities: As in `top_p`.
+        weighted: Whether quantile or median takes weights.
+        return_index: As in `unique`.
+        return_inverse: Likewise.
+        num_groups: Of group, which has other kernels for up to 254 than for more.
         descending: By default only for topk, which then gives the largest.
         nans: By default, as in the function.
         nulls: Where they go. With none, calls take no mask.
@@ -67,6 +76,12 @@ class Sorter:
         k_per_segment_dtype: Any = None,
         method: QuantileMethod | RankMethod | None = None,
         by_position: bool = False,
+        packed: bool = False,
+        probabilities: bool = False,
+        weighted: bool = False,
+        return_index: bool = False,
+        return_inverse: bool = False,
+        num_groups: int | None = None,
         descending: bool | None = None,
         nans: SelectedNans | None = None,
         nulls: Nulls | None = None,
@@ -77,14 +92,27 @@ class Sorter:
     ) -> None:
         _calls.word("function", function, tuple(_ALGORITHMS))
         algorithm, is_quantile = _ALGORITHMS[function], function in ("median", "quantile")
-        interpolates = is_quantile and method in (None, "linear", "midpoint")
+        interpolates = is_quantile and method in (None, "linear", "midpoint") and not weighted
+        has_order = algorithm not in ("top_p", "group")
         for argument, is_given, applies in (
             ("lengths_dtype", lengths_dtype is not None, offsets_dtype is None),
             ("values_dtype", values_dtype is not None, function in ("sort", "topk")),
             ("result_dtype", result_dtype is not None, function in ("rank", "unique") or interpolates),
             ("k_per_segment_dtype", k_per_segment_dtype is not None, function == "topk"),
             ("by_position", _calls.flag("by_position", by_position), function == "topk"),
+            ("packed", _calls.flag("packed", packed), function == "topk"),
+            ("probabilities", _calls.flag("probabilities", probabilities), function == "top_p"),
+            ("weighted", _calls.flag("weighted", weighted), is_quantile),
+            ("return_index", _calls.flag("return_index", return_index), function == "unique"),
+            ("return_inverse", _calls.flag("return_inverse", return_inverse), function == "unique"),
+            ("num_groups", num_groups is not None, function == "group"),
             ("method", method is not None, function == "rank" or is_quantile),
+            ("an order", any([one is not None for one in (descending, nans, key, less)]), has_order),
+            (
+                "segments or nulls",
+                any([one is not None for one in (offsets_dtype, lengths_dtype, nulls)]),
+                function != "group",
+            ),
         ):
             if is_given and not applies:
                 raise ValueError(f"{argument} does not go with {function} and the other arguments")
@@ -105,12 +133,15 @@ class Sorter:
             ...,
             descending,
             nans,
-            nulls or "last",
+            nulls if nulls and has_order else "last",
             None if nulls is None else [],
             selects=algorithm == "select",
             omits=algorithm in ("top_k", "rank"),
         )
-        _calls.add_segments(call, None, offsets_dtype, None, None, lengths_dtype, None, None, None, False)
+        groups, num_groups = (
+            (dtype, 2**31 - 1 if num_groups is None else num_groups) if function == "group" else (None, None)
+        )
+        _calls.add_segments(call, None, offsets_dtype, None, groups, lengths_dtype, None, num_groups, None, False)
         call["order"] += _fields.BY_POSITION * by_position
         if key is not None or less is not None or key_dtype is not None:
             _calls.add_operator(call, key, less, key_dtype, nans)
@@ -120,16 +151,24 @@ class Sorter:
             for name, one in (("values", values_dtype), ("per_segment", k_per_segment_dtype))
             if one is not None
         }
-        if function in ("argsort", "topk", "kthvalue") and values_dtype is None:
-            call |= {"positions": _calls.kind_of(positions_dtype, ANY_INTEGER), "writes_keys": function != "argsort"}
+        positions = _calls.kind_of(positions_dtype, ANY_INTEGER)
+        if function in ("argsort", "topk", "sample", "kthvalue", "group") and values_dtype is None:
+            call |= {"positions": positions, "writes_keys": function in ("topk", "kthvalue")}
         if is_quantile:
-            _calls.add_selection(call, "q", 0, _calls.quantile_method(method or "linear"), False)
-        elif algorithm != "sort":
+            _calls.add_quantiles(call, 0, method, "float64" if weighted else None, False)
+        elif algorithm == "top_p":
+            call["method"] = int(probabilities)
+            _calls.add_parameters(call, False, (None, None, None, 0.0 if function == "sample" else None))
+        elif algorithm not in ("sort", "group"):
             call |= {"ranks": [1], "method": _calls.word("method", method or "ordinal", _fields.METHODS["rank"])}
         if function in ("rank", "unique") or "result" in call:
             call["result"] = _calls.kind_of(
                 result_dtype, ANY_FLOAT if is_quantile or method == "average" or nans == "omit" else ANY_INTEGER
             )
+        if packed:
+            call["result"] = positions
+        if function == "unique":
+            _calls.add_unique(call, return_index, return_inverse)
 
         device = 0 if archs or "code" in call or is_available() else _fields.HOST
 
@@ -137,7 +176,7 @@ class Sorter:
             name, size, item = _element_of(its_dtype, _fields.argument_for(field, call))
             if size * math.prod(item) > _WIDEST_VALUE:
                 raise Error(f"the size of an item of values is {size * math.prod(item)}; the limit is {_WIDEST_VALUE}")
-            is_for_row = field in ("bounds", "per_segment") and offsets_dtype is None
+            is_for_row = field in ("bounds", "per_segment") and offsets_dtype is None and groups is None
             return 0, name, size, () if is_for_row else (1, *item), None, device
 
         self.__setstate__(native.build(algorithm, call, describe, archs))
@@ -167,17 +206,28 @@ class Sorter:
     def __call__(
         self,
         keys: Any,
-        k: Any = None,
+        wanted: Any = None,
         *,
+        k: Any = None,
         q: Any = None,
+        p: Any = None,
+        min_p: Any = None,
+        temperature: Any = None,
+        min_keep: Any = None,
+        joint: bool = False,
+        uniform: Any = None,
+        seed: Any = None,
+        offset: Any = None,
         axis: int | Sequence[int] | None = -1,
         dim: Dim = ...,
         values: Any = None,
+        weights: Any = None,
         mask: Any = None,
         offsets: Any = None,
         sizes: Any = None,
         segment_ids: Any = None,
         num_segments: int | None = None,
+        num_groups: int | None = None,
         lengths: Any = None,
         max_length: int | None = None,
         check: bool = True,
@@ -187,27 +237,44 @@ class Sorter:
         fill: Any = None,
         out: Any = None,
     ) -> Any:
-        """Takes and returns what its function does. A quantile's `q` may stand second, and is by default 0.5."""
+        """Takes and returns what its function does. `wanted` is that function's second argument: its k, q, p or
+        num_groups. A quantile's q is by default 0.5."""
         function, fields = self._function, self._fields
         is_quantile = function == "select" and fields["method"] != 0
-        if function != "top_k" and (k_per_segment is not None or (k is not None and function != "select")):
-            raise ValueError("k and k_per_segment are for topk, and the sorter is not")
-        for argument, is_given, applies in (
-            ("q", q is not None, is_quantile and k is None),
-            ("keepdims", keepdims is not False, function == "select"),
-            ("size", size is not None, function == "unique"),
-            ("fill", fill is not None, function not in ("sort", "rank")),
-            ("out", out is not None, function not in ("rank", "unique")),
+        is_packed, draws = _fields.packs(function, fields), function == "top_p" and "positions" in fields
+        second = "q" if is_quantile else {"top_p": "p", "group": "num_groups"}.get(function, "k")
+        named = {"k": k, "q": q, "p": p, "num_groups": num_groups}
+        if wanted is not None:
+            if named[second] is not None:
+                raise TypeError(f"{second} is given twice")
+            named[second] = wanted
+        k, q, p, num_groups = named.values()
+        for argument, given, applies in (
+            ("k", [k], function in ("top_k", "select", "top_p") and not is_quantile),
+            ("k_per_segment", [k_per_segment], function == "top_k"),
+            ("q", [q], is_quantile),
+            ("a parameter of top_p", [p, min_p, temperature, min_keep, joint or None], function == "top_p"),
+            ("a parameter of sample", [uniform, seed, offset], draws),
+            ("keepdims", [keepdims or None], function == "select"),
+            ("size", [size], is_packed),
+            ("fill", [fill], function in ("top_k", "select", "unique")),
+            ("out", [out], function not in ("rank", "group") and not is_packed and not draws),
+            ("an axis", [None if axis == -1 and dim is ... else axis], function != "group"),
         ):
-            if is_given and not applies:
+            if not applies and any([one is not None for one in given]):
                 raise ValueError(f"{argument} does not go with the sorter's function and the other arguments")
+        if (weights is not None) != self._is_weighted:
+            raise TypeError("weights goes with a sorter that is built with weighted=True, and with no other")
 
         if is_quantile:
             call = _calls.call_of_quantiles(keys, axis, dim, "greatest", mask)
         else:
             call = _calls.call_of(keys, axis, dim, False, "greatest", "last", mask)
         call = {**call, **fields, "order": fields["order"] + (call["order"] & _fields.HAS_MASKS)}
-        _calls.add_segments(call, offsets, sizes, segment_ids, None, lengths, num_segments, None, max_length, check)
+        groups = keys if function == "group" else None
+        _calls.add_segments(
+            call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, max_length, check
+        )
         _calls.add_results(call, "segment", fill, out)
         if values is not None:
             call["values"] = _calls.several(values)
@@ -215,16 +282,21 @@ class Sorter:
             call["per_segment"] = [k_per_segment]
         if function == "top_k":
             call["k"] = _calls.count("k", k)
-        elif function == "select":
-            wanted = k if not is_quantile or k is not None else 0.5 if q is None else q
-            _calls.add_selection(call, "q" if is_quantile else "k", wanted, fields["method"], keepdims)
+        elif is_quantile:
+            method = _fields.METHODS[function][fields["method"]]
+            _calls.add_quantiles(call, 0.5 if q is None else q, method, weights, keepdims)
             call = {**call, **{name: fields[name] for name in fields if name == "result"}}
+        elif function == "select":
+            _calls.add_selection(call, "k", k, 0, keepdims)
         if type(keys).__name__ != "Proxy":  # torch.fx knows no dtypes
             self._check(call, mask)
-        if function == "unique":
-            return _answers.answer_packed(
-                function, call, keys, None, None if size is None else _calls.count("size", size)
-            )
+
+        if function == "top_p":
+            return _sampling.answer(call, joint, p, min_p, temperature, uniform, k, min_keep, seed, offset)
+        if function == "group":
+            return _answers.answer_grouped(call)
+        if is_packed:
+            return _answers.answer_packed(function, call, keys, values, size)
         return _answers.answer(function, call, keys, values)
 
     def _check(self, call: Call, mask: Any) -> None:
@@ -233,7 +305,8 @@ class Sorter:
             raise TypeError(
                 f"{'keys has columns' if 'columns' in call else 'mask is given'}, and the sorter was built for none"
             )
-        given = {"offsets" if _fields.divides_rows(call) else "lengths": call.get("bounds"), "keys": [call["keys"]]}
+        bounds = None if self._function == "group" else call.get("bounds")
+        given = {"offsets" if _fields.divides_rows(call) else "lengths": bounds, "keys": [call["keys"]]}
         for argument, wanted in self._dtypes.items():
             arrays = given.get(argument, call.get(argument))
             name = name_of_dtype(getattr(arrays[0], "dtype", wanted)) if arrays else None
@@ -255,25 +328,43 @@ class Sorter:
         self._description, code = native.offer(blob)
         built = self.describe()
         function = self._function = built["algorithm"]
-        if function not in _ALGORITHMS.values() or built["features"] or (function == "top_k" and built["result"]):
-            raise ValueError(f"blob is for a form of {function} that a Sorter does not serve")
+        if not _is_a_function(built):
+            raise ValueError("blob is for other results than its function has in Python, and needs the C API")
         order = _fields.order_of(built["order"] == "descending", built["nan_order"], built["null_order"])
         fields: Call = {"order": order + _fields.BY_POSITION * built["by_position"], **({"code": code} if code else {})}
         self._fields = fields
         if built["method"]:
             fields["method"] = _fields.METHODS[function].index(built["method"])
-        if built["result"]:
+        if built["result"] and function != "group":
             fields["result"] = _fields.KINDS.get(_name_for(built["result"]), ANY_FLOAT)  # which stands for times too
         if built["index"] != "none":
             fields["positions"] = _fields.KINDS[_name_for(built["values"]["type"])]
             fields["origin"] = _fields.ORIGINS.index(built["index"].removeprefix("in_"))
         self._value_size = built["values"]["size"] if built["values"] and built["index"] == "none" else 0
-        if function in ("sort", "top_k"):
+        if function in ("sort", "top_k", "top_p"):
             fields["writes_keys"] = built["keys_out"]
-        elif self._value_size or (built["values"] and built["result"]) or not (built["keys_out"] or built["result"]):
-            raise ValueError("blob is for other results than its function has in Python, and needs the C API")
+        if "inverse" in built["features"]:
+            fields["inverse"] = True
+        self._is_weighted = "weighted" in built["features"]
         names = "keys", "offsets", "lengths", "k_per_segment"
         self._dtypes = {name: built[name] and _name_for(built[name]["type"]) for name in names}
+
+
+def _is_a_function(built: dict[str, Any]) -> bool:
+    """Whether one of the package's functions gives just the results of a blob with this description."""
+    algorithm, values, result = built["algorithm"], built["values"], built["result"]
+    has_positions = built["index"] != "none"
+    if algorithm in ("sort", "top_k"):
+        return True
+    if values and not has_positions:
+        return False
+    if algorithm == "top_p":
+        return bool(built["keys_out"] != has_positions)
+    if algorithm == "group":
+        return has_positions and values["type"] == result and not built["keys_out"] and not built["offsets"]
+    if algorithm == "unique" and has_positions:
+        return bool(built["index"] == "in_array" and values["type"] == result and built["keys_out"])
+    return not (values and result) and bool(built["keys_out"] or result)
 
 
 def _name_for(described: str) -> str:

@@ -19,9 +19,22 @@ from distributed import get_client
 from ._binding import native
 from ._calls import count
 from ._sorter import FunctionName, Sorter
-from ._types import QuantileMethod, RankMethod, Sorted, Unique
+from ._types import Grouped, QuantileMethod, RankMethod, Sampled, Sorted, Unique
 
-__all__ = ["argsort", "kthvalue", "median", "quantile", "rank", "sort", "sort_ragged", "topk", "unique"]
+__all__ = [
+    "argsort",
+    "group",
+    "kthvalue",
+    "median",
+    "quantile",
+    "rank",
+    "sample",
+    "sort",
+    "sort_ragged",
+    "top_p",
+    "topk",
+    "unique",
+]
 
 
 def sort(keys: da.Array, **options: Any) -> da.Array:
@@ -51,8 +64,64 @@ def topk(keys: da.Array, k: int, *, largest: bool = True, dtype: Any = "int64", 
         >>> segsort.dask.topk(dask.array.from_array(np.array([2, 1, 3])), 2).indices.compute().tolist()
         [2, 0]
     """
+    _check_rows(keys, k := count("k", k))
     options = {"descending": largest, **options, "positions_dtype": dtype}
-    return Sorted(*_map_rows(keys, "topk", options, [None, dtype], count("k", k)))
+    return Sorted(*_map_rows(keys, "topk", options, [None, dtype], [k, k], k=k))
+
+
+def top_p(
+    logits: da.Array,
+    p: Any = None,
+    k: Any = None,
+    min_p: Any = None,
+    temperature: Any = None,
+    min_keep: Any = 1,
+    joint: bool = False,
+    **options: Any,
+) -> da.Array:
+    """The logits of each row that k, p and min_p keep. Each parameter is a number, or an array with one for each row.
+
+    Example:
+        >>> segsort.dask.top_p(dask.array.from_array(np.float32([[0, 3, 1, 2]])), 0.8).compute().tolist()
+        [[-inf, 3.0, -inf, 2.0]]
+    """
+    given = {"p": p, "k": k, "min_p": min_p, "temperature": temperature, "min_keep": min_keep, "joint": joint}
+    return _map_rows(logits, "top_p", options, [None], **given)[0]
+
+
+def sample(
+    logits: da.Array,
+    p: Any = None,
+    k: Any = None,
+    min_p: Any = None,
+    temperature: Any = None,
+    min_keep: Any = 1,
+    joint: bool = False,
+    *,
+    uniform: Any = None,
+    seed: Any = None,
+    offset: Any = None,
+    dtype: Any = "int64",
+    **options: Any,
+) -> Sampled[da.Array]:
+    """Draws one of the positions that `top_p` keeps in each row. With a seed, it or the offset must be an array.
+
+    Example:
+        >>> logits = dask.array.from_array(np.float32([[0, 3, 1, 2]]))
+        >>> segsort.dask.sample(logits, 0.8, uniform=0.9).tokens.compute().tolist()
+        [3]
+    """
+    _check_rows(logits, None)
+    if seed is not None and np.ndim(seed) + np.ndim(offset) == 0 < logits.ndim - 1:
+        raise ValueError("seed or offset must have one for each row; with two numbers, all chunks would draw alike")
+    if uniform is None and seed is None:
+        uniform = da.random.default_rng().random(logits.shape[:-1], "float32", chunks=logits.chunks[:-1])
+    given = {"p": p, "k": k, "min_p": min_p, "temperature": temperature, "min_keep": min_keep, "joint": joint}
+    given |= {"uniform": uniform, "seed": seed, "offset": offset}
+    results = _map_rows(
+        logits, "sample", {**options, "positions_dtype": dtype}, [dtype, "float32", "int32"], [1] * 3, **given
+    )
+    return Sampled(*[result[..., 0] for result in results])
 
 
 def kthvalue(keys: da.Array, k: int | Sequence[int], *, dtype: Any = "int64", **options: Any) -> Sorted[da.Array]:
@@ -123,6 +192,22 @@ def unique(keys: da.Array, **options: Any) -> Unique[da.Array]:
     return Unique(joined(0, keys.dtype, unknown), joined(1, dtype, unknown), offsets)
 
 
+def group(
+    ids: da.Array, num_groups: int, *, dtype: Any = "int64", check: bool = True, **options: Any
+) -> Grouped[da.Array]:
+    """For each row, the order that brings its groups together, and their offsets in that.
+
+    Example:
+        >>> found = segsort.dask.group(dask.array.from_array(np.array([[1, 0, 1]])), 2)
+        >>> [array.compute().tolist() for array in found]
+        [[[1, 0, 2]], [[0, 1, 3]]]
+    """
+    options = {**options, "positions_dtype": dtype, "num_groups": count("num_groups", num_groups)}
+    return Grouped(
+        *_map_rows(ids, "group", options, [dtype, dtype], [None, num_groups + 1], num_groups=num_groups, check=check)
+    )
+
+
 def sort_ragged(
     partitions: Bag | Sequence[Delayed],
     dtype: Any,
@@ -159,22 +244,40 @@ def _check_rows(keys: Any, k: int | None) -> None:
 
 
 def _map_rows(
-    keys: Any, function: FunctionName, options: dict[str, Any], dtypes: list[Any], wanted: Any = None
+    keys: Any,
+    function: FunctionName,
+    options: dict[str, Any],
+    dtypes: list[Any],
+    lengths: Sequence[int | None] = (None,),
+    **given: Any,
 ) -> list[da.Array]:
-    """There is a dtype for each result, or None for the keys'. A row gives as many as are `wanted`: k, or a list."""
-    _check_rows(keys, wanted if function == "topk" else None)
-    chunks = keys.chunks if wanted is None else (*keys.chunks[:-1], (wanted if function == "topk" else len(wanted),))
+    """Each result has a dtype and a length of its rows, or None for the keys'. The sorter's calls take what is
+    `given`; each array there has an item for each row."""
+    _check_rows(keys, None)
     sorter = _shared_sorter(keys.dtype, function, options)
-    found = keys.map_blocks(_of_rows, sorter, wanted, chunks=chunks, meta=meta_from_array(keys))
+    by_row = {name: given.pop(name) for name in list(given) if getattr(given[name], "ndim", 0) > 0}
+    columns = [
+        da.broadcast_to(one, keys.shape[:-1])[..., None].rechunk((*keys.chunks[:-1], 1)) for one in by_row.values()
+    ]
+    found = keys.map_blocks(
+        _of_rows, sorter, given, list(by_row), *columns, chunks=keys.chunks, meta=meta_from_array(keys)
+    )
     return [
-        found.map_blocks(operator.getitem, i, meta=meta_from_array(keys, dtype=dtype)) for i, dtype in enumerate(dtypes)
+        found.map_blocks(
+            operator.getitem,
+            i,
+            chunks=keys.chunks if length is None else (*keys.chunks[:-1], (length,)),
+            meta=meta_from_array(keys, dtype=dtype),
+        )
+        for i, (dtype, length) in enumerate(zip(dtypes, lengths, strict=True))
     ]
 
 
 def _select(
     keys: Any, function: FunctionName, options: dict[str, Any], dtypes: list[Any], wanted: Any
 ) -> list[da.Array]:
-    results = _map_rows(keys, function, options, dtypes, list(wanted) if np.ndim(wanted) else [wanted])
+    each = list(wanted) if np.ndim(wanted) else [wanted]
+    results = _map_rows(keys, function, options, dtypes, [len(each)] * len(dtypes), wanted=each)
     return [da.moveaxis(result, -1, 0) if np.ndim(wanted) else result[..., 0] for result in results]
 
 
@@ -196,10 +299,14 @@ def _visible_archs() -> list[int]:
     return native.visible_archs()
 
 
-def _of_rows(keys: Any, sorter: Sorter, wanted: Any) -> list[Any]:
-    found = sorter(keys, wanted)
+def _of_rows(keys: Any, sorter: Sorter, given: dict[str, Any], names: list[str], *columns: Any) -> list[Any]:
+    """Each result keeps a last axis for a row's items."""
+    by_row = {name: np.asarray(column[..., 0], like=keys) for name, column in zip(names, columns, strict=True)}
+    found = sorter(keys, **given | by_row)
     results = list(found) if isinstance(found, tuple) else [found]
-    return [np.moveaxis(result, 0, -1) for result in results] if isinstance(wanted, list) else results
+    if isinstance(found, Sampled):
+        return [result[..., None] for result in results]
+    return [np.moveaxis(result, 0, -1) for result in results] if "wanted" in given else results
 
 
 def _unique_of_rows(keys: Any, sorter: Sorter) -> tuple[Any, Any, Any]:
