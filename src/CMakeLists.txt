@@ -88,6 +88,11 @@ add_library(segsort_core OBJECT
   spec/spec.cpp
   spec/type.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
+# These use the names of their own kernels unqualified, so they cannot share a unity build.
+get_target_property(apart segsort_core SOURCES)
+list(FILTER apart INCLUDE REGEX "^passes/|^host/copy")
+set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(segsort_core PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
 target_include_directories(segsort_core PUBLIC . ${templates_folder} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(segsort_core SYSTEM PRIVATE ${SEGSORT_XXHASH_INCLUDE})
 target_link_libraries(segsort_core PUBLIC segsort_fmt Threads::Threads ${CMAKE_DL_LIBS})

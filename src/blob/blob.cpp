@@ -1,5 +1,7 @@
 #include "blob/blob.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -157,7 +159,7 @@ std::string write_blob(const Blob& blob) {
   FieldWriter header;
   header.number(kBlobFormat);
   header.number(std::uint64_t{kHeaderSize + body.size() + kDigestSize});
-  const std::string checked = std::string(kMagic) + header.bytes() + body;
+  const std::string checked = fmt::format("{}{}{}", kMagic, header.bytes(), body);
   return checked + digest_of(checked);
 }
 

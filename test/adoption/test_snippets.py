@@ -72,7 +72,7 @@ def check_sh(text):
     Path("records.cu").write_text(
         'extern "C" __device__ void ranks_higher(const int* a, const int* b, bool* r) { *r = *a > *b; }'
     )
-    run("bash", "-ec", text)
+    run("bash", "-ec", text, SEGSORT_CACHE_DIR="cache")  # one of them clears it
 
 
 def check_shell(text):

@@ -91,10 +91,9 @@ segsort.Sorter("int8", archs=[75], key="not C++")
 
 @pytest.mark.needs_kernels
 def test_a_sorter_builds_what_its_function_needs(tmp_path):
-    """A dump's folder is named by the key of the cache."""
     for code in (
         "segsort.Sorter('float16', 'topk', archs=segsort.Sorter('int8').describe()['archs'])",
         "segsort.topk(__import__('cupy' if segsort.is_available() else 'numpy').zeros((2, 3), 'float16'), 1)",
     ):
-        assert run_python(f"import segsort; {code}", SEGSORT_DUMP_DIR=str(tmp_path)).returncode == 0
-        assert len(list(tmp_path.iterdir())) == 2
+        assert run_python(f"import segsort; {code}", SEGSORT_CACHE_DIR=str(tmp_path)).returncode == 0
+        assert sum(file.read_bytes().startswith(b"\x89SEGSORT") for file in tmp_path.iterdir()) == 2

@@ -25,16 +25,17 @@ expect 0 "entries: 0" "$segsort" cache info --cache-dir elsewhere
 expect 0 "removed 1 " "$segsort" cache clear
 [[ $(ls cache) == mine ]] || fail "clear left $(ls cache)"
 
-"$segsort" build --arch 90 --algorithm top_k --keys u8 --k-per-segment i64 --null-order first --lengths u32 --by-position \
-  --no-cache -o top
+# These are about the flags, so compilers that do nothing serve.
+described() { SEGSORT_CUDA_PATH=$build/test/fake_cuda "$segsort" build --arch 90 --no-cache "$@"; }
+described --algorithm top_k --keys u8 --k-per-segment i64 --null-order first --lengths u32 --by-position -o top
 for words in '"algorithm": "top_k"' '"k_per_segment": {"type": "i64"' '"null_order": "first"' \
   '"lengths": {"type": "u32"' '"by_position": true'; do
   expect 0 "$words" "$segsort" inspect top
 done
 
-"$segsort" build --arch 90 --algorithm rank --method dense --result i32 --keys u8 --no-cache -o ranks
+described --algorithm rank --method dense --result i32 --keys u8 -o ranks
 expect 0 '"method": "dense", "result": "i32"' "$segsort" inspect ranks
-"$segsort" build --arch 90 --column u8 --column f16:descending:nans_last:nulls_first --no-cache -o columns
+described --column u8 --column f16:descending:nans_last:nulls_first -o columns
 expect 0 '{"type": "f16", "order": "descending", "nan_order": "last", "null_order": "first"}]' "$segsort" inspect columns
 expect 1 "'up' is not a direction" "$segsort" build --arch 90 --column u8:up -o columns
 expect 1 "'linear' is none of ordinal" "$segsort" build --arch 90 --algorithm rank --method linear --keys u8 -o ranks

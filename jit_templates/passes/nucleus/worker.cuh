@@ -89,7 +89,7 @@ class Worker {
       scan_.for_each_that([&](float logit) { return span.may_hold(logit); }, logits, first,
                           [&](float logit, u32 position) {
                             if (const u64 word = word_of(logit, position); bins.hold(word))
-                              tally_.add({u32(bins.bin_of(word))}, {task_.weighs ? weigh_(logit) : 1});
+                              tally_.add({bins.bin_of(word)}, {task_.weighs ? weigh_(logit) : 1});
                           });
     });
   }
