@@ -103,7 +103,7 @@ if(SEGSORT_SANITIZE)
   set(sorts "Threads.*" "Host.*" "Copies.*" "Segments.*" "SizeClasses.EveryKindOfKeys/*" "LongSegments.ThatDefeat*"
     "CoarseBuckets.TooLong*" "Operators.ABroken*" "Blobs.*" "Cccl.Blobs*")
   set(others "*Errors.*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*"
-    "Selection.Overlapping*" "Selection.Small*")
+    "Selection.Overlapping*" "Selection.Small*" "TopP.NoRow*" "Answers/Groups.Need*")
   foreach(part IN ITEMS sorts others)
     list(JOIN ${part} : filter)
     segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${filter})

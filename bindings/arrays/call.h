@@ -72,7 +72,7 @@ struct Call {
   Arrays per_segment;  // a top-k's k, or those of top-p's parameters that are arrays
   Arrays weights;
   Arrays wanted;           // in place of the fractions
-  std::int64_t given = 0;  // two bits for each of those parameters, and then one for `joint`
+  std::int64_t given = 0;  // two bits for each of those parameters, and then is_joint() and has_one_seed()
   Few<double> floats;      // the parameters that are numbers
   Few<std::int64_t> integers;
   Few<double> fill;  // the sum of these, since one double cannot hold every integer
@@ -112,6 +112,7 @@ struct Call {
 
   [[nodiscard]] Given parameter(std::size_t index) const { return static_cast<Given>(given >> 2 * index & 3); }
   [[nodiscard]] bool is_joint() const { return (given >> 2 * kParameters.size() & 1) != 0; }
+  [[nodiscard]] bool has_one_seed() const { return (given >> 2 * kParameters.size() & 2) != 0; }  // for many segments
   [[nodiscard]] bool draws() const { return function == SEGSORT_TOP_P && !writes_keys; }
 
   // The caller's, for one of per_segment.

@@ -66,7 +66,9 @@ void Dispatch::add_groups() {
   if (call_.max_length() == 0) args_.flags &= ~SEGSORT_CHECK_FIRST;
   args_.segments_as = SEGSORT_AS_OFFSETS;
   args_.bounds = grouping_->offsets_out;
-  if (!plan_.groups_keys) args_.order = {grouping_->values_out, dtype.kind};
+  if (plan_.groups_keys) return;
+  args_.order = {grouping_->values_out, dtype.kind};
+  args_.flags |= SEGSORT_SOUND_ORDER;
 }
 
 void Dispatch::add_selection() {
@@ -82,7 +84,8 @@ void Dispatch::add_parameters() {
   using Sampling = segsort_sampling;
   constexpr std::array kMembers{&Sampling::p, &Sampling::min_p,    &Sampling::temperature, &Sampling::uniform,
                                 &Sampling::k, &Sampling::min_keep, &Sampling::seed,        &Sampling::offset};
-  Sampling& sampling = sampling_.emplace(Sampling{.joint = call_.is_joint() ? 1U : 0U});
+  Sampling& sampling =
+      sampling_.emplace(Sampling{.joint = call_.is_joint() ? 1U : 0U, .hashes_index = call_.has_one_seed() ? 1U : 0U});
   std::size_t floats = 0;
   std::size_t integers = 0;
   std::size_t arrays = 0;

@@ -87,8 +87,9 @@ constexpr segsort_type type_of() {
 // One of several columns of keys, for a Sorter whose Key is void.
 template <class Key>
 constexpr segsort_column column_of(std::uint32_t order = SEGSORT_ASCENDING,
-                                   std::uint32_t null_order = SEGSORT_NOT_NULLABLE) {
-  return {type_of<Key>(), order, SEGSORT_NAN_GREATEST, null_order, 0};
+                                   std::uint32_t null_order = SEGSORT_NOT_NULLABLE,
+                                   std::uint32_t nan_order = SEGSORT_NAN_GREATEST) {
+  return {type_of<Key>(), order, nan_order, null_order, 0};
 }
 
 // For segsort_sampling: a number on the host, which is read at each dispatch.
@@ -254,7 +255,7 @@ struct Args : segsort_dispatch_args {
     return *this;
   }
 
-  // For SEGSORT_SELECT. This array and the next two are on the host, and are read at each dispatch.
+  // For SEGSORT_SELECT. This array and that of at_fractions() are on the host, and are read at each dispatch.
   Args& at_ranks(std::int64_t count, const std::int64_t* wanted) {
     k = count;
     ranks = wanted;
@@ -305,21 +306,51 @@ struct Args : segsort_dispatch_args {
   template <class Result>
   Args& results_to(Result* out, Result* new_offsets = nullptr) {
     constexpr std::uint32_t kKind = type_of<Result>().kind;
-    static_assert(
-        kKind == SEGSORT_F16 || kKind == SEGSORT_BF16 || (std::is_arithmetic_v<Result> && sizeof(Result) >= 4),
-        "results are floats, or integers of 32 or 64 bits");
+    static_assert(kKind == SEGSORT_F16 || kKind == SEGSORT_BF16 || kKind == SEGSORT_TIME ||
+                      (std::is_arithmetic_v<Result> && sizeof(Result) >= 4),
+                  "results are floats, times, or integers of 32 or 64 bits");
     results = out;
     offsets_out = new_offsets;
-    return *this;
+    needs_fill_of_results_ = kKind >= SEGSORT_F16 && !std::is_same_v<Result, Key>;
+    return check_fill();
   }
 
   // For unused outputs. The key is on the host, and is read at each dispatch.
   Args& fill_with(const Key* key) {
     fill = key;
+    has_fill_of_keys_ = key != nullptr;
+    return check_fill();
+  }
+
+  // In its place for interpolated quantiles, whose fill has the results' type.
+  template <class Result>
+  Args& fill_results_with(const Result* result) {
+    fill = result;
+    has_fill_of_keys_ = false;
+    return *this;
+  }
+
+  // For SEGSORT_TOP_K.
+  Args& first(std::int64_t count) {
+    k = count;
+    return *this;
+  }
+
+  // For a sorter with a null_order. The masks' descriptions are on the host, and are read at each dispatch.
+  Args& masked_by(std::size_t count, const segsort_mask* each, std::uint32_t* out = nullptr) {
+    num_masks = count;
+    masks = each;
+    mask_out = out;
     return *this;
   }
 
  private:
+  Args& check_fill() {
+    if (needs_fill_of_results_ && has_fill_of_keys_)
+      throw Error(SEGSORT_ERROR_INVALID_ARGUMENT, "fill has the results' type: use fill_results_with()");
+    return *this;
+  }
+
   Args& set_segments(std::int64_t count, std::uint32_t form, const Offset* array) {
     static_assert(!std::is_void_v<Offset>, "the sorter has no offsets: use rows()");
     num_segments = count;
@@ -335,6 +366,9 @@ struct Args : segsort_dispatch_args {
     flags = stride == 0 ? flags | broadcast : flags & ~broadcast;
     return *this;
   }
+
+  bool needs_fill_of_results_ = false;
+  bool has_fill_of_keys_ = false;
 };
 
 // A handle for these types. With no Offset it sorts rows of one length.

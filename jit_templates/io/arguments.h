@@ -27,7 +27,8 @@ inline constexpr u32 kFaultNegativeSize = 8;
 inline constexpr u32 kFaultIdDecreases = 16;
 inline constexpr u32 kFaultIdOutOfRange = 32;
 inline constexpr u32 kFaultOverlap = 64;
-inline constexpr u32 kFaultReported = 128;  // any of those, which the bounds pass has dealt with
+inline constexpr u32 kFaultOrder = 128;
+inline constexpr u32 kFaultReported = 256;  // any of those, which the bounds pass has dealt with
 
 struct SegmentArguments {
   const void* begins;

@@ -49,10 +49,12 @@ void segsort_handle::load(void* stream) const {
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) const {
   const Problem problem = check_counts(spec_, args);
-  if (args.order.kind != SEGSORT_NONE) {
-    const InOrder in_order(spec_, args, problem, nullptr);
-    return in_order.size() + scratch_size(in_order.plain);
-  }
+  if (args.order.kind == SEGSORT_NONE) return scratch_size(args, problem);
+  const InOrder in_order(spec_, args, problem, nullptr);
+  return in_order.size() + scratch_size(in_order.plain, check_counts(spec_, in_order.plain));
+}
+
+std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args, const Problem& problem) const {
   const std::size_t needed = scratch_size(problem);
   if ((args.flags & SEGSORT_SPEND_SCRATCH) == 0) return needed;
   const Problem quick = quickest(problem);
@@ -73,8 +75,12 @@ std::size_t segsort_handle::scratch_size(const Problem& problem) const {
 }
 
 void segsort_handle::dispatch(const segsort_dispatch_args& args, void* stream) const {
-  Problem problem = check_counts(spec_, args);
+  const Problem problem = check_counts(spec_, args);
   if (args.order.kind != SEGSORT_NONE && problem.check != Check::kOnly) return dispatch_in_order(args, problem, stream);
+  dispatch_plain(args, problem, stream);
+}
+
+void segsort_handle::dispatch_plain(const segsort_dispatch_args& args, Problem problem, void* stream) const {
   problem.is_in_place = (args.keys_in != nullptr && args.keys_in == args.keys_out) ||
                         (args.values_in != nullptr && args.values_in == args.values_out);
   std::size_t scratch = scratch_size(problem);
@@ -107,7 +113,7 @@ void segsort_handle::dispatch_in_order(const segsort_dispatch_args& args, Proble
   require(args.scratch != nullptr, "scratch is null");
   const InOrder in_order(spec_, args, problem, args.scratch);
   copy(in_order.before, stream);
-  dispatch(in_order.plain, stream);
+  dispatch_plain(in_order.plain, check_counts(spec_, in_order.plain), stream);
   copy(in_order.after, stream);
 }
 

@@ -25,6 +25,10 @@ struct segsort_handle {
   void require_kernels() const;
   void dispatch_in_order(const segsort_dispatch_args& args, segsort::Problem problem, void* stream) const;
 
+  // These two take the items as they lie, and only check any order.
+  void dispatch_plain(const segsort_dispatch_args& args, segsort::Problem problem, void* stream) const;
+  [[nodiscard]] std::size_t scratch_size(const segsort_dispatch_args& args, const segsort::Problem& problem) const;
+
   // Enough for whichever binary the device takes.
   [[nodiscard]] std::size_t scratch_size(const segsort::Problem& problem) const;
   [[nodiscard]] segsort::Problem quickest(segsort::Problem problem) const;

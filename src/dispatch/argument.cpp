@@ -14,7 +14,7 @@ namespace {
 static_assert(kFaultOutOfRange == SEGSORT_FAULT_OUT_OF_RANGE && kFaultTooLong == SEGSORT_FAULT_TOO_LONG);
 static_assert(kFaultDecreasing == SEGSORT_FAULT_DECREASING && kFaultNegativeSize == SEGSORT_FAULT_NEGATIVE_SIZE);
 static_assert(kFaultIdDecreases == SEGSORT_FAULT_ID_DECREASES && kFaultIdOutOfRange == SEGSORT_FAULT_ID_OUT_OF_RANGE);
-static_assert(kFaultOverlap == SEGSORT_FAULT_OVERLAP);
+static_assert(kFaultOverlap == SEGSORT_FAULT_OVERLAP && kFaultOrder == SEGSORT_FAULT_ORDER);
 static_assert(kMostMasks == SEGSORT_MAX_MASKS && kMostSelected == SEGSORT_MAX_SELECTED);
 
 // The index is that among the masks, or of its column.

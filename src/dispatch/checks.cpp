@@ -130,7 +130,7 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
-  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_ANY_ORDER - 1;
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_SOUND_ORDER - 1;
   require((args.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", args.flags & ~kKnownFlags);
   const auto refuse = [&](bool applies, std::uint32_t flag, std::string_view name, std::string_view reason) {
     refuse_unless(applies, has_flag(args, flag), name, reason);
@@ -143,6 +143,7 @@ void check_flags(const Spec& spec, const segsort_dispatch_args& args) {
   refuse(has_flag(args, SEGSORT_FILL_NULLS), SEGSORT_KEEP_UNUSED, "SEGSORT_KEEP_UNUSED", "it needs SEGSORT_FILL_NULLS");
   refuse(spec.is(Algorithm::kGroup), SEGSORT_GROUP_THE_REST, "SEGSORT_GROUP_THE_REST", "it is for SEGSORT_GROUP");
   refuse(spec.is(Algorithm::kTopK), SEGSORT_ANY_ORDER, "SEGSORT_ANY_ORDER", "it is for a top-k");
+  refuse(args.order.kind != SEGSORT_NONE, SEGSORT_SOUND_ORDER, "SEGSORT_SOUND_ORDER", "there is no order");
   require(args.reserved == 0 && args.reserved_too == 0, "reserved is {}, and must be 0",
           args.reserved | args.reserved_too);
 }
@@ -325,6 +326,8 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   if (problem.segments == 0) problem = {.has_lengths = problem.has_lengths};
   if (has_flag(args, SEGSORT_COPY_GAPS)) problem.items_with_gaps = args.num_items;
   problem.bounds = bounds;
+  if (args.order.kind != SEGSORT_NONE && !has_flag(args, SEGSORT_SOUND_ORDER) && problem.segments > 0)
+    problem.order = {true, known_types()[args.order.kind].size == 8, args.order.data};
   problem.check = check_asked_for(spec, args);
   problem.masks = {.packs = args.byte_masks != 0 && spec.nullable(), .outputs = outputs_of(spec, args)};
   problem.packs = spec.packs();

@@ -38,7 +38,6 @@ InOrder::InOrder(const Spec& spec, const segsort_dispatch_args& given, const Pro
   redirect_results();
   if (spec.index == SEGSORT_INDEX_IN_ROW || spec.index == SEGSORT_INDEX_IN_ARRAY) trace_positions();
 
-  plain.order = {};
   if (only_counts_) return;
   plain.scratch = static_cast<std::byte*>(memory) + size();
   plain.scratch_size -= size();

@@ -135,6 +135,7 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
                    std::size_t scratch_needed) {
   Regions regions;
   add_bounds(regions, spec, args, problem.bounds);
+  regions.input("order", args.order, problem.bounds.are_shared ? problem.bounds.row_length : args.num_items);
   if (problem.check == Check::kOnly) {
     if (spec.is(Algorithm::kGroup)) regions.input("keys_in", args.keys_in, args.num_items, spec.key);
     return regions.output("scratch", args.scratch, static_cast<i64>(scratch_needed), kByte);
@@ -169,7 +170,6 @@ void check_regions(const Spec& spec, const segsort_dispatch_args& args, const Pr
     regions.input({"columns", i, "keys_in"}, column.keys_in, items, spec.columns[i].type);
     if (column.mask.bits != nullptr) regions.mask({"columns", i, "mask.bits"}, column.mask, items, has_bytes(i));
   }
-  regions.input("order", args.order, problem.bounds.are_shared ? problem.bounds.row_length : items);
   regions.input("device_fractions", args.device_fractions, args.k);
   regions.input("item_weights", args.item_weights, items);
   if (args.sampling != nullptr) add_sampling(regions, *args.sampling, segments);

@@ -60,7 +60,7 @@ class Router {
       return;
     }
     const bool is_needed = problem_.bounds.form != bounds::Form::kReadable || searches_overlaps(route_) ||
-                           route_.has_windows_as_pieces() || problem_.check != Check::kNone;
+                           route_.has_windows_as_pieces() || problem_.order.exists || problem_.check != Check::kNone;
     if (is_needed) add(kBoundsPass);
     route_.needs_scratch = is_needed;
   }

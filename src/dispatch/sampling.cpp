@@ -59,22 +59,23 @@ void check_sampling(const Spec& spec, const segsort_dispatch_args& args) {
     return require(args.sampling == nullptr, "sampling must not be set: the handle was not built for SEGSORT_TOP_P");
   const segsort_sampling& given = args.sampling != nullptr ? *args.sampling : kDefaults;
   for (int name = 0; name < kParameters; ++name) check_parameter(given.*kParameterFields.at(name).member, name);
-  require(given.joint <= 1 && given.reserved == 0, "joint must be 0 or 1, and reserved 0");
+  require(given.joint <= 1 && given.hashes_index <= 1, "joint and hashes_index must be 0 or 1");
   const bool has_uniform = given.uniform.kind != SEGSORT_NONE;
   const bool has_seed = given.seed.kind != SEGSORT_NONE;
   require(has_seed || given.offset.kind == SEGSORT_NONE, "offset needs seed");
-  if (spec.value.exists()) return require(has_uniform != has_seed, "a draw needs either uniform or seed");
+  if (spec.value.exists()) return require(has_uniform != has_seed, "a draw needs either uniform or seed, and not both");
   require(!has_uniform && !has_seed && given.log_probabilities == nullptr,
           "uniform, seed and log_probabilities must not be set: a handle with no values draws nothing");
 }
 
 SamplingArguments sampling_of(const segsort_dispatch_args& args) {
   const segsort_sampling& given = args.sampling != nullptr ? *args.sampling : kDefaults;
-  SamplingArguments sampling{.counts = given.counts,
-                             .log_probabilities = given.log_probabilities,
-                             .joint = given.joint != 0,
-                             .has_seed = given.seed.kind != SEGSORT_NONE,
-                             .numbers_rows = given.seed.per_segment == 0 && given.offset.per_segment == 0};
+  SamplingArguments sampling{
+      .counts = given.counts,
+      .log_probabilities = given.log_probabilities,
+      .joint = given.joint != 0,
+      .has_seed = given.seed.kind != SEGSORT_NONE,
+      .numbers_rows = given.hashes_index != 0 || given.seed.per_segment + given.offset.per_segment == 0};
   for (int name = 0; name < kParameters; ++name)
     sampling.parameters[name] = parameter_of(given.*kParameterFields.at(name).member, name);
   return sampling;

@@ -8,6 +8,7 @@ using bounds::Form;
 
 Segments::Segments(const Problem& problem, const SegmentArguments& args, i64 longest_window)
     : args_(args), bounds_(problem.bounds) {
+  if (problem.order.exists) check_order(problem.order);
   if (problem.has_lengths) {
     for (i64 row = 0; row < args.count; ++row) {
       const u64 length = integers(args.lengths).bits(row);
@@ -18,7 +19,7 @@ Segments::Segments(const Problem& problem, const SegmentArguments& args, i64 lon
     given_.reserve(args.count);
     for (i64 row = 0; row < bounds_.rows; ++row) add_row(bounds_.are_shared ? 0 : row);
   }
-  if ((faults_ & kFaultIdDecreases) != 0) std::ranges::fill(given_, GivenSegment{});
+  if ((faults_ & (kFaultIdDecreases | kFaultOrder)) != 0) std::ranges::fill(given_, GivenSegment{});
   if (problem.longest > longest_window) find_overlaps(longest_window);
   for (i64 i = 0; i < std::ssize(given_); ++i) report(false, i, given_[i].faults, given_[i].begin, given_[i].end);
 }
@@ -72,6 +73,17 @@ void Segments::add_row_of_ids(i64 row) {
   for (i64 id = 0; id < per_row_; ++id) {
     const i64 begin = start_of(id);
     given_.push_back(GivenSegment::between(begin, start_of(id + 1), items, args_));
+  }
+}
+
+void Segments::check_order(const GivenOrder& order) {
+  const Integers entries{order.entries, order.is_wide ? 8U : 4U, false};
+  const i64 length = bounds_.row_length;
+  std::vector<bool> named((bounds_.are_shared ? 1 : bounds_.rows) * length);
+  for (i64 i = 0; i < std::ssize(named); ++i) {
+    const u64 item = i - i % length + entries.bits(i);
+    if (entries.bits(i) >= static_cast<u64>(length) || named[item]) return report(true, i, kFaultOrder, 0, 0);
+    named[item] = true;
   }
 }
 

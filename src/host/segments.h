@@ -29,6 +29,7 @@ class Segments {
  private:
   void add_row(i64 row);
   void add_row_of_ids(i64 row);
+  void check_order(const GivenOrder& order);
   void find_overlaps(i64 longest_window);
   void report(bool is_of_id, i64 index, u32 faults, u64 first_number, u64 second_number);
 

@@ -1,4 +1,5 @@
-// Turns sizes, ids and the bounds of rows into offsets, searches for overlaps, and checks segments on request.
+// Turns sizes, ids and the bounds of rows into offsets, searches for overlaps, checks an order, and checks segments
+// on request.
 #include <algorithm>
 
 #include "grid/state.h"
@@ -31,7 +32,9 @@ void carve_lists(const Route& route, Arena& arena, Params& params) {
             .rows = given.rows,
             .per_row = per_row,
             .stride = per_row + (given.are_consecutive ? 1 : 0),
-            .disjoint_above = longest_window(route)};
+            .disjoint_above = longest_window(route),
+            .order = route.problem.order.entries,
+            .order_is_wide = route.problem.order.is_wide};
 
   const std::size_t before = arena.size();
   tables.state = arena.take<State>(1);
@@ -43,13 +46,15 @@ void carve_lists(const Route& route, Arena& arena, Params& params) {
     tables.begins_at = arena.take<u32>(bit_tree_words(route.problem.items));
     tables.several_at = arena.take<u32>(ceil_div<i64>(route.problem.items, 32));
   }
+  if (route.problem.order.exists) tables.named = arena.take<u32>(route.problem.items / 32 + 1);
   tables.zeroed_words = static_cast<i64>((arena.size() - before) / sizeof(u64));
 
   if (given.form == Form::kSizes || given.form == Form::kIds) tables.starts = arena.take<u64>(starts);
   // Later passes get offsets in which faulty segments are empty. A reader's cannot be replaced, so it gets marks.
-  if (searches_overlaps(route) && given.have_reader) {
+  const bool finds_more_faults = searches_overlaps(route) || route.problem.order.exists;
+  if (finds_more_faults && given.have_reader) {
     tables.reported = arena.take<u32>(ceil_div<i64>(segments, 32));
-  } else if (makes_offsets(route) || searches_overlaps(route)) {
+  } else if (makes_offsets(route) || finds_more_faults) {
     tables.begins = arena.take_bytes(segments * route.traits.offset_size);
     tables.ends = arena.take_bytes(segments * route.traits.offset_size);
   }
@@ -63,6 +68,8 @@ i64 blocks_for(const Route& route, const Tables& tables, Step step) {
   const i64 rows = tables.rows_with_bounds();
   const auto with_threads = [&](i64 count) { return ceil_div<i64>(std::max<i64>(count, 1), policy.threads); };
   if (step == kClear) return with_threads(tables.zeroed_words / policy.zeroed_per_turn);
+  if (step == kScan && route.problem.order.exists)
+    return with_threads(std::max(rows * route.problem.bounds.row_length, route.problem.segments));
   if (step == kJudge || tables.begins_at != nullptr) return with_threads(route.problem.segments);
   if (tables.form == Form::kSizes) return with_threads(rows * tables.per_row / policy.sizes_per_thread + 1);
   if (tables.form != Form::kIds) return 0;
@@ -88,6 +95,7 @@ void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher
   Report report{};
   launcher.read(&report, &tables.state->report, sizeof(report));
   if (report.first.number == 0) return;
+  if (report.first.faults() == kFaultOrder) throw FaultySegments(route, report);
   launch_steps(kDescribe, kDescribe, 1);
   launcher.read(&report, &tables.state->report, sizeof(report));
   throw FaultySegments(route, report);

@@ -20,6 +20,9 @@ class Explanation {
  private:
   [[nodiscard]] std::string of_id() const {
     const std::string item = place("item", given_.row_length);
+    if (faults_ == kFaultOrder)
+      return fmt::format("order is no permutation: its {} is past its row's {} items, or occurs twice", item,
+                         given_.row_length);
     if (route_.traits.answer == Answer::kGroups)
       return fmt::format("groups has {} at {}, and num_groups is {}", number(1), item, route_.problem.k);
     if ((faults_ & kFaultIdOutOfRange) != 0)

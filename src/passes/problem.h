@@ -21,6 +21,13 @@ struct GivenBounds {
   i64 row_length = 0;
 };
 
+// One that is to be checked. Its entries may be null where only scratch is sized.
+struct GivenOrder {
+  bool exists = false;
+  bool is_wide = false;
+  const void* entries = nullptr;
+};
+
 enum class Check { kNone, kFirst, kOnly };
 
 // What the caller asks of masks, beyond what the passes that sort do.
@@ -43,6 +50,7 @@ struct Problem {
   i64 items_with_gaps = 0;    // among which those outside every segment are to be copied
   i64 items_to_fill = 0;      // the extent of the outputs, if some may be unused and are to be filled
   GivenBounds bounds{};
+  GivenOrder order{};
   Check check = Check::kNone;
   MaskWork masks{};
   bool is_in_place = false;  // which takes the same scratch

@@ -222,6 +222,7 @@ HOLDS(SEGSORT_FAULT_NEGATIVE_SIZE == 8);
 HOLDS(SEGSORT_FAULT_ID_DECREASES == 16);
 HOLDS(SEGSORT_FAULT_ID_OUT_OF_RANGE == 32);
 HOLDS(SEGSORT_FAULT_OVERLAP == 64);
+HOLDS(SEGSORT_FAULT_ORDER == 128 && SEGSORT_SOUND_ORDER == 32768);
 HOLDS(SEGSORT_BY_POINTERS == 0);
 HOLDS(SEGSORT_AS_OFFSETS == 1);
 HOLDS(SEGSORT_AS_PAIRS == 2);
@@ -256,6 +257,7 @@ FIELD(segsort_sampling, min_keep, segsort_parameter, 80);
 FIELD(segsort_sampling, seed, segsort_parameter, 96);
 FIELD(segsort_sampling, offset, segsort_parameter, 112);
 FIELD(segsort_sampling, joint, uint32_t, 128);
+FIELD(segsort_sampling, hashes_index, uint32_t, 132);
 FIELD(segsort_sampling, counts, int32_t*, 136);
 FIELD(segsort_sampling, log_probabilities, float*, 144);
 

@@ -80,9 +80,27 @@ TEST_F(CppWrapper, SetsStridesLengthsAndTheFill) {
   EXPECT_EQ(std::tuple(args.keys_stride, args.values_stride, args.flags), std::tuple(9, 0, SEGSORT_BROADCAST_VALUES));
   EXPECT_TRUE(args.lengths == &lengths && args.fill == &fill);
 
+  const segsort_mask mask{};
+  const Args masked = Args().first(3).masked_by(1, &mask);
+  EXPECT_EQ(std::tuple(masked.k, masked.num_masks, masked.masks), std::tuple(3, 1, &mask));
+
   const Args more = Args().in_order(&lengths).at_device_fractions(1, &fill).weighted_by(&lengths);
   EXPECT_EQ(std::tuple(more.order.kind, more.device_fractions.kind, more.item_weights.kind),
             std::tuple(SEGSORT_I32, SEGSORT_F32, SEGSORT_I32));
+}
+
+TEST(CppWrapperArgs, AFillHasTheTypeOfInterpolatedResults) {
+  using Args = segsort::Args<int>;
+  const int key = 0;
+  double result = 0;
+  EXPECT_THROW(Args().fill_with(&key).results_to(&result), segsort::Error);
+  EXPECT_THROW(Args().results_to(&result).fill_with(&key), segsort::Error);
+  EXPECT_EQ(Args().results_to(&result).fill_results_with(&result).fill, &result);
+
+  std::int64_t count = 0;
+  EXPECT_EQ(Args().results_to(&count).fill_with(&key).fill, &key);
+  segsort::Time time{};
+  EXPECT_EQ(segsort::Args<segsort::Time>().results_to(&time).fill_with(&time).results, &time);
 }
 
 TEST_F(CppWrapper, FindsQuantilesAndSortsColumns) {

@@ -68,6 +68,50 @@ TEST_P(Groups, HaveRanksAtTheirItemsPlaces) {
   EXPECT_EQ(arrays.elements<double>(args.results), (std::vector<double>{3, 0, 1.5, 2, 1.5, 1}));
 }
 
+TEST_P(Groups, NeedAnOrderThatIsAPermutation) {
+  using Doubles = std::vector<double>;
+  for (const int wrong : {-1, 6, 5}) {
+    segsort_dispatch_args args = of_keys({5, 9, 1, 7, 1, 3});
+    args.order = {arrays.add(Ints{3, 5, 0, 2, wrong, 1}), SEGSORT_I32};
+    args.results = arrays.add(Doubles(6, -7));
+    args.flags = SEGSORT_CHECK_FIRST;
+    EXPECT_TRUE(
+        fails_with(arrays.dispatch(kAverageRanks, args), SEGSORT_ERROR_BAD_SEGMENTS, "order is no permutation"));
+    EXPECT_EQ(arrays.elements<double>(args.results), Doubles(6, -7));
+
+    args.flags = 0;
+    if (on_simulator()) {
+      EXPECT_TRUE(fails_with(arrays.dispatch(kAverageRanks, args), SEGSORT_ERROR_BAD_SEGMENTS, "permutation"));
+    }
+    args.faults = arrays.add<std::uint32_t>({0});
+    check(arrays.dispatch(kAverageRanks, args));
+    EXPECT_EQ(arrays.elements<int>(args.faults), Ints{SEGSORT_FAULT_ORDER});
+    EXPECT_EQ(arrays.elements<double>(args.results), (Doubles{0, 0, 0, 0, -7, 0}));
+  }
+}
+
+TEST_P(Groups, HaveALongOrderCheckedInEachRow) {
+  constexpr int kLength = 40000;
+  Ints order(2 * kLength);
+  for (int i = 0; i < 2 * kLength; ++i) order[i] = i * 7 % kLength;
+  segsort_fault fault{};
+  segsort_dispatch_args args{.num_items = 2 * kLength,
+                             .num_segments = 2,
+                             .flags = SEGSORT_CHECK_ONLY,
+                             .segments_as = SEGSORT_AS_SIZES,
+                             .bounds = arrays.add(Ints{5, kLength}),
+                             .num_rows = 2,
+                             .first_fault = &fault,
+                             .order = {arrays.add(order), SEGSORT_I32}};
+  check(arrays.dispatch(kAverageRanks, args));
+  order.back() = kLength;
+  args.order.data = arrays.add(order);
+  EXPECT_TRUE(fails_with(arrays.dispatch(kAverageRanks, args), SEGSORT_ERROR_BAD_SEGMENTS, "item 39999 of row 1"));
+  EXPECT_EQ(fault.item, 2 * kLength - 1);
+  args.flags |= SEGSORT_SOUND_ORDER;
+  check(arrays.dispatch(kAverageRanks, args));
+}
+
 TEST_P(Groups, HaveTheirBestPackedWithPositionsInTheInput) {
   const Config config{.algorithm = SEGSORT_TOP_K,
                       .key = {SEGSORT_F32},

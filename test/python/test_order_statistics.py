@@ -45,6 +45,20 @@ def test_weighted_quantiles(main, random, dtype):
     same(found, np.transpose(expected))
 
 
+@pytest.mark.parametrize("axes", [(0, 1), (2, 0), (-1, 0, 1)])
+def test_weights_lie_along_several_axes(each, random, axes):
+    keys = random.permutation(81).reshape(3, 3, 3, 3).astype("float32")
+    weights = random.lognormal(0, 2, [3] * len(axes)).astype("float32")
+    expected = np.quantile(keys, 0.5, axis=axes, weights=weights, method="inverted_cdf")
+    same(segsort.median(each(keys), axis=axes, weights=each(weights)), expected)
+
+
+def test_numpys_fractions_compile():
+    torch = pytest.importorskip("torch")
+    thirds = torch.compile(lambda x: segsort.quantile(x, np.linspace(0, 1, 3)), fullgraph=True, backend="aot_eager")
+    same(thirds(torch.arange(9.0, device=DEVICE)), [0, 4, 8])
+
+
 def test_weights_follow_numpys_shapes_and_must_be_sound(each):
     keys = each([[1, 6], [2, 5], [3, np.nan]], "float32")
     same(segsort.median(keys, axis=0, weights=each([1, 1, 9], "float32")), [3, np.nan])

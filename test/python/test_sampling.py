@@ -94,6 +94,44 @@ def test_nonsense_is_refused(main, keywords, error, text):
         segsort.sample(main(np.zeros((2, 5), "float32")), **keywords)
 
 
+@pytest.mark.parametrize("shape", [(), (1,)])
+def test_rows_that_share_a_seed_draw_apart_even_if_it_is_an_array(each, shape):
+    flat = each(np.zeros((6, 999)), "float32")
+    expected = to_host(segsort.sample(flat, seed=5, offset=2).tokens)
+    assert len(set(expected)) == 6
+    same(segsort.sample(flat, seed=each(np.full(shape, 5), "int32"), offset=2).tokens, expected)
+    same(segsort.sample(flat, seed=5, offset=each(np.full(shape, 2), "int32")).tokens, expected)
+
+
+def test_numbers_may_change_under_torch_compile(random):
+    torch = pytest.importorskip("torch")
+    rows = torch.tensor(logits_of(random) / 4, device=DEVICE)
+
+    def step(logits, p, k, number):
+        return segsort.top_p(logits, p, k, dim=1), segsort.sample(logits, p, seed=5, offset=number)
+
+    compiled = torch.compile(step, fullgraph=True, backend="aot_eager")
+    for numbers in (0.9, 40, 2), (0.8, 30, 3), (0.7, 20, 4):
+        torch.testing.assert_close(compiled(rows, *numbers), step(rows, *numbers))
+
+
+def test_a_draw_stays_the_same_when_jax_maps_or_shards_it():
+    jax = pytest.importorskip("jax")
+    flat, seeds = jax.numpy.zeros((4, 999)), jax.numpy.arange(4)
+
+    def draw(logits, seed):
+        return segsort.sample(logits, seed=seed).tokens
+
+    expected = draw(flat, 5)
+    same(jax.jit(draw)(flat, 5), expected)
+    same(jax.vmap(draw)(flat, seeds), draw(flat, seeds))
+    for kind in jax.sharding.AxisType.Auto, jax.sharding.AxisType.Explicit:
+        with jax.set_mesh(jax.make_mesh((min(jax.device_count(), 4),), ("a",), (kind,))):
+            sharded = jax.device_put(np.zeros((4, 999), "float32"), jax.P("a"))
+            same(jax.jit(draw)(sharded, 5), expected)
+            same(jax.jit(draw, static_argnums=1)(sharded, 5), expected)
+
+
 def test_in_pytorch(random):
     torch = pytest.importorskip("torch")
     rows, p = torch.tensor(logits_of(random), device=DEVICE), torch.linspace(0.5, 0.9, 6, device=DEVICE)

@@ -42,7 +42,10 @@ def _find(array: Any) -> Any:
 def count_segments(call: Call) -> None:
     """Ids with no count have as many as their greatest needs."""
     if "bounds" in call and call["division"][2] == -1 and (form := _fields.FORMS[call["division"][0]]) in _NEEDS:
-        call["division"][2] = max(framework_of(call["bounds"][0]).greatest(call["bounds"][0], _NEEDS[form]), -1) + 1
+        greatest = framework_of(call["bounds"][0]).greatest(call["bounds"][0], _NEEDS[form])
+        if type(greatest) is int and greatest >= 2**40:
+            raise ValueError(f"{form} has {greatest}, which is too many; unique's inverse makes sparse ids dense")
+        call["division"][2] = max(greatest, -1) + 1
 
 
 def answer(function: str, call: Call, keys: Any, values: Any = None) -> Any:

@@ -225,9 +225,10 @@ def topk(
         k_per_segment: An array that lowers k for each segment.
         fill: The key for unused places and for masked items. By default it is the worst for the direction: an
             infinity, an end of the integers' range, or NaT. Without it, `out` keeps what it has in unused places.
-        by_position: Give the same items, but in input order.
+        by_position: Give the same items, but in input order. It cannot go with "omit", or pack masked keys.
         packed: Give only the items that are found, with no masked ones, flat and with no gaps. Their offsets come
-            last: `Packed(values, indices, offsets)`. It takes one column of keys.
+            last: `Packed(values, indices, offsets)`. It takes one column of keys. With groups in several rows, `origin`
+            must be "array".
         size: With `packed`, as in `unique`.
         nans: With "omit", NaNs and masked items are never taken, so their places stay unused.
 
@@ -360,8 +361,9 @@ def quantile(
         keepdims: Leave the axis of whole rows, with a length of 1.
         method: "lower", "higher", "nearest" and "inverted_cdf" give keys. "linear", the default, and "midpoint"
             interpolate: in the keys' dtype, or for integers in the widest float that the library has.
-        weights: For each key, or for each place along the axis. The method is then "inverted_cdf". A segment gives
-            `fill` if its weights are all 0, or one is negative or not finite.
+        weights: For each key, or for each place along the axis or axes. The method is then "inverted_cdf", and a sum
+            that misses its q only by rounding counts as reaching it. A segment gives `fill` if its weights are all 0,
+            or one is negative or not finite.
         interpolation: PyTorch's name for `method`.
         fill: What a segment with no keys gives: by default NaN or NaT, or 0 where the result is an integer.
         mask: Which keys are valid, as in `sort`. The others are left out.
@@ -459,7 +461,7 @@ def rank(
         method: What equal keys get, as in SciPy's `rankdata`: "ordinal", "min", "max", "dense" or "average".
         dtype: A 32- or 64-bit integer or float: by default the one that the library indexes with, and for "average"
             or "omit" its widest float.
-        nans: With "omit", NaNs and masked items are left out, and get NaN, or 0 as an integer.
+        nans: With "omit", NaNs and masked items are left out, and get NaN, or 0 as an integer. That takes one column.
 
     The other arguments are those of `sort`.
 

@@ -59,6 +59,8 @@ def call_of(
     for i in range(count):
         has_masks = (mask is not None and (count == 1 or len(several(mask)) > 0)) or len(several(masks[i])) > 0
         word("nulls", nulls[i], _fields.NULLS[1:])
+        if omits and count > 1 and nans[i] == "omit":
+            raise ValueError("nans is 'omit', which cannot go with several columns")
         word("nans", nans[i], _fields.NANS[: 6 if selects else 5 if omits and count == 1 else 4])
         order = _fields.order_of(flag(direction, directions[i]), nans[i], nulls[i] if has_masks else "not_nullable")
         call["order"] += (order + _fields.HAS_MASKS * has_masks) << _fields.ORDER_BITS * i
@@ -156,6 +158,8 @@ def add_selection(call: Call, argument: str, wanted: Any, method: int, keepdims:
     if _fields.interpolates("select", call):
         call["result"] = _fields.ANY_FLOAT
     is_number = isinstance(wanted, (int, float))
+    if argument == "q" and isinstance(wanted, np.ndarray) and is_compiling():  # where it is traced as a tensor
+        wanted = sys.modules["torch"].as_tensor(wanted, device=call["keys"].device)
     are_several = not is_number and (isinstance(wanted, (list, tuple, range)) or getattr(wanted, "ndim", 0) > 0)
     if argument == "q" and not is_number and hasattr(wanted, "ndim") and _is_unreadable(wanted, call["keys"]):
         call["wanted"] = [wanted]
@@ -173,12 +177,20 @@ def add_quantiles(call: Call, q: Any, method: Any, weights: Any, keepdims: Any) 
     if weights is not None:
         if method not in (None, "inverted_cdf"):
             raise ValueError(f"method is {method!r}, and weights need 'inverted_cdf'")
-        if getattr(weights, "ndim", 0) == 1 and isinstance(call["axis"], int) and getattr(call["keys"], "ndim", 0) > 1:
-            weights = weights.reshape(
-                (-1, *[1] * ((-1 - call["axis"]) % call["keys"].ndim))
-            )  # along the axis, as in NumPy
-        call["weights"], method = [weights], "inverted_cdf"
+        call["weights"], method = [_along_axes(weights, call)], "inverted_cdf"
     add_selection(call, "q", q, quantile_method(method or "linear"), keepdims)
+
+
+def _along_axes(weights: Any, call: Call) -> Any:
+    """As in NumPy, weights with one dimension for each axis that is named lie along those. This makes only views."""
+    named, rank = call.get("axes", [call["axis"]]), getattr(call["keys"], "ndim", 0)
+    if named == [None] or not len(named) == getattr(weights, "ndim", 0) < rank:
+        return weights
+    axes = [axis % rank for axis in named]
+    for i, axis in enumerate(sorted(axes)):
+        if (at := axes.index(axis, i)) != i:
+            weights, axes[i], axes[at] = weights.swapaxes(i, at), axis, axes[i]
+    return weights[tuple([slice(None) if axis in axes else None for axis in range(rank)])]
 
 
 def add_unique(call: Call, return_index: Any, return_inverse: Any) -> None:
@@ -194,7 +206,7 @@ def add_parameters(call: Call, joint: Any, parameters: tuple[Any, ...]) -> None:
     for i, parameter in enumerate(parameters):
         if parameter is None:
             continue
-        is_array = hasattr(parameter, "shape") and not isinstance(parameter, np.generic)
+        is_array = not isinstance(parameter, (int, float, np.generic)) and hasattr(parameter, "shape")
         given += (_fields.AS_ARRAY if is_array else _fields.AS_NUMBER) << 2 * i
         if is_array:
             arrays.append(parameter)
@@ -310,7 +322,9 @@ def _is_unreadable(array: Any, keys: Any) -> bool:
 
 def _fractions(given: Any) -> list[Any]:
     """An array is read at once."""
-    if not hasattr(given, "tolist") or given.ndim > 1 or is_compiling():
+    if getattr(given, "ndim", 1) > 1:
+        raise ValueError(f"q has {given.ndim} dimensions; it must be a number, or a list of them")
+    if not hasattr(given, "tolist") or is_compiling():
         return [_fraction(one) for one in given]
     return [_fraction(np.float32(one) if name_of_dtype(given.dtype) == "float32" else one) for one in given.tolist()]
 

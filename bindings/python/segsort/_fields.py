@@ -33,9 +33,9 @@ ANY_INTEGER, ANY_FLOAT = -1, -2
 ORDER_BITS, HAS_MASKS = 7, 64
 BY_POSITION, ANY_ORDER = 1 << 56, 1 << 57
 
-# Of top-p. "given" has two bits for each, and then one for `joint`.
+# Of top-p. "given" has two bits for each, and then one for `joint`, and one that says that many segments share a seed.
 PARAMETERS = ("p", "min_p", "temperature", "uniform", "k", "min_keep", "seed", "offset")
-AS_NUMBER, AS_ARRAY, JOINT = 1, 2, 1 << 16
+AS_NUMBER, AS_ARRAY, JOINT, ONE_SEED = 1, 2, 1 << 16, 1 << 17
 
 LISTS_OF_ARRAYS = ("columns", "values", "bounds", "per_segment", "masks", "weights", "wanted", "out")
 

@@ -7,7 +7,7 @@ from . import _fields, _shapes
 from ._answers import count_segments, framework_of
 from ._calls import add_parameters, add_results, add_segments, call_of, flag, kind_of, one_column
 from ._fields import Call
-from ._types import Array, Sampled
+from ._types import Array, Dim, Sampled
 
 
 def top_p(
@@ -22,6 +22,7 @@ def top_p(
     out: Any = None,
     *,
     axis: int = -1,
+    dim: Dim = ...,
     mask: Any = None,
     offsets: Any = None,
     sizes: Any = None,
@@ -56,7 +57,7 @@ def top_p(
         >>> segsort.top_p(np.array([0.0, 3.0, 1.0, 2.0], "float32"), 0.8)
         array([-inf,   3., -inf,   2.], dtype=float32)
     """
-    call = call_of(one_column(logits), axis, ..., False, "greatest", "last", mask)
+    call = call_of(one_column(logits), axis, dim, False, "greatest", "last", mask)
     call["method"] = int(flag("probabilities", probabilities))
     add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, None, check)
     add_results(call, "segment", None, out)
@@ -78,6 +79,7 @@ def sample(
     offset: Any = None,
     dtype: Any = None,
     axis: int = -1,
+    dim: Dim = ...,
     mask: Any = None,
     offsets: Any = None,
     sizes: Any = None,
@@ -96,7 +98,8 @@ def sample(
     Args:
         uniform: From 0 to 1. The token is the first, from the likeliest on, at which the probability exceeds it. With
             no seed either, it comes from the generator of PyTorch, CuPy or NumPy. JAX needs one of the two.
-        seed: With `offset`, it gives `uniform` by a hash. If both are numbers, each row still gets its own draw.
+        seed: With `offset`, it gives `uniform` by a hash. If both are single numbers, or arrays of one, the
+            row's index goes into it too, so that each row still gets its own draw.
         offset: Such as the number of the step.
         dtype: Of the tokens, as in `argsort`.
 
@@ -107,7 +110,7 @@ def sample(
         >>> drawn.tokens, drawn.counts
         (array([3]), array([2], dtype=int32))
     """
-    call = call_of(one_column(logits), axis, ..., False, "greatest", "last", mask)
+    call = call_of(one_column(logits), axis, dim, False, "greatest", "last", mask)
     call |= {"method": 0, "positions": kind_of(dtype, _fields.ANY_INTEGER), "writes_keys": False}
     add_segments(call, offsets, sizes, segment_ids, groups, lengths, num_segments, num_groups, None, check)
     drawn: Sampled[Array] = answer(call, joint, p, min_p, temperature, uniform, k, min_keep, seed, offset)
@@ -132,8 +135,25 @@ def answer(
     if draws and uniform is None and seed is None and hasattr(logits, "shape"):
         uniform = framework.uniform(_shapes.results_of("top_p", call)[0][0], logits)
     add_parameters(call, joint, (p, min_p, temperature, uniform, k, min_keep, seed, offset))
+    if seed is not None and _is_single(seed) and _is_single(offset) and not _has_one_segment(call):
+        call["given"] += _fields.ONE_SEED
     results = framework.run("top_p", call)
     return Sampled(results[0], results[1], results[2]) if draws else results[0]
+
+
+def _is_single(parameter: Any) -> bool:
+    """A compiler may have made an array of a number."""
+    return (
+        parameter is None or isinstance(parameter, int) or all([size == 1 for size in getattr(parameter, "shape", ())])
+    )
+
+
+def _has_one_segment(call: Call) -> bool:
+    """Its draw then needs no index, and so stays the same under vmap."""
+    shape = getattr(call["keys"], "shape", None)
+    if not isinstance(shape, tuple) or _fields.divides_rows(call):
+        return False
+    return call["axis"] is None or all([size == 1 for i, size in enumerate(shape) if i != call["axis"] % len(shape)])
 
 
 @dataclass

@@ -112,7 +112,7 @@ def sample(
         [3]
     """
     _check_rows(logits, None)
-    if seed is not None and np.ndim(seed) + np.ndim(offset) == 0 < logits.ndim - 1:
+    if seed is not None and np.size(seed) * np.size(offset) == 1 < math.prod(logits.shape[:-1]):
         raise ValueError("seed or offset must have one for each row; with two numbers, all chunks would draw alike")
     if uniform is None and seed is None:
         uniform = da.random.default_rng().random(logits.shape[:-1], "float32", chunks=logits.chunks[:-1])
@@ -301,8 +301,8 @@ def _visible_archs() -> list[int]:
 
 def _of_rows(keys: Any, sorter: Sorter, given: dict[str, Any], names: list[str], *columns: Any) -> list[Any]:
     """Each result keeps a last axis for a row's items."""
-    by_row = {name: np.asarray(column[..., 0], like=keys) for name, column in zip(names, columns, strict=True)}
-    found = sorter(keys, **given | by_row)
+    by_row: list[Any] = [np.asarray(column[..., 0], like=keys) for column in columns]
+    found = sorter(keys, **given, **dict(zip(names, by_row, strict=True)))
     results = list(found) if isinstance(found, tuple) else [found]
     if isinstance(found, Sampled):
         return [result[..., None] for result in results]

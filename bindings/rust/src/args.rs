@@ -54,9 +54,18 @@ impl<'host> Args<'host> {
 
     /// Segment s is `offsets[s]..offsets[s + 1]`.
     pub fn offsets<O>(self, num_segments: usize, offsets: *const O) -> Self {
-        let mut args = self.segments(num_segments, sys::SEGSORT_BY_POINTERS, sys::SEGSORT_NONE, null());
-        (args.raw.begin_offsets, args.raw.end_offsets) = (offsets.cast(), offsets.wrapping_add(1).cast());
-        args
+        self.between(num_segments, sys::SEGSORT_BY_POINTERS, offsets, offsets.wrapping_add(1))
+    }
+
+    /// Segment s is `begins[s]..ends[s]`. In a top-k or a selection these may overlap, as rolling windows do.
+    pub fn pairs<O>(self, num_segments: usize, begins: *const O, ends: *const O) -> Self {
+        self.between(num_segments, sys::SEGSORT_AS_PAIRS, begins, ends)
+    }
+
+    /// A promise that no segment is longer, which saves scratch and launches.
+    pub fn max_segment_length(mut self, length: usize) -> Self {
+        self.raw.max_segment_length = count(length);
+        self
     }
 
     /// In place of offsets: the sizes of segments that follow each other from item 0.
@@ -126,6 +135,11 @@ impl<'host> Args<'host> {
     pub fn in_order<P: Integer>(mut self, order: *const P) -> Self {
         self.raw.order = array_of(order);
         self
+    }
+
+    /// Vouches that the order is a permutation, which saves its check.
+    pub fn sound_order(self) -> Self {
+        self.flag(sys::SEGSORT_SOUND_ORDER, true)
     }
 
     /// For a description with `sys::SEGSORT_BUILD_INVERSE`.
@@ -212,6 +226,12 @@ impl<'host> Args<'host> {
     pub fn scratch(mut self, scratch: *mut u8, size: usize) -> Self {
         (self.raw.scratch, self.raw.scratch_size) = (scratch.cast(), size);
         self
+    }
+
+    fn between<O>(self, num_segments: usize, form: u32, begins: *const O, ends: *const O) -> Self {
+        let mut args = self.segments(num_segments, form, sys::SEGSORT_NONE, null());
+        (args.raw.begin_offsets, args.raw.end_offsets) = (begins.cast(), ends.cast());
+        args
     }
 
     fn segments(mut self, num_segments: usize, form: u32, kind: u32, bounds: *const c_void) -> Self {

@@ -187,7 +187,7 @@ impl Description {
         self
     }
 
-    /// The sorter works on host memory, with no GPU, compiler or scratch. A dispatch has ended when it returns.
+    /// The sorter works on host memory, with no GPU or compiler. A dispatch has ended when it returns.
     pub fn for_host(self) -> Self {
         self.flags(sys::SEGSORT_BUILD_FOR_HOST)
     }

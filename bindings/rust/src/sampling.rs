@@ -47,6 +47,12 @@ impl<'host> Sampling<'host> {
         self
     }
 
+    /// Puts each segment's index into its draw, so that equal seeds on the device give different draws.
+    pub fn hash_index(mut self) -> Self {
+        self.raw.hashes_index = 1;
+        self
+    }
+
     /// Gets each segment's count of kept items.
     pub fn counts(mut self, counts: *mut i32) -> Self {
         self.raw.counts = counts;

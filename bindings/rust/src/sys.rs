@@ -266,6 +266,7 @@ pub const SEGSORT_FAULT_NEGATIVE_SIZE: _bindgen_ty_21 = 8;
 pub const SEGSORT_FAULT_ID_DECREASES: _bindgen_ty_21 = 16;
 pub const SEGSORT_FAULT_ID_OUT_OF_RANGE: _bindgen_ty_21 = 32;
 pub const SEGSORT_FAULT_OVERLAP: _bindgen_ty_21 = 64;
+pub const SEGSORT_FAULT_ORDER: _bindgen_ty_21 = 128;
 pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -296,6 +297,7 @@ pub const SEGSORT_FILL_NULLS: _bindgen_ty_23 = 2048;
 pub const SEGSORT_KEEP_UNUSED: _bindgen_ty_23 = 4096;
 pub const SEGSORT_GROUP_THE_REST: _bindgen_ty_23 = 8192;
 pub const SEGSORT_ANY_ORDER: _bindgen_ty_23 = 16384;
+pub const SEGSORT_SOUND_ORDER: _bindgen_ty_23 = 32768;
 pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -361,7 +363,7 @@ pub struct segsort_sampling {
     pub seed: segsort_parameter,
     pub offset: segsort_parameter,
     pub joint: u32,
-    pub reserved: u32,
+    pub hashes_index: u32,
     pub counts: *mut i32,
     pub log_probabilities: *mut f32,
 }

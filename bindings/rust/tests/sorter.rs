@@ -136,6 +136,9 @@ fn sizes_ids_and_their_faults() {
     let fault = unsafe { sorter.find_fault(&args, null_mut()) }.unwrap().unwrap();
     assert_eq!((fault.segment, fault.faults), (1, sys::SEGSORT_FAULT_DECREASING));
     assert!(unsafe { sorter.find_fault(&args.offsets(1, offsets.pointer), null_mut()) }.unwrap().is_none());
+    let as_pair = args.pairs(1, offsets.pointer, offsets.pointer.wrapping_add(1));
+    assert!(unsafe { sorter.find_fault(&as_pair, null_mut()) }.unwrap().is_none());
+    assert!(unsafe { sorter.find_fault(&as_pair.max_segment_length(1), null_mut()) }.unwrap().is_some());
 }
 
 #[test]

@@ -1,5 +1,5 @@
 // Runs before all other passes, for what they cannot do as they read a segment: it turns sizes, ids and the bounds of
-// rows into offsets, searches for overlaps, and makes the check that the host may wait for.
+// rows into offsets, searches for overlaps, checks an order, and makes the check that the host may wait for.
 #pragma once
 
 #include "grid/indices.cuh"
@@ -40,6 +40,7 @@ struct Kernel {
   static SEGSORT_DEVICE void scan(const Job& job, Storage& storage) {
     const Tables& tables = job.params.bounds;
     const Given given(job);
+    if (tables.named != nullptr) check_order(job);
     if (tables.form == Form::kSizes) {
       Starts::write(storage, Chain(tables.chain), tables.rows_with_bounds() * tables.per_row, tables.starts,
                     [&](i64 index) { return given.summand(index); });
@@ -73,16 +74,35 @@ struct Kernel {
 #pragma unroll 1
       for (i64 index = first; index < first + kAtOnce; ++index) {
         const u32 faults = !are_sound && index < ids ? given.faults_of_id(index) : 0;
-        if ((faults & kFaultIdDecreases) != 0) simt::store_relaxed(&tables.state->ids_decrease, 1);
+        if ((faults & kFaultIdDecreases) != 0) simt::store_relaxed(&tables.state->spoils_all, 1);
         report(job, true, index, faults);
       }
     });
   }
 
+  static SEGSORT_DEVICE void check_order(const Job& job) {
+    const Tables& tables = job.params.bounds;
+    const i64 length = job.args().rows.length;
+    for_each_index_in_warps<kThreads>(tables.rows_with_bounds() * length, [&](i64 index, bool exists) {
+      const bool is_faulty = exists && !name_once(tables, index, length);
+      if (is_faulty) simt::store_relaxed(&tables.state->spoils_all, 1);
+      report(job, true, index, is_faulty ? kFaultOrder : 0, "order must be a permutation of each row's positions");
+    });
+  }
+
+  // Whether this entry of the order is a position in its row that no other has named so far.
+  static SEGSORT_DEVICE bool name_once(const Tables& tables, i64 index, i64 length) {
+    const u64 position = tables.order_is_wide ? static_cast<const u64*>(tables.order)[index]
+                                              : static_cast<const u32*>(tables.order)[index];
+    if (position >= u64(length)) return false;
+    const u64 item = index - index % length + position;
+    return (simt::atomic_or(tables.named + item / 32, 1U << item % 32) >> item % 32 & 1) == 0;
+  }
+
   static SEGSORT_DEVICE void judge(const Job& job) {
     const Tables& tables = job.params.bounds;
     const Overlaps overlaps(tables, job.args().num_items);
-    const bool skips_all = tables.form == Form::kIds && tables.state->ids_decrease != 0;
+    const bool skips_all = (tables.form == Form::kIds || tables.named != nullptr) && tables.state->spoils_all != 0;
     u64 windows_before = 0;
     for_each_index_in_warps<kThreads>(job.args().segments.count, [&](i64 index, bool exists) {
       const InRow segment = exists && !skips_all ? Given(job)[index] : InRow{};
@@ -121,9 +141,10 @@ struct Kernel {
   }
 
   // For a whole warp.
-  static SEGSORT_DEVICE void report(const Job& job, bool is_of_id, i64 index, u32 faults) {
+  static SEGSORT_DEVICE void report(const Job& job, bool is_of_id, i64 index, u32 faults,
+                                    const char* complaint = nullptr) {
     const Tables& tables = job.params.bounds;
-    if (!tables.checks) return report_faults(job.args(), faults, index);
+    if (!tables.checks) return report_faults(job.args(), faults, index, complaint);
     if (faults == 0) return;
     u64* first = &tables.state->report.first.number;
     const u64 code = FaultCode::of(is_of_id, index, faults).number;

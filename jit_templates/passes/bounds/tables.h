@@ -33,7 +33,7 @@ struct Report {
 // It starts as zeros, and the chain and the bitmaps follow it.
 struct State {
   Report report;
-  u64 ids_decrease;
+  u64 spoils_all;                              // whether a fault makes all segments empty
   u64 windows_before[pieces::kMostWarps + 1];  // see pieces::Tables
 };
 
@@ -60,6 +60,11 @@ struct Tables {
   i64 disjoint_above;
   u32* begins_at;
   u32* several_at;
+
+  // A dispatch's order, if it is to be checked, and a bit for each position that it has named.
+  const void* order;
+  bool order_is_wide;
+  u32* named;
 
   // For later passes.
   u32* reported;

@@ -89,7 +89,9 @@ def shardable(function: str, options: Options, arrays: list[Any]) -> list[Any]:
 
 def _axes_of_rows(function: str, call: Call) -> tuple[list[_shapes.Shape], list[_shapes.Shape]]:
     """For each axis of each input and of each result: the axis of the keys' rows that it is, or None."""
-    numbered, is_flat = tuple(range(call["keys"].ndim)), _shapes.is_flat(function, call)
+    numbered = tuple(range(call["keys"].ndim))
+    # Rows that share a seed are told apart by their indices, which each device would count from 0.
+    is_flat = _shapes.is_flat(function, call) or call.get("given", 0) & _fields.ONE_SEED
     rows = sum(_shapes.around_row(_shapes.axis_in(call), numbered), ())
 
     def padded(axes: _shapes.Shape, count: int) -> _shapes.Shape:
