@@ -99,15 +99,18 @@ target_link_libraries(sim_tests PRIVATE common_tests test_support test_configs o
 reuse_headers(common_tests sim_tests)
 
 if(SEGSORT_SANITIZE)
-  # Sanitized kernels are slow to compile, so these use few handles, and the two parts share few of those.
-  set(sorts "Threads.*" "Host.*" "Copies.*" "Segments.*" "SizeClasses.EveryKindOfKeys/*" "LongSegments.ThatDefeat*"
-    "CoarseBuckets.TooLong*" "Operators.ABroken*" "Blobs.*" "Cccl.Blobs*")
-  set(others "*Errors.*" "Types.*/i32_bytes256*" "Nulls.Keep*" "Nulls.MasksOfBytes*" "Faults.*" "TopK.Ties*"
-    "Selection.Overlapping*" "Selection.Small*" "TopP.NoRow*" "Answers/Groups.Need*")
-  foreach(part IN ITEMS sorts others)
+  # Sanitized kernels are slow to compile, so these use few handles, and the parts share few of those.
+  set(sorts "Segments.*")
+  set(others "Threads.*" "Host.*" "Copies.*" "Blobs.*" "Cccl.Blobs*" "BuildErrors.*" "DispatchErrors.*" "Faults.*"
+    "Operators.ABroken*" "Selection.Small*" "TopP.NoRow*" "Answers/Groups.Need*")
+  set(more_sorts "SizeClasses.EveryKindOfKeys/*" "LongSegments.ThatDefeat*" "CoarseBuckets.TooLong*" "Types.*/i32_bytes256*"
+    "Nulls.Keep*" "Nulls.MasksOfBytes*")
+  set(more_others "AnswerErrors.*" "OperatorErrors.*" "TopK.Ties*" "Selection.Overlapping*")
+  foreach(part IN ITEMS sorts others more_sorts more_others)
     list(JOIN ${part} : filter)
     segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${filter})
   endforeach()
+  set_tests_properties(sim_tests_more_sorts sim_tests_more_others PROPERTIES LABELS exhaustive)
   return()
 endif()
 
@@ -117,18 +120,24 @@ if(SEGSORT_BUILD_COMMAND)
   target_link_libraries(sim_tests PRIVATE trials)
 endif()
 
-# In parts that need few of the same handles, so that they can run side by side.
+# In parts that need few of the same handles, so that they can run side by side. The variants repeat other tests' paths
+# with further builds.
 set(sizes "SizeClasses.*:LongSegments.*:CoarseBuckets.*")
 set(types "Types.*:Halves.*:WideValues.*:Tallies.*:FixedLengths.*:BitRange*")
 set(operators "*Operators.*")
 set(answers "Columns.*:Quantiles.*:Ranks.*:Unique.*:AnswerErrors.*:TopP.*:Answers/*")
-set(sweeps "*Sweep.*:Combinations.*:OtherTunings.*:Check.*")
-set(rest "-${sizes}:${types}:${operators}:${answers}:${sweeps}")
-foreach(part IN ITEMS sizes types operators answers sweeps rest)
-  segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${${part}})
+set(combinations "Combinations.*")
+set(variants "*Sweep.*:OtherTunings.*:Check.*:Types.*bytes256*:Types.*128*:WithOperators.*bytes256*")
+string(APPEND variants ":LongSegments.TooLongForTheRing*/*64*:Operators.SeeNeither*")
+foreach(part IN ITEMS sizes types operators answers combinations)
+  segsort_add_test(sim_tests_${part} sim_tests --gtest_brief=1 --gtest_filter=${${part}}-${variants})
   set_tests_properties(sim_tests_${part} PROPERTIES COST 100)
 endforeach()
-set_tests_properties(sim_tests_sweeps PROPERTIES LABELS slow)
+segsort_add_test(sim_tests_rest
+  sim_tests --gtest_brief=1 --gtest_filter=-${sizes}:${types}:${operators}:${answers}:${combinations}:${variants})
+segsort_add_labelled_test(exhaustive sim_tests_variants sim_tests --gtest_brief=1 --gtest_filter=${variants})
+set_tests_properties(sim_tests_rest sim_tests_variants PROPERTIES COST 150)
+set_tests_properties(sim_tests_combinations PROPERTIES LABELS slow)
 
 add_executable(gpu_tests gpu/contexts_test.cpp gpu/streams_test.cpp)
 target_link_libraries(gpu_tests PRIVATE common_tests test_support test_configs on_gpu segsort_cccl cuda_support)

@@ -1,6 +1,5 @@
 // Top-k at its edges, and keys that mislead its filter.
 #include <numeric>
-#include <set>
 
 #include "support/dispatch.h"
 #include "support/limits.h"
@@ -81,13 +80,14 @@ TEST_F(TopK, WithScratchToSpendALargeKSkipsTheFilter) {
   }
 }
 
-// Each segment's positions, each with the bits of its key.
-std::vector<std::set<std::pair<std::int32_t, std::int32_t>>> sets_of(const Input& input, const Output& output) {
-  const Ints keys = elements_of<std::int32_t>(output.keys);
-  const Ints positions = elements_of<std::int32_t>(output.values);
-  std::vector<std::set<std::pair<std::int32_t, std::int32_t>>> sets(input.segments.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) sets[i / input.k].emplace(positions[i], keys[i]);
-  return sets;
+// Each segment's positions, ascending, each above the bits of its key.
+std::vector<std::uint64_t> sets_of(const Input& input, const Output& output) {
+  const auto keys = elements_of<std::uint32_t>(output.keys);
+  const auto positions = elements_of<std::uint32_t>(output.values);
+  std::vector<std::uint64_t> items(keys.size());
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = std::uint64_t{positions[i]} << 32 | keys[i];
+  for (std::size_t first = 0; first < items.size(); first += input.k) std::sort(&items[first], &items[first] + input.k);
+  return items;
 }
 
 void check_in_any_order(const Lengths& lengths, Keys kind, std::int64_t k) {

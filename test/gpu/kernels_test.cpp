@@ -84,13 +84,14 @@ const Config kMaskedTopK{
 const Config kWidest{.key = {SEGSORT_I128}, .value = {SEGSORT_BYTES, 256, 8}};
 const Config kNarrowRows{.key = {SEGSORT_F16}, .value = {SEGSORT_U8}, .offset = SEGSORT_NONE};
 
-// Every algorithm on the H100, and the smallest chip.
-const std::vector<Target> kMain{{90, kPairs}, {90, kTopK},       {90, kQuantiles, kSmallSpill},
-                                {90, kRanks}, {90, kUniqueKeys}, {75, kMaskedTopK, kAnySpill},
-                                {90, kTopP}};
+// The kernels of sorts, of top-k and of top-p, on the H100.
+const std::vector<Target> kMain{{90, kPairs}, {90, kTopK}, {90, kTopP}};
 
 std::vector<Target> all_others() {
-  std::vector<Target> targets{{90, kKeysOnly},
+  std::vector<Target> targets{{90, kQuantiles, kSmallSpill},
+                              {90, kRanks},
+                              {90, kUniqueKeys},
+                              {90, kKeysOnly},
                               {90, kMaskedPairs},
                               {90, kWidePairs},
                               {90, {.key = {SEGSORT_U64}}},
@@ -107,6 +108,7 @@ std::vector<Target> all_others() {
   for (const Arch arch : {80, 89, 100, 120})
     targets.insert(targets.end(), {{arch, kWidePairs}, {arch, kMaskedPairs}, {arch, kTopK}});
   for (const Target& target : std::vector<Target>{{75, kWidest},
+                                                  {75, kMaskedTopK},
                                                   {86, kMaskedTopK},
                                                   {87, kWideArgsort},
                                                   {88, kWidest},

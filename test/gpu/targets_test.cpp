@@ -9,13 +9,13 @@ namespace {
 
 TEST(SeveralTargets, AreDescribedAndLoadOnlyWhereOneFits) {
   const std::uint32_t archs[] = {120, 75, 120};
-  segsort_build_desc desc = kKeysOnly.desc();
+  segsort_build_desc desc = Config{.key = {SEGSORT_U8}}.desc();
   desc.archs = archs;
   desc.num_archs = 3;
   const Handle handle = build(desc);
   const std::string description = segsort_describe(handle.get());
-  EXPECT_EQ(
-      description.find(R"({"backend": "cuda", "archs": [75, 120], "algorithm": "sort", "keys": {"type": "u32", )"), 0)
+  EXPECT_EQ(description.find(R"({"backend": "cuda", "archs": [75, 120], "algorithm": "sort", "keys": {"type": "u8", )"),
+            0)
       << description;
 
   const segsort_status status = segsort_load(handle.get(), nullptr);
