@@ -3,7 +3,7 @@ set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
 library_packages=(g++ cmake ninja-build libfmt-dev libxxhash-dev libboost-context-dev)
-development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev ccache python3 python3-dev python3-venv git pkg-config bindgen)
+development_packages=("${library_packages[@]}" libgtest-dev libcli11-dev libzstd-dev ccache python3 python3-dev python3-venv git pkg-config bindgen)
 
 # Installs those of the Debian packages that are missing. Elsewhere CMake will name what it lacks.
 install_packages() {

@@ -59,7 +59,7 @@ void add_build(CLI::App& app, BuildOptions& options) {
   command.add_option("--read-lengths", options.read_lengths, "A reader of lengths")->type_name("OP");
   command.add_option("--read-k-per-segment", options.read_k, "A reader of each segment's k")->type_name("OP");
   command.add_option("--code", options.code, "The operators: LTO-IR or C++ source")->type_name("FILE");
-  command.add_flag("--no-cache", options.no_cache, "Neither read nor write the disk cache");
+  command.add_flag("--no-cache", options.no_cache, "Compile, with no shipped kernels and no disk cache");
   command.add_option("--cache-dir", options.cache_dir, "The cache's folder")->type_name("FOLDER");
   command.callback([&] { build(options); });
 }

@@ -59,6 +59,9 @@ class Compilers {
   // Which they are, for people.
   [[nodiscard]] virtual std::string description() const = 0;
 
+  // A driver runs what compilers of its own generation make, and of older ones. It is CUDA's major version.
+  [[nodiscard]] virtual std::uint32_t generation() const { return 0; }
+
   // What they compile for, ascending.
   [[nodiscard]] virtual std::vector<Arch> targets() const = 0;
 
@@ -84,6 +87,9 @@ enum class RunsOn { kThisMachine, kAnyMachine };
 
 // The best that are installed, with a target for each of the architectures.
 std::unique_ptr<Compilers> choose_compilers(std::span<const Code> code, std::span<const Arch> archs, RunsOn machine);
+
+// Whether the kernels of such compilers are sure to run there.
+bool takes_generation(std::uint32_t generation, RunsOn machine);
 
 // ---- Running ----
 

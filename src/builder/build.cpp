@@ -8,6 +8,7 @@
 
 #include "blob/digest.h"
 #include "blob/fields.h"
+#include "blob/shipped.h"
 #include "builder/once_at_a_time.h"
 #include "jit/compile.h"
 #include "jit/program.h"
@@ -49,6 +50,19 @@ std::optional<Build> find_cached(const Cache& cache, std::string_view key, const
   return std::nullopt;
 }
 
+// Only if every architecture has them.
+std::optional<Build> shipped_build(const Recipe& recipe, backend::RunsOn machine) {
+  if (recipe.spec.has_operators() || Dump::is_asked_for()) return std::nullopt;
+  Blob blob{recipe};
+  for (const Arch arch : recipe.archs) {
+    const Recipe one{recipe.spec, {arch}};
+    std::optional<std::vector<std::string>> kernels = find_shipped(one, maker_of(one), machine);
+    if (!kernels) return std::nullopt;
+    std::ranges::move(*kernels, std::back_inserter(blob.kernels));
+  }
+  return unpack(std::move(blob));
+}
+
 std::vector<Arch> targets_for(std::span<const Arch> devices, const std::vector<Arch>& targets) {
   std::set<Arch> chosen;
   for (const Arch device : devices) {
@@ -81,13 +95,16 @@ Maker maker_of(const Recipe& recipe) {
   return {std::string(backend::name()), segsort_version(), digest_of(source.bytes())};
 }
 
-Build build(Recipe recipe, const std::optional<Cache>& cache) {
+Build build(Recipe recipe, const std::optional<Cache>& cache, Shipped shipped) {
   if (recipe.spec.for_host) {
     require(recipe.archs.empty(), "archs must not be set with SEGSORT_BUILD_FOR_HOST");
     return {std::move(recipe), {}};
   }
   const auto machine = recipe.archs.empty() ? backend::RunsOn::kThisMachine : backend::RunsOn::kAnyMachine;
   if (recipe.archs.empty()) recipe.archs.push_back(backend::device_arch());
+  if (std::optional<Build> found = shipped == Shipped::kUse ? shipped_build(recipe, machine) : std::nullopt)
+    return std::move(*found);
+
   const auto compilers = backend::choose_compilers(recipe.spec.code, recipe.archs, machine);
   recipe.archs = targets_for(recipe.archs, compilers->targets());
 
@@ -109,7 +126,7 @@ Build build(Recipe recipe, const std::optional<Cache>& cache) {
 
 Build deserialize(std::string_view bytes, const std::optional<Cache>& cache) {
   Blob blob = read_blob(bytes);
-  return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)) : build(blob.recipe, cache);
+  return blob.maker == maker_of(blob.recipe) ? unpack(std::move(blob)) : build(blob.recipe, cache, Shipped::kUse);
 }
 
 Recipe validate(std::string_view bytes) {

@@ -1,4 +1,4 @@
-// The ways to come by a handle's kernels: from the compilers, the cache or a blob.
+// The ways to come by a handle's kernels: shipped, or from the compilers, the cache or a blob.
 #pragma once
 
 #include <optional>
@@ -14,9 +14,11 @@ struct Build {
   std::vector<Binary> binaries;  // one for each architecture
 };
 
-// Each architecture becomes the nearest target that the compilers have. From the cache if it has it.
-// Threads that ask for the same at once share one compile.
-Build build(Recipe recipe, const std::optional<Cache>& cache);
+enum class Shipped { kIgnore, kUse };
+
+// Shipped kernels come first, and need no compilers. Else each architecture becomes the nearest target that the
+// compilers have, and the cache is tried. Threads that ask for the same at once share one compile.
+Build build(Recipe recipe, const std::optional<Cache>& cache, Shipped shipped);
 
 // Compiles nothing if the blob's kernels are this library's.
 Build deserialize(std::string_view bytes, const std::optional<Cache>& cache);

@@ -14,6 +14,8 @@ class Dump {
   // One that is off, and writes nothing.
   Dump() = default;
 
+  static bool is_asked_for();
+
   // If it is on, this writes the description and the templates. The folder is named after the key, a digest.
   static Dump from_environment(const Recipe& recipe, std::string_view key);
 

@@ -26,7 +26,7 @@ std::string good_blob() {
                                 .projected = {SEGSORT_F32},
                                 .code = &code,
                                 .num_code = 1};
-  return serialize(build({parse_spec(desc), {80}}, std::nullopt));
+  return serialize(build({parse_spec(desc), {80}}, std::nullopt, Shipped::kIgnore));
 }
 
 // Each edit is four bytes: what to do, where, and with which byte.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/driver.h"
@@ -107,6 +108,11 @@ class Choice {
 std::unique_ptr<Compilers> choose_compilers(std::span<const Code> code, std::span<const Arch> archs, RunsOn machine) {
   const Pair pair = Choice(code, archs, machine).best();
   return compilers_of(*pair.nvrtc, pair.linker);
+}
+
+bool takes_generation(std::uint32_t generation, RunsOn machine) {
+  const Version driver = machine == RunsOn::kThisMachine ? driver_version().value_or(kOldestCuda) : kOldestCuda;
+  return std::cmp_less_equal(generation, driver.major);
 }
 
 }  // namespace segsort::backend

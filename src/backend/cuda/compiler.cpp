@@ -209,6 +209,8 @@ class NvidiaCompilers final : public Compilers {
     return text;
   }
 
+  [[nodiscard]] std::uint32_t generation() const override { return nvrtc_.version.major; }
+
   [[nodiscard]] std::vector<Arch> targets() const override { return nvrtc_.targets; }
 
   [[nodiscard]] Object compile_kernel(const Program& program, Arch arch) const override {

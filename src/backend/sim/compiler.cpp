@@ -155,4 +155,6 @@ std::unique_ptr<Compilers> choose_compilers(std::span<const Code> /*code*/, std:
   return std::make_unique<HostCompiler>();
 }
 
+bool takes_generation(std::uint32_t /*generation*/, RunsOn /*machine*/) { return true; }
+
 }  // namespace segsort::backend

@@ -1,0 +1,89 @@
+"""Usage: common_calls.py CACHE SHIPPED. For shipped_calls_test.sh: the calls need just what is shipped."""
+
+import contextlib
+import itertools
+import logging
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import segsort
+import torch
+from segsort.torch import _accelerate
+
+
+def attempt(function, *arguments, **options):
+    with contextlib.suppress(segsort.Error, jax.errors.JaxRuntimeError):
+        jax.block_until_ready(function(*arguments, **options))
+
+
+def call_all(keys, offsets, are_floats):
+    for descending in False, True:
+        for function in segsort.sort, segsort.argsort, segsort.rank, segsort.unique:
+            attempt(function, keys, descending=descending, offsets=offsets)
+        attempt(segsort.sort, keys, descending=descending, return_indices=True, offsets=offsets)
+        attempt(segsort.topk, keys, 1, largest=descending, offsets=offsets)
+        attempt(segsort.kthvalue, keys, 1, descending=descending, offsets=offsets)
+    attempt(segsort.median, keys, offsets=offsets)
+    attempt(segsort.quantile, keys, [0.1, 0.9], offsets=offsets)
+    if are_floats:
+        attempt(segsort.top_p, keys, 0.9, offsets=offsets)
+        attempt(segsort.sample, keys, 0.9, seed=1, offsets=offsets)
+    else:
+        for count in 4, 1000:
+            attempt(segsort.group, keys, count)
+
+
+def call_torch(keys):
+    with _accelerate._accelerate("cpu", only_wins=False):
+        for function in torch.sort, torch.median, torch.nanmedian:
+            function(keys)
+            function(keys, 0)
+        torch.topk(keys, 1), torch.kthvalue(keys, 1), torch.unique(keys)
+
+
+def numbers_and_text(data, at, numbers):
+    """The text that follows so many numbers, and where it ends."""
+    (size,) = struct.unpack_from("<Q", data, at + 4 * numbers)
+    start = at + 4 * numbers + 8
+    return data[start : start + size], start + size
+
+
+def digest_in_blob(blob):
+    backend = struct.pack("<Q", 9) + b"simulator"
+    return numbers_and_text(blob, blob.index(backend) + len(backend), 1)[0]
+
+
+def digests_in_archive(archive):
+    at = 8
+    for _ in range(struct.unpack_from("<I", archive, 4)[0]):
+        digest, at = numbers_and_text(archive, at, 0)
+        yield digest
+
+
+logging.disable()
+jax.config.update("jax_platforms", "cpu")
+for name, bounds in itertools.product(("float32", "bfloat16", "float16", "int32", "int64"), (None, "int32", "int64")):
+    keys = torch.arange(4, dtype=getattr(torch, name))
+    offsets = bounds and torch.tensor([0, 1, 4], dtype=getattr(torch, bounds))
+    call_all(keys, offsets, "float" in name)
+    call_torch(keys)
+    has_derivatives = "float" in name and not bounds
+    if has_derivatives:
+        call_all(keys.requires_grad_(), offsets, True)
+    if "int64" not in (name, bounds):
+        keys, offsets = jax.numpy.arange(4, dtype=name), bounds and jax.numpy.array([0, 1, 4])
+        call_all(keys, offsets, "float" in name)
+        if has_derivatives:
+            attempt(jax.vjp, segsort.median, keys)
+
+cache, shipped = map(Path, sys.argv[1:])
+needed = {digest_in_blob(file.read_bytes()): file for file in cache.iterdir()}
+offered = {digest: file.name for file in shipped.iterdir() for digest in digests_in_archive(file.read_bytes())}
+for digest in needed.keys() - offered:
+    subprocess.run([sys.executable, "-m", "segsort", "inspect", needed[digest]], check=True)
+assert not needed.keys() - offered, "those are not shipped"
+unused = [offered[digest] for digest in offered.keys() - needed]
+assert not unused, sorted(unused)
