@@ -52,7 +52,7 @@ def check_python(text):
     needs_gpu = re.search(r'import cupy|"cuda"(?! if)', text)
     if needs_gpu and not os.path.exists("/dev/nvidiactl"):
         pytest.skip("there is no GPU")
-    for library in re.findall(r"import (torch|cupy|jax)", text):
+    for library in re.findall(r"import (?:segsort\.)?(torch|cupy|jax)", text):
         pytest.importorskip(library)
     Path("snippet.py").write_text(text)
     run(sys.executable, "snippet.py", JAX_PLATFORMS="cpu")
