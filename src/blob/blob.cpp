@@ -132,14 +132,13 @@ std::string_view open_envelope(std::string_view bytes) {
   if (size < bytes.size())
     fail(SEGSORT_ERROR_BAD_BLOB, "the blob is damaged: it goes on past the {} bytes that it says it has", size);
 
-  const std::string_view checked = bytes.substr(0, size - kDigestSize);
-  if (format == 0 || !bytes.ends_with(digest_of(checked)))
-    fail(SEGSORT_ERROR_BAD_BLOB, "the blob is damaged: its checksum is wrong");
+  const std::optional<std::string_view> checked = without_checksum(bytes);
+  if (format == 0 || !checked) fail(SEGSORT_ERROR_BAD_BLOB, "the blob is damaged: its checksum is wrong");
   if (format > kBlobFormat) {
     fail(SEGSORT_ERROR_INCOMPATIBLE, "the blob has format {}, and this library reads up to {}: use a newer one", format,
          kBlobFormat);
   }
-  return checked.substr(kHeaderSize);
+  return checked->substr(kHeaderSize);
 }
 
 }  // namespace
@@ -159,8 +158,7 @@ std::string write_blob(const Blob& blob) {
   FieldWriter header;
   header.number(kBlobFormat);
   header.number(std::uint64_t{kHeaderSize + body.size() + kDigestSize});
-  const std::string checked = fmt::format("{}{}{}", kMagic, header.bytes(), body);
-  return checked + digest_of(checked);
+  return with_checksum(fmt::format("{}{}{}", kMagic, header.bytes(), body));
 }
 
 std::string bytes_of_blob_file(const std::filesystem::path& path) {

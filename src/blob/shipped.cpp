@@ -69,9 +69,9 @@ std::string decompress(std::string_view bytes) {
 
 Archive read_archive(const fs::path& path) {
   const std::string bytes = os::read_file(path);
-  const auto checked = std::string_view(bytes).substr(0, bytes.size() - std::min(bytes.size(), kDigestSize));
-  if (!bytes.ends_with(digest_of(checked))) fail(SEGSORT_ERROR_BAD_BLOB, "the archive is damaged");
-  FieldReader fields(checked);
+  const std::optional<std::string_view> checked = without_checksum(bytes);
+  if (!checked) fail(SEGSORT_ERROR_BAD_BLOB, "the archive is damaged");
+  FieldReader fields(*checked);
   Archive archive;
   transfer_archive(fields, archive);
   return archive;
@@ -112,7 +112,7 @@ void write_shipped(const fs::path& folder, std::span<const Blob> blobs, std::uin
     archive.compressed = compress(entries.bytes());
     FieldWriter fields;
     transfer_archive(fields, archive);
-    os::replace_file(folder / name, fields.bytes() + digest_of(fields.bytes()), os::Access::kUsual);
+    os::replace_file(folder / name, with_checksum(fields.bytes()), os::Access::kUsual);
   }
 }
 

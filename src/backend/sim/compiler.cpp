@@ -140,11 +140,10 @@ std::string shared_library_of(const std::string& binary, const std::optional<Cac
   if (binary.starts_with("\177ELF")) return binary;
   const std::string key = digest_of(HostCompiler().identity() + digest_of_templates() + binary);
   if (const std::optional<std::string> entry = cache ? cache->find(key) : std::nullopt) {
-    std::string library = entry->substr(0, entry->size() - std::min(entry->size(), kDigestSize));
-    if (entry->ends_with(digest_of(library))) return library;
+    if (const std::optional<std::string_view> library = without_checksum(*entry)) return std::string(*library);
   }
   std::string library = HostCompiler::compile_now({binary, templates()});
-  if (cache) cache->store(key, library + digest_of(library));
+  if (cache) cache->store(key, with_checksum(library));
   return library;
 }
 
