@@ -54,6 +54,7 @@ struct Traits {
   Answer answer;
   int rounds;
   TopP top_p;
+  bool has_positions;  // as its values
 
   constexpr bool has_comparator() const { return scalar_size == 0; }
   constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }
@@ -102,6 +103,8 @@ struct Traits {
   constexpr bool may_bracket() const {
     return answer == Answer::kQuantiles && keys_are_scalars && scalar_size > 1 && !nullable && !value.is_wide();
   }
+
+  constexpr int tally_rounds() const { return answer == Answer::kGroups ? 1 : scalar_size; }
 
   // A few long segments may take a counting sort.
   constexpr bool may_scatter() const {

@@ -14,7 +14,6 @@
 #include "passes/length_classes.h"
 #include "passes/long_sort/tables.h"
 #include "passes/masks/tables.h"
-#include "passes/nucleus/tables.h"
 #include "passes/pack/tables.h"
 #include "passes/pick/tables.h"
 #include "passes/pieces/tables.h"
@@ -54,7 +53,6 @@ struct Params {
   found::Tables found;
   bounds::Tables bounds;
   masks::Tables masks;
-  nucleus::Tables nucleus;
 };
 
 }  // namespace segsort

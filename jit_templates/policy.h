@@ -62,7 +62,9 @@ struct PlanPolicy {
 
   TieTuning ties{.rounds = 5, .many_from_one_in = 3, .busy_threads_weight = 16};
   int blind_test_partners = 3;  // the other lanes that a lane compares its prefix with
-  int most_picks = 4;           // for a larger k, a bin is sorted and cut
+  int blind_test_partners_of_codes = 15;
+  int fewest_lanes_for_codes = 8;  // of the largest bin. Smaller ones are as quickly sorted by their whole keys
+  int most_picks = 4;              // for a larger k, a bin is sorted and cut
 
   int batch_items = 2048;       // a warp sorts its batch a tile at a time, so a batch should be a few tiles at most
   int lone_lister_batches = 8;  // for each warp, the most that one block lists alone
@@ -171,19 +173,32 @@ struct SelectPolicy {
 struct SamplingPolicy {
   int threads = 512;
   int resident_threads = 1024;
-  int blocks = 128;                // of all rows, if they are fewer
-  int longest_unshared = 1 << 15;  // A cluster's barriers cost more than it would save.
   int waves = 64;
-  int group_bits = 5;  // a group has 2^this items
 
+  // A row gets twice the blocks while all rows then have at most so many, and each has more items than these. The
+  // first always holds. With no k the flattest row sets the time, so rows are shared more widely.
+  struct Sharing {
+    int blocks;
+    int items;
+  } sharing[4]{{132, 1 << 14}, {132, 1 << 12}, {264, 1 << 15}, {1024, 1 << 16}};
+
+  int least_group_bits = 5;  // a group has at least 2^this items
+  int maxima_bits = 12;      // and a block at most 2^this groups
   int maxima_in_flight = 4;
   int packets_in_flight = 4;
-  int bin_bits = 11;
-  int listed_per_thread = 3;  // odd, for the merge sort
-  int few = 128;              // items, that are ordered by pairs
-  int few_groups = 48;        // whose items are sooner listed than weighed in bins
-  int groups_per_peak =
-      32;  // A row is flat if it keeps its heaviest item's weight once for so many of a block's groups.
+
+  int bins_per_worker = 4;
+  int bins_for_top = 256;  // the copies of the greatest logit
+  int listed_per_worker = 3;
+  int most_by_pairs = 192;  // listed items, past which they are first divided by so many samples
+  int samples = 120;
+  int few_groups = 48;  // whose items are sooner listed than weighed in bins
+
+  // A row is flat if it keeps its heaviest item's weight once for so many of a block's items.
+  int items_per_peak = 1024;
+
+  constexpr int workers() const { return threads - kWarpSize; }  // all but the warp that leads
+  constexpr int bins() const { return workers() * bins_per_worker; }
 };
 
 struct BoundsPolicy {
@@ -279,7 +294,9 @@ struct TallyPolicy {
   TileShape tile{};
   int items_per_thread = 16;  // that it counts at a time
   int resident_threads = 1024;
-  int most_chunks = 2048;  // in a dispatch, and one more for each segment
+  int most_chunks = 1024;  // in a dispatch, and one more for each segment
+  int counts_in_flight = 16;
+  int waves = 8;
 
   // Keys of two bytes take two rounds, and are only scattered if the dispatch is small or the segments are very long.
   int most_scattered_segments = 1024;
@@ -299,9 +316,10 @@ struct PiecesPolicy {
   int fewest_warps_to_zoom = 3;  // a smaller team is as quick with a merge sort
 
   // Keys in one bucket.
-  u32 most_in_any_order = 16;  // with more, the warps deal in turn
-  int most_different = 64;     // with more it is a crowd, and its keys are spread again unless they are equal
-  int few_crowds = 3;          // on the even scale. Octaves serve so many frequent keys better
+  u32 most_in_any_order = 16;        // with more, the warps deal in turn
+  int most_different = 64;           // with more it is a crowd, and its keys are spread again unless they are equal
+  int most_different_per_warp = 48;  // the same limit, for small teams
+  int few_crowds = 3;                // on the even scale. Octaves serve so many frequent keys better
 
   // With more rounds than are quick, the next step of spreading would have served better.
   BucketSortTuning buckets{.rounds = 32, .busy_rounds = 2};
@@ -442,6 +460,12 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
     policy.select.resident_threads = 512;
   }
 
+  if (traits.full_key_size() > 4) --policy.sampling.maxima_bits;
+  if (chip.block_shared_bytes < 99 * kKiB) {
+    policy.sampling.maxima_bits -= 2;
+    policy.sampling.bins_per_worker = 2;
+  }
+
   FilterPolicy& filter = policy.filter;
   if (key_in_registers > 8) filter.items_per_thread = 8;
   filter.moves_in_flight = traits.top_k ? 4 : traits.value.size > 0 ? 6 : 8;
@@ -450,13 +474,17 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   long_sort.tile = pieces.tile;
   long_sort.tile.threads -= kWarpSize;
   long_sort.resident_threads = pieces.resident_threads;
-  if (traits.has_comparator()) {  // which has fewer buckets
+  if (item_size <= 4) long_sort.lag = 150;  // more tiles fit the cache, and the scout can read ahead
+  if (traits.has_comparator()) {            // which has fewer buckets
     long_sort.most_fine_tiles = 64;
     long_sort.has_limit_for_few = false;
   }
 
-  policy.tally.tile = with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, true);
-  while (policy.tally.tile.bytes() > chip.piece_tile_bytes) policy.tally.tile.threads /= 2;
+  // Groups take one round, which moves no ids and reads no positions, but has larger tables.
+  const bool groups = traits.answer == Answer::kGroups;
+  TileShape& tally = policy.tally.tile = with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !groups);
+  if (groups && traits.has_positions) tally.value_bytes = 0;
+  while (tally.bytes() + (groups ? 20 * kKiB : 0) > chip.piece_tile_bytes) tally.threads /= 2;
 
   policy.place.resident_threads = lesser(policy.place.resident_threads, chip.threads);
 

@@ -18,11 +18,12 @@ class TieSettler {
   // -1 if it would take too many, or keeps so many threads busy that it is likely to.
   SEGSORT_DEVICE int settle(int end_slot) const {
     const u32 ties = find_ties(end_slot - first_ - 1);
+    const u32 edges = chains_at_edges(ties, end_slot);
     const bool many = simt::ballot(simt::popcount(ties) > kItems / kTuning.many_from_one_in) != 0;
     if (!team_.any(many ? has_inversion(ties) : ties != 0)) return 0;
 
     // Most ties are lone pairs, which the first round settles.
-    const u32 chained = ties & (ties << 1 | ties >> 1 | 1U | 1U << (kItems - 1));
+    const u32 chained = ties & (ties << 1 | ties >> 1 | edges);
     u32 lone = ties & ~chained;
     for (int round = 0; round < kTuning.rounds; ++round, lone = 0) {
       simt::trace(Path::kSettleTiesRound);
@@ -38,8 +39,8 @@ class TieSettler {
           swapped |= pending & -pending;
         }
       }
-      const int busy = team_.count((swapped & chained) != 0);
-      if (busy == 0 && round > 0) return round;
+      const int busy = team_.count((round == 0 ? chained : swapped & chained) != 0);
+      if (busy == 0) return round;
       if (kTuning.busy_threads_weight * busy * round > kTuning.rounds * team_.threads()) break;
     }
     return -1;
@@ -57,6 +58,14 @@ class TieSettler {
     for (int i = 0; i < kItems; ++i)
       simt::add_if(((row[i] ^ (i + 1 < kItems ? row[i + 1] : after)) & ~origin_mask_) == 0, ties, 1U << i);
     return ties & ((1U << clamp(pairs, 0, kItems)) - 1);
+  }
+
+  // A bit for the row's first and last word, if its tie goes on in the neighbouring row.
+  SEGSORT_DEVICE u32 chains_at_edges(u32 ties, int end_slot) const {
+    const auto tie = [&](int i) { return ((row_[i] ^ row_[i + 1]) & ~origin_mask_) == 0; };
+    const bool before = (ties & 1) != 0 && first_ > 0 && tie(-1);
+    const bool after = ties >> (kItems - 1) != 0 && first_ + kItems + 1 < end_slot && tie(kItems);
+    return (before ? 1 : 0) | (after ? 1U << (kItems - 1) : 0);
   }
 
   // Many ties are mostly equal keys, which one look at the whole row can show.

@@ -56,6 +56,14 @@ struct Team {
 
   SEGSORT_DEVICE void sync() const { warps == 1 ? simt::sync_warp() : simt::barrier(barrier, threads()); }
 
+  // A barrier with other teams, which are at other places in the code. The compiler takes all that follows such a one
+  // for divergent, up to a barrier of the usual kind.
+  template <int kBarrier>
+  SEGSORT_DEVICE void meet_others(int threads_of_all) const {
+    simt::barrier_anywhere<kBarrier>(threads_of_all);
+    simt::barrier(barrier, threads());
+  }
+
   // A barrier that counts the threads whose predicate holds.
   SEGSORT_DEVICE int count(bool predicate) const {
     if (warps > 1) return simt::barrier_count(barrier, threads(), predicate);

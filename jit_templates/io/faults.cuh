@@ -26,6 +26,10 @@ SEGSORT_DEVICE void report_faults(const Arguments& args, u32 faults, i64 index, 
   if (args.segments.faults != nullptr && faults != 0) simt::atomic_or(args.segments.faults, faults);
 }
 
+SEGSORT_DEVICE void report_faulty_ids(const Arguments& args, bool has_any, i64 row) {
+  report_faults(args, has_any ? kFaultIdOutOfRange : 0, row, "a row has a group id of num_groups or more");
+}
+
 // A warp's share of the segments: `size` of them from `first`, and as many again after every `step`.
 struct Batches {
   i64 first;

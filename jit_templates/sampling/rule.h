@@ -11,6 +11,7 @@ struct Goal {
   enum By { kNothing, kCount, kWeight, kWord } by = kNothing;
   u64 target = 0;
   u64 beyond = 0;  // about the least that the later items weigh, for a goal by weight
+  bool is_draw = false;
 };
 
 // A place in the order, with the sums through it.
@@ -43,7 +44,7 @@ SEGSORT_DEVICE bool has_items(float top) { return top >= -kGreatestFloat; }
 
 class Rule {
  public:
-  // With a total of 0, that is found if it is needed.
+  // With a total of 0, that is found if it is needed. The settings and the weigher must outlive it.
   SEGSORT_DEVICE Rule(const Settings& settings, const Weigher& weigh, float top, Total total, bool draws)
       : settings_(settings),
         weigh_(weigh),
@@ -52,41 +53,60 @@ class Rule {
         draws_(draws),
         step_(has_items(top) ? kByK : kDone) {}
 
-  // What is to be found next, or nothing once all is.
-  SEGSORT_DEVICE Goal goal() {
-    const Mark& kept = outcome_.kept;
-    const auto by_weight = [](u64 target, u64 whole) {
-      return Goal{Goal::kWeight, target, whole - lesser(target, whole)};
+  // Goes on from where it stopped, and returns nothing once all is found. finder.find(goal, mark) gives a goal's place,
+  // or returns false. The rule then stops, and returns that goal. Its choices pass through finder.agree(), which tells
+  // a compiler that the lanes of a warp make them alike.
+  SEGSORT_DEVICE Goal follow(auto& finder) {
+    const Goal all{Goal::kWord, last_word_of(-kGreatestFloat)};
+    Mark& kept = outcome_.kept;
+    Mark mark;
+    Goal goal;
+    const auto takes = [&](Step step, bool is_needed) { return finder.agree(step_ <= step && is_needed); };
+    const auto misses = [&](Step step, Goal wanted) {
+      step_ = step;
+      goal = wanted;
+      return !finder.find(wanted, mark);
     };
-    if (reaches(kByK) && settings_.k > 0) return {Goal::kCount, settings_.k};
-    if (reaches(kForTotal) && settings_.needs_total() && total_.most == 0)
-      return {Goal::kWord, last_word_of(-kGreatestFloat)};
-    if (reaches(kByP) && settings_.has_p && (kept.count == 0 || kept.weight >= least_target()))
-      return by_weight(share_of(base().most, settings_.p, true), base().most);
-    if (reaches(kByMinP)) {  // which also sums a row that nothing cuts
-      if (const u64 last = last_by_min_p(); last < kept.word) return {Goal::kWord, last};
+    const auto by_weight = [](u64 target, u64 whole, bool is_draw) {
+      return Goal{Goal::kWeight, target, whole - lesser(target, whole), is_draw};
+    };
+
+    if (takes(kByK, settings_.k > 0)) {
+      if (misses(kByK, {Goal::kCount, settings_.k})) return goal;
+      kept = mark;
     }
-    if (reaches(kByMinKeep) && kept.count < settings_.min_keep) return {Goal::kCount, settings_.min_keep};
-    if (reaches(kDraw) && draws_) return by_weight(draw_among(kept.weight), kept.weight);
+    if (takes(kForTotal, total_.most == 0 && settings_.needs_total())) {
+      if (misses(kForTotal, all)) return goal;
+      total_ = {mark.weight, 0};
+    }
+    const Total base = settings_.needs_total() ? total_ : Total{kept.weight, 0};
+    const u64 least_target = share_of(base.most - lesser(base.most, base.doubt), settings_.p, true);
+    if (takes(kByP, settings_.has_p && (kept.count == 0 || kept.weight >= least_target))) {
+      if (misses(kByP, by_weight(share_of(base.most, settings_.p, true), base.most, false))) return goal;
+      // A lesser total might have given an earlier item.
+      if (finder.agree(base.doubt > 0 && mark.weight - weigh_(logit_in(mark.word)) >= least_target)) {
+        total_.most = 0;
+        step_ = kForTotal;
+        return all;
+      }
+      if (mark.word < kept.word) kept = mark;
+    }
+    const u64 last = step_ <= kByMinP && settings_.min_p > 0 ? last_by_min_p() : all.target;
+    if (takes(kByMinP, last < kept.word)) {  // which also sums a row that nothing cuts
+      if (misses(kByMinP, {Goal::kWord, last})) return goal;
+      kept = mark;
+    }
+    if (takes(kByMinKeep, kept.count < settings_.min_keep)) {
+      if (misses(kByMinKeep, {Goal::kCount, settings_.min_keep})) return goal;
+      kept = mark;
+    }
+    if (takes(kDraw, draws_)) {
+      if (misses(kDraw, by_weight(draw_among(kept.weight), kept.weight, true))) return goal;
+      outcome_.drawn = mark.word;
+    }
     return {};
   }
 
-  // Takes the place of that goal.
-  SEGSORT_DEVICE void accept(const Mark& mark) {
-    if (step_ == kByP && is_in_doubt(mark)) {
-      total_.most = 0;
-      step_ = kByK;  // so that the total comes next
-    } else if (step_ == kForTotal) {
-      total_ = {mark.weight, 0};
-    } else if (step_ == kDraw) {
-      outcome_.drawn = mark.word;
-    } else if (step_ == kByMinKeep || mark.word < outcome_.kept.word) {
-      outcome_.kept = mark;
-    }
-    ++step_;
-  }
-
-  [[nodiscard]] SEGSORT_DEVICE bool is_drawing() const { return step_ == kDraw; }
   [[nodiscard]] SEGSORT_DEVICE bool will_draw() const { return draws_ && step_ < kDraw; }
   [[nodiscard]] SEGSORT_DEVICE u64 draw_among(u64 weight) const { return share_of(weight, settings_.uniform, false); }
 
@@ -98,35 +118,15 @@ class Rule {
  private:
   enum Step { kByK, kForTotal, kByP, kByMinP, kByMinKeep, kDraw, kDone };
 
-  // Moves on to a step, unless that is done.
-  SEGSORT_DEVICE bool reaches(Step step) {
-    step_ = greater<int>(step_, step);
-    return step_ == step;
-  }
-
-  // What p is a share of.
-  [[nodiscard]] SEGSORT_DEVICE Total base() const {
-    return settings_.needs_total() ? total_ : Total{outcome_.kept.weight, 0};
-  }
-  [[nodiscard]] SEGSORT_DEVICE u64 least_target() const {
-    return share_of(base().most - lesser(base().most, base().doubt), settings_.p, true);
-  }
-
-  // Whether a lesser total would have given an earlier item.
-  [[nodiscard]] SEGSORT_DEVICE bool is_in_doubt(const Mark& mark) const {
-    return base().doubt > 0 && mark.weight - weigh_(logit_in(mark.word)) >= least_target();
-  }
-
   [[nodiscard]] SEGSORT_DEVICE u64 last_by_min_p() const {
-    if (settings_.min_p == 0) return last_word_of(-kGreatestFloat);
     const f64 least =
         greater<f64>(top_ + simt::multiply(settings_.temperature, logarithm(settings_.min_p)), -kGreatestFloat);
     const auto nearest = float(least);
     return nearest < least ? word_of(nearest, 0) - 1 : last_word_of(nearest);
   }
 
-  Settings settings_;
-  Weigher weigh_;
+  const Settings& settings_;
+  const Weigher& weigh_;
   float top_;
   Total total_;
   bool draws_;

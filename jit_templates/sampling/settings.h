@@ -36,13 +36,15 @@ SEGSORT_DEVICE Settings settings_of(const SamplingArguments& given, i64 row, i64
   const auto fraction = [&](ParameterName name) {
     return u32(simt::clamp_float(real(name), 0, 0x1.fffffep-1F) * 0x1p32F);
   };
-  const u64 stream = mixed(mixed(mixed(value_of(kSeed)) + value_of(kOffset)) + (given.numbers_rows ? row : 0));
+  const auto stream = [&] {
+    return mixed(mixed(mixed(value_of(kSeed)) + value_of(kOffset)) + (given.numbers_rows ? row : 0));
+  };
   Settings settings{.k = count(kTopK),
                     .min_keep = count(kMinKeep),
                     .has_p = real(kTopP) < 1,
                     .joint = given.joint,
                     .p = fraction(kTopP),
-                    .uniform = given.has_seed ? u32(stream >> 32) : fraction(kUniform),
+                    .uniform = given.has_seed ? u32(stream() >> 32) : fraction(kUniform),
                     .min_p = simt::clamp_float(real(kMinP), 0, 1),
                     .temperature = simt::clamp_float(real(kTemperature), 0x1p-100F, 0x1p100F)};
   if (settings.k == length) settings.k = 0;

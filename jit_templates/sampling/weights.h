@@ -37,6 +37,9 @@ class Weigher {
         highest_(float(octave + 1) * inverse),
         exponent_(u32(bits - octave) << 23) {}
 
+  // Every logit weighs 1.
+  static SEGSORT_DEVICE Weigher of_counts() { return {0, 0, 0, 0}; }
+
   // Far from zero a float has no digits for the fraction, so there logits count from the greatest.
   static SEGSORT_DEVICE bool is_far(int octave) { return octave <= kLeastOctave / 2 || octave >= -kLeastOctave / 2; }
   static SEGSORT_DEVICE Weigher of_row(float scale, i64 length, float top) {
@@ -55,6 +58,13 @@ class Weigher {
     int bits = 42;
     while (length > i64{1} << (61 - bits)) --bits;
     return bits;
+  }
+
+  // Its weights are shifted right by so many bits.
+  [[nodiscard]] SEGSORT_DEVICE Weigher in_units_of(int bits) const {
+    Weigher coarser = *this;
+    coarser.exponent_ -= u32(bits) << 23;
+    return coarser;
   }
 
   // The polynomial is within 1e-7 of 2^fraction.

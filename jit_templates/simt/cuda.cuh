@@ -152,7 +152,17 @@ SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
 
 #if __CUDA_ARCH__ >= 900
 SEGSORT_DEVICE int cluster_size() { return int(__clusterSizeInBlocks()); }
-SEGSORT_DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+
+// For warps at any places in the code. It shows other blocks only what each has written to its own shared memory. A
+// fence for all memory, which older compilers need, takes several times as long as the barrier.
+SEGSORT_DEVICE void sync_cluster() {
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;" ::: "memory");
+#else
+  asm volatile("barrier.cluster.arrive;" ::: "memory");
+#endif
+  asm volatile("barrier.cluster.wait;" ::: "memory");
+}
 
 // The same place in the shared memory of one of its blocks, which must not have ended.
 template <class T>
@@ -161,7 +171,7 @@ SEGSORT_DEVICE T* in_block(int rank, T* pointer) {
 }
 #else
 SEGSORT_DEVICE int cluster_size() { return 1; }
-SEGSORT_DEVICE void sync_cluster() { __syncthreads(); }
+SEGSORT_DEVICE void sync_cluster() {}
 
 template <class T>
 SEGSORT_DEVICE T* in_block(int /*rank*/, T* pointer) {

@@ -348,6 +348,7 @@ bool check_arrays(const Spec& spec, const segsort_dispatch_args& args, Problem& 
     check_columns(spec, args);
     check_wanted(spec, args);
     check_sampling(spec, args);
+    problem.has_top_k = has_one_k(args);
     check_rows_of_top_p(spec, args, problem);
     check_strides(spec, args);
     check_masks(spec, args);

@@ -73,12 +73,17 @@ void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_d
     }
   };
   launch_phase(Phase::kPrepare, 0);
-  for (i64 batch = 0; batch < problem.batches_of_ranks; ++batch) {
-    params.quantiles.first_listed = static_cast<int>(batch * kMostSelected);
-    copy_wanted(spec, args, params.quantiles.first_listed, argument);
-    launch_phase(Phase::kListRanks, 0);
-  }
+  const auto list_ranks = [&] {
+    for (i64 batch = 0; batch < problem.batches_of_ranks; ++batch) {
+      params.quantiles.first_listed = static_cast<int>(batch * kMostSelected);
+      copy_wanted(spec, args, params.quantiles.first_listed, argument);
+      launch_phase(Phase::kListRanks, 0);
+    }
+  };
+  const bool sort_needs_ranks = route.traits.answer == Answer::kQuantiles;  // else it hides the host's time for them
+  if (sort_needs_ranks) list_ranks();
   for (int round = 0; round < route.traits.rounds; ++round) launch_phase(Phase::kSort, round);
+  if (!sort_needs_ranks) list_ranks();
   launch_phase(Phase::kAnswer, route.traits.rounds - 1);
 }
 

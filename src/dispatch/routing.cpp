@@ -27,7 +27,10 @@ class Router {
     if (problem_.batches_of_ranks > 0) add(kQuantilesPass);
 
     phase_ = Phase::kSort;
-    if (traits_.top_p != TopP::kNo) return add_top_p();
+    if (traits_.top_p != TopP::kNo) {
+      add(kNucleusPass);
+      return;
+    }
     route_.has_sorted_copy = traits_.answer != Answer::kNone && (!traits_.ranks_on_chip() || route_.has_long());
     const Holder sorted = route_.has_sorted_copy ? Holder::kSortedCopy : Holder::kCaller;
     target_ = route_.reorders() ? Holder::kRanking : sorted;
@@ -56,7 +59,8 @@ class Router {
   void add_bounds() {
     if (traits_.answer == Answer::kGroups) {
       route_.needs_scratch = true;
-      if (problem_.check != Check::kNone) add(kGroupsPass);
+      if (problem_.check != Check::kNone)
+        add(kGroupsPass).is_idle = problem_.check == Check::kFirst && tallies_groups(route_);
       return;
     }
     const bool is_needed = problem_.bounds.form != bounds::Form::kReadable || searches_overlaps(route_) ||
@@ -70,11 +74,6 @@ class Router {
     if (masks.packs || masks.starts_output || masks.pads_output) add(kMasksPass);
     if (problem_.items_with_gaps > 0 && traits_.answer == Answer::kNone) add(kGapsPass);
     if (masks.packs || finds_gaps(route_)) route_.needs_scratch = true;
-  }
-
-  void add_top_p() {
-    route_.needs_scratch = true;
-    add(kNucleusPass);
   }
 
   [[nodiscard]] bool has_pieces() const {
@@ -140,7 +139,7 @@ class Router {
 
     const Lengths lengths{longest_piece_, spares.longest};
     const bool is_small = problem_.items <= route_.policy.rank_runs.most_runs * longest_piece_;
-    if (is_small && traits_.may_rank_runs() && !filters) {
+    if (is_small && traits_.may_rank_runs() && !filters && !tallies_groups(route_)) {
       add(kRankRunsPass, lengths).is_idle = true;  // the kernel of the pieces does its work
       spares.has_first = true;
     } else if (traits_.refills()) {
@@ -152,6 +151,10 @@ class Router {
       spares.in_ring = ring_tiles(route_) * route_.policy.long_sort.capacity();
       long_sort.is_idle = scatters(route_);
       if (traits_.may_scatter()) add(kTallyPass, lengths).is_idle = !long_sort.is_idle;
+      for (Stage& stage : route_.stages()) {
+        const bool only_lists = stage.pass == &kClearPass || stage.pass == &kPlanPass;
+        if (only_lists && long_sort.is_idle && problem_.has_one_length()) stage.is_idle = true;
+      }
     }
   }
 
@@ -173,7 +176,7 @@ class Router {
     if (traits_.numbers_items() && route_.has_long()) add(kPlacePass, lengths);
     if (answer == Answer::kWeightedQuantiles) add(kCumulatePass);
     if (traits_.gives_quantiles()) add(kQuantilesPass);
-    if (answer == Answer::kGroups) add(kGroupsPass);
+    if (answer == Answer::kGroups) add(kGroupsPass).is_idle = problem_.check == Check::kNone && tallies_groups(route_);
     if (answer == Answer::kFound) add(kFoundPass);
     if (answer == Answer::kColumns) add(kGatherPass);
   }

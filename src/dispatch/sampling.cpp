@@ -68,6 +68,10 @@ void check_sampling(const Spec& spec, const segsort_dispatch_args& args) {
           "uniform, seed and log_probabilities must not be set: a handle with no values draws nothing");
 }
 
+bool has_one_k(const segsort_dispatch_args& args) {
+  return args.sampling != nullptr && static_cast<i64>(parameter_of(args.sampling->k, kTopK).value) > 0;
+}
+
 SamplingArguments sampling_of(const segsort_dispatch_args& args) {
   const segsort_sampling& given = args.sampling != nullptr ? *args.sampling : kDefaults;
   SamplingArguments sampling{

@@ -27,6 +27,9 @@ extern const std::array<ParameterField, kParameters> kParameterFields;
 // Refuses fields that do not go together, and numbers on the host that make no sense.
 void check_sampling(const Spec& spec, const segsort_dispatch_args& args);
 
+// Whether all rows have a k, from the host. The parameters must have been checked.
+bool has_one_k(const segsort_dispatch_args& args);
+
 SamplingArguments sampling_of(const segsort_dispatch_args& args);
 
 }  // namespace segsort

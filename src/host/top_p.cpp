@@ -21,7 +21,15 @@ class Finder {
     }
   }
 
-  Mark find(Goal goal) {
+  static bool agree(bool choice) { return choice; }
+
+  bool find(Goal goal, Mark& mark) {
+    mark = place_of(goal);
+    return true;
+  }
+
+ private:
+  Mark place_of(Goal goal) {
     Mark mark{goal.target};
     if (goal.by == Goal::kWord) {
       for (const u64 word : words_) mark = word <= goal.target ? after(mark, word, goal.target) : mark;
@@ -32,7 +40,6 @@ class Finder {
     return *std::ranges::lower_bound(marks_, std::min(goal.target, measure(marks_.back())), {}, measure);
   }
 
- private:
   [[nodiscard]] Mark after(const Mark& mark, u64 item, u64 word) const {
     return {word, mark.weight + weigh_(logit_in(item)), mark.count + 1};
   }
@@ -71,7 +78,7 @@ void top_p(const Spec& spec, const segsort_dispatch_args& args, Items& items, co
   Rule rule(settings, weigh, top, {}, spec.value.exists());
   if (has_items(top)) {
     Finder finder(logits, weigh);
-    for (Goal goal = rule.goal(); goal.by != Goal::kNothing; goal = rule.goal()) rule.accept(finder.find(goal));
+    rule.follow(finder);
   }
   const Outcome& outcome = rule.outcome();
 

@@ -38,7 +38,8 @@ Traits traits_of(const Spec& spec) {
           .rounds = rounds_for(spec.columns),
           .top_p = !spec.is(Algorithm::kTopP) ? TopP::kNo
                    : spec.writes_keys         ? TopP::kTrims
-                                              : TopP::kFinds};
+                                              : TopP::kFinds,
+          .has_positions = spec.index != SEGSORT_NO_INDEX};
 }
 
 Binary empty_binary(const Spec& spec, Arch arch) {

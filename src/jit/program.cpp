@@ -69,15 +69,15 @@ class Prelude {
 void add_traits(Prelude& prelude, const Traits& traits, Arch arch) {
   prelude.constant("kArch", arch);
   prelude.constant(
-      "kTraits",
-      fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
-                  ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
-                  ".by_position = {}, .has_offsets = {}, .offset_size = {}, .has_lengths = {}, .answer = "
-                  "Answer({}), .rounds = {}, .top_p = TopP({})}}",
-                  traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment, traits.scalar_size,
-                  traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable, traits.nullable, traits.top_k,
-                  traits.by_position, traits.has_offsets, traits.offset_size, traits.has_lengths,
-                  static_cast<int>(traits.answer), traits.rounds, static_cast<int>(traits.top_p)));
+      "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
+                             ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
+                             ".by_position = {}, .has_offsets = {}, .offset_size = {}, .has_lengths = {}, .answer = "
+                             "Answer({}), .rounds = {}, .top_p = TopP({}), .has_positions = {}}}",
+                             traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
+                             traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
+                             traits.nullable, traits.top_k, traits.by_position, traits.has_offsets, traits.offset_size,
+                             traits.has_lengths, static_cast<int>(traits.answer), traits.rounds,
+                             static_cast<int>(traits.top_p), traits.has_positions));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {

@@ -1,4 +1,5 @@
-// Checks group ids before their sort, if the host waits for that, and finds the groups' offsets after it.
+// Checks group ids before their sort, if the host waits for that, and finds the groups' offsets after it. The tally
+// does both by itself, and leaves only the search for the first faulty id.
 #include "passes/fault.h"
 #include "passes/passes.h"
 
@@ -10,6 +11,8 @@ using namespace groups;
 int threads(const Traits& traits, const Policy& policy) {
   return traits.answer == Answer::kGroups ? policy.answer.threads : 0;
 }
+
+void prepare(const Route& route, Params& params) { params.groups.offsets_of_row = route.problem.offsets_of_groups; }
 
 void carve_workspace(const Route& /*route*/, Arena& arena, Params& params) {
   params.groups.first_fault = arena.take<bounds::FaultCode>(1);
@@ -32,17 +35,27 @@ void check(const Route& route, Params& params, Launcher& launcher) {
 
 void launch(const Route& route, const Stage& stage, Params& params, Launcher& launcher) {
   if (stage.phase == Phase::kPrepare) return check(route, params, launcher);
+  if (tallies_groups(route)) {  // which has written nothing if it has found a fault
+    u32 has_faulty_ids = 0;
+    launcher.read(&has_faulty_ids, params.tally.has_faulty_ids, sizeof(has_faulty_ids));
+    if (has_faulty_ids != 0) check(route, params, launcher);
+    return;
+  }
   const int threads = route.policy.answer.threads;
   const i64 searches = route.problem.segments * (route.problem.k + 2);
   Tables& tables = params.groups;
   tables.step = Step::kFindOffsets;
   tables.searches_by_warps = searches * kWarpSize <= launcher.resident_blocks() * threads;
-  tables.offsets_of_row = route.problem.offsets_of_groups;
   launcher.launch(ceil_div<i64>(searches * (tables.searches_by_warps ? kWarpSize : 1), threads));
 }
 
 }  // namespace
 
-const Pass kGroupsPass{.name = "groups", .threads = threads, .carve_workspace = carve_workspace, .launch = launch};
+bool tallies_groups(const Route& route) {
+  return route.traits.answer == Answer::kGroups && route.has_long() && scatters(route);
+}
+
+const Pass kGroupsPass{
+    .name = "groups", .threads = threads, .prepare = prepare, .carve_workspace = carve_workspace, .launch = launch};
 
 }  // namespace segsort

@@ -1,15 +1,19 @@
 // Long segments whose keys have one or two bytes are sorted by counting those.
 #include <algorithm>
+#include <bit>
 
 #include "passes/passes.h"
+#include "segsort/segsort.h"
 
 namespace segsort {
 namespace {
 
 using namespace tally;
 
+static_assert(SEGSORT_MAX_FEW_GROUPS + 2 == kIdDigits);
+
 int threads(const Traits& traits, const Policy& policy) {
-  return traits.refills() ? kDigits : traits.may_scatter() ? policy.tally.tile.threads : 0;
+  return traits.refills() ? kByteDigits : traits.may_scatter() ? policy.tally.tile.threads : 0;
 }
 
 i64 most_tallies(const Route& route) {
@@ -22,23 +26,41 @@ i64 most_chunks(const Route& route) {
          most_tallies(route);
 }
 
-// A scatter's counts are workspace, but the planner zeroes those of bare bytes.
+// The planner zeroes the sums of bare bytes. Those of a scatter are workspace.
 void carve_lists(const Route& route, Arena& arena, Params& params) {
+  const int bits = std::bit_width(static_cast<u64>((route.problem.items - 1) / route.policy.tally.most_chunks));
   params.tally = {.counters = arena.take_counters<Counters>(),
                   .tallies = arena.take<Tally>(most_tallies(route)),
                   .tally_of_chunk = arena.take<u32>(most_chunks(route)),
-                  .counts = arena.take<u64>(route.traits.refills() ? most_tallies(route) * kDigits : 0),
-                  .middle = route.spares.has_first ? kSpare : kRing,
-                  .active = scatters(route)};
+                  .sums = arena.take<u64>(route.traits.refills() ? most_tallies(route) * kByteDigits : 0),
+                  .chunk_bits = std::max(bits, route.policy.chunks.shortest_bits),
+                  .active = scatters(route),
+                  .middle = route.spares.has_first ? kSpare : kRing};
 }
 
 void carve_workspace(const Route& route, Arena& arena, Params& params) {
-  if (!route.traits.refills())
-    params.tally.counts = arena.take<u64>(most_chunks(route) * route.traits.scalar_size * kDigits);
+  if (route.traits.refills()) return;
+  const int row = route.traits.answer == Answer::kGroups ? kIdDigits : kByteDigits;
+  params.tally.counts = arena.take<u32>(most_chunks(route) * row);
+  params.tally.sums = arena.take<u64>((most_chunks(route) / kChunksPerSum + most_tallies(route) + 1) * row);
+  params.tally.has_faulty_ids = arena.take<u32>(1);
 }
 
-void launch(const Route& route, const Stage& /*stage*/, Params& /*params*/, Launcher& launcher) {
-  launcher.launch(most_chunks(route));
+void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
+  Tables& tables = params.tally;
+  const bool checks_ids = route.traits.answer == Answer::kGroups && route.problem.check != Check::kNone;
+  if (!checks_ids) tables.has_faulty_ids = nullptr;
+  const i64 of_longest = ceil_div(route.spares.longest, i64{1} << tables.chunk_bits);
+  const auto take = [&](Step step) {
+    tables.step = step;
+    launcher.launch_in_waves(std::min(most_chunks(route), of_longest * route.problem.segments),
+                             route.policy.tally.waves);
+  };
+  for (tables.round = 0; tables.round < route.traits.tally_rounds(); ++tables.round) {
+    take(Step::kCount);
+    if (!route.traits.refills() && of_longest > kChunksPerSum) take(Step::kSum);
+    take(Step::kWrite);
+  }
 }
 
 }  // namespace
@@ -48,7 +70,7 @@ bool scatters(const Route& route) {
   const Problem& problem = route.problem;
   const TallyPolicy& policy = route.policy.tally;
   if (!route.traits.may_scatter() || problem.segments > policy.most_scattered_segments) return false;
-  if (route.traits.scalar_size == 1) return !problem.is_in_place;
+  if (route.traits.tally_rounds() == 1) return !problem.is_in_place;
   return (route.spares.has_first || route.spares.in_ring >= problem.items) &&
          (problem.items <= policy.few_items || problem.mean_length() > policy.long_mean);
 }

@@ -290,7 +290,7 @@ Spec sorting_of(Spec spec) {
       if (has_rounds) spec.algorithm = Algorithm::kSort;
       break;
     case Answer::kGroups:
-      spec.key = unsigned_type_for(spec.has(SEGSORT_BUILD_FEW_GROUPS) ? 8 : 32);
+      spec.key = unsigned_type_for(spec.has(SEGSORT_BUILD_FEW_GROUPS) ? 16 : 32);
       spec.writes_keys = true;
       break;
     case Answer::kFound:

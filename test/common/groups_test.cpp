@@ -1,8 +1,11 @@
 // SEGSORT_GROUP, dispatches in its order, and the further forms of answers, on the device and on the host. The Python
 // tests compare larger inputs with pandas and SciPy.
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "support/arrays.h"
+#include "support/trace.h"
 
 namespace test {
 namespace {
@@ -58,6 +61,51 @@ TEST_P(Groups, ComeTogetherInEachRow) {
   args.k = SEGSORT_MAX_FEW_GROUPS + 1;
   EXPECT_TRUE(
       fails_with(arrays.dispatch(kFewGroups, args), SEGSORT_ERROR_UNSUPPORTED, "the limit for SEGSORT_BUILD_FEW"));
+}
+
+// The longer rows have so many chunks that their counts are summed in batches.
+TEST_P(Groups, OfLongRowsAreCounted) {
+  for (const auto& [length, groups] : {std::pair{20'000, 5}, {270'000, int{SEGSORT_MAX_FEW_GROUPS}}}) {
+    Random random(length);
+    std::vector<std::int64_t> ids(2 * static_cast<std::size_t>(length));
+    for (std::int64_t& id : ids) id = static_cast<std::int64_t>(random() % (groups + 1)) - 1;
+    segsort_dispatch_args args{.num_items = std::ssize(ids),
+                               .keys_in = arrays.add(ids),
+                               .values_out = arrays.add(Ints(ids.size())),
+                               .num_segments = 2,
+                               .segment_length = length,
+                               .k = groups,
+                               .flags = SEGSORT_CHECK_FIRST,
+                               .offsets_out = arrays.add(Ints(2 * static_cast<std::size_t>(groups + 1)))};
+    const Trace trace;
+    check(arrays.dispatch(kFewGroups, args));
+    EXPECT_TRUE(GetParam() || trace.took({Path::kTallyScatter}));
+
+    Ints order(ids.size());
+    Ints offsets;
+    for (const int first : {0, length}) {
+      const auto row = std::span(order).subspan(first, length);
+      const auto group_of = [&](int position) { return static_cast<std::uint64_t>(ids[first + position]); };
+      std::iota(row.begin(), row.end(), 0);
+      std::ranges::stable_sort(row, {}, group_of);
+      for (int group = 0; group <= groups; ++group)
+        offsets.push_back(
+            static_cast<int>(std::ranges::lower_bound(row, std::uint64_t(group), {}, group_of) - row.begin()));
+    }
+    EXPECT_EQ(arrays.elements<int>(args.values_out), order);
+    EXPECT_EQ(arrays.elements<int>(args.offsets_out), offsets);
+
+    ids[length + 9000] = groups;
+    args.keys_in = arrays.add(ids);
+    args.values_out = arrays.add(Ints(ids.size(), -7));
+    EXPECT_TRUE(fails_with(arrays.dispatch(kFewGroups, args), SEGSORT_ERROR_BAD_SEGMENTS,
+                           "at item " + std::to_string(length + 9000)));
+    EXPECT_EQ(arrays.elements<int>(args.values_out), Ints(ids.size(), -7));
+    args.flags = 0;
+    args.faults = arrays.add<std::uint32_t>({0});
+    check(arrays.dispatch(kFewGroups, args));
+    EXPECT_EQ(arrays.elements<int>(args.faults), Ints{SEGSORT_FAULT_ID_OUT_OF_RANGE});
+  }
 }
 
 TEST_P(Groups, HaveRanksAtTheirItemsPlaces) {

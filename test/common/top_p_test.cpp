@@ -221,10 +221,10 @@ TEST_F(TopP, LongRowsAreShared) {
 
 // Most of the weight is in the peak's own group, and so not in the maxima. The rest is in a far tail.
 TEST_F(TopP, AFloorThatIsTooHighCostsOnlyTime) {
-  Floats logits(15'000, -9);
-  std::fill_n(logits.begin(), 3, 0);
+  Floats logits(15'000, -12);
+  std::fill_n(logits.begin(), 2, 0);
   const Trace trace;
-  expect_as_in_doubles({{logits, 0.8F}}, false);
+  expect_as_in_doubles({{logits, 0.98F}}, false);
   EXPECT_TRUE(trace.took({Path::kNucleusFloorTooHigh}));
 }
 

@@ -46,7 +46,7 @@ class Sorter:
         weighted: Whether quantile or median takes weights.
         return_index: As in `unique`.
         return_inverse: Likewise.
-        num_groups: Of group, which has other kernels for up to 254 than for more.
+        num_groups: Of group, which has other kernels for up to 1022 than for more.
         descending: By default only for topk, which then gives the largest.
         nans: By default, as in the function.
         nulls: Where they go. With none, calls take no mask.

@@ -55,8 +55,7 @@ struct Kernel {
                                                  : first_true<i64>(0, length, is_there);
       if (exists && group < tables.offsets_of_row && (!tables.searches_by_warps || lane_index() == 0))
         simt::global(static_cast<Offset*>(args.answer.offsets))[row * tables.offsets_of_row + group] = Offset(start);
-      const bool has_fault = group == searches - 1 && start < length;
-      report_faults(args, has_fault ? kFaultIdOutOfRange : 0, row, "a row has a group id of num_groups or more");
+      report_faulty_ids(args, group == searches - 1 && start < length, row);
     });
   }
 };

@@ -36,6 +36,7 @@ class Handover {
   // depend on it, would be held up.
   SEGSORT_DEVICE void start(const Plan& plan) {
     if (plan.table.strips > 0) tasks_[turn_].map.make(plan.table, plan.slots);
+    report_finished();
     swap(plan.report);
     if (plan.is_slow) finish_running();
   }
@@ -51,6 +52,7 @@ class Handover {
   // Other blocks may be waiting for this one's running task, so that is reported before any long wait.
   SEGSORT_DEVICE void await(const u64& counter, u64 due) {
     for (int looks = 1; simt::ballot(simt::load_acquire(simt::global(&counter)) != due) != 0; ++looks) {
+      report_finished();
       if (looks >= kPolicy.looks && running_.amount > 0) finish_running();
       simt::pause();
     }

@@ -128,7 +128,7 @@ struct Kernel {
     const TileIo<Job, Tile, Layout> io{tile, layout, source, sink};
     const auto work_out_again = [&] {  // so that these take no registers during the sort
       tile = tile_of(storage, warps());
-      layout = {task.strips()};
+      layout = {task.strips(tile.team)};
       layout.begin = 0;
     };
     work_out_again();
@@ -139,7 +139,7 @@ struct Kernel {
   }
 
   static SEGSORT_DEVICE void copy(const Job& job, const Team& team, const Task<kPolicy>& task) {
-    const Streamed<Strips<kPolicy>, Reuse::kNone> layout{task.strips()};
+    const Streamed<Strips<kPolicy>, Reuse::kNone> layout{task.strips(team)};
     const auto source = job.source(simt::uniform(int(task.from)) == kRing ? kRing : kSpare);
     const auto sink = job.sink(simt::uniform(int(task.to)) == kOutput ? kOutput : kSecondSpare);
     for_each_mover(source, sink, [&](const auto& mover) { mover.copy(team, layout); });

@@ -34,44 +34,58 @@ class PiecePlanner {
     fetch(&storage_.range, &range, sizeof(Range) - sizeof(range.tiles_written) - sizeof(range.items_read));
   }
 
+  // A tile ends too soon to hide all the planning of a piece. So some is done before it starts, if that needs no wait.
+  SEGSORT_DEVICE void read_ahead() {
+    if (!is_unread_) return;
+    const u64 written = simt::load_acquire(simt::global(&global_range_->tiles_written));
+    wait_for_fetches();
+    if (simt::ballot(written != range_.chunks) == 0) read_chunk(false);
+  }
+
   SEGSORT_DEVICE void plan_next(Plan& plan, u32 ring_tiles) {
-    if (is_unread_) read_chunk();
+    if (is_unread_) read_chunk(true);
     if (begin_ == end_) return;
     plan.table = {.starts = simt::global(round_.tables().ring_starts),
                   .tile_stride = kPolicy.bucket_room(),
                   .first_tile = int(range_.first_chunk % ring_tiles),
                   .tiles = int(ring_tiles),
                   .strips = int(range_.chunks)};
-    const int first = bucket_at(begin_);
-    int end = end_of_unwanted(first);
+    int end = end_of_unwanted(first_);
     if (end == begin_) {
-      const int limit = lesser(end_, begin_ + kCapacity);
-      const int last = is_too_long(first) ? first + 1 : bucket_at(limit);
-      end = lesser(limit, start_of(last));
-      is_too_long(first) ? plan_copy(plan, first, end) : plan_piece(plan, first, last);
+      end = lesser(limit(), start_of(last_));
+      is_too_long(first_) ? plan_copy(plan, first_, end) : plan_piece(plan, first_, last_);
     }
     plan.report = {&global_range_->items_read, u32(end - begin_)};
     if (!plan.exists) {
       simt::trace(Path::kLongSortUnwanted);
       if (lane_index() == 0) simt::atomic_add(simt::global(plan.report.counter), u64{plan.report.amount});
     }
-    begin_ = end;
+    begin_at(end);
   }
 
  private:
   // Where few pieces are wanted, one chunk stands for several.
-  SEGSORT_DEVICE void read_chunk() {
+  SEGSORT_DEVICE void read_chunk(bool must_wait) {
     constexpr int kChunks = Job::Window::kMaySkip ? kPolicy.sparse_chunks : 1;
     is_unread_ = false;
     wait_for_fetches();
     const int index = int(chunk_ - range_.first_chunk);
     if (index % kChunks != 0) return;
-    handover_.await(global_range_->tiles_written, range_.chunks);
+    if (must_wait) handover_.await(global_range_->tiles_written, range_.chunks);
     fetch(storage_.starts, simt::global(round_.tables().totals) + range_.first_start, 4 * int(range_.buckets + 1));
     wait_for_fetches();
-    begin_ = edge_from(index * int(range_.step));
     end_ = edge_from((index + kChunks) * int(range_.step));
+    begin_at(edge_from(index * int(range_.step)));
   }
+
+  SEGSORT_DEVICE void begin_at(int place) {
+    begin_ = place;
+    if (begin_ == end_) return;
+    first_ = bucket_at(begin_);
+    last_ = is_too_long(first_) ? first_ + 1 : bucket_at(limit());
+  }
+
+  SEGSORT_DEVICE int limit() const { return lesser(end_, begin_ + kCapacity); }
 
   // Where the chunk that nominally begins at this place does.
   SEGSORT_DEVICE int edge_from(int place) const {
@@ -172,6 +186,10 @@ class PiecePlanner {
   // The places of the range that are left to plan.
   int begin_ = 0;
   int end_ = 0;
+
+  // The buckets of the next task, from the first to before the last.
+  int first_ = 0;
+  int last_ = 0;
 };
 
 }  // namespace segsort::long_sort

@@ -30,7 +30,7 @@ class Scout {
     for (bool has_ended = false; !has_ended;) {
       const bool takes_ticket = !pieces.has_work() && lane_index() == 0;
       const u64 taken = takes_ticket ? simt::atomic_add(&round.taken().tickets, u64{1}) : 0;
-      handover.report_finished();  // while the ticket is on its way
+      if (!pieces.has_work()) handover.report_finished();  // while the ticket is on its way
       Plan plan{};
       if (pieces.has_work()) {
         pieces.plan_next(plan, ring.tiles);
@@ -63,6 +63,7 @@ class Scout {
     if (of_tile != kNone)
       tiles.plan_fine(plan, number, number % ring.tiles, round.range(of_tile),
                       evicted != kNone ? &round.range(evicted) : nullptr);
+    if (plan.table.strips == 0) pieces.read_ahead();
   }
 };
 

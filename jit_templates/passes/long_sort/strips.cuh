@@ -30,14 +30,15 @@ class StripMap {
  public:
   SEGSORT_DEVICE int source_of(int slot) const { return shift_of(groups_[group_of(slot)], slot) + slot; }
 
-  // Calls visit(slot, its source less its step) for this thread's stripe.
-  template <class Visit>
-  SEGSORT_DEVICE void for_each_slot_of(const Team& team, Visit visit) const {
+  // For this thread's stripe: each slot's source, less its step.
+  SEGSORT_DEVICE Stripe<int, kItems> sources_of(const Team& team) const {
+    Stripe<int, kItems> sources;
     Row<Group, 2> two;
     for_each_slot<kItems>(team, [&](Slot slot) {
       if (slot.item % 2 == 0) two = Row<Group, 2>::load(groups_ + team.warp * (kItems + 1) + slot.item);
-      visit(slot, shift_of(two[slot.item % 2], slot.first) + slot.first);
+      sources[slot.item] = shift_of(two[slot.item % 2], slot.first) + slot.first;
     });
+    return sources;
   }
 
   // For a warp: maps so many slots.
@@ -125,7 +126,13 @@ class StripMap {
 // The layout (io/layout.cuh) of strips, whose sources count from `begin`.
 template <Policy kPolicy>
 struct Strips : Span<kPolicy.tile.items_per_thread> {
+  static constexpr int kItems = kPolicy.tile.items_per_thread;
+
   const StripMap<kPolicy>* map;
+
+  // Looked up once for keys and values, and before their reads. A copy to shared memory that follows a read of it
+  // takes four instructions.
+  Stripe<int, kItems> sources;
 
   SEGSORT_DEVICE i64 some_index(int first, int step) const {
     return this->begin + map->source_of(lesser(first + step, this->length - 1));
@@ -139,8 +146,8 @@ struct Strips : Span<kPolicy.tile.items_per_thread> {
   template <class T, class Visit>
   SEGSORT_DEVICE void for_each_source(const Team& team, T* array, Visit visit) const {
     T* const first = simt::global(array + this->begin);
-    map->for_each_slot_of(team,
-                          [&](Slot slot, int source) { visit(slot, simt::global(first + source) + slot.step()); });
+    for_each_slot<kItems>(team,
+                          [&](Slot slot) { visit(slot, simt::global(first + sources[slot.item]) + slot.step()); });
   }
 };
 

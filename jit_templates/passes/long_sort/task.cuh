@@ -47,7 +47,7 @@ struct Task : Work {
             simt::uniform(length),
             {0, uniform(target), simt::uniform(kept)}};
   }
-  SEGSORT_DEVICE Strips<kPolicy> strips() const { return {span(), &map}; }
+  SEGSORT_DEVICE Strips<kPolicy> strips(const Team& team) const { return {span(), &map, map.sources_of(team)}; }
 
  private:
   static SEGSORT_DEVICE i64 uniform(i64 value) {

@@ -70,7 +70,8 @@ class TileOrder {
       return use(&key);
     } else {
       const int slot = slot_of(item);
-      const i64 index = task_.has_strips ? task_.strips().some_index(slot, 0) : task_.span().some_index(slot, 0);
+      const i64 index =
+          task_.has_strips ? task_.strips(tile_.team).some_index(slot, 0) : task_.span().some_index(slot, 0);
       return source().keys().with_item(index, use);
     }
   }
@@ -109,7 +110,7 @@ class TileOrder {
       use(TileIo<Job, Tile, Streamed<Layout, Reuse::kLikely>>{tile_, {layout}, from, sink});
     };
     if (kReads && simt::uniform(task_.has_strips ? 1 : 0) != 0)
-      return through(task_.strips(), round_.job.source(kSpare));
+      return through(task_.strips(tile_.team), round_.job.source(kSpare));
     through(task_.span(), source());
   }
 

@@ -24,6 +24,7 @@ struct TilePlanner {
     work.target = i64{place} * kCapacity;
     work.starts = {simt::global(tables.ring_starts) + place * kPolicy.bucket_room(), 1,
                    simt::global(tables.totals) + range.first_start};
+    if (!work.has_strips) prefetch(work);
     if (evicted != nullptr) {
       simt::trace(Path::kLongSortRingWraps);
       handover.await(evicted->items_read, due);

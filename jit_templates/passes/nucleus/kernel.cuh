@@ -5,6 +5,7 @@
 #include "passes/nucleus/search.cuh"
 #include "passes/nucleus/survey.cuh"
 #include "passes/nucleus/trim.cuh"
+#include "passes/nucleus/worker.cuh"
 
 namespace segsort::nucleus {
 
@@ -13,67 +14,70 @@ struct Kernel {
   using Crew = CrewOf<Job>;
   static constexpr int kThreads = Job::kPolicy.sampling.threads;
   static constexpr int kResidentThreads = Job::kPolicy.sampling.resident_threads;
+  static constexpr int kLeader = Crew::kWarps - 1;
 
   struct Storage {
-    Findings<Job> findings;
-    Search<Job> search;
+    Board<Job> board;
     Settings settings;
     Summary summaries[Crew::kWarps];
-    typename Scan<Job>::Storage scan;
+    Trim trim;
     Team::Storage<kThreads> team;
   };
 
-  static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+  static SEGSORT_DEVICE void run(const Job& job, Storage& any_storage) {
+    Storage& storage = *simt::shared(&any_storage);
     Batches::of_warp<kThreads>(kWarpSize).report(job);
     if (Crew::blocks() > 1) simt::trace(Path::kNucleusShared);
-    const Team team = Team::of_block(&storage.team);
+    Board<Job>& board = storage.board;
+    if (simt::warp_index() != kLeader) Tally<Job>(board.tally).clear();
+    if (simt::thread_index() == 0) board.seen[kLeader] = {};
 #pragma unroll 1
     for (i64 index = Crew::index(); index < job.args().segments.count; index += Crew::count()) {
       Segment segment = read_segment(job, index);
       segment.index = index;
       const Logits<Job> logits(job, segment);
-      const Settings settings = settings_of(job, segment);
-      if (team.thread() == 0) storage.settings = settings;
-      const Summary summary = survey(logits, settings.scale, settings.needs_total());
-      if (team.lane == 0) storage.summaries[team.warp] = summary;
-      Crew::sync();
-      search(team, logits, storage);
+      if (simt::warp_index() == kLeader) {
+        const Settings settings = settings_of(job, segment);
+        if (lane_index() == 0) storage.settings = settings;
+      }
+      sync_block<kThreads>();
+      const Summary summary = survey(logits, board.scan.maxima, storage.settings.scale, storage.settings.needs_total());
+      if (lane_index() == 0) storage.summaries[simt::thread_index() / kWarpSize] = summary;
       Crew::sync();
 
-      const Rule& rule = storage.search.rule;
-      if (Crew::thread() == 0) write(job, segment, rule.outcome(), rule.weigher());
+      if (simt::warp_index() == kLeader) {
+        lead(job, segment, storage);
+      } else {
+        Worker<Job>(Team::of_warps(0, kLeader, storage.team), logits, board).run();
+      }
       if constexpr (Job::kTraits.top_p == TopP::kTrims)
-        Trimmer<Job>::run(job, segment, Trim::of(rule.outcome().kept, rule.weigher()));
+        Trimmer<Job>::run(job, segment, board.scan.maxima, storage.trim);
+      Crew::sync();
     }
   }
 
  private:
-  static SEGSORT_DEVICE void search(const Team& team, const Logits<Job>& logits, Storage& storage) {
-    if (team.warp == 0) {
-      const Rule rule = rule_for(logits.keys.length(), storage);
-      if (team.lane == 0) storage.search = {rule, int(logits.keys.length())};
-    }
-    const Scan<Job> scan(logits, storage.scan);
-#pragma unroll 1
-    while (true) {
-      if (simt::thread_index() == 0) storage.search.advance(storage.findings);
-      team.sync();
-      const int kind = simt::surely_uniform(storage.search.task.kind);
-      if (kind == TaskOf<Job>::kFinish) return;
-      Worker<Job>(team, scan, storage.search.task, storage.search.rule.weigher(), storage.findings).run(kind);
-    }
-  }
-
-  static SEGSORT_DEVICE Rule rule_for(i64 length, Storage& storage) {
+  static SEGSORT_DEVICE void lead(const Job& job, const Segment& segment, Storage& storage) {
+    Board<Job>& board = storage.board;
     const float scale = storage.settings.scale;
-    const auto join = [&](Summary a, Summary b) { return joined(a, b, scale); };
-    const Summary row = joined(Crew::share_of_posts(storage.summaries, Summary::of_none(), join), scale);
+    Row<Summary, Crew::kTurns> parts;
+    Crew::visit_posts(storage.summaries, [&](int turn, const Summary& part) { parts[turn] = part; });
+    const Summary row = joined(parts, scale);
+    const Weigher weigher = Weigher::of_row(scale, segment.length, row.top);
+    if (lane_index() == 0) board.weigher = weigher;
+    simt::sync_warp();
+
     const bool is_summed = !Weigher::is_far(Weigher::octave_of(row.top, scale));
-    return {storage.settings,
-            Weigher::of_row(scale, length, row.top),
-            row.top,
-            {is_summed ? row.weight : 0, u64(length)},
-            Job::Source::kHasValues};
+    Rule rule(storage.settings, board.weigher, row.top, {is_summed ? row.weight : 0, u64(segment.length)},
+              Job::Source::kHasValues);
+    const Team leader = Team::of_warps(kLeader, 1, storage.team);
+    Search<Job>(leader, rule, int(segment.length), row.digits, board).run();
+    if (lane_index() == 0) {
+      board.kind = Kind::kFinish;
+      if constexpr (Job::kTraits.top_p == TopP::kTrims) storage.trim = Trim::of(rule.outcome().kept, board.weigher);
+    }
+    Crew::meet_in_block(leader);
+    if (Crew::rank() == 0 && lane_index() == 0) write(job, segment, rule.outcome(), board.weigher);
   }
 
   static SEGSORT_DEVICE void write(const Job& job, const Segment& segment, const Outcome& outcome,

@@ -1,4 +1,5 @@
-// A segment as top-p reads it: floats, where a null is -inf.
+// A segment as top-p reads it: floats, where a null is -inf. The blocks of a crew take stretches of it in turn, since
+// likely tokens crowd at the start of a vocabulary. Each numbers its own packets and groups through, from 0.
 #pragma once
 
 #include "block/crew.cuh"
@@ -14,30 +15,43 @@ template <class Job>
 using CrewOf = Crew<Job::kPolicy.sampling.threads, Job::kPolicy.chip.largest_cluster()>;
 
 template <class Job>
+using ReaderOf = typename CrewOf<Job>::template Reader<Job::kPolicy.sampling.workers()>;
+
+template <class Job>
 class Logits {
   using Encoding = typename Job::Order::Encoding;
+  using Crew = CrewOf<Job>;
+  static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
 
  public:
   using Keys = SegmentKeys<Job>;
   using Packet = typename Keys::Packet;
   using Bits = Unsigned<sizeof(typename Job::Key)>;
   static constexpr int kItems = Keys::kItems;
-  static constexpr int kGroupBits = Job::kPolicy.sampling.group_bits - Keys::kItemBits;
-  static constexpr int kGroup = 1 << kGroupBits;  // packets
-  static constexpr int kStep = Keys::kInFlight * kWarpSize;
+  static constexpr int kMostGroups = 1 << kPolicy.maxima_bits;
+  using Maxima = typename Keys::Key[kMostGroups];  // of a block's groups
 
   const Keys keys;
+  const int packets = int(keys.packets());
+  const int group_bits = greater(kPolicy.least_group_bits - Keys::kItemBits,
+                                 bit_width(greater(packets - 1, 0) >> (kPolicy.maxima_bits + Crew::block_bits())));
 
-  // Segments follow each other, so their groups' maxima can too.
-  SEGSORT_DEVICE Logits(const Job& job, const Segment& segment)
-      : keys(job, segment),
-        maxima_(static_cast<typename Keys::Key*>(job.params.nucleus.maxima) +
-                (segment.begin >> Job::kPolicy.sampling.group_bits) + segment.index) {}
+  SEGSORT_DEVICE Logits(const Job& job, const Segment& segment) : keys(job, segment) {}
 
-  SEGSORT_DEVICE int packets() const { return int(keys.packets()); }
-  SEGSORT_DEVICE int groups() const { return ceil_div(packets(), kGroup); }
+  // A stretch is what a warp surveys on end. Both it and a group are a power of two of packets.
+  SEGSORT_DEVICE int stretch() const { return greater(Keys::kInFlight * kWarpSize, 1 << group_bits); }
+
+  // Of the row, for a block's own number.
+  SEGSORT_DEVICE int packet_of(int own, int rank = Crew::rank()) const {
+    return own + (own & -stretch()) * (Crew::blocks() - 1) + rank * stretch();
+  }
   SEGSORT_DEVICE u32 position_of(int packet) const { return keys.head() + packet * kItems; }
-  SEGSORT_DEVICE auto* maximum_of(int group) const { return simt::global(maxima_ + group); }
+
+  SEGSORT_DEVICE int own_packets(int rank = Crew::rank()) const {
+    const int in_whole_turns = packets >> Crew::block_bits() & -stretch();
+    return in_whole_turns + clamp(packets - packet_of(in_whole_turns, rank), 0, stretch());
+  }
+  SEGSORT_DEVICE int own_groups(int rank = Crew::rank()) const { return -(-own_packets(rank) >> group_bits); }
 
   static SEGSORT_DEVICE float of(typename Keys::Key key) {
     if (key > Encoding::kGreatest) return minus_infinity();
@@ -50,22 +64,11 @@ class Logits {
   }
 
   // The items before the first packet and after the last, one for each of the crew's first threads.
-  SEGSORT_DEVICE bool has_loose() const { return CrewOf<Job>::thread() < keys.head() + keys.tail(); }
+  SEGSORT_DEVICE bool has_loose() const { return Crew::thread() < keys.head() + keys.tail(); }
   SEGSORT_DEVICE u32 loose_position() const {
-    return (lane_index() < keys.head() ? 0 : packets() * kItems) + lane_index();
+    return (lane_index() < keys.head() ? 0 : packets * kItems) + lane_index();
   }
   SEGSORT_DEVICE float loose() const { return of(keys[loose_position()]); }
-
-  // This warp's equal share, in whole steps.
-  SEGSORT_DEVICE Stretch own_stretch() const {
-    using Crew = CrewOf<Job>;
-    const int size = (((packets() - 1) >> lowest_bit(Crew::blocks() * Crew::kWarps * kStep)) + 1) * kStep;
-    const int first = (Crew::rank() * Crew::kWarps + simt::warp_index()) * size;
-    return {first, clamp(packets() - first, 0, size), kGroupBits};
-  }
-
- private:
-  typename Keys::Key* maxima_;
 };
 
 // For a whole warp, whose lanes read a parameter each.

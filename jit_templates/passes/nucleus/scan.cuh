@@ -1,4 +1,4 @@
-// A crew reads a row's items down to some logit, and skips the groups that have none.
+// A block's workers read the groups of a row that reach some span, and skip the others.
 #pragma once
 
 #include "passes/nucleus/logits.cuh"
@@ -8,43 +8,66 @@ namespace segsort::nucleus {
 template <class Job>
 class Scan {
   static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
-  using Crew = CrewOf<Job>;
-  static constexpr int kRounds = kPolicy.maxima_in_flight;
-  static constexpr int kGroup = Logits<Job>::kGroup;
+  static constexpr int kWorkers = kPolicy.workers();
 
  public:
   static constexpr int kItems = Logits<Job>::kItems;
   using Floats = Row<float, kItems>;
 
   struct Storage {
-    u16 queues[Crew::kWarps][kRounds * kWarpSize];
+    typename Logits<Job>::Maxima maxima;
+    u16 queue[Logits<Job>::kMostGroups];  // by their numbers in the row
+    u32 queued;                           // 0 at the start of a task
   };
 
-  SEGSORT_DEVICE Scan(const Logits<Job>& logits, Storage& storage) : logits_(logits), storage_(storage) {}
+  SEGSORT_DEVICE Scan(const Team& workers, const Logits<Job>& logits, Storage& storage)
+      : workers_(workers), logits_(logits), storage_(storage) {}
 
-  // Calls visit(logit) for the groups' maxima, and with -inf where there is none.
+  // Calls visit(the greatest logit, the position of its end) for the groups of all blocks.
   SEGSORT_DEVICE void for_each_maximum(auto visit) const {
-    for_each_batch([&](int /*first*/, const auto& maxima) {
+    constexpr int kInFlight = kPolicy.maxima_in_flight;
+    const ReaderOf<Job> reader;
+    const auto* maxima = reader.there(+storage_.maxima);
+    const int groups = logits_.own_groups(reader.block);
+#pragma unroll 1
+    for (int first = reader.index; first < groups; first += kInFlight * reader.readers) {
+      typename Logits<Job>::Keys::Key keys[kInFlight];
 #pragma unroll
-      for (const float maximum : maxima.at) visit(maximum);
-    });
+      for (int i = 0; i < kInFlight; ++i) keys[i] = maxima[lesser(first + i * reader.readers, groups - 1)];
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        const int group = first + i * reader.readers;
+        const int end = logits_.packet_of(group << logits_.group_bits, reader.block) + (1 << logits_.group_bits);
+        visit(group < groups ? logits_.of(keys[i]) : minus_infinity(),
+              logits_.position_of(lesser(end, logits_.packets)));
+      }
+    }
   }
 
-  // Calls visit(a packet's logits, its first position) for all items from `least` up, and for some others.
-  SEGSORT_DEVICE void for_each_packet(float least, auto visit) const {
-    u16* queue = storage_.queues[simt::warp_index()];
-    for_each_batch([&](int first, const auto& maxima) {
-      int count = 0;
+  // Calls visit(a packet's logits, its first position) for this block's items up to the span's end, and some others.
+  SEGSORT_DEVICE void for_each_packet(const auto& span, auto visit) const {
+    constexpr int kInFlight = kPolicy.packets_in_flight;
+    const int bits = logits_.group_bits;
+    const int count = queue_groups(span) << bits;
+#pragma unroll 1
+    for (int first = workers_.thread(); first < count; first += kInFlight * kWorkers) {
+      typename Logits<Job>::Packet packets[kInFlight];
+      int numbers[kInFlight];
 #pragma unroll
-      for (int round = 0; round < kRounds; ++round) {
-        const u32 wanted = simt::ballot(maxima[round] >= least);
-        if (maxima[round] >= least) queue[count + count_before(wanted, lane_index())] = u16(offset_of(round));
-        count += simt::popcount(wanted);
+      for (int i = 0; i < kInFlight; ++i) {
+        const int place = lesser(first + i * kWorkers, count - 1);
+        numbers[i] = (storage_.queue[place >> bits] << bits) + (place & ((1 << bits) - 1));
+        packets[i] = logits_.keys.load(lesser(numbers[i], logits_.packets - 1));
       }
-      simt::sync_warp();
-      read_groups(first, queue, count, visit);
-      simt::sync_warp();
-    });
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        if (i > 0 && first + i * kWorkers >= count) break;
+        Floats logits;
+#pragma unroll
+        for (int item = 0; item < kItems; ++item) logits[item] = logits_.in(packets[i], item);
+        if (numbers[i] < logits_.packets) visit(logits, logits_.position_of(numbers[i]));
+      }
+    }
     if (logits_.has_loose()) {
       Floats alone;
 #pragma unroll
@@ -53,74 +76,35 @@ class Scan {
     }
   }
 
-  // Calls visit(logit, position) for those of a packet's items that pass a quick test, as few do.
-  static SEGSORT_DEVICE void for_each_that(auto passes, const Floats& logits, u32 position, auto visit) {
-    u32 left = 0;
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) left |= passes(logits[i]) ? 1U << i : 0;
+  // Calls visit(item, logit, word) for the few of a packet's items that have a bit.
+  static SEGSORT_DEVICE void for_each_of(u32 left, const Floats& logits, u32 position, auto visit) {
 #pragma unroll 1
-    for (; left != 0; left &= left - 1) {
-      const int item = lowest_bit(left);
+    while (left != 0) {
+      const int item = bit_width(left) - 1;
+      left ^= 1U << item;
       float logit = logits[0];
 #pragma unroll
       for (int i = 1; i < kItems; ++i) logit = item == i ? logits[i] : logit;
-      visit(logit, position + item);
+      visit(item, logit, word_of(logit, position + item));
     }
   }
 
  private:
-  // Likely tokens crowd at the start of a vocabulary, so each warp has some of every part of a batch.
-  static SEGSORT_DEVICE int offset_of(int round) { return round * Crew::threads() + Crew::thread(); }
-
-  SEGSORT_DEVICE void for_each_batch(auto visit) const {
+  // Returns their number. It ends with a barrier.
+  SEGSORT_DEVICE int queue_groups(const auto& span) const {
+    const int groups = logits_.own_groups();
 #pragma unroll 1
-    for (int first = 0; first < logits_.groups(); first += kRounds * Crew::threads()) {
-      using Key = typename Logits<Job>::Keys::Key;
-      Row<Key, kRounds> keys;
-#pragma unroll
-      for (int round = 0; round < kRounds; ++round) {
-        const int group = first + offset_of(round);
-        keys[round] = simt::load_if(group < logits_.groups(), logits_.maximum_of(group), Key{0});
-      }
-      Row<float, kRounds> maxima;
-#pragma unroll
-      for (int round = 0; round < kRounds; ++round)
-        maxima[round] = first + offset_of(round) < logits_.groups() ? logits_.of(keys[round]) : minus_infinity();
-      visit(first, maxima);
+    for (int group = workers_.thread(); group < groups; group += kWorkers) {
+      const int packet = logits_.packet_of(group << logits_.group_bits);
+      const float greatest = logits_.of(storage_.maxima[group]);
+      if (span.reaches(greatest, logits_.position_of(packet)))
+        storage_.queue[simt::atomic_add(&storage_.queued, 1U)] = u16(packet >> logits_.group_bits);
     }
+    workers_.sync();
+    return int(storage_.queued);
   }
 
-  // Neighbouring lanes share a group. The packets move up to be visited, so that the visit is compiled once.
-  SEGSORT_DEVICE void read_groups(int first, const u16* queue, int count, auto& visit) const {
-    constexpr int kAtOnce = kWarpSize / kGroup;
-    constexpr int kInFlight = kPolicy.packets_in_flight;
-#pragma unroll 1
-    for (int done = 0; done < count; done += kAtOnce * kInFlight) {
-      typename Logits<Job>::Packet packets[kInFlight];
-      int numbers[kInFlight];
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        const int place = done + i * kAtOnce + lane_index() / kGroup;
-        const int number = (first + queue[lesser(place, count - 1)]) * kGroup + lane_index() % kGroup;
-        packets[i] = logits_.keys.load(lesser(number, logits_.packets() - 1));
-        numbers[i] = place < count ? number : logits_.packets();
-      }
-#pragma unroll 1
-      while (numbers[0] < logits_.packets()) {
-        Floats logits;
-#pragma unroll
-        for (int item = 0; item < kItems; ++item) logits[item] = logits_.in(packets[0], item);
-        visit(logits, logits_.position_of(numbers[0]));
-#pragma unroll
-        for (int i = 1; i < kInFlight; ++i) {
-          packets[i - 1] = packets[i];
-          numbers[i - 1] = numbers[i];
-        }
-        numbers[kInFlight - 1] = logits_.packets();
-      }
-    }
-  }
-
+  const Team& workers_;
   const Logits<Job>& logits_;
   Storage& storage_;
 };

@@ -1,5 +1,5 @@
-// One thread follows the rule of top-p, and sets the tasks that list the items around each of its goals. Later goals
-// mostly lie among those. Every block of a crew has the same findings, and so sets the same tasks.
+// The last warp of a block leads. It follows the rule of top-p, and has the workers list the items around each of its
+// goals. Later goals mostly lie among those. Every block of a crew has the same findings, and so sets the same tasks.
 //
 // A tally of the groups' maxima gives a floor that the goal is likely above. In a row with a peak, few items are above
 // it, and they are listed. Else a tally of the items tells which bin the goal is in, and which the draw will be in.
@@ -7,179 +7,217 @@
 #pragma once
 
 #include "passes/nucleus/run.cuh"
-#include "passes/nucleus/worker.cuh"
+#include "passes/nucleus/task.cuh"
 
 namespace segsort::nucleus {
 
 template <class Job>
 class Search {
-  using Task = TaskOf<Job>;
+  using Crew = CrewOf<Job>;
   static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
-  static constexpr u32 kLastBin = Depths<kPolicy.bin_bits>::kLast;
+  using Depths = nucleus::Depths<kPolicy>;
+  using Range = typename BinSpan<kPolicy>::Range;
+  static constexpr u32 kLastBin = Depths::kLast;
   static constexpr int kRoom = List<Job>::kRoom;
 
-  // Each tally by words takes so many bits off the range. Only faulty segments could change the row meanwhile.
-  static constexpr int kMostRounds = ceil_div(64, kPolicy.bin_bits) + 1;
+  // Each tally by words takes at least 9 bits off the range. Only faulty segments could change the row meanwhile.
+  static constexpr int kMostRounds = 8;
 
  public:
-  Rule rule;
-  Task task;
+  SEGSORT_DEVICE Search(const Team& leader, Rule& rule, int length, u32 digits, Board<Job>& board)
+      : leader_(leader), rule_(rule), length_(length), digits_(digits), board_(board), tally_(board.tally) {}
 
-  SEGSORT_DEVICE Search(const Rule& of_row, int length) : rule(of_row), length_(length) {}
+  SEGSORT_DEVICE void run() {
+#pragma unroll 1
+    while (true) {
+      goal_ = rule_.follow(*this);
+      goal_.by = Goal::By(simt::surely_uniform(goal_.by));
+      if (goal_.by == Goal::kNothing) return;
+      list_around_goal();
+      has_listed_goal_ = true;
+    }
+  }
 
-  // Takes in what the task has found, and sets the next.
-  SEGSORT_DEVICE void advance(Findings<Job>& findings) {
-    const Tally<Job> tally(findings.tally);
-    if (task.kind == Task::kTallyMaxima) return choose_floor(tally);
-    if (task.kind == Task::kTallyByWords) return choose_words(tally);
-    if (task.kind != Task::kTallyByDepth && !follow_rule(findings)) return;
-    choose_bins(tally);
+  // ---- For the rule ----
+
+  static SEGSORT_DEVICE bool agree(bool choice) { return simt::ballot(choice) != 0; }
+
+  SEGSORT_DEVICE bool find(Goal goal, Mark& mark) {
+    if (goal.is_draw && agree(for_draw_.size > 0) && agree(for_draw_.has(board_.list, goal))) {
+      simt::trace(Path::kNucleusDrawnAlong);
+      run_ = for_draw_;
+    } else if (!has_listed_goal_ && !agree(run_.has(board_.list, goal))) {
+      return false;
+    }
+    has_listed_goal_ = false;
+    mark = run_.find(board_.list, goal);
+    return true;
   }
 
  private:
+  static SEGSORT_DEVICE void post(auto& place, const auto& value) {
+    simt::sync_warp();  // after their reads
+    if (lane_index() == 0) place = value;
+  }
+
   SEGSORT_DEVICE bool is_by_weight() const { return goal_.by == Goal::kWeight; }
 
-  // As far as the list serves. Returns whether the next goal is within the last tally.
-  SEGSORT_DEVICE bool follow_rule(const Findings<Job>& findings) {
-    bool is_listed = task.kind != Task::kSurvey;
-    if (is_listed && !take_list(findings)) return false;
+  // A goal by word needs only the sums before an empty list. Only a gather by words sums weights.
+  SEGSORT_DEVICE void list_around_goal() {
+    words_ = {goal_.target + 1, goal_.target};
+    bool fits = true;
+    if (goal_.by != Goal::kWord) {
+      if (agree(!is_by_weight() || goal_.target > tallied_weight_) && list_peak_or_tally()) return;
+      const u32 bin = tally_.bin_of(goal_.target);
+      const bool is_from_top = agree(bin == 0 || (!is_by_weight() && tally_.through(bin) <= kRoom));
+      fits = gather_bins(is_from_top ? 0 : bin, bin, agree(is_by_weight() && rule_.will_draw()));
+      if (fits && (is_by_weight() || is_from_top)) return;
+    }
 #pragma unroll 1
-    for (;; is_listed = false) {
-      if (!is_listed) goal_ = rule.goal();
-      if (goal_.by == Goal::kNothing) {
-        task.kind = Task::kFinish;
+    for (int round = 0; round < kMostRounds; ++round) {
+      if (!fits) narrow_words();
+      post(board_.by_words, WordSpan{words_});
+      if ((fits = gather(Kind::kGatherByWords, 0))) return;
+    }
+  }
+
+  // Returns whether it has listed the goal. Else the tally reaches that.
+  SEGSORT_DEVICE bool list_peak_or_tally() {
+    tallied_weight_ = 0;
+    const u64 of_top = is_by_weight() ? rule_.weigher()(rule_.top()) : 1;
+    post(board_.by_depth.depths, Depths(rule_.top(), digits_, length_, reach(of_top)));
+    const int peaks = length_ / kPolicy.items_per_peak >> Crew::block_bits();
+    Floors floors{Depths::kFirstEven - 1, Depths::kFirstEven - 1, true};
+    if (agree(goal_.target > of_top))
+      floors = agree(is_by_weight() && goal_.target > of_top * peaks) ? Floors{kLastBin - 1} : floors_by_maxima();
+
+    if (floors.is_peak) {
+      if (gather_bins(0, floors.of_peak, false) && agree(run_.has(board_.list, goal_))) return true;
+      simt::trace(Path::kNucleusFloorTooHigh);
+    }
+    // The last bin comes last, since its many items would queue for it.
+#pragma unroll 1
+    for (u32 floor = floors.of_tally;; floor = greater(floor + 1, kLastBin - 1)) {
+      post(board_.by_depth.bins, Range{0, floor + 1});
+      tally(Kind::kTallyByDepth);
+      if (agree(tally_.through(floor) >= goal_.target || floor == kLastBin)) {
+        tallied_weight_ = is_by_weight() ? tally_.through(floor) : 0;
         return false;
       }
-      const bool is_drawn_along = rule.is_drawing() && for_draw_.has(findings.list, goal_);
-      if (is_drawn_along) simt::trace(Path::kNucleusDrawnAlong);
-      if (!is_listed && !is_drawn_along && !run_.has(findings.list, goal_)) return start();
-      rule.accept(Run<Job>(is_drawn_along ? for_draw_ : run_).find(findings.list, goal_));
     }
   }
 
-  SEGSORT_DEVICE bool start() {
-    rounds_ = 0;
-    before_ = 0;
-    if (goal_.by == Goal::kWord) {  // which needs only the sums before an empty list
-      gather(Task::kGatherByWords, Span::of_words({goal_.target + 1, goal_.target}));
-      return false;
-    }
-    if (is_by_weight() && goal_.target <= tallied_weight_) return true;
-
-    tallied_weight_ = 0;
-    const u64 of_top = is_by_weight() ? rule.weigher()(rule.top()) : 1;
-    const int peaks = length_ / (kPolicy.groups_per_peak << kPolicy.group_bits) >> lowest_bit(CrewOf<Job>::blocks());
-    task.depths = {lesser(rule.top(), kGreatestFloat), bins_per_unit(of_top)};
-    if (goal_.target <= of_top) {
-      try_floor(0);
-    } else if (is_by_weight() && goal_.target > of_top * peaks) {
-      tally_down_to(kLastBin - 1);
-    } else {
-      set_tally(Task::kTallyMaxima);
-    }
-    return false;
-  }
-
-  // An item weighs at least the mean of the later ones, which bounds the depth of a goal by weight.
-  SEGSORT_DEVICE float bins_per_unit(u64 top_weight) const {
-    const Settings& settings = rule.settings();
-    if (!is_by_weight()) return simt::divide_roughly(kLastBin / 48.0F, greater(settings.temperature, 1.0F));
+  // How far below the top the goal can be. By weight, an item weighs at least the mean of the later ones.
+  SEGSORT_DEVICE float reach(u64 top_weight) const {
+    if (!is_by_weight()) return 48 * greater(rule_.settings().temperature, 1.0F);
     const float ratio = simt::divide_roughly(float(top_weight) * float(length_), float(goal_.beyond + 1));
     const float octaves = float(simt::bit_cast<u32>(ratio)) * 0x1p-23F - 126.8F;  // a little over its logarithm
-    return simt::divide_roughly(kLastBin * settings.scale, simt::clamp_float(octaves, 1, 45));
+    return simt::divide_roughly(simt::clamp_float(octaves, 1, 45), rule_.settings().scale);
   }
 
-  // Where the maxima alone reach the goal. Or else, as a guess, where the lesser ones weigh little of what lies beyond.
-  SEGSORT_DEVICE void choose_floor(const Tally<Job>& tally) {
-    const u64 total = tally.total();
-    if (!is_by_weight() && total < goal_.target) return tally_down_to(kLastBin);
-    const u32 floor = tally.bin_of(
-        is_by_weight() ? lesser(goal_.target + Task::kGroupBits, total - lesser(total / 2, goal_.beyond / 8))
-                       : goal_.target);
-    const bool are_few = is_by_weight() ? (tally.through(floor) & Task::kGroupBits) <= kPolicy.few_groups
-                                        : tally.through(floor) <= kRoom / 2;
-    are_few ? try_floor(floor) : tally_down_to(floor);
+  // The last bins that a tally and a gather should take.
+  struct Floors {
+    u32 of_tally;
+    u32 of_peak;
+    bool is_peak;
+  };
+
+  // Where the maxima alone reach the goal. A peak may also end, as a guess, where the lesser ones weigh little of what
+  // lies beyond the goal.
+  SEGSORT_DEVICE Floors floors_by_maxima() {
+    tally(is_by_weight() ? Kind::kWeighMaxima : Kind::kCountMaxima);
+    const u64 total = tally_.total();
+    const u64 sure = is_by_weight() ? goal_.target + kGroupBits : goal_.target;
+    const u64 likely = is_by_weight() ? lesser(sure, total - lesser(total / 2, goal_.beyond / 8)) : sure;
+    const u32 floor = tally_.bin_of(likely);
+    const u64 groups = tally_.through(floor) & kGroupBits;
+    const bool is_peak = is_by_weight() ? groups <= kPolicy.few_groups : total >= sure && groups <= kRoom / 2;
+    const u32 deepest = is_by_weight() ? kLastBin - 1 : kLastBin;
+    return {agree(total < sure) ? deepest : agree(likely == sure) ? floor : tally_.bin_of(sure), floor, agree(is_peak)};
   }
 
-  SEGSORT_DEVICE void choose_bins(const Tally<Job>& tally) {
-    if (task.kind == Task::kTallyByDepth) {
-      const auto floor = u32(task.span.places.high);
-      if (tally.through(floor) < goal_.target && floor < kLastBin) return lower_floor();
-      tallied_weight_ = is_by_weight() ? tally.through(floor) : 0;
+  // Those before the cut's. What is kept exceeds the target by less than the weight of its last item.
+  SEGSORT_DEVICE Range bins_of_draw(u32 bin_of_cut) const {
+    const u32 low = tally_.bin_of(rule_.draw_among(goal_.target));
+    if (low >= bin_of_cut) return {};
+    const u64 of_last = 2 * rule_.weigher()(board_.by_depth.depths.least_through(bin_of_cut));
+    const u64 most = rule_.draw_among(lesser(goal_.target + of_last, tally_.through(bin_of_cut)));
+    const u32 high = agree(most <= tally_.through(low)) ? low : lesser(tally_.bin_of(most), bin_of_cut - 1);
+    return {low, high + 1 - low};
+  }
+
+  SEGSORT_DEVICE void narrow_words() {
+    tallied_weight_ = 0;
+    post(board_.by_words, WordSpan{words_});
+    tally(Kind::kTallyByWords);
+    words_ = board_.bins_of_words().bounds_of(tally_.bin_of(goal_.target));
+  }
+
+  // ---- The tasks ----
+
+  SEGSORT_DEVICE void start(Kind kind, bool weighs) const {
+    if (lane_index() == 0) {
+      board_.kind = kind;
+      board_.measure = weighs ? board_.weigher : Weigher::of_counts();
+      board_.scan.queued = 0;
     }
-    const u32 bin = tally.bin_of(goal_.target);
-    const u32 first = !is_by_weight() && tally.through(bin) <= kRoom ? 0 : bin;
-    before_ = tally.before(first);
-    gather(Task::kGatherByDepth, task.depths.span_of(first, bin));
-    if (!is_by_weight() || !rule.will_draw()) return;
-
-    // What is kept weighs from the target up to the sum through its bin.
-    const u32 low = tally.bin_of(rule.draw_among(goal_.target));
-    if (low >= bin) return;
-    task.for_draw = task.depths.span_of(low, lesser(tally.bin_of(rule.draw_among(tally.through(bin))), bin - 1));
-    for_draw_.before.weight = tally.before(low);
+    Crew::meet_in_block(leader_);
   }
 
-  SEGSORT_DEVICE void choose_words(const Tally<Job>& tally) {
-    const u32 bin = tally.bin_of(goal_.target - before_);
-    before_ += tally.before(bin);
-    gather(Task::kGatherByWords, Span::of_words(Bins<u64>(task.span.places, kPolicy.bin_bits).bounds_of(bin)));
+  SEGSORT_DEVICE void tally(Kind kind) const {
+    start(kind, is_by_weight());
+    if (kind > Kind::kWeighMaxima) tally_.attend_sum_of_all();
+    Crew::meet_in_block(leader_);
   }
 
-  // Returns whether the goal is in the list, and else sets the next task.
-  SEGSORT_DEVICE bool take_list(const Findings<Job>& findings) {
-    const Seen& seen = findings.seen;
-    const bool fits = findings.list.size <= kRoom;
-    for_draw_.size = fits ? int(seen.for_draw) : 0;
-    run_ = {for_draw_.size,
-            fits ? findings.list.size - for_draw_.size : 0,
-            {0, is_by_weight() ? before_ : seen.weight_before, seen.count_before}};
-    if (is_guess_ && !fits) {
-      tally_down_to(u32(task.span.places.high));
-    } else if (is_guess_ && !run_.has(findings.list, goal_)) {
-      lower_floor();
-    } else if (!fits && rounds_++ < kMostRounds) {
-      tallied_weight_ = 0;
-      task.span = Span::of_words(seen.words);
-      set_tally(Task::kTallyByWords);
-    } else {
-      return true;
+  // From the first through the last. Unless that is from the top, the tally has the weight before them.
+  SEGSORT_DEVICE bool gather_bins(u32 first, u32 last, bool with_draw) {
+    const Range for_draw = with_draw ? bins_of_draw(last) : Range{};
+    post(board_.by_depth.bins, Range{first, last + 1 - first});
+    post(board_.by_depth.for_draw, for_draw);
+    words_ = {0, ~u64{0}};
+    const bool fits = gather(Kind::kGatherByDepth, tally_.before(first));
+    for_draw_ = Run<Job>::of(board_.list, 0, run_.first, tally_.before(for_draw.first), 0);
+    return fits;
+  }
+
+  // Returns whether the items fit the list.
+  SEGSORT_DEVICE bool gather(Kind kind, u64 weight_before) {
+    if (has_gathered_) {  // and other blocks may still be reading that
+      start(Kind::kMeet, true);
+      Crew::meet(leader_);
+      Crew::meet_in_block(leader_);
     }
-    return false;
+    has_gathered_ = true;
+    post(board_.list.picks, 0U);
+    start(kind, true);
+    Crew::meet(leader_);
+    Seen seen;
+    Crew::visit_posts(board_.seen, [&](int /*turn*/, const Seen& posted) { seen.join(posted); });
+    seen = seen.of_warp();
+    words_ = {greater(words_.low, u64{seen.keys.low} << 32), lesser(words_.high, u64{seen.keys.high} << 32 | length_)};
+    Crew::meet_in_block(leader_);
+
+    const int size = simt::surely_uniform(board_.list.size);
+    const bool fits = size <= kRoom;
+    const int first = fits ? int(seen.for_draw) : 0;
+    run_ = Run<Job>::of(board_.list, first, fits ? size - first : 0, weight_before + seen.weight_before,
+                        seen.count_before);
+    for_draw_ = {};
+    return fits;
   }
 
-  SEGSORT_DEVICE void try_floor(u32 floor) {
-    gather(Task::kGatherByDepth, task.depths.span_of(0, floor));
-    is_guess_ = true;
-  }
-
-  // The last bin comes last, since its many items would queue for it.
-  SEGSORT_DEVICE void lower_floor() {
-    simt::trace(Path::kNucleusFloorTooHigh);
-    tally_down_to(greater<u32>(task.span.places.high + 1, kLastBin - 1));
-  }
-
-  SEGSORT_DEVICE void tally_down_to(u32 floor) {
-    task.span = task.depths.span_of(0, floor);
-    set_tally(Task::kTallyByDepth);
-  }
-
-  SEGSORT_DEVICE void set_tally(typename Task::Kind kind) {
-    task.kind = kind;
-    task.weighs = is_by_weight();
-  }
-
-  SEGSORT_DEVICE void gather(typename Task::Kind kind, const Span& span) {
-    task = {kind, !is_by_weight() && span.places.low > 0, task.depths, span, Span::of_none()};
-    is_guess_ = false;
-  }
-
+  const Team& leader_;
+  Rule& rule_;
   int length_;
+  u32 digits_;
+  Board<Job>& board_;
+  const Tally<Job> tally_;
   Goal goal_;
-  u64 before_ = 0;          // the task's span, in the goal's own measure
   u64 tallied_weight_ = 0;  // A tally of weights by depth serves later goals too, up to this.
-  int rounds_ = 0;
-  bool is_guess_ = false;  // whether the goal may lie past the gather's span
+  Bounds<u64> words_{};     // that the goal lies within
+  bool has_gathered_ = false;
+  bool has_listed_goal_ = false;  // so the run is as near to it as any
   Run<Job> run_;
   Run<Job> for_draw_;  // whose counts are not known
 };

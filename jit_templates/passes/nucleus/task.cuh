@@ -1,79 +1,44 @@
-// What the thread that leads a block asks of all its warps, and what they tell it.
+// What the warp that leads a block asks of the others, its workers, and what they tell it.
 #pragma once
 
-#include "block/team.cuh"
-#include "sampling/weights.h"
+#include "block/cut.cuh"
+#include "passes/nucleus/depths.cuh"
+#include "passes/nucleus/list.cuh"
+#include "passes/nucleus/scan.cuh"
+#include "passes/nucleus/tally.cuh"
 
 namespace segsort::nucleus {
 
-using namespace sampling;
-
-// A range of bins or of words, and logits a little beyond it on either side, which are quicker to test.
-struct Span {
-  Bounds<u64> places;
-  float least;
-  float most;
-
-  static SEGSORT_DEVICE Span of_words(Bounds<u64> words) {
-    return {words, logit_in(words.high), logit_in(lesser(words.low, words.high))};
-  }
-  static SEGSORT_DEVICE Span of_none() { return {{1, 0}, 1, 0}; }
-
-  SEGSORT_DEVICE bool may_hold(float logit) const { return (logit >= least) & (logit <= most); }
-  SEGSORT_DEVICE bool holds(u64 place) const { return places.low <= place && place <= places.high; }
+enum class Kind : int {
+  kCountMaxima,
+  kWeighMaxima,
+  kTallyByDepth,
+  kTallyByWords,
+  kGatherByDepth,
+  kGatherByWords,
+  kMeet,
+  kFinish
 };
 
-// Even bins from the greatest logit down. The last takes all the rest. No result depends on them.
-template <int kBits>
-struct Depths {
-  static constexpr u32 kLast = (1 << kBits) - 1;
-
-  float top;  // finite
-  float bins_per_unit;
-
-  SEGSORT_DEVICE u32 bin_of(float logit) const {
-    return u32(simt::clamp_float((top - logit) * bins_per_unit, 0, kLast));
-  }
-
-  SEGSORT_DEVICE Span span_of(u32 first, u32 last) const {
-    constexpr float kMargin = 0x1p-6F;  // far more than rounding can move a depth
-    const auto logit_at = [&](float bin) {
-      return greater(top - simt::divide_roughly(bin, bins_per_unit), -kGreatestFloat);
-    };
-    return {{first, last},
-            last == kLast ? -kGreatestFloat : logit_at(float(last + 1) + kMargin),
-            first == 0 ? -minus_infinity() : logit_at(float(first) - kMargin)};
-  }
-};
-
-template <int kBinBits>
-struct Task {
-  enum Kind { kSurvey, kTallyMaxima, kTallyByDepth, kTallyByWords, kGatherByDepth, kGatherByWords, kFinish };
-
-  static SEGSORT_DEVICE bool gathers(int kind) { return kind == kGatherByDepth || kind == kGatherByWords; }
-
-  // In a tally of the maxima's weights, these bits count them.
-  static constexpr u64 kGroupBits = 0xffff;
-
-  Kind kind = kSurvey;
-  bool weighs = false;  // A tally sums weights rather than counts. A gather sums those of the items before its span.
-  Depths<kBinBits> depths{};
-  Span span{};
-  Span for_draw{};  // earlier items that a gather lists too
-};
+// In a tally of the maxima's weights, these bits count them.
+inline constexpr u64 kGroupBits = 0xffff;
 
 // What a gather has seen.
-struct alignas(16) Seen {
-  u64 weight_before = 0;
+struct Seen {
+  u64 weight_before = 0;  // only by words
   u32 count_before = 0;
-  u32 for_draw = 0;               // of those
-  Bounds<u64> words{~u64{0}, 0};  // of the span's items
+  u32 for_draw = 0;          // of those
+  Bounds<u32> keys{~0U, 0};  // of the span's items
 
-  friend SEGSORT_DEVICE Seen joined(const Seen& a, const Seen& b) {
-    return {a.weight_before + b.weight_before,
-            a.count_before + b.count_before,
-            a.for_draw + b.for_draw,
-            {lesser(a.words.low, b.words.low), greater(a.words.high, b.words.high)}};
+  SEGSORT_DEVICE void add_key_of(u64 word) {
+    keys = {lesser(keys.low, u32(word >> 32)), greater(keys.high, u32(word >> 32))};
+  }
+
+  SEGSORT_DEVICE void join(const Seen& other) {
+    weight_before += other.weight_before;
+    count_before += other.count_before;
+    for_draw += other.for_draw;
+    keys = {lesser(keys.low, other.keys.low), greater(keys.high, other.keys.high)};
   }
 
   // For a whole warp.
@@ -81,8 +46,28 @@ struct alignas(16) Seen {
     return {warp_sum(weight_before),
             simt::warp_sum(count_before),
             simt::warp_sum(for_draw),
-            {warp_min(words.low), warp_max(words.high)}};
+            {warp_min(keys.low), warp_max(keys.high)}};
   }
+};
+
+// The shared memory of a search. A task starts and ends with a barrier of the whole block, and the leader also comes to
+// each barrier of the crew in between.
+template <class Job>
+struct Board {
+  static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
+
+  Kind kind;
+  Weigher measure;  // what the task sums: weights, or counts
+  BinSpan<kPolicy> by_depth;
+  WordSpan by_words;
+  Weigher weigher;  // of the row
+
+  typename Scan<Job>::Storage scan;
+  typename Tally<Job>::Storage tally;
+  typename List<Job>::Storage list;
+  Seen seen[CrewOf<Job>::kWarps];
+
+  SEGSORT_DEVICE Bins<u64> bins_of_words() const { return {by_words.words, bit_width(kPolicy.bins()) - 1}; }
 };
 
 }  // namespace segsort::nucleus

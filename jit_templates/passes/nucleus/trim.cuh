@@ -11,10 +11,11 @@ namespace segsort::nucleus {
 template <class Job>
 class Trimmer {
  public:
-  static SEGSORT_DEVICE void run(const Job& job, const Segment& segment, const Trim& trim) {
+  static SEGSORT_DEVICE void run(const Job& job, const Segment& segment, const typename Logits<Job>::Maxima& maxima,
+                                 const Trim trim) {
     const Logits<Job> logits(job, segment);
     Bits* const row = simt::global(static_cast<Bits*>(job.args().keys[kOutput]) + segment.begin);
-    write(logits, logits.own_stretch(), trim, row);
+    write(logits, maxima, trim, row);
     if (logits.has_loose()) {
       const u32 position = logits.loose_position();
       const Bits given = Bits(cell_of(job.input_of(segment).keys()[segment.begin + position]));
@@ -40,26 +41,29 @@ class Trimmer {
     }
   }
 
-  static SEGSORT_DEVICE void write(const Logits<Job>& logits, const Stretch& stretch, const Trim& trim, Bits* row) {
+  static SEGSORT_DEVICE void write(const Logits<Job>& logits, const auto& maxima, const Trim& trim, Bits* row) {
     constexpr int kRows = Job::kPolicy.sampling.packets_in_flight;
-    const int end = int(stretch.first) + stretch.packets;
+    const int end = logits.own_packets();
     const bool is_aligned = reinterpret_cast<u64>(row + logits.position_of(0)) % 16 == 0;
 #pragma unroll 1
-    for (int first = int(stretch.first) + lane_index(); first < end; first += kRows * kWarpSize) {
-      const auto number_of = [&](int i) { return lesser(first + i * kWarpSize, end - 1); };
+    for (int first = simt::warp_index() * kRows * kWarpSize + lane_index(); first < end;
+         first += kRows * Job::kPolicy.sampling.threads) {
+      const int packet = logits.packet_of(first);  // its rows lie in one stretch
       bool keeps_any[kRows];
       Packet packets[kRows]{};
 #pragma unroll
-      for (int i = 0; i < kRows; ++i)
-        keeps_any[i] = trim.keeps(logits.of(*logits.maximum_of(number_of(i) / logits.kGroup)), 0);
+      for (int i = 0; i < kRows; ++i) {
+        const int own = first + i * kWarpSize;
+        keeps_any[i] = own < end && trim.keeps(logits.of(maxima[own >> logits.group_bits]), 0);
+      }
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
-        if (keeps_any[i] && first + i * kWarpSize < end) packets[i] = logits.keys.load(number_of(i));
+        if (keeps_any[i]) packets[i] = logits.keys.load(packet + i * kWarpSize);
       }
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
         if (first + i * kWarpSize >= end) break;
-        const u32 position = logits.position_of(number_of(i));
+        const u32 position = logits.position_of(packet + i * kWarpSize);
         store(outputs_for(trim, packets[i], keeps_any[i], position), row + position, is_aligned);
       }
     }

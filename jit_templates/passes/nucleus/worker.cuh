@@ -1,79 +1,94 @@
-// The tallies and gathers of a row, by all warps of its crew.
+// The tallies and gathers of a row, by all warps of a block but its leader.
 #pragma once
 
-#include "block/cut.cuh"
-#include "passes/nucleus/list.cuh"
-#include "passes/nucleus/scan.cuh"
-#include "passes/nucleus/tally.cuh"
 #include "passes/nucleus/task.cuh"
 
 namespace segsort::nucleus {
 
 template <class Job>
-using TaskOf = Task<Job::kPolicy.sampling.bin_bits>;
-
-// What tasks leave for the thread that leads.
-template <class Job>
-struct Findings {
-  typename Tally<Job>::Storage tally;
-  typename List<Job>::Storage list;
-  Seen seen_by_warps[CrewOf<Job>::kWarps];
-  Seen seen;  // by the crew
-};
-
-template <class Job>
 class Worker {
   using Crew = CrewOf<Job>;
-  using Task = TaskOf<Job>;
   using Floats = typename Scan<Job>::Floats;
-  static constexpr int kBinBits = Job::kPolicy.sampling.bin_bits;
+  static constexpr int kItems = Scan<Job>::kItems;
 
  public:
-  // The task and the weigher are in shared memory, so what is seldom used takes no register.
-  SEGSORT_DEVICE Worker(const Team& team, const Scan<Job>& scan, const Task& task, const Weigher& weigh,
-                        Findings<Job>& findings)
-      : team_(team), scan_(scan), task_(task), weigh_(weigh), findings_(findings), tally_(findings.tally) {}
+  SEGSORT_DEVICE Worker(const Team& workers, const Logits<Job>& logits, Board<Job>& board)
+      : workers_(workers), scan_(workers, logits, board.scan), board_(board), tally_(board.tally), list_(board.list) {}
 
-  // It ends with a barrier.
-  SEGSORT_DEVICE void run(int kind) const {
-    if (Task::gathers(kind)) return gather();
-    tally_.clear();
-    int unit_bits = 0;
-    if (kind == Task::kTallyMaxima) tally_maxima();
-    if (kind == Task::kTallyByDepth) unit_bits = tally_by_depth();
-    if (kind == Task::kTallyByWords) tally_by_words();
-    tally_.sum(team_, unit_bits);
+  SEGSORT_DEVICE void run() const {
+#pragma unroll 1
+    while (true) {
+      Crew::meet_in_block(workers_);
+      const Kind kind = Kind(simt::surely_uniform(int(board_.kind)));
+      if (kind == Kind::kFinish) return;
+      if (kind == Kind::kMeet) {
+        Crew::meet(workers_);
+      } else if (kind <= Kind::kWeighMaxima) {
+        tally_maxima(kind == Kind::kWeighMaxima);
+      } else {
+        read_items(kind);
+      }
+      Crew::meet_in_block(workers_);
+    }
   }
 
  private:
-  SEGSORT_DEVICE void tally_maxima() const {
+  // Each block tallies those of all.
+  SEGSORT_DEVICE void tally_maxima(bool weighs) const {
     simt::trace(Path::kNucleusByMaxima);
-    const auto depths = task_.depths;
-    scan_.for_each_maximum([&](float logit) {
-      if (const u32 bin = depths.bin_of(logit); bin < depths.kLast)
-        tally_.add({bin}, {task_.weighs ? (weigh_(logit) & ~Task::kGroupBits) + 1 : 1});
-    });
+    const auto depths = board_.by_depth.depths;
+    const auto bin_of = [&](float logit, u32 position) {
+      const u32 bin = depths.bin_of(logit, depths.shift_at(position));
+      return bin < depths.kLast ? bin : tally_.no_bin();
+    };
+    if (weighs) {
+      const Weigher weigh = board_.weigher;
+      scan_.for_each_maximum([&](float logit, u32 position) {
+        tally_.add({bin_of(logit, position)}, {(weigh(logit) & ~kGroupBits) + 1});
+      });
+    } else {
+      scan_.for_each_maximum([&](float logit, u32 position) { tally_.count(bin_of(logit, position)); });
+    }
+    tally_.sum_own(workers_, 0);
   }
 
-  // A weight has a float's 24 digits. Without the zeros below those, most take one atomic sum rather than two.
+  SEGSORT_DEVICE void read_items(Kind kind) const {
+    int unit_bits = 0;
+    if (kind == Kind::kTallyByDepth) {
+      unit_bits = tally_by_depth();
+    } else {
+      const Seen seen = kind == Kind::kGatherByDepth ? gather_by_depth() : look_by_words(kind == Kind::kTallyByWords);
+      const Seen of_warp = seen.of_warp();
+      if (workers_.lane == 0 && kind == Kind::kTallyByWords) tally_.add({0}, {of_warp.weight_before});
+      if (workers_.lane == 0 && kind != Kind::kTallyByWords) board_.seen[workers_.warp] = of_warp;
+    }
+    if (kind <= Kind::kTallyByWords) return tally_.sum_all(workers_, unit_bits, board_.list.through);
+    Crew::meet(workers_);
+    list_.complete(workers_, board_.weigher);
+  }
+
+  // Returns the log of its amounts' unit. A weight has a float's 24 digits. Without the zeros below those, most take
+  // one atomic sum rather than two.
   SEGSORT_DEVICE int tally_by_depth() const {
     simt::trace(Path::kNucleusByDepth);
-    const auto depths = task_.depths;
-    const Weigher weigh = weigh_;
-    const float least = task_.span.least;
-    const bool weighs = task_.weighs;
-    const int unit_bits = weighs ? bit_width(u32(weigh(least) >> 25)) : 0;
-    scan_.for_each_packet(least, [&](const Floats& logits, u32 /*position*/) {
+    const auto span = board_.by_depth;
+    const float least = span.depths.least_through(span.bins.count - 1);
+    const int unit_bits = bit_width(u32(board_.measure(least) >> 25));
+    const Weigher measure = board_.measure.in_units_of(unit_bits);
+    const u32 no_bin = tally_.no_bin();
+    scan_.for_each_packet(span, [&](const Floats& logits, u32 position) {
       constexpr int kAtOnce = 4;
+      const auto shift = span.depths.shift_at(position);
 #pragma unroll
-      for (int first = 0; first < Scan<Job>::kItems; first += kAtOnce) {
+      for (int first = 0; first < kItems; first += kAtOnce) {
         u32 bins[kAtOnce];
         u64 amounts[kAtOnce];
 #pragma unroll
         for (int i = 0; i < kAtOnce; ++i) {
           const float logit = logits[first + i];
-          bins[i] = logit >= least ? depths.bin_of(logit) : tally_.no_bin();
-          amounts[i] = weighs ? weigh(logit) >> unit_bits : 1;
+          bins[i] = span.depths.bin_of(logit, shift);
+          simt::set_if(logit < least, bins[i], no_bin);
+          amounts[i] = measure(logit);
         }
         tally_.add(bins, amounts);
       }
@@ -81,70 +96,66 @@ class Worker {
     return unit_bits;
   }
 
-  SEGSORT_DEVICE void tally_by_words() const {
-    simt::trace(Path::kNucleusByWords);
-    const Span span = task_.span;
-    const Bins<u64> bins(span.places, kBinBits);
-    scan_.for_each_packet(span.least, [&](const Floats& logits, u32 first) {
-      scan_.for_each_that([&](float logit) { return span.may_hold(logit); }, logits, first,
-                          [&](float logit, u32 position) {
-                            if (const u64 word = word_of(logit, position); bins.hold(word))
-                              tally_.add({bins.bin_of(word)}, {task_.weighs ? weigh_(logit) : 1});
-                          });
-    });
-  }
-
-  SEGSORT_DEVICE void gather() const {
-    const List<Job> list(findings_.list);
-    list.clear();
-    const Span span = task_.span;
-    const Span for_draw = task_.for_draw;
-    const bool weighs = task_.weighs;
+  SEGSORT_DEVICE Seen gather_by_depth() const {
+    const auto span = board_.by_depth;
     Seen seen;
-    bool has_room = true;
-    const auto is_near = [&](float logit) { return span.may_hold(logit) | for_draw.may_hold(logit); };
-    const auto look_closely = [&](float logit, u32 position) {
-      const u64 word = word_of(logit, position);
-      const u64 place = task_.kind == Task::kGatherByDepth ? task_.depths.bin_of(logit) : word;
-      if (logit <= span.most && place < task_.span.places.low) {
-        ++seen.count_before;
-        if (weighs) seen.weight_before += weigh_(logit);
-      }
-      if (task_.span.holds(place)) {
-        seen.words = {lesser(seen.words.low, word), greater(seen.words.high, word)};
-      } else if (task_.for_draw.holds(place)) {
-        ++seen.for_draw;
-      } else {
-        return;
-      }
-      list.append(word, has_room);
-    };
-    scan_.for_each_packet(span.least, [&](const Floats& logits, u32 position) {
+    scan_.for_each_packet(span, [&](const Floats& logits, u32 position) {
+      const auto shift = span.depths.shift_at(position);
+      u32 before = 0;
+      u32 wanted = 0;
 #pragma unroll
-      for (const float logit : logits.at) seen.count_before += logit > span.most ? 1 : 0;
-      if (weighs) {
-#pragma unroll
-        for (const float logit : logits.at) seen.weight_before += logit > span.most ? weigh_(logit) : 0;
+      for (int i = 0; i < kItems; ++i) {
+        const u32 bin = span.depths.bin_of(logits[i], shift);
+        simt::add_if(bin < span.bins.first, before, 1U << i);
+        simt::add_if(span.bins.holds(bin) | span.for_draw.holds(bin), wanted, 1U << i);
       }
-      scan_.for_each_that(is_near, logits, position, look_closely);
+      seen.count_before += simt::popcount(before);
+      scan_.for_each_of(wanted, logits, position, [&](int item, float logit, u64 word) {
+        if (logit < -kGreatestFloat) return;
+        const u32 is_for_draw = before >> item & 1;
+        seen.for_draw += is_for_draw;
+        if (is_for_draw == 0) seen.add_key_of(word);
+        list_.append(word);
+      });
     });
-    seen = seen.of_warp();
-    if (team_.lane == 0) findings_.seen_by_warps[team_.warp] = seen;
-    Crew::sync();
-    if (team_.warp + 1 == Crew::kWarps) {  // which has the least to sort
-      seen =
-          Crew::share_of_posts(findings_.seen_by_warps, Seen{}, [](Seen a, Seen b) { return joined(a, b); }).of_warp();
-      if (team_.lane == 0) findings_.seen = seen;
-    }
-    list.complete(team_, weigh_);
+    return seen;
   }
 
-  const Team& team_;
-  const Scan<Job>& scan_;
-  const Task& task_;
-  const Weigher& weigh_;
-  Findings<Job>& findings_;
+  // It sums the items before the span, and lists or tallies those within.
+  SEGSORT_DEVICE Seen look_by_words(bool tallies) const {
+    simt::trace(Path::kNucleusByWords);
+    const WordSpan span = board_.by_words;
+    const float most = logit_in(lesser(span.words.low, span.words.high));
+    const float least = logit_in(span.words.high);
+    const Weigher measure = board_.measure;
+    Seen seen;
+    scan_.for_each_packet(span, [&](const Floats& logits, u32 position) {
+      u32 near = 0;
+#pragma unroll
+      for (int i = 0; i < kItems; ++i) {
+        const u64 amount = measure(logits[i]);
+        simt::add_if(logits[i] > most, seen.count_before, 1U);
+        seen.weight_before += logits[i] > most ? amount : 0;
+        simt::add_if((logits[i] <= most) & (logits[i] >= least), near, 1U << i);
+      }
+      scan_.for_each_of(near, logits, position, [&](int /*item*/, float logit, u64 word) {
+        if (word < span.words.low) {
+          ++seen.count_before;
+          seen.weight_before += measure(logit);
+        } else if (word <= span.words.high) {
+          seen.add_key_of(word);
+          tallies ? tally_.add({board_.bins_of_words().bin_of(word)}, {measure(logit)}) : list_.append(word);
+        }
+      });
+    });
+    return seen;
+  }
+
+  const Team& workers_;
+  const Scan<Job> scan_;
+  Board<Job>& board_;
   const Tally<Job> tally_;
+  const List<Job> list_;
 };
 
 }  // namespace segsort::nucleus

@@ -38,14 +38,13 @@ class SortByWords {
     keys.take(scalars);
     record().keep(bounds);
 
-    const u32 worth =
-        record().sorts.worth_trying() & low_bits(tile_.team.warps < kPolicy.fewest_warps_to_zoom ? kZoom : kNoStep);
+    const u32 worth = record().sorts.worth_trying() & low_bits(first_step_to_skip());
     Outcome outcome{.keys_in_order = keys.count()};
     const int served = spread.run(
         scalars, [&] { return record().bounds; }, worth,
         [&](const CountedRow<kItems>& own, int step) { return deal(keys, spread, own, step, outcome); });
     const bool is_sorted = finish(keys, spread, served >= 0, outcome);
-    record().sorts.note(worth, served < 0 ? kNoStep : served + (outcome.was_quick() ? 0 : 1));
+    record().sorts.note(worth, served < 0 ? kNoStep : served + (outcome.was_quick(tile_.team.warps) ? 0 : 1));
     if (is_sorted) [[likely]]
       return;
 
@@ -73,12 +72,25 @@ class SortByWords {
     int bucket_rounds = -1;
     int tie_rounds = 0;
 
-    SEGSORT_DEVICE bool was_quick() const {
-      return u32(bucket_rounds) < kPolicy.quick_bucket_rounds && u32(tie_rounds) < kPolicy.quick_tie_rounds;
+    // The fewer the warps, the sooner the merge sort wins.
+    SEGSORT_DEVICE bool was_quick(int warps) const {
+      const u32 most = 1 + warps;
+      return u32(bucket_rounds) < lesser(most, kPolicy.quick_bucket_rounds) &&
+             u32(tie_rounds) < lesser(most + 1, kPolicy.quick_tie_rounds);
     }
   };
 
   SEGSORT_DEVICE Buckets buckets() const { return {tile_.team, tile_.words}; }
+
+  // A small team's merge sort is as quick as the later steps of spreading.
+  SEGSORT_DEVICE int first_step_to_skip() const {
+    if (!kHasOrigins && tile_.team.warps == 1) return kOctaves;
+    return tile_.team.warps < kPolicy.fewest_warps_to_zoom ? kZoom : kNoStep;
+  }
+
+  SEGSORT_DEVICE int most_different() const {
+    return lesser(kPolicy.most_different, kPolicy.most_different_per_warp * tile_.team.warps);
+  }
 
   // For keys that are all equal.
   SEGSORT_DEVICE void keep_order(RadixKey key) const {
@@ -97,10 +109,10 @@ class SortByWords {
     spread.histogram().turn_into_starts(own);
 
     const bool in_turn = kHasOrigins && team.any(fullest > kPolicy.most_in_any_order);
-    const int crowds = kHasOrigins && !in_turn ? 0 : team.count(int(fullest) > kPolicy.most_different);
+    const int crowds = kHasOrigins && !in_turn ? 0 : team.count(int(fullest) > most_different());
     if (crowds > 0) [[unlikely]] {
       if (step == kEven && crowds <= kPolicy.few_crowds) return false;
-      if (spread.crowds().are_mixed(spread.buckets, wanted, kPolicy.most_different)) return false;
+      if (spread.crowds().are_mixed(spread.buckets, wanted, most_different())) return false;
     }
 
     const auto& words = keys.words(spread.positions);

@@ -56,7 +56,7 @@ struct WideWord {
 };
 
 // The ways to tell keys apart, in the order in which they are tried.
-enum Way { kLeadingBits, kOctaves, kWholeKeys };
+enum Way { kLeadingBits, kFields, kOctaves, kWholeKeys };
 
 // For all other items with radix keys.
 template <class Job, class Io>
@@ -79,7 +79,7 @@ class SortBinsByPrefixes {
   static constexpr bool kAlwaysExact = Encoding::kBits <= kPrefixBits;
 
   // The leading bits of a float are its octave already.
-  static constexpr bool kTriesOctaves = !kAlwaysExact && !Encoding::kIsFloat;
+  static constexpr bool kTriesCodes = !kAlwaysExact && !Encoding::kIsFloat;
 
  public:
   SEGSORT_DEVICE SortBinsByPrefixes(const Job& job, const Io& io)
@@ -99,17 +99,18 @@ class SortBinsByPrefixes {
       team_.sync();  // it has read the words
     }
     bool exact = kAlwaysExact || prefix.exact();
-    bool has_words = exact || (way == kLeadingBits && !looks_blind(prefix(scalars[0])));
+    bool has_words = exact || (way == kLeadingBits && !looks_blind<kPolicy.blind_test_partners>(prefix(scalars[0])));
 #pragma unroll 1
-    for (int next = greater<int>(way, kOctaves); !has_words || !sort_words(exact); ++next) {
-      way = next;
-      if (!kTriesOctaves) way = kWholeKeys;
+    for (int next = greater<int>(way, kFields); !has_words || !sort_words(exact); next = way + 1) {
+      way = kTriesCodes && io_.layout.most_lanes >= kPolicy.fewest_lanes_for_codes ? next : kWholeKeys;
       if (way == kWholeKeys) {
         sort_whole_keys();
         break;
       }
-      if constexpr (kTriesOctaves) has_words = set_words_by_codes(bounds, exact);
+      if constexpr (kTriesCodes)
+        has_words = way == kFields ? set_words_by_fields(bounds, exact) : set_words_by_octaves(bounds);
     }
+    if constexpr (!kTriesCodes) way = kLeadingBits;  // whole keys cost more than a first way that fails now and then
     write();
   }
 
@@ -138,22 +139,23 @@ class SortBinsByPrefixes {
     return has_key ? steps_.radix_key_in(first) : any_key;
   }
 
-  // For packed numbers, outliers and tails. Returns false, and changes nothing, if that looks hopeless.
-  SEGSORT_DEVICE bool set_words_by_codes(Bounds<RadixKey> bounds, bool& exact) const {
-    const RadixKey own_sample = sample(bounds.low);
+  // For packed numbers, and for outliers and tails. Each returns false, and changes nothing, if it looks hopeless.
+  SEGSORT_DEVICE bool set_words_by_fields(Bounds<RadixKey> bounds, bool& exact) const {
     const auto key_in_slot = [&](Slot slot) { return key_in(slot); };
-    const auto fields = Fields<RadixKey>::template find<kItems>(team_, steps_.nulls(), own_sample, key_in_slot);
-    if (fields.are_packed()) {
-      Words codes;
-      fields.join(team_, codes, key_in_slot);
-      exact = simt::ballot(fields.width() > kPrefixBits) == 0;
-      for_each_slot<kItems>(team_, [&](Slot slot) { set_word(slot, codes[slot.item] >> (32 - kPrefixBits)); });
-      team_.sync();
-      return true;
-    }
-    const Octaves<Encoding> octaves(own_sample, bounds, kWarpSize * kItems);
+    const auto fields = Fields<RadixKey>::template find<kItems>(team_, steps_.nulls(), sample(bounds.low), key_in_slot);
+    if (!fields.are_packed()) return false;
+    Words codes;
+    fields.join(team_, codes, key_in_slot);
+    exact = simt::ballot(fields.width() > kPrefixBits) == 0;
+    for_each_slot<kItems>(team_, [&](Slot slot) { set_word(slot, codes[slot.item] >> (32 - kPrefixBits)); });
+    team_.sync();
+    return true;
+  }
+
+  SEGSORT_DEVICE bool set_words_by_octaves(Bounds<RadixKey> bounds) const {
+    const Octaves<Encoding> octaves(sample(bounds.low), bounds, kWarpSize * kItems);
     const auto prefix_in = [&](Slot slot) { return octaves(steps_.scalar_in(slot), slot) >> (32 - kPrefixBits); };
-    if (looks_blind(prefix_in({team_.lane, 0}))) return false;
+    if (looks_blind<kPolicy.blind_test_partners_of_codes>(prefix_in({team_.lane, 0}))) return false;
     simt::trace(Path::kPlanOctaves);
     loop_over_slots<kItems>(team_, [&](Slot slot) { set_word(slot, prefix_in(slot)); });
     team_.sync();
@@ -167,6 +169,7 @@ class SortBinsByPrefixes {
 
   // Given the prefix in each lane's first slot: whether some of those keys differ behind one prefix. That is all but
   // unseen in keys that prefixes tell apart, and likely in others. A hash stands for the key.
+  template <int kPartners>
   SEGSORT_DEVICE bool looks_blind(u32 prefix) const {
     const Slot first{team_.lane, 0};
     u32 hash = 0;
@@ -175,8 +178,7 @@ class SortBinsByPrefixes {
     const u32 word = steps_.nulls().has_key(first) ? prefix << kOriginBits | hash >> (32 - kOriginBits) : ~0U;
     u32 nearest = ~0U;
 #pragma unroll
-    for (int mask = 1; mask <= kPolicy.blind_test_partners; ++mask)
-      nearest = lesser(nearest, (word ^ simt::shuffle_xor(word, mask)) - 1);
+    for (int mask = 1; mask <= kPartners; ++mask) nearest = lesser(nearest, (word ^ simt::shuffle_xor(word, mask)) - 1);
     return simt::ballot(nearest < kOriginMask && word < kNoKey) != 0;
   }
 

@@ -19,15 +19,14 @@ struct Intake {
     if constexpr (!Job::kTraits.refills()) {
       if (!tables.active) return Otherwise::add(job, lane, part, place, has_part);
     }
-    const int chunk_bits =
-        chunk_bits_for(job.args().num_items, Job::kPolicy.tally.most_chunks, Job::kPolicy.chunks.shortest_bits);
     const u32 own = has_part ? u32(simt::atomic_add(&tables.counters->tallies, u64{1})) : 0;
-    const Chunks chunks = has_part ? number_chunks(part.length, chunk_bits, &tables.counters->chunks) : Chunks{};
+    const Chunks chunks = has_part ? number_chunks(part.length, tables.chunk_bits, &tables.counters->chunks) : Chunks{};
     if (has_part) tables.tallies[own] = {part.begin, part.length, chunks};
     for_each_lane_where(has_part, [&](int owner) {
       const u64 index = broadcast(own, owner);
       list_chunks(Team::of_warp(), tables.tally_of_chunk, broadcast(chunks, owner), u32(index));
-      if constexpr (Job::kTraits.refills()) zero_counts(Team::of_warp(), tables.counts + index * kDigits, kDigits);
+      if constexpr (Job::kTraits.refills())
+        zero_counts(Team::of_warp(), tables.sums + index * kByteDigits, kByteDigits);
     });
   }
 };

@@ -1,7 +1,6 @@
-// Sorts long segments whose keys have one or two bytes, by counting those.
+// Sorts long segments whose keys have one or two bytes, by counting those. In each step a block takes a chunk.
 #pragma once
 
-#include "grid/phases.cuh"
 #include "passes/tally/refill.cuh"
 #include "passes/tally/scatter.cuh"
 
@@ -14,19 +13,19 @@ struct Kernel {
 
   struct Storage {
     typename Way::Storage way;
-    PhaseStorage<kThreads> phases;
+    Team::Storage<kThreads> team;
   };
 
-  // Each phase has a task for each chunk.
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
-    const Tables& tables = job.params.tally;
-    Counters& counters = *simt::global(tables.counters);
-    if (counters.chunks == 0) return;
-    const auto open = [&](int round, int /*phase*/) { return round == 0 ? counters.chunks : 0; };
-    const auto run_task = [&](const Team& team, int /*round*/, int phase, u64 task) {
-      Way::run(job, team, storage.way, phase, {tables.tallies, tables.tally_of_chunk, task});
-    };
-    run_phases<Way::kPhases>(counters.phases, storage.phases, counters.chunks, open, run_task);
+    const Step step = job.params.tally.step;
+    if (step == Step::kWrite && !DigitsOf<Job>::may_write(job, Team::of_block(&storage.team))) return;
+    const u32 chunks = Work<Job>::count(job);
+#pragma unroll 1
+    for (u32 number = simt::block_index(); number < chunks; number += simt::block_count()) {
+      const Team team = Team::of_block(&storage.team);
+      Way::run(job, team, storage.way, step, Work<Job>::numbered(job, number));
+      team.sync();
+    }
   }
 };
 

@@ -8,24 +8,20 @@ namespace segsort::tally {
 
 template <class Job>
 struct Refill {
-  static constexpr int kThreads = kDigits;
-  static constexpr int kPhases = 2;
+  static constexpr int kThreads = kByteDigits;
 
   struct Storage {
-    u32 counts[kDigits];
-    i64 ends[kDigits];  // of each key's items, in the segment
+    u32 counts[kByteDigits];
+    i64 ends[kByteDigits];  // of each key's items, in the segment
   };
 
-  static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, int phase,
-                                 const Chunk<Tally>& chunk) {
+  static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, Step step, const Work<Job>& work) {
     constexpr Place kFrom = Job::kTraits.filters() ? kSpare : kInput;
-    const Tables& tables = job.params.tally;
-    const Tally& tally = chunk.array;
-    u64& total = simt::global(tables.counts)[(&tally - tables.tallies) * kDigits + team.thread()];
-    if (phase == 0) {
-      const u32 count = count_digits(job, team, storage.counts, chunk, kFrom, 0);
-      if (count > 0) simt::atomic_add(&total, u64{count});
-      return;
+    u64& total = simt::global(job.params.tally.sums)[u64{work.segment} * kByteDigits + team.thread()];
+    if (step == Step::kCount) {
+      return count_digits(job, team, storage.counts, work, kFrom, 0, [&](int /*own_digit*/, u32 count) {
+        if (count > 0) simt::atomic_add(&total, u64{count});
+      });
     }
 
     simt::trace(Path::kTallyRefill);
@@ -34,13 +30,13 @@ struct Refill {
     team.sync();
 
     // Each warp writes a slice of the chunk's places in the output.
-    const i64 slice = (i64{1} << tally.chunks.bits) / team.warps;
-    i64 begin = chunk.begin() + team.warp * slice;
-    const i64 end = lesser(begin + slice, chunk.end());
-    for (int i = first_true(0, kDigits - 1, [&](int j) { return storage.ends[j] > begin; }); begin < end; ++i) {
+    const i64 slice = (i64{1} << job.params.tally.chunk_bits) / team.warps;
+    i64 begin = work.offset + team.warp * slice;
+    const i64 end = lesser(begin + slice, work.offset + work.length);
+    for (int i = first_true(0, kByteDigits - 1, [&](int j) { return storage.ends[j] > begin; }); begin < end; ++i) {
       const int count = int(lesser(storage.ends[i], end) - begin);
-      for_each_mover_of_keys(job.source_around(kFrom, tally.begin), job.sink(kOutput), [&](const auto& mover) {
-        mover.fill(team.lane, tally.begin + begin, count, Job::Order::Encoding::decode(i));
+      for_each_mover_of_keys(job.source_around(kFrom, work.segment_begin), job.sink(kOutput), [&](const auto& mover) {
+        mover.fill(team.lane, work.segment_begin + begin, count, Job::Order::Encoding::decode(i));
       });
       begin += count;
     }

@@ -1,9 +1,9 @@
-// A counting sort, with a round for each byte of the keys from the lowest up. Once all chunks are counted, a block
+// A counting sort, with a round for each digit of the keys from the lowest up. Once all chunks are counted, a block
 // orders each tile of one by its digits on chip, and appends the items of each digit to the earlier ones.
 #pragma once
 
 #include "block/deal.cuh"
-#include "grid/count_tree.cuh"
+#include "passes/tally/chunk_counts.cuh"
 #include "passes/tally/count.cuh"
 #include "tile/tile_io.cuh"
 
@@ -11,51 +11,57 @@ namespace segsort::tally {
 
 template <class Job>
 class Scatter {
+  using Digits = DigitsOf<Job>;
   static constexpr TileShape kShape = Job::kPolicy.tally.tile;
   static constexpr int kItems = kShape.items_per_thread;
-  static constexpr int kRounds = Job::kTraits.scalar_size;
+  static constexpr int kRounds = Job::kTraits.tally_rounds();
   static constexpr int kTileItems = kShape.threads * (kItems - 1);  // so that whole tiles make a chunk
-  static constexpr int kBuckets = kDigits + kWarpSize;              // each lane has one for its empty slots
+  static constexpr int kRow = Digits::kMost;
 
   using Tile = TileFor<Job, kShape>;
-  using Dealer = Deal<kShape.threads / kWarpSize, kItems, 2, true, Job::kPolicy.long_sort.crowd>;
+  using Dealer =
+      Deal<kShape.threads / kWarpSize, kItems, greater(kRow / kShape.threads, 2), true, Job::kPolicy.long_sort.crowd>;
 
  public:
   static constexpr int kThreads = kShape.threads;
-  static constexpr int kPhases = 1 + 2 * kRounds;  // the first zeroes the counts
 
   struct Storage {
     typename Tile::Storage tile;
-    i64 next[kDigits];     // where each digit's next item goes
-    i64 shifts[kBuckets];  // from a slot of the ordered tile to that place
-    u32 starts[kBuckets];
+    i64 next[kRow];    // where each digit's next item goes
+    i64 shifts[kRow];  // from a slot of the ordered tile to that place
+    u32 starts[kRow];
   };
 
-  static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, int phase,
-                                 const Chunk<Tally>& chunk) {
-    const Tables& tables = job.params.tally;
-    const Chunks chunks = chunk.array.chunks;
-    u64* const rows = simt::global(tables.counts) + u64{chunks.first} * kRounds * kDigits;
-    if (phase == 0) return zero_counts(team, rows + chunk.index * kRounds * kDigits, kRounds * kDigits);
-
-    const int round = (phase - 1) / 2;
-    const Place from = round == 0 ? kInput : tables.middle;
-    const bool has_digit = team.thread() < kDigits;
-    const CountTree<Job::kPolicy.chunks.tree_reads_in_flight> tree(rows + round * kDigits + team.thread(), chunks.count,
-                                                                   kDigitBits + kRounds - 1, 0);
-    if (phase % 2 == 1) {
-      const u32 count = count_digits(job, team, storage.starts, chunk, from, round);
-      if (count > 0) tree.add(chunk.index, count);
+  static SEGSORT_DEVICE void run(const Job& job, const Team& team, Storage& storage, Step step, const Work<Job>& work) {
+    const int round = kRounds > 1 ? job.params.tally.round : 0;
+    const Place from = round == 0 ? kInput : job.params.tally.middle;
+    const ChunkCounts<kRow, Job::kPolicy.tally.counts_in_flight> counts(job.params.tally, work);
+    if (step == Step::kCount)
+      return count_digits(job, team, storage.starts, work, from, round,
+                          [&](int digit, u32 count) { counts.set(digit, count); });
+    if (step == Step::kSum) {
+      for (int digit = team.thread(); digit < Digits::count(job); digit += kThreads) counts.sum(digit);
       return;
     }
 
     simt::trace(Path::kTallyScatter);
-    const u64 before = has_digit ? tree.before(chunk.index) : 0;
-    const u64 lower = team.exclusive_sum(has_digit ? tree.total() : 0);
-    if (has_digit) storage.next[team.thread()] = chunk.array.begin + i64(lower + before);
-    if (team.thread() < kWarpSize) storage.shifts[kDigits + team.thread()] = 0;
-    for (i64 offset = chunk.begin(); offset < chunk.end(); offset += kTileItems) {
-      const Span<kItems> span{{chunk.array.begin + offset, offset}, int(lesser<i64>(chunk.end() - offset, kTileItems))};
+    prefetch(job, team, work, 0, from);
+    u64 lower = 0;
+#pragma unroll 1
+    for (int first = 0; first < Digits::count(job); first += kThreads) {
+      const int digit = first + team.thread();
+      const bool exists = digit < Digits::count(job);
+      const Sums<u64> of_chunks = exists ? counts.of_chunks(digit) : Sums<u64>{};
+      const Sums<u64> of_digits = team.sums(of_chunks.total);
+      if (exists && work.index == 0) Digits::take_start(job, work.segment, digit, lower + of_digits.before);
+      if (exists) storage.next[digit] = work.segment_begin + i64(lower + of_digits.before + of_chunks.before);
+      lower += of_digits.total;
+      if (kRow > kThreads) team.sync();
+    }
+    for (int done = 0; done < work.length; done += kTileItems) {
+      const i64 offset = work.offset + done;
+      const Span<kItems> span{{work.segment_begin + offset, offset}, lesser(work.length - done, kTileItems)};
+      prefetch(job, team, work, done + kTileItems, from);
       move(job, Tile(team, storage.tile), storage, span, from, round);
     }
   }
@@ -72,6 +78,15 @@ class Scatter {
     }
   };
 
+  // The tile that starts so far into the chunk, if any does.
+  static SEGSORT_DEVICE void prefetch(const Job& job, const Team& team, const Work<Job>& work, int done, Place from) {
+    const auto source = job.source_around(from, work.segment_begin);
+    const i64 begin = work.segment_begin + work.offset + done;
+    const int count = lesser(work.length - done, kTileItems);
+    Mover(source.keys()).template prefetch<kItems>(team, begin, count);
+    if (source.reads_values()) Mover(source.values()).template prefetch<kItems>(team, begin, count);
+  }
+
   static SEGSORT_DEVICE void move(const Job& job, const Tile& tile, Storage& storage, const Span<kItems>& span,
                                   Place from, int round) {
     const Team& team = tile.team;
@@ -79,28 +94,29 @@ class Scatter {
     const auto sink = job.sink(round + 1 == kRounds ? kOutput : job.params.tally.middle);
     const Scattered layout{span, tile.words, storage.shifts};
     const TileIo<Job, Tile, Scattered> io{tile, layout, source, sink};
-    const Dealer dealer(team, tile.words, kBuckets);
+    const int last = Digits::count(job) - 1;
+    const Dealer dealer(team, tile.words, last + 1);
     const auto cells = job.order().load(team, span, source.keys());
     team.sync();  // the tile before this one is written
     io.fetch_values_early();
     dealer.clear();
     typename Dealer::Words places;
     for_each_slot<kItems>(team, [&](Slot slot) {
-      tile.keys[slot] = cells[slot.item];
-      const u32 digit = digit_of(job, cells[slot.item], holds(span, slot), round);
-      places[slot.item] = holds(span, slot) ? digit : kDigits + team.lane;
+      if constexpr (Digits::kMovesKeys) tile.keys[slot] = cells[slot.item];
+      const u32 digit = Digits::of(job, cells[slot.item], holds(span, slot), round);
+      places[slot.item] = holds(span, slot) ? digit : last;  // where empty slots stay last
     });
     team.sync();
     dealer.place(places, [&](int bucket, u32 start, u32 next_start) {
       storage.starts[bucket] = start;
       storage.starts[bucket + 1] = next_start;
     });
-    if (const int digit = team.thread(); digit < kDigits) {
+    for (int digit = team.thread(); digit <= last; digit += kThreads) {
       storage.shifts[digit] = storage.next[digit] - storage.starts[digit];
-      storage.next[digit] += storage.starts[digit + 1] - storage.starts[digit];
+      storage.next[digit] += (digit < last ? storage.starts[digit + 1] : span.length) - storage.starts[digit];
     }
     dealer.template list_origins<Job::kPolicy.merge_sort>(places);
-    io.write_keys(0xffff);
+    if constexpr (Digits::kMovesKeys) io.write_keys(0xffff);
     io.write_values(0xffff);
   }
 };
