@@ -26,6 +26,7 @@ struct Dtype {
 
   [[nodiscard]] bool is_signed() const { return kind >= SEGSORT_I8 && kind <= SEGSORT_I64; }
   [[nodiscard]] bool is_integer() const { return is_signed() || (kind >= SEGSORT_U8 && kind <= SEGSORT_U64); }
+  [[nodiscard]] bool is_count() const { return is_integer() || kind == SEGSORT_BOOL; }
   [[nodiscard]] bool is_index() const { return is_integer() && size >= 4; }
   [[nodiscard]] bool is_float() const { return kind >= SEGSORT_F16 && kind <= SEGSORT_F64; }
   [[nodiscard]] std::int64_t alignment() const { return std::min<std::int64_t>(size & -size, 8); }

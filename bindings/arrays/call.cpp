@@ -18,10 +18,26 @@ void Call::broadcast() {
                  array.shape.end());
     array.widen(shape);
   }
-  if (form() != Form::kLengths || !axis || keys.shape.empty()) return;
+  if (has_groups()) {
+    if (bounds[0].shape.size() > 1) bounds[0].widen(keys.shape);
+    if (bounds[0].dtype.kind == SEGSORT_BOOL) bounds[0].dtype = dtype_of_kind(SEGSORT_U8);
+  }
+  if (divides_rows() || !axis || keys.shape.empty() || (bounds.empty() && per_segment.empty())) return;
+
+  // What there is one of for each row may have a last axis of 1, to broadcast with the keys.
+  const std::int64_t along = axes_of_row()[0];
   Shape rows = keys.shape;
-  rows.erase(rows.begin() + axes_of_row()[0]);
-  bounds[0].widen(rows);
+  rows.erase(rows.begin() + along);
+  const auto drop_last_axis = [&](Array& array) {
+    if (along != std::ssize(rows) || array.shape.size() != keys.shape.size() || array.shape.back() != 1) return;
+    array.shape.pop_back();
+    array.strides.pop_back();
+  };
+  std::ranges::for_each(per_segment, drop_last_axis);
+  for (Array& lengths : bounds) {
+    drop_last_axis(lengths);
+    lengths.widen(rows);
+  }
 }
 
 std::string_view Call::name_of_array(std::size_t index) const {

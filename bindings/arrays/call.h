@@ -81,7 +81,8 @@ struct Call {
   std::string code;  // see operator.h
   Arrays out;
 
-  // Once all fields are set: gives masks, values, weights and lengths their full shapes, wherever NumPy's rules allow.
+  // Once all fields are set: gives masks, values, weights, groups and lengths their full shapes, wherever NumPy's rules
+  // allow.
   void broadcast();
 
   // Those that a row lies along, from 0 and ascending. It refuses wrong ones.

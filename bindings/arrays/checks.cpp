@@ -90,8 +90,8 @@ void check_parameters(const Plan& plan) {
     Array array = call.per_segment[i];
     const std::string_view name = call.name_of_array(i);
     const bool is_float = std::ranges::find(kParameters, name) < kParameters.begin() + kFloatParameters;
-    if (is_float ? !array.dtype.is_float() : !array.dtype.is_index())
-      refuse_dtype(name, array, is_float ? "a float" : kIndices);
+    if (!array.dtype.is_count() && !(is_float && array.dtype.is_float()))
+      refuse_dtype(name, array, is_float ? "a float or an integer" : "an integer");
     array.widen(plan.shape_of_segments());
     require_shape(name, array, plan.shape_of_segments());
   }
@@ -137,12 +137,12 @@ void check_keys(const Call& call) {
   if (!call.axis && (call.function == SEGSORT_SORT || call.function == SEGSORT_TOP_K || call.function == SEGSORT_TOP_P))
     refuse(kTypeError, "axis is a NoneType, not an integer");
   if (call.bounds.empty()) return;
-  if (!call.axis)
+  if (!call.axis && !(call.axes.empty() && call.has_groups()))
     refuse(kValueError, "axis is {}, which cannot go with segments", call.axes.empty() ? "None" : text_of(call.axes));
   if (call.keys.shape.empty()) refuse(kValueError, "keys has shape (); it must have a dimension for segments");
 }
 
-// Segments are the same in every row, or their array has the rows' axes first.
+// Segments are the same in every row, or their array has the rows' axes first. Groups have the keys' axes instead.
 void check_bounds(const Plan& plan) {
   const Call& call = plan.call;
   if (call.bounds.empty()) return;
@@ -159,6 +159,12 @@ void check_bounds(const Plan& plan) {
            call.num_segments());
 
   const Shape& shape = first.shape;
+  if (call.has_groups()) {
+    if (shape == call.keys.shape || shape == Shape{plan.length}) return;
+    refuse(kValueError, "groups has shape {}; it must be ({},), with an id for each item of a row{}", text_of(shape),
+           plan.length,
+           call.keys.shape.size() == 1 ? "" : ", or broadcast to that of keys, " + text_of(call.keys.shape));
+  }
   const bool are_pairs = call.bounds.size() == 2;
   const bool fits =
       !shape.empty() && last.shape == shape &&
@@ -186,8 +192,8 @@ void check_other_inputs(const Plan& plan) {
            text_of(values.shape), text_of(shape));
   }
   for (const Array& weights : call.weights) {
-    if (!weights.dtype.is_float() && !weights.dtype.is_index())
-      refuse_dtype("weights", weights, "a float, or an integer of 32 or 64 bits");
+    if (!weights.dtype.is_float() && !weights.dtype.is_count())
+      refuse_dtype("weights", weights, "a float, an integer or bool");
     require_shape("weights", weights, shape);
   }
   for (const Array& q : call.wanted) {

@@ -44,10 +44,12 @@ void Dispatch::add_segments() {
 // The main dispatch gets an order or the keys in it, and offsets, which are sound unless they break the promise of a
 // longest segment.
 void Dispatch::add_groups() {
-  const Array ids = staging_.input(call_.bounds[0]);
+  const Array& given = call_.bounds[0];
+  const bool are_shared = given.shape.size() == 1;
+  const Array ids = staging_.input(are_shared ? given : given.permuted(plan_.input_order));
   const bool are_results = call_.function == SEGSORT_GROUP && !results_.empty();
   const bool has_rest = call_.function == SEGSORT_SORT;
-  const std::int64_t rows = product(ids.shape, 0, ids.shape.size() - 1);
+  const std::int64_t rows = are_shared ? 1 : product(plan_.rows);
   const Dtype& dtype = plan_.dtype_of_order();
   const auto array_for = [&](std::size_t result, const Dtype& its_dtype, std::int64_t per_row) -> void* {
     if (call_.check() == Check::kOnly) return nullptr;

@@ -79,7 +79,7 @@ void Dispatch::add_output(const Output& output, const Array& result) {
       const Array results = written(result);
       args_.results = results.data;
       if (call_.function == SEGSORT_RANK && !plan_.writes_all())
-        staging_.before().add(Source::of_fill(0, results), results);
+        staging_.before().add(Source::of_fill(rank_fill(plan_), results), results);
       break;
     }
     case Role::kPositions:

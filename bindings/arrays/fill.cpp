@@ -64,4 +64,9 @@ std::uint64_t value_fill(const Dtype& dtype) {
   return dtype.kind == SEGSORT_TIME ? kNotATime : dtype.is_integer() ? ~std::uint64_t{0} : 0;
 }
 
+std::uint64_t rank_fill(const Plan& plan) {
+  if (!plan.call.omits() || !plan.result.is_float()) return 0;
+  return plan.result.size == 4 ? std::bit_cast<std::uint32_t>(NAN) : std::bit_cast<std::uint64_t>(double{NAN});
+}
+
 }  // namespace segsort::arrays

@@ -11,4 +11,7 @@ std::uint64_t key_fill(const Plan& plan, std::size_t column);
 // The same for each element of values. Integers have all bits set, as positions do.
 std::uint64_t value_fill(const Dtype& dtype);
 
+// The rank of an item outside every segment: 0, or NaN where that is the rank of omitted ones.
+std::uint64_t rank_fill(const Plan& plan);
+
 }  // namespace segsort::arrays

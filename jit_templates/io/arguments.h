@@ -123,20 +123,22 @@ struct WantedRanks {
   u64 bits[kMostSelected];
 };
 
+// As in segsort_sampling.
+enum ParameterName { kTopP, kMinP, kTemperature, kUniform, kTopK, kMinKeep, kSeed, kOffset, kParameters };
+
+constexpr bool is_real(int name) { return name < kTopK; }
+
 // A number for all segments, or an array with one for each.
 struct Parameter {
   Numbers numbers;
   u64 value;
 
-  // An integer's 64 bits, or those of the nearest f32.
-  [[nodiscard]] SEGSORT_DEVICE u64 at(i64 segment) const {
+  // The bits of the nearest f32 for a real one, or else of an integer.
+  [[nodiscard]] SEGSORT_DEVICE u64 at(i64 segment, int name) const {
     if (numbers.array == nullptr) return value;
-    return numbers.are_floats() ? simt::bit_cast<u32>(f32(numbers.float_at(segment))) : numbers.integer_at(segment);
+    return is_real(name) ? simt::bit_cast<u32>(f32(numbers[segment])) : numbers.integer_at(segment);
   }
 };
-
-// As in segsort_sampling.
-enum ParameterName { kTopP, kMinP, kTemperature, kUniform, kTopK, kMinKeep, kSeed, kOffset, kParameters };
 
 struct SamplingArguments {
   Parameter parameters[kParameters];

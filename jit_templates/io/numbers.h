@@ -6,7 +6,7 @@
 namespace segsort {
 
 struct Numbers {
-  enum Kind : u32 { kI32, kU32, kI64, kU64, kF16, kBf16, kF32, kF64 };
+  enum Kind : u32 { kI8, kU8, kI16, kU16, kI32, kU32, kI64, kU64, kF16, kBf16, kF32, kF64 };
 
   const void* array;
   Kind kind;
@@ -15,8 +15,11 @@ struct Numbers {
 
   [[nodiscard]] SEGSORT_DEVICE u64 integer_at(i64 index) const {
     if (kind >= kI64) return static_cast<const u64*>(array)[index];
-    const u32 word = static_cast<const u32*>(array)[index];
-    return kind == kI32 ? u64(i64{i32(word)}) : word;
+    const u64 bits = kind >= kI32   ? static_cast<const u32*>(array)[index]
+                     : kind >= kI16 ? static_cast<const u16*>(array)[index]
+                                    : static_cast<const u8*>(array)[index];
+    const u64 sign = kind % 2 == 0 ? u64{1} << ((8U << kind / 2) - 1) : 0;
+    return (bits ^ sign) - sign;
   }
 
   [[nodiscard]] SEGSORT_DEVICE f64 float_at(i64 index) const {

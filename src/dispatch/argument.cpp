@@ -1,6 +1,7 @@
 #include "dispatch/argument.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "dispatch/outputs.h"
@@ -106,7 +107,7 @@ const void* default_fill(const Type& type) {
 
 Numbers numbers_of(const segsort_array& array) {
   const Type& type = known_types()[array.kind];
-  const int of_integer = (type.size == 8 ? Numbers::kI64 : Numbers::kI32) + (type.family == Family::kSigned ? 0 : 1);
+  const int of_integer = 2 * std::countr_zero(type.size) + (type.family == Family::kSigned ? 0 : 1);
   return {array.data, static_cast<Numbers::Kind>(type.family == Family::kFloat ? Numbers::kF16 + type.kind - SEGSORT_F16
                                                                                : of_integer)};
 }

@@ -167,24 +167,26 @@ void check_strides(const Spec& spec, const segsort_dispatch_args& args) {
 }
 
 // Returns whether it is there.
-bool check_kind(const segsort_array& array, std::string_view field, bool takes_floats, bool takes_integers) {
+bool check_kind(const segsort_array& array, std::string_view field, bool (*fits)(const Type&)) {
   require(array.reserved == 0, "{}.reserved must be 0", field);
   require(array.kind != SEGSORT_NONE || array.data == nullptr, "{} is set, and its kind is not", field);
   if (array.kind == SEGSORT_NONE) return false;
   const Type type = array.kind < known_types().size() ? known_types()[array.kind] : Type{};
-  require(type.family == Family::kFloat ? takes_floats : takes_integers && type.is_index(),
-          "{} has the kind {}, which it cannot have", field, array.kind);
+  require(fits(type), "{} has the kind {}, which it cannot have", field, array.kind);
   return true;
 }
 
 void check_further_arrays(const Spec& spec, const segsort_dispatch_args& args) {
+  const auto is_float = [](const Type& type) { return type.family == Family::kFloat; };
+  const auto is_number = [](const Type& type) { return type.family == Family::kFloat || type.is_count(); };
+  const auto is_index = [](const Type& type) { return type.is_index(); };
   refuse_unless(spec.is(Algorithm::kSelect) && spec.method != SEGSORT_SELECT_RANKS,
-                check_kind(args.device_fractions, "device_fractions", true, false), "device_fractions",
+                check_kind(args.device_fractions, "device_fractions", is_float), "device_fractions",
                 "the handle was not built for quantiles");
-  require(check_kind(args.item_weights, "item_weights", true, true) == spec.has(SEGSORT_BUILD_WEIGHTED) ||
+  require(check_kind(args.item_weights, "item_weights", is_number) == spec.has(SEGSORT_BUILD_WEIGHTED) ||
               has_flag(args, SEGSORT_CHECK_ONLY),
           "item_weights and SEGSORT_BUILD_WEIGHTED must be set together");
-  if (!check_kind(args.order, "order", false, true)) return;
+  if (!check_kind(args.order, "order", is_index)) return;
   refuse_unless(spec.offset.exists() && !spec.key_reader.exists() && !spec.value_reader.exists(), true, "order",
                 "it needs offsets, and items in arrays");
   require(!spec.packs() || spec.index != SEGSORT_INDEX_IN_ROW || args.num_rows <= 1,

@@ -1,6 +1,8 @@
 #include "dispatch/in_order.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <utility>
 
 #include "dispatch/outputs.h"
@@ -14,6 +16,12 @@ constexpr u64 kNoPosition = ~u64{0};
 u64 dropped_by_top_p(const Spec& spec) {
   if (spec.method == SEGSORT_TOP_P_PROBABILITIES) return 0;
   return ((u64{1} << 8 * spec.key.size) - 1) >> spec.key.mantissa_bits << spec.key.mantissa_bits;
+}
+
+// The bits of 0, or of a NaN as omitted items get it.
+u64 no_rank(const Spec& spec) {
+  if (spec.nan_order != SEGSORT_NAN_OMIT || !spec.result.has_nans()) return 0;
+  return spec.result.size == 4 ? std::bit_cast<u32>(NAN) : std::bit_cast<u64>(f64{NAN});
 }
 
 }  // namespace
@@ -56,7 +64,7 @@ void InOrder::gather_masks() {
 }
 
 void InOrder::redirect_results() {
-  if (spec_.is(Algorithm::kRank)) scatter_later(plain.results, spec_.result, 0);
+  if (spec_.is(Algorithm::kRank)) scatter_later(plain.results, spec_.result, no_rank(spec_));
   if (spec_.has(SEGSORT_BUILD_INVERSE)) scatter_later(plain.inverse, spec_.result, kNoPosition);
   if (spec_.is(Algorithm::kTopP) && spec_.writes_keys)
     scatter_later(plain.keys_out, spec_.key, dropped_by_top_p(spec_));

@@ -11,8 +11,6 @@ namespace {
 
 constexpr segsort_sampling kDefaults{};
 
-bool is_real(int name) { return name < kTopK; }
-
 // A number on the host may have any alignment.
 Parameter parameter_of(const segsort_parameter& given, int name) {
   const f64 otherwise = kParameterFields.at(name).otherwise;
@@ -22,7 +20,7 @@ Parameter parameter_of(const segsort_parameter& given, int name) {
   if (given.per_segment != 0) return {numbers_of({given.data, given.kind})};
   alignas(u64) std::array<std::byte, sizeof(u64)> bytes{};
   std::memcpy(bytes.data(), given.data, type.size);
-  return {.value = Parameter{numbers_of({bytes.data(), given.kind})}.at(0)};
+  return {.value = Parameter{numbers_of({bytes.data(), given.kind})}.at(0, name)};
 }
 
 void check_parameter(const segsort_parameter& given, int name) {
@@ -30,8 +28,9 @@ void check_parameter(const segsort_parameter& given, int name) {
   if (given.kind == SEGSORT_NONE)
     return require(given.data == nullptr && given.per_segment == 0, "{} is set, and its kind is not", field.name);
   const Type type = given.kind < known_types().size() ? known_types()[given.kind] : Type{};
-  require(is_real(name) ? type.family == Family::kFloat : type.is_index(), "{} has the kind {}; it must be a {}",
-          field.name, given.kind, is_real(name) ? "float" : "32- or 64-bit integer");
+  require(type.is_count() || (is_real(name) && type.family == Family::kFloat),
+          "{} has the kind {}; it must be {}an integer of up to 64 bits", field.name, given.kind,
+          is_real(name) ? "a float, or " : "");
   require(given.per_segment <= 1, "per_segment of {} is {}; it must be 0 or 1", field.name, given.per_segment);
   if (given.per_segment != 0) return;
   require(given.data != nullptr, "{} has a kind, and its data is null", field.name);

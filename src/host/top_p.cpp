@@ -72,7 +72,7 @@ void top_p(const Spec& spec, const segsort_dispatch_args& args, Items& items, co
 
   const SamplingArguments sampling = sampling_of(args);
   const Settings settings = settings_of(sampling, segment.index, segment.length, [&](ParameterName name) {
-    return sampling.parameters[name].at(segment.index);
+    return sampling.parameters[name].at(segment.index, name);
   });
   const Weigher weigh = Weigher::of_row(settings.scale, segment.length, top);
   Rule rule(settings, weigh, top, {}, spec.value.exists());

@@ -34,6 +34,7 @@ struct Type {
   }
 
   // Fit for offsets, positions and counts.
+  [[nodiscard]] bool is_count() const { return family == Family::kBool || (is_integer() && size <= 8); }
   [[nodiscard]] bool is_index() const { return is_integer() && (size == 4 || size == 8); }
 };
 

@@ -70,13 +70,13 @@ def test_the_medians_of_the_manual(each):
 @pytest.mark.parametrize("are_shared", [True, False])
 def test_rows_along_another_axis_with_masks_and_values(main, random, are_shared):
     keys, mask = random.permutation(90).reshape(30, 3).astype("float32"), random.random((30, 3)) < 0.8
-    ids = random.integers(-1, 4, 30 if are_shared else (3, 30))
+    ids = random.integers(-1, 4, 30 if are_shared else (30, 3))
     given = {"axis": 0, "groups": main(ids), "num_groups": 4}
     medians = segsort.median(main(keys), mask=main(mask), **given)
     ranks = segsort.rank(main(keys), **given)
     best = segsort.topk(main(keys), 1, origin="array", **given).indices
     _, first, second = segsort.sort(main(keys), values=main(-keys), return_indices=True, **given)
-    for column, own in enumerate(np.broadcast_to(ids, (3, 30))):
+    for column, own in enumerate(np.broadcast_to(ids.T, (3, 30))):
         same(medians[:, column], by_group(np.where(mask, keys, np.nan)[:, column], own).median())
         same(ranks[:, column], by_group(keys[:, column], own).rank().fillna(0))
         same(best[:, 0, column], 3 * by_group(keys[:, column], own).idxmax() + column)
@@ -123,6 +123,49 @@ def test_faults_name_their_cause(each, keywords, error, text):
     }
     with pytest.raises(error, match=text):
         segsort.median(each([1, 2, 3], "float32"), **keywords)
+
+
+def test_groups_broadcast_as_masks_do(main):
+    keys = np.array([[4, 1, 3], [2, 9, 8], [7, 5, 6]], "float32")
+    same(segsort.median(main(keys), groups=main([[0, 1, 0]])), [[3.5, 1], [5, 9], [6.5, 5]])
+    same(segsort.median(main(keys), axis=0, groups=main([[0], [1], [0]])), [[5.5, 3, 4.5], [2, 9, 8]])
+    same(segsort.median(main(keys), axis=0, groups=main(keys > 4)), [[3, 1, 3], [7, 7, 7]])
+    same(segsort.median(main(keys), axis=None, groups=main(keys > 4)), [2.5, 7])
+    same(segsort.rank(main(keys), axis=None, groups=main(keys > 4)), [4, 1, 3, 2, 5, 4, 3, 1, 2])
+    same(segsort.group(main([True, False, True])).order, [1, 0, 2])
+    with pytest.raises(ValueError, match=r"groups has shape \(3, 2\);.* or broadcast to that of keys, \(2, 3\)"):
+        segsort.median(main(keys[:2]), axis=0, groups=main(np.zeros((3, 2), "int32")))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_omitted_items_and_those_of_no_group_have_no_rank(main, dtype):
+    keys, ids = np.array([4, np.nan, 3, 2], "float32"), np.array([0, 0, 0, -1])
+    same(segsort.rank(main(keys), groups=main(ids), nans="omit", dtype=dtype), by_group(keys, ids).rank())
+    same(segsort.rank(main(keys), sizes=main([3]), nans="omit", dtype=dtype), [2, np.nan, 1, np.nan])
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "uint16"])
+def test_weights_may_be_narrow(main, dtype):
+    weights = np.array([1, 0, 0, 100 if dtype == "int8" else 200]).astype(dtype)
+    keys, q = np.array([1, 2, 3, 4], "float32"), [0.25, 0.75]
+    wanted = np.quantile(keys, q, weights=weights.astype(int), method="inverted_cdf")
+    same(segsort.quantile(main(keys), q, weights=main(weights)), wanted)
+
+
+@pytest.mark.parametrize(("axis", "shape"), [(0, (4,)), (0, (4, 4)), (0, (4, 1)), (-1, (1, 4)), (None, (4, 4))])
+def test_groups_under_vmap_and_gradients(random, axis, shape):
+    torch = pytest.importorskip("torch")
+    keys = torch.tensor(random.permutation(32).reshape(2, 4, 4), dtype=torch.float64, device=DEVICE)
+    ids = torch.tensor(random.integers(0, 2, (2, *shape)), device=DEVICE)
+
+    def medians(keys, ids):
+        return segsort.median(keys, axis=axis, groups=ids, num_groups=2, fill=0)
+
+    each = torch.stack([medians(*one) for one in zip(keys, ids, strict=True)])
+    torch.testing.assert_close(torch.vmap(medians)(keys, ids), each)
+    torch.testing.assert_close(torch.vmap(medians, (0, None))(keys, ids[0])[0], each[0])
+    torch.testing.assert_close(torch.vmap(medians, (None, 0))(keys[0], ids)[0], each[0])
+    assert torch.autograd.gradcheck(lambda keys: medians(keys, ids[0]), keys[0].requires_grad_())
 
 
 def test_in_pytorch(random):

@@ -177,3 +177,16 @@ def test_in_jax(random):
     same(jax.jit(lambda seed: segsort.sample(rows, k=1, seed=seed).tokens)(3), expected.argmax(1).astype("int32"))
     with pytest.raises(ValueError, match="needs uniform or seed"):
         segsort.sample(rows)
+
+
+def test_parameters_may_be_columns_and_integers_of_any_width(main):
+    logits = main(np.array([[0, 3, 1, 2]] * 2, "float32"))
+    counts = {
+        "p": (np.array([[0.5], [0.8]], "float32"), [1, 2]),
+        "temperature": (np.array([0, 2], "int32"), [1, 4]),
+        "k": (np.array([-3, 2], "int8"), [4, 2]),
+        "min_keep": (np.array([[1], [200]], "uint8"), [4, 4]),
+        "lengths": (np.array([[1], [3]], "int32"), [1, 3]),
+    }
+    for name, (given, wanted) in counts.items():
+        same(segsort.sample(logits, uniform=0.5, **{name: main(given)}).counts, wanted)

@@ -89,8 +89,9 @@ def sort(
         sizes: Or the sizes of consecutive segments.
         segment_ids: Or each item's segment, from 0 and never decreasing.
         num_segments: With those ids. Without it, the call waits for the greatest of them, and cannot be traced.
-        groups: Or each item's group, as integers of any width in any order. A negative one belongs to no group. The
-            groups are laid end to end, and then those items, which are sorted too. Positions count in the row.
+        groups: Or each item's group, as integers of any width or bools, in any order: one row's, or an array that
+            broadcasts to the keys' shape. A negative one belongs to no group. The groups are laid end to end, and then
+            those items, which are sorted too. Positions count in the row.
         num_groups: As `num_segments`, for those.
         lengths: Or, for rows: how many items of each count, as an array that broadcasts to the keys' other axes.
         max_length: A promise that no segment is longer, which saves scratch and launches. A longer one is refused,
@@ -461,7 +462,8 @@ def rank(
         method: What equal keys get, as in SciPy's `rankdata`: "ordinal", "min", "max", "dense" or "average".
         dtype: A 32- or 64-bit integer or float: by default the one that the library indexes with, and for "average"
             or "omit" its widest float.
-        nans: With "omit", NaNs and masked items are left out, and get NaN, or 0 as an integer. That takes one column.
+        nans: With "omit", NaNs and masked items are left out. Like those outside every segment, they then get NaN, or
+            0 as an integer. That takes one column.
 
     The other arguments are those of `sort`.
 

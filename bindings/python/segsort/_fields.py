@@ -98,6 +98,11 @@ def with_arrays(call: Call, convert: Callable[[Any, str], Any]) -> Call:
     return {**call, "keys": keys, **lists}
 
 
+def is_of_rows(field: str, call: Call) -> bool:
+    """Whether its arrays start with the axes of the rows, and not with all those of the keys."""
+    return field == "per_segment" or (field == "bounds" and form_of(call) != "groups")
+
+
 def argument_for(field: str, call: Call) -> str:
     """The caller's name for it."""
     names = {"columns": "a column of keys", "masks": "mask", "wanted": "q"}

@@ -118,13 +118,17 @@ def batched(xp: Any, call: Call, has_axis: list[bool], size: Any) -> Call:
 
     def widened(array: Any, field: str) -> Any:
         is_batched = next(in_turn)
+        is_of_rows = _fields.is_of_rows(field, call)
         if field in ("bounds", "per_segment") and _fields.divides_rows(call) and array.ndim - is_batched == 1:
             if not is_batched:
                 return array  # it serves every row as it is
             count = array.shape[-1]
+            if not is_of_rows:
+                before, after = around_row(axis, (1,) * len(shape))
+                return array.reshape((size, *before, count, *after))
             return xp.broadcast_to(array.reshape((size, *[1] * len(rows), count)), (size, *rows, count))
         own = tuple(array.shape)[is_batched:]
-        leading = rows if field in ("bounds", "per_segment") else shape
+        leading = rows if is_of_rows else shape
         array = array.reshape((size if is_batched else 1, *[1] * (len(leading) - len(own)), *own))
         array = xp.broadcast_to(array, (size, *leading, *own[len(leading) :]))
         is_flattened = is_one_row and field != "per_segment"

@@ -42,7 +42,8 @@ struct Kernel {
       }
       sync_block<kThreads>();
       const Summary summary = survey(logits, board.scan.maxima, storage.settings.scale, storage.settings.needs_total());
-      if (lane_index() == 0) storage.summaries[simt::thread_index() / kWarpSize] = summary;
+      Summary& own = storage.summaries[simt::warp_index()];
+      if (lane_index() == 0) own = summary;
       Crew::sync();
 
       if (simt::warp_index() == kLeader) {

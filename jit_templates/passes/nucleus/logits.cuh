@@ -75,7 +75,8 @@ class Logits {
 template <class Job>
 SEGSORT_DEVICE Settings settings_of(const Job& job, const Segment& segment) {
   const SamplingArguments& given = job.sampling();
-  const u64 own = given.parameters[lane_index() % kParameters].at(segment.index);
+  const int own_name = lane_index() % kParameters;
+  const u64 own = given.parameters[own_name].at(segment.index, own_name);
   return sampling::settings_of(given, segment.index, segment.length,
                                [&](ParameterName name) { return broadcast(own, name); });
 }

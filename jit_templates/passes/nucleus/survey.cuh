@@ -38,6 +38,7 @@ template <class Job>
 SEGSORT_DEVICE Summary survey(const Logits<Job>& logits, typename Logits<Job>::Maxima& maxima, float scale,
                               bool needs_total) {
   using Keys = typename Logits<Job>::Keys;
+  constexpr bool kSeeksDigits = Keys::kItems == 4;  // narrower floats have their own
   const float inverse = 1 / scale;
   const int bits = Weigher::bits_for(logits.keys.length());
   Summary own;
@@ -49,8 +50,12 @@ SEGSORT_DEVICE Summary survey(const Logits<Job>& logits, typename Logits<Job>::M
   };
   const auto observe = [&](const auto& packets, typename Keys::Quick best, int new_rows) {
     const Weigher weigher = raised_to(logits.of(best.least_key()));
+    if constexpr (kSeeksDigits) {
+      u32 digits = 0;
 #pragma unroll
-    for (int i = 0; i < Keys::kInFlight * 4; ++i) own.digits |= packets[i / 4].bits[i % 4];
+      for (int i = 0; i < Keys::kInFlight * 4; ++i) digits |= packets[i / 4].bits[i % 4];
+      own.digits |= simt::warp_or(digits);  // which needs no register in each lane
+    }
     if (!needs_total) return;
 #pragma unroll
     for (int row = 0; row < Keys::kInFlight; ++row) {
@@ -63,9 +68,10 @@ SEGSORT_DEVICE Summary survey(const Logits<Job>& logits, typename Logits<Job>::M
 
   const int stretch = logits.stretch();
 #pragma unroll 1
-  for (int first = simt::warp_index() * stretch; logits.packet_of(first) < logits.packets;
-       first += CrewOf<Job>::kWarps * stretch) {
+  for (int turn = simt::warp_index();; turn += CrewOf<Job>::kWarps) {
+    const int first = turn * stretch;
     const int packet = logits.packet_of(first);
+    if (packet >= logits.packets) break;
     MinimaFinder(logits.keys, {packet, lesser(logits.packets - packet, stretch), logits.group_bits},
                  maxima + (first >> logits.group_bits))
         .run(Team::of_warp(), observe);
@@ -76,7 +82,7 @@ SEGSORT_DEVICE Summary survey(const Logits<Job>& logits, typename Logits<Job>::M
     own.weight += weigher(loose);
     own.digits |= simt::bit_cast<u32>(loose);
   }
-  if constexpr (Keys::kItems > 4) own.digits = 1 << (23 - Job::Order::Encoding::kMantissaBits);
+  if constexpr (!kSeeksDigits) own.digits = 1 << (23 - Job::Order::Encoding::kMantissaBits);
   return joined(Row<Summary, 1>{own}, scale);
 }
 

@@ -45,7 +45,7 @@ class Tally {
     if (any == 0) return;
 #pragma unroll
     for (int i = 0; i < kCount; ++i)
-      simt::atomic_add(storage_.highs + (carries[i] != 0 ? bins[i] : no_bin()), carries[i]);
+      simt::atomic_add(storage_.highs + bins[i], carries[i]);
   }
 
   SEGSORT_DEVICE void count(u32 bin) const { simt::atomic_add(storage_.lows + bin, 1U); }

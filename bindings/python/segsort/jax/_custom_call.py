@@ -98,8 +98,8 @@ def _axes_of_rows(function: str, call: Call) -> tuple[list[_shapes.Shape], list[
         return (*([] if is_flat else axes), *[None] * count)[:count]
 
     def of_input(field: str, array: Any) -> _shapes.Shape:
-        is_of_rows = field in ("bounds", "per_segment")
-        if is_of_rows and _fields.divides_rows(call):
+        is_of_rows = _fields.is_of_rows(field, call)
+        if (is_of_rows or (field == "bounds" and array.ndim == 1)) and _fields.divides_rows(call):
             return padded(() if array.ndim == 1 else rows, array.ndim)
         axes = rows if is_of_rows else numbered
         own = zip(axes[max(len(axes) - array.ndim, 0) :], array.shape, strict=False)  # it may be broadcast
