@@ -454,7 +454,7 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
     policy.long_pieces.threads = long_tile.threads;
 
   tune_selection(policy.pick, policy.select, chip, traits);
-  if (arch < 90) {
+  if (arch < 80) {
     // These need more registers there, and would spill hundreds of bytes.
     policy.pick.resident_threads = 512;
     policy.select.resident_threads = 512;

@@ -9,17 +9,16 @@ namespace segsort {
 template <class Key>
 class Fields {
  public:
-  // Each warp gives the same sample, whose halves must both suggest fields. key_in(slot) gives the key in a slot of
-  // this thread's stripe. It may hold barriers.
+  // Each warp gives a sample, whose halves must both suggest fields. Those differ only if faulty segments overlap, and
+  // the warps must agree even then. key_in(slot) gives the key in a slot of this thread's stripe. It holds barriers.
   template <int kItems>
   static SEGSORT_DEVICE Fields find(const Team& team, const auto& occupancy, Key sample, auto key_in) {
     const Key first = broadcast(sample, 0);
     const auto in_lanes = [&](int parity) { return warp_or(lane_index() % 2 == parity ? sample ^ first : 0); };
-    if (!Fields(in_lanes(0) & in_lanes(1)).are_packed()) return Fields(0);
+    if (!team.any(Fields(in_lanes(0) & in_lanes(1)).are_packed())) return Fields(0);
     Key varying = 0;
     for_each_slot<kItems>(team, [&](Slot slot) { varying |= occupancy.has_key(slot) ? key_in(slot) ^ first : 0; });
     varying = warp_or(varying);
-    team.sync();
     if (team.warps > 1 && team.lane == 0) team.posted<Key>(team.warp) = varying;
     team.sync();
     return Fields(team.warps > 1 ? warp_or(team.posted<Key>(lesser(team.lane, team.warps - 1))) : varying);

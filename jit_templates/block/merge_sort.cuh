@@ -154,7 +154,7 @@ class MergeSort {
   // they may not, and would lose some elements and repeat others; the merge is then given up. Also a barrier.
   SEGSORT_DEVICE bool rows_join(Address start, Address stop, int threads) const {
     const int lane = lane_index();
-    const bool has_gap = stop != broadcast(start, lane + 1) && lane < kWarpSize - 1;
+    const bool has_gap = stop != shuffle(start, lane + 1) && lane < kWarpSize - 1;
     const bool spans_warps = team_.warps > 1 && threads > kWarpSize;
     const u32 gaps = simt::ballot(has_gap);
     const auto of_warp = [&](int warp) -> Bounds<Address>& { return team_.template posted<Bounds<Address>>(warp); };

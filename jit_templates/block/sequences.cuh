@@ -41,10 +41,12 @@ struct KeysOnChip {
 };
 
 // Each key is in a Row for which some thread calls visit(row, true). Other calls have false, and must change nothing.
+// All lanes of a warp take each turn, since a visit may have atomics.
 template <class Keys, class Visit>
 SEGSORT_DEVICE void for_each_row(const Team& team, const Keys& keys, Visit visit) {
 #pragma unroll 1
-  for (int first = team.thread(); first < keys.packets; first += Keys::kInFlight * team.threads()) {
+  for (int of_warp = team.warp * kWarpSize; of_warp < keys.packets; of_warp += Keys::kInFlight * team.threads()) {
+    const int first = of_warp + team.lane;
     typename Keys::Packet packets[Keys::kInFlight];
 #pragma unroll
     for (int i = 0; i < Keys::kInFlight; ++i)
@@ -58,7 +60,10 @@ SEGSORT_DEVICE void for_each_row(const Team& team, const Keys& keys, Visit visit
 template <class Key, class Visit>
 SEGSORT_DEVICE void for_each_row(const Team& team, const KeysOnChip<Key>& keys, Visit visit) {
 #pragma unroll 1
-  for (int packet = team.thread(); packet < keys.packets; packet += team.threads()) visit(keys.load(packet), true);
+  for (int of_warp = team.warp * kWarpSize; of_warp < keys.packets; of_warp += team.threads()) {
+    const int packet = of_warp + team.lane;
+    visit(keys.load(lesser(packet, keys.packets - 1)), packet < keys.packets);
+  }
   const int single = keys.packets * keys.kItems + team.threads() - 1 - team.thread();
   if (keys.kItems > 1 && single < keys.count) visit(Row<Key, 1>{keys.keys[single]}, true);
 }

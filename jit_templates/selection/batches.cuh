@@ -12,8 +12,8 @@ SEGSORT_DEVICE void for_each_batch(const Job& job, int batch, int above, int up_
   Batches::of_warp<kThreads>(batch).for_each(job, [&](i64 first, const Segment& own) {
     const bool is_ours = own.length > 0 && (Job::Segments::kAreRows || (above < own.length && own.length <= up_to));
     visit(simt::ballot(is_ours), [&](int owner) {
-      return Segment{first + owner, broadcast(own.begin, owner), broadcast(int(own.length), owner),
-                     broadcast(int(own.kept), owner)};
+      return Segment{first + owner, shuffle(own.begin, owner), shuffle(int(own.length), owner),
+                     shuffle(int(own.kept), owner)};
     });
   });
 }

@@ -39,10 +39,18 @@ SEGSORT_DEVICE int thread_index() {
   __builtin_assume(index >= 0 && index < 1024);
   return index;
 }
+
 // Tells the compiler that all lanes have this value, so that it keeps what follows from it once for the warp.
+#if __CUDA_ARCH__ / 100 == 8
+// For these it believes that only of a reduction. For sm_90, CUDA 13.0 can give such a one the wrong predicate.
+SEGSORT_DEVICE int uniform(int value) { return __reduce_max_sync(kAllLanes, value); }
+SEGSORT_DEVICE int surely_uniform(int value) { return uniform(value); }
+#else
 SEGSORT_DEVICE int uniform(int value) { return __shfl_sync(kAllLanes, value, 0); }
 // The compiler drops that shuffle for a value from shared memory, and may then take it for divergent. This one stays.
 SEGSORT_DEVICE int surely_uniform(int value) { return uniform(value + int(threadIdx.x % kWarpSize)); }
+#endif
+
 SEGSORT_DEVICE int warp_index() { return uniform(int(threadIdx.x / kWarpSize)); }
 SEGSORT_DEVICE u32 block_index() { return blockIdx.x; }
 SEGSORT_DEVICE u32 block_count() { return gridDim.x; }
@@ -195,6 +203,12 @@ SEGSORT_DEVICE u32 match_bit(u32 value, u32 bit) {
 }
 
 SEGSORT_DEVICE u32 shuffle(u32 value, int lane) { return __shfl_sync(kAllLanes, value, lane); }
+
+// From a lane that all name, so that the result is uniform.
+SEGSORT_DEVICE u32 broadcast(u32 value, int lane) {
+  return __CUDA_ARCH__ / 100 == 8 ? uniform(int(shuffle(value, lane))) : shuffle(value, lane);
+}
+
 SEGSORT_DEVICE u32 shuffle_xor(u32 value, int mask) { return __shfl_xor_sync(kAllLanes, value, mask); }
 SEGSORT_DEVICE u32 shuffle_up(u32 value, int distance) { return __shfl_up_sync(kAllLanes, value, distance); }
 

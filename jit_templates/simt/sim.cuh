@@ -31,9 +31,13 @@ inline const u32* meet_warp(sim::WarpOperation operation, u32 value) {
 // ---- Places ----
 
 inline int thread_index() { return running->index; }
-inline int uniform(int value) { return value; }
-inline int surely_uniform(int value) { return value; }
-inline int warp_index() { return running->index / kWarpSize; }
+inline int uniform(int value) {
+  if (*meet_warp(sim::WarpOperation::kShuffle, value) != u32(value))
+    running->fail("lanes differ in a uniform value", value);
+  return value;
+}
+inline int surely_uniform(int value) { return uniform(value); }
+inline int warp_index() { return uniform(running->index / kWarpSize); }
 inline u32 block_index() { return running->block_index; }
 inline u32 block_count() { return running->block_count; }
 
@@ -115,6 +119,7 @@ inline u32 match_bit(u32 value, u32 bit) {
 }
 
 inline u32 shuffle(u32 value, int lane) { return meet_warp(sim::WarpOperation::kShuffle, value)[lane % kWarpSize]; }
+inline u32 broadcast(u32 value, int lane) { return shuffle(value, uniform(lane)); }
 inline u32 shuffle_xor(u32 value, int mask) { return shuffle(value, thread_index() ^ mask); }
 
 inline u32 shuffle_up(u32 value, int distance) {

@@ -49,8 +49,18 @@ SEGSORT_DEVICE T warp_or(T value) {
   return simt::bit_cast<T>(words);
 }
 
+// All lanes name the same one.
 template <class T>
 SEGSORT_DEVICE T broadcast(const T& value, int from_lane) {
+  auto words = simt::bit_cast<Registers<T>>(value);
+#pragma unroll
+  for (u32& word : words.at) word = simt::broadcast(word, from_lane);
+  return simt::bit_cast<T>(words);
+}
+
+// Each lane may name another.
+template <class T>
+SEGSORT_DEVICE T shuffle(const T& value, int from_lane) {
   auto words = simt::bit_cast<Registers<T>>(value);
 #pragma unroll
   for (u32& word : words.at) word = simt::shuffle(word, from_lane);

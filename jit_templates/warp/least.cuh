@@ -9,9 +9,9 @@ namespace segsort {
 template <class Word, int kCount>
 SEGSORT_DEVICE Word word_of_rank(const Row<Word, kCount>& words, int rank) {
   static_assert(kCount <= 2);
-  const Word even = broadcast(words[0], rank / kCount);
+  const Word even = shuffle(words[0], rank / kCount);
   if constexpr (kCount == 1) return even;
-  const Word odd = broadcast(words[kCount - 1], rank / kCount);
+  const Word odd = shuffle(words[kCount - 1], rank / kCount);
   return rank % 2 == 0 ? even : odd;
 }
 
@@ -31,9 +31,9 @@ SEGSORT_DEVICE Key bound_on_least(Row<Key, 2> keys, int count, int lane) {
 // Slot lane + 32 * i has keys[i].
 template <class Key, int kCount>
 SEGSORT_DEVICE Key key_in_slot(const Row<Key, kCount>& keys, u32 slot) {
-  const Key early = broadcast(keys[0], slot % kWarpSize);
+  const Key early = shuffle(keys[0], slot % kWarpSize);
   if constexpr (kCount == 1) return early;
-  const Key late = broadcast(keys[kCount - 1], slot % kWarpSize);
+  const Key late = shuffle(keys[kCount - 1], slot % kWarpSize);
   return slot < kWarpSize ? early : late;
 }
 

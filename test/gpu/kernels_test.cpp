@@ -15,10 +15,12 @@ using namespace segsort;
 
 // On the architecture that they are tuned for, the benchmark's builds spill nothing. On others they may spill a little,
 // where the alternative is to halve the threads of a multiprocessor. So may long_sort, whose scout and cuts have only
-// the registers of its sorts. Pieces of bare keys keep up to two words on the stack while they spread hard keys.
+// the registers of its sorts. Before sm_90 its waits also cost it the uniform registers. Pieces of bare keys keep up to
+// two words on the stack while they spread hard keys.
 constexpr int kNoSpill = 0;
 constexpr int kTwoWords = 8;
 constexpr int kSmallSpill = 48;
+constexpr int kWithoutUniforms = 80;
 constexpr int kAnySpill = INT_MAX;
 
 struct Target {
@@ -48,7 +50,8 @@ TEST_P(Kernels, FitTheirTarget) {
     const std::string report = jobs[i].get().report;
     const std::string_view pass = binary.kernels[i].pass;
     const bool has_bare_pieces = pass.ends_with("pieces") && binary.traits.has_bare_narrow_keys();
-    const int least = pass == "long_sort" ? kSmallSpill : has_bare_pieces ? kTwoWords : kNoSpill;
+    const int of_long_sort = arch < 90 ? kWithoutUniforms : kSmallSpill;
+    const int least = pass == "long_sort" ? of_long_sort : has_bare_pieces ? kTwoWords : kNoSpill;
     std::smatch found;
     ASSERT_TRUE(std::regex_search(report, found, std::regex(R"((\d+) bytes stack frame[^]*used (\d+) barriers)")));
     EXPECT_LE(std::stoi(found[1]), std::max(least, GetParam().stack_bytes)) << report;

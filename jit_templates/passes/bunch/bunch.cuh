@@ -96,12 +96,12 @@ class Bunch {
 
     const int through = warp_inclusive_sum(simt::popcount(passing), first_lane_ + lane_);
     const int before = through - simt::popcount(passing);
-    const int before_group = broadcast(before, first_lane_);
+    const int before_group = shuffle(before, first_lane_);
 #pragma unroll 1
     for (u8* next = positions_ + (before - before_group); passing != 0; passing &= passing - 1)
       *next++ = u8(ThisTile::offset_of(lane_, lowest_bit(passing)));
     simt::sync_warp();
-    return broadcast(through, first_lane_ + kLanes - 1) - before_group;
+    return shuffle(through, first_lane_ + kLanes - 1) - before_group;
   }
 
   // Once every lane has had a tie, later rows have none that is wanted.

@@ -72,7 +72,7 @@ class Compact {
     Counts before;  // in the tile
 
     SEGSORT_DEVICE Row of_lane(int lane) const {
-      Row row{{}, {broadcast(before.bits, lane)}};
+      Row row{{}, {shuffle(before.bits, lane)}};
 #pragma unroll
       for (int mark = 0; mark < kMarks; ++mark)
         row.marks.of[mark] = is_used(mark) ? simt::shuffle(marks.of[mark], lane) : 0;

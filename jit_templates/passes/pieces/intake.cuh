@@ -32,7 +32,7 @@ class Lists {
     const int rank = count_before(peers, lane);
     u64 first = 0;
     if (warps > 0 && rank == 0) first = reserve(warps, simt::popcount(peers));
-    first = broadcast(first, lowest_bit(peers));
+    first = shuffle(first, lowest_bit(peers));
     if (warps > 0) store(warps, first + rank, piece);
   }
 

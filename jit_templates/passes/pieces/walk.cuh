@@ -37,7 +37,7 @@ SEGSORT_DEVICE void deal_classes(const Job& job, Share* shares) {
   const u64 pieces = warps < Job::kPolicy.pieces.fewest_warps ? 0 : pieces_in_class(job, warps);
   const u32 teams = kWarps / warps;
   const u32 blocks = simt::block_count();
-  const u64 of_partner = broadcast(pieces, warps);
+  const u64 of_partner = shuffle(pieces, warps);
   const u64 paired = 2 * warps < kWarps ? lesser(pieces, of_partner) : 0;
   const u32 turns = ceil_div(u32(pieces - paired), teams);
   const u32 first_block = (warp_inclusive_sum(turns, lane) - turns) % blocks;

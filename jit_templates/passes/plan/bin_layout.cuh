@@ -106,8 +106,8 @@ struct BinLayout {
 
   SEGSORT_DEVICE Sums<int> sums(const Team& team, int value) const {
     const int inclusive = warp_inclusive_sum(value, team.lane);
-    const int in_earlier_bins = broadcast(inclusive - value, team.lane & -lanes);
-    return {inclusive - value - in_earlier_bins, broadcast(inclusive, team.lane | (lanes - 1)) - in_earlier_bins};
+    const int in_earlier_bins = shuffle(inclusive - value, team.lane & -lanes);
+    return {inclusive - value - in_earlier_bins, shuffle(inclusive, team.lane | (lanes - 1)) - in_earlier_bins};
   }
 
   SEGSORT_DEVICE Destination destination(const Team& team) const {
