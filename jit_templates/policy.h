@@ -319,7 +319,8 @@ struct PiecesPolicy {
   u32 most_in_any_order = 16;        // with more, the warps deal in turn
   int most_different = 64;           // with more it is a crowd, and its keys are spread again unless they are equal
   int most_different_per_warp = 48;  // the same limit, for small teams
-  int few_crowds = 3;                // on the even scale. Octaves serve so many frequent keys better
+  int few_crowds = 3;                // on the even scale. Octaves serve so many frequent keys better,
+  int large_crowd = 2;               // if one has this many times the limit. Else they may be the fullest of many
 
   // With more rounds than are quick, the next step of spreading would have served better.
   BucketSortTuning buckets{.rounds = 32, .busy_rounds = 2};

@@ -104,7 +104,7 @@ std::vector<Target> all_others() {
                               {90, argsort_to(SEGSORT_I32)},
                               {90, argsort_to(SEGSORT_I64)},
                               {90, kNullableKeys},
-                              {90, top_k_of(SEGSORT_BF16, SEGSORT_I32, SEGSORT_NONE)},
+                              {90, top_k_of(SEGSORT_BF16, SEGSORT_I32, SEGSORT_NONE), kTwoWords},
                               {80, kKeysOnly},
                               {80, kPairs}};
   for (const Arch arch : {89, 100, 120}) targets.insert(targets.end(), {{arch, kKeysOnly}, {arch, kPairs}});

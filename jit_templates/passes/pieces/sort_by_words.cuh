@@ -111,7 +111,8 @@ class SortByWords {
     const bool in_turn = kHasOrigins && team.any(fullest > kPolicy.most_in_any_order);
     const int crowds = kHasOrigins && !in_turn ? 0 : team.count(int(fullest) > most_different());
     if (crowds > 0) [[unlikely]] {
-      if (step == kEven && crowds <= kPolicy.few_crowds) return false;
+      const bool are_few = step == kEven && crowds <= kPolicy.few_crowds;
+      if (are_few && team.any(int(fullest) > kPolicy.large_crowd * most_different())) return false;
       if (spread.crowds().are_mixed(spread.buckets, wanted, most_different())) return false;
     }
 
