@@ -27,9 +27,9 @@ struct Crew {
   static SEGSORT_DEVICE void meet_in_block(const Team& team) { team.meet_others<0>(kThreads); }
   static SEGSORT_DEVICE void meet(const Team& team) { blocks() == 1 ? meet_in_block(team) : simt::sync_cluster(); }
 
-  // For a whole warp: each lane calls visit(turn, post) for some of what all warps have posted.
   static constexpr int kTurns = ceil_div(kMostBlocks * kWarps, kWarpSize);
 
+  // For a whole warp: each lane calls visit(turn, post) for some of what all warps have posted.
   template <class T>
   static SEGSORT_DEVICE void visit_posts(T (&posts)[kWarps], auto visit) {
 #pragma unroll

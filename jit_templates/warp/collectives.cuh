@@ -41,38 +41,35 @@ SEGSORT_DEVICE u64 warp_sum(u64 value) {
   return part(0) + part(22) + part(44);
 }
 
+// Replaces each of its words by change(word).
 template <class T>
-SEGSORT_DEVICE T warp_or(T value) {
+SEGSORT_DEVICE T by_words(const T& value, auto change) {
   auto words = simt::bit_cast<Registers<T>>(value);
 #pragma unroll
-  for (u32& word : words.at) word = simt::warp_or(word);
+  for (u32& word : words.at) word = change(word);
   return simt::bit_cast<T>(words);
+}
+
+template <class T>
+SEGSORT_DEVICE T warp_or(T value) {
+  return by_words(value, [](u32 word) { return simt::warp_or(word); });
 }
 
 // All lanes name the same one.
 template <class T>
 SEGSORT_DEVICE T broadcast(const T& value, int from_lane) {
-  auto words = simt::bit_cast<Registers<T>>(value);
-#pragma unroll
-  for (u32& word : words.at) word = simt::broadcast(word, from_lane);
-  return simt::bit_cast<T>(words);
+  return by_words(value, [&](u32 word) { return simt::broadcast(word, from_lane); });
 }
 
 // Each lane may name another.
 template <class T>
 SEGSORT_DEVICE T shuffle(const T& value, int from_lane) {
-  auto words = simt::bit_cast<Registers<T>>(value);
-#pragma unroll
-  for (u32& word : words.at) word = simt::shuffle(word, from_lane);
-  return simt::bit_cast<T>(words);
+  return by_words(value, [&](u32 word) { return simt::shuffle(word, from_lane); });
 }
 
 template <class T>
 SEGSORT_DEVICE T shuffle_xor(const T& value, int mask) {
-  auto words = simt::bit_cast<Registers<T>>(value);
-#pragma unroll
-  for (u32& word : words.at) word = simt::shuffle_xor(word, mask);
-  return simt::bit_cast<T>(words);
+  return by_words(value, [&](u32 word) { return simt::shuffle_xor(word, mask); });
 }
 
 // Calls visit(lane), with the whole warp, for each lane whose predicate holds.
