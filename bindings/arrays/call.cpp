@@ -30,8 +30,11 @@ void Call::broadcast() {
   rows.erase(rows.begin() + along);
   const auto drop_last_axis = [&](Array& array) {
     if (along != std::ssize(rows) || array.shape.size() != keys.shape.size() || array.shape.back() != 1) return;
-    array.shape.pop_back();
-    array.strides.pop_back();
+    Array dropped = array;
+    dropped.shape.pop_back();
+    dropped.strides.pop_back();
+    dropped.widen(rows);
+    if (dropped.shape == rows) array = dropped;
   };
   std::ranges::for_each(per_segment, drop_last_axis);
   for (Array& lengths : bounds) {

@@ -149,7 +149,7 @@ void check_bounds(const Plan& plan) {
   const std::string_view name = name_of_bounds(call);
   const Array& first = call.bounds.front();
   const Array& last = call.bounds.back();
-  if (call.has_groups() && !first.dtype.is_integer()) refuse_dtype(name, first, "an integer");
+  if (call.has_groups() && !first.dtype.is_integer()) refuse_dtype(name, first, "an integer or bool");
   if (!call.has_groups() && !first.dtype.is_index()) refuse_dtype(name, first, kIndices);
   if (last.dtype.kind != first.dtype.kind) refuse_dtype(fmt::format("{}[1]", name), last, first.dtype.name);
   if (call.form() == Form::kLengths) return require_shape(name, first, plan.rows);
@@ -163,7 +163,9 @@ void check_bounds(const Plan& plan) {
     if (shape == call.keys.shape || shape == Shape{plan.length}) return;
     refuse(kValueError, "groups has shape {}; it must be ({},), with an id for each item of a row{}", text_of(shape),
            plan.length,
-           call.keys.shape.size() == 1 ? "" : ", or broadcast to that of keys, " + text_of(call.keys.shape));
+           call.keys.shape.size() == 1
+               ? ""
+               : ", or have several dimensions and broadcast to that of keys, " + text_of(call.keys.shape));
   }
   const bool are_pairs = call.bounds.size() == 2;
   const bool fits =

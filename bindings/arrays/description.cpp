@@ -20,8 +20,9 @@ Description::Column column_of(const Call& call, std::size_t index) {
   if (!call.code.empty()) {
     if (dtype.kind == SEGSORT_TIME) column.kind = SEGSORT_I64;  // an operator sees times as their counts
   } else if (!dtype.is_float() && dtype.kind != SEGSORT_TIME) {
-    if (!call.omits() || call.function == SEGSORT_SELECT || order.nulls == SEGSORT_NOT_NULLABLE)
-      column.nans = SEGSORT_NAN_GREATEST;
+    const bool may_omit =
+        call.function == SEGSORT_RANK || (call.function == SEGSORT_TOP_K && order.nulls != SEGSORT_NOT_NULLABLE);
+    if (!call.omits() || !may_omit) column.nans = SEGSORT_NAN_GREATEST;
   } else if (is_quantile && order.nans == SEGSORT_NAN_GREATEST) {
     column.nans = SEGSORT_NAN_LAST;  // to the library, that default would mean that they propagate
   }

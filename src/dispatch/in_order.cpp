@@ -20,7 +20,7 @@ u64 dropped_by_top_p(const Spec& spec) {
 
 // The bits of 0, or of a NaN as omitted items get it.
 u64 no_rank(const Spec& spec) {
-  if (spec.nan_order != SEGSORT_NAN_OMIT || !spec.result.has_nans()) return 0;
+  if (!spec.omits_ranks || !spec.result.has_nans()) return 0;
   return spec.result.size == 4 ? std::bit_cast<u32>(NAN) : std::bit_cast<u64>(f64{NAN});
 }
 

@@ -12,19 +12,25 @@ class Explanation {
   Explanation(const Route& route, const bounds::Report& report) : route_(route), report_(report) {}
 
   [[nodiscard]] std::string text() const {
+    if (route_.traits.answer == Answer::kGroups) return of_group();
     if (report_.first.is_of_id()) return of_id();
     if (route_.problem.has_offsets) return of_segment();
     return fmt::format("lengths has {} for row {}; it must be from 0 to {}", length(), index_, route_.problem.longest);
   }
 
  private:
+  [[nodiscard]] std::string of_group() const {
+    const Problem& problem = route_.problem;
+    const std::string row = problem.segments > 1 ? fmt::format(" of row {}", index_ / problem.longest) : "";
+    return fmt::format("groups has {} at item {}{}, and num_groups is {}", number(1), index_ % problem.longest, row,
+                       problem.k);
+  }
+
   [[nodiscard]] std::string of_id() const {
     const std::string item = place("item", given_.row_length);
     if (faults_ == kFaultOrder)
       return fmt::format("order is no permutation: its {} is past its row's {} items, or occurs twice", item,
                          given_.row_length);
-    if (route_.traits.answer == Answer::kGroups)
-      return fmt::format("groups has {} at {}, and num_groups is {}", number(1), item, route_.problem.k);
     if ((faults_ & kFaultIdOutOfRange) != 0)
       return fmt::format("segment_ids has {} at {}, and num_segments is {}", number(1), item, per_row_);
     return fmt::format("segment_ids falls from {} to {} at {}; it must never decrease, as groups may", number(0),

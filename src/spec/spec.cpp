@@ -66,6 +66,7 @@ void parse_order(const segsort_build_desc& desc, Spec& spec) {
   require(!spec.less.exists() || desc.nan_order == 0, "nan_order does not apply with less");
 
   spec.descending = desc.order == SEGSORT_DESCENDING;
+  spec.omits_ranks = omits_items && spec.is(Algorithm::kRank);
   if (!spec.scalar().has_nans() && !(omits_items && spec.nullable())) return;
   spec.nan_order = has_default_nans_of_quantiles(desc) ? std::uint32_t{SEGSORT_NAN_PROPAGATE} : desc.nan_order;
 }
@@ -329,7 +330,7 @@ segsort_build_desc desc_without_lists(const Spec& spec) {
           .offsets = {spec.offset.to_c(), spec.offset_reader.to_c()},
           .index = spec.index,
           .order = spec.descending ? SEGSORT_DESCENDING : SEGSORT_ASCENDING,
-          .nan_order = spec.nan_order,
+          .nan_order = spec.omits_ranks ? std::uint32_t{SEGSORT_NAN_OMIT} : spec.nan_order,
           .null_order = spec.null_order,
           .begin_bit = bits.begin,
           .end_bit = bits.end,

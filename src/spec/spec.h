@@ -82,6 +82,7 @@ struct Spec {
   std::vector<KeyColumn> columns;
   bool joins_reversibly = false;  // so that the columns are written from the sorted keys
   bool gathers_columns = false;   // by the sorted positions
+  bool omits_ranks = false;       // even if its keys have no NaNs, and so no nan_order
   bool has_found = false;         // see Answer::kFound
 
   [[nodiscard]] bool is(Algorithm other) const { return algorithm == other; }

@@ -98,8 +98,7 @@ TEST_P(Groups, OfLongRowsAreCounted) {
     ids[length + 9000] = groups;
     args.keys_in = arrays.add(ids);
     args.values_out = arrays.add(Ints(ids.size(), -7));
-    EXPECT_TRUE(fails_with(arrays.dispatch(kFewGroups, args), SEGSORT_ERROR_BAD_SEGMENTS,
-                           "at item " + std::to_string(length + 9000)));
+    EXPECT_TRUE(fails_with(arrays.dispatch(kFewGroups, args), SEGSORT_ERROR_BAD_SEGMENTS, "at item 9000 of row 1"));
     EXPECT_EQ(arrays.elements<int>(args.values_out), Ints(ids.size(), -7));
     args.flags = 0;
     args.faults = arrays.add<std::uint32_t>({0});

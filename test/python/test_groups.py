@@ -36,7 +36,7 @@ def test_ids_have_any_width(main, dtype):
     same(order, [[1, 3, 0, 2], [2, 0, 1, 3]])
     same(offsets, [[0, 1, 2, 4], [0, 1, 4, 4]])
     ids[1, 2] = np.iinfo(dtype).max
-    with pytest.raises(ValueError, match=f"groups has {ids[1, 2]} at item 6, and num_groups is 3"):
+    with pytest.raises(ValueError, match=f"groups has {ids[1, 2]} at item 2 of row 1, and num_groups is 3"):
         segsort.group(main(ids), 3)
 
 
@@ -133,7 +133,7 @@ def test_groups_broadcast_as_masks_do(main):
     same(segsort.median(main(keys), axis=None, groups=main(keys > 4)), [2.5, 7])
     same(segsort.rank(main(keys), axis=None, groups=main(keys > 4)), [4, 1, 3, 2, 5, 4, 3, 1, 2])
     same(segsort.group(main([True, False, True])).order, [1, 0, 2])
-    with pytest.raises(ValueError, match=r"groups has shape \(3, 2\);.* or broadcast to that of keys, \(2, 3\)"):
+    with pytest.raises(ValueError, match=r"groups has shape \(3, 2\);.* broadcast to that of keys, \(2, 3\)"):
         segsort.median(main(keys[:2]), axis=0, groups=main(np.zeros((3, 2), "int32")))
 
 
@@ -142,6 +142,8 @@ def test_omitted_items_and_those_of_no_group_have_no_rank(main, dtype):
     keys, ids = np.array([4, np.nan, 3, 2], "float32"), np.array([0, 0, 0, -1])
     same(segsort.rank(main(keys), groups=main(ids), nans="omit", dtype=dtype), by_group(keys, ids).rank())
     same(segsort.rank(main(keys), sizes=main([3]), nans="omit", dtype=dtype), [2, np.nan, 1, np.nan])
+    same(segsort.rank(main([4, 1, 3, 2]), groups=main(ids), nans="omit", dtype=dtype), [3, 1, 2, np.nan])
+    same(segsort.rank(main([4, 1, 3, 2]), groups=main(ids), dtype=dtype), [3, 1, 2, 0])
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "uint16"])
@@ -153,19 +155,20 @@ def test_weights_may_be_narrow(main, dtype):
 
 
 @pytest.mark.parametrize(("axis", "shape"), [(0, (4,)), (0, (4, 4)), (0, (4, 1)), (-1, (1, 4)), (None, (4, 4))])
-def test_groups_under_vmap_and_gradients(random, axis, shape):
+@pytest.mark.parametrize(("q", "method"), [(0.5, "linear"), ([0, 0.4, 1], "lower")])
+def test_groups_under_vmap_and_gradients(random, axis, shape, q, method):
     torch = pytest.importorskip("torch")
     keys = torch.tensor(random.permutation(32).reshape(2, 4, 4), dtype=torch.float64, device=DEVICE)
     ids = torch.tensor(random.integers(0, 2, (2, *shape)), device=DEVICE)
 
-    def medians(keys, ids):
-        return segsort.median(keys, axis=axis, groups=ids, num_groups=2, fill=0)
+    def quantiles(keys, ids):
+        return segsort.quantile(keys, q, axis=axis, method=method, groups=ids, num_groups=2, fill=0)
 
-    each = torch.stack([medians(*one) for one in zip(keys, ids, strict=True)])
-    torch.testing.assert_close(torch.vmap(medians)(keys, ids), each)
-    torch.testing.assert_close(torch.vmap(medians, (0, None))(keys, ids[0])[0], each[0])
-    torch.testing.assert_close(torch.vmap(medians, (None, 0))(keys[0], ids)[0], each[0])
-    assert torch.autograd.gradcheck(lambda keys: medians(keys, ids[0]), keys[0].requires_grad_())
+    each = torch.stack([quantiles(*one) for one in zip(keys, ids, strict=True)])
+    torch.testing.assert_close(torch.vmap(quantiles)(keys, ids), each)
+    torch.testing.assert_close(torch.vmap(quantiles, (0, None))(keys, ids[0])[0], each[0])
+    torch.testing.assert_close(torch.vmap(quantiles, (None, 0))(keys[0], ids)[0], each[0])
+    assert torch.autograd.gradcheck(lambda keys: quantiles(keys, ids[0]), keys[0].requires_grad_())
 
 
 def test_in_pytorch(random):

@@ -114,8 +114,8 @@ def test_a_bad_length_raises(each):
     keys, lengths = each(PADDED, "float32"), each([5, 1], "int32")
     with pytest.raises(ValueError, match="lengths has 5 for row 0"):
         segsort.topk(keys, 1, lengths=lengths)
-    with pytest.raises(ValueError, match=r"lengths has shape \(2, 1\)"):
-        segsort.topk(keys, 1, lengths=lengths[:, None])
+    with pytest.raises(ValueError, match=r"lengths has shape \(3, 1\)"):
+        segsort.topk(keys, 1, lengths=each([[1], [1], [1]], "int32"))
     with pytest.raises(ValueError, match="offsets and lengths"):
         segsort.topk(keys[0], 1, offsets=lengths, lengths=lengths)
 

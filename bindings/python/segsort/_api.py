@@ -452,7 +452,7 @@ def rank(
     less: Function | None = None,
     key_dtype: Any = None,
 ) -> Array:
-    """Each item's rank in its row or segment, from 1. Items outside every segment get 0.
+    """Each item's rank in its row or segment, from 1. Items outside every segment get 0, unless `nans` is "omit".
 
     NaNs and nulls are keys too, in the places that a sort gives them. Both zeros are equal, and so are all NaNs and
     all nulls.

@@ -138,7 +138,7 @@ def gathered(
         shape = tuple(result.shape)
         if not layout.several:
             return array if array.ndim == result.ndim and isinstance(layout.axis, int) else array.reshape(shape)
-        place = at if isinstance(layout.axis, int) else len(shape) - 1
+        place = len(shape) - 1 if isinstance(layout.axis, tuple) else at
         return xp.moveaxis(array.reshape((*shape[1 : place + 1], shape[0], *shape[place + 1 :])), place, 0)
 
     if layout.has_unused and rows.shape[at] == 0:
