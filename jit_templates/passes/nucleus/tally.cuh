@@ -44,8 +44,7 @@ class Tally {
     for (int i = 0; i < kCount; ++i) any |= carries[i] = u32((amounts[i] + carries[i]) >> 32);
     if (any == 0) return;
 #pragma unroll
-    for (int i = 0; i < kCount; ++i)
-      simt::atomic_add(storage_.highs + bins[i], carries[i]);
+    for (int i = 0; i < kCount; ++i) simt::atomic_add(storage_.highs + bins[i], carries[i]);
   }
 
   SEGSORT_DEVICE void count(u32 bin) const { simt::atomic_add(storage_.lows + bin, 1U); }
