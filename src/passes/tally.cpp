@@ -56,7 +56,8 @@ void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher
     launcher.launch_in_waves(std::min(most_chunks(route), of_longest * route.problem.segments),
                              route.policy.tally.waves);
   };
-  for (tables.round = 0; tables.round < route.traits.tally_rounds(); ++tables.round) {
+  for (int round = 0; round < route.traits.tally_rounds(); ++round) {
+    tables.round = static_cast<u8>(round);
     take(Step::kCount);
     if (!route.traits.refills() && of_longest > kChunksPerSum) take(Step::kSum);
     take(Step::kWrite);
