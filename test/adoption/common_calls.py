@@ -32,7 +32,7 @@ def call_all(keys, offsets, are_floats):
         attempt(segsort.top_p, keys, 0.9, offsets=offsets)
         attempt(segsort.sample, keys, 0.9, seed=1, offsets=offsets)
     else:
-        for count in 4, 1000:
+        for count in 4, 2000:
             attempt(segsort.group, keys, count)
 
 
