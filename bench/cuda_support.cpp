@@ -1,6 +1,7 @@
 #include "cuda_support.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 namespace bench {
@@ -26,11 +27,21 @@ class Event {
   cudaEvent_t event_ = nullptr;
 };
 
+// To map memory anew for each cell would take longer than its sorts.
+cudaMemPool_t pool_that_keeps_its_memory() {
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t kept = UINT64_MAX;
+  check_cuda(cudaDeviceGetDefaultMemPool(&pool, 0));
+  check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+  return pool;
+}
+
 }  // namespace
 
 Buffer::Buffer(std::size_t size, const void* host) : size_(size) {
+  static auto* const pool = pool_that_keeps_its_memory();
   void* memory = nullptr;
-  check_cuda(cudaMalloc(&memory, size));
+  check_cuda(cudaMallocFromPoolAsync(&memory, size, pool, nullptr));
   memory_.reset(memory);
   if (host != nullptr) check_cuda(cudaMemcpy(memory, host, size, cudaMemcpyHostToDevice));
 }

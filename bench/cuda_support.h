@@ -28,7 +28,7 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(void* memory) const { cudaFree(memory); }
+    void operator()(void* memory) const { cudaFreeAsync(memory, nullptr); }
   };
 
   std::unique_ptr<void, Free> memory_;

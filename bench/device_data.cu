@@ -1,11 +1,12 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include <thrust/equal.h>
 #include <thrust/execution_policy.h>
+#include <thrust/inner_product.h>
 #include <thrust/sequence.h>
 #include <thrust/tabulate.h>
 
 #include <cstdint>
+#include <cuda/std/functional>
 #include <cuda/std/limits>
 #include <type_traits>
 
@@ -127,9 +128,11 @@ void fill_values(const Buffer& values, const ItemTypes& types) {
   if (types.value_size == 8) fill_values_as<uint64_t>(values);
 }
 
+// In one launch. thrust::equal makes one for each million bytes, and waits for it.
 bool same_bytes(const Buffer& a, const Buffer& b) {
   return a.size() == b.size() &&
-         thrust::equal(thrust::device, a.data<char>(), a.data<char>() + a.size(), b.data<char>());
+         thrust::inner_product(thrust::device, a.data<char>(), a.data<char>() + a.size(), b.data<char>(), true,
+                               cuda::std::logical_and<>{}, cuda::std::equal_to<>{});
 }
 
 }  // namespace bench
