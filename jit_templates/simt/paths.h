@@ -69,6 +69,7 @@
   X(PiecesOneAfterAnother) \
   X(PiecesPairedClasses) \
   X(PiecesSelected) \
+  X(PlanAnotherRound) \
   X(PlanFullBatches) \
   X(PlanFullRows) \
   X(PlanLoneLister) \

@@ -97,7 +97,8 @@ TEST_P(SizeClasses, EveryKindOfKeys) {
   if (!has_radix_keys_) return;
   EXPECT_TRUE(trace_.took({Path::kBucketSort, Path::kBucketSortAnotherRound, Path::kCrowdsZoom}));
   if (GetParam().value_size() == 0) return;
-  EXPECT_TRUE(trace_.took({Path::kSettleTiesRound, Path::kBucketSortInTurn, Path::kPlanWholeKeys}));
+  EXPECT_TRUE(trace_.took({Path::kSettleTiesRound, Path::kBucketSortInTurn,
+                           is_float(GetParam().key.kind) ? Path::kPlanAnotherRound : Path::kPlanWholeKeys}));
 }
 
 TEST_P(SizeClasses, OutliersNeedNoZoom) {

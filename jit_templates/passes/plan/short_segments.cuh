@@ -53,8 +53,8 @@ class ShortSegments {
   SEGSORT_DEVICE bool is_in_round() const { return u32(first_row_) < kWarpSize; }
   SEGSORT_DEVICE bool is_narrow() const { return length_ <= kPolicy.narrow_row << lane_bits_; }
 
-  // The slower ways need the instruction cache themselves.
-  SEGSORT_DEVICE bool mixes_rows() const { return kPolicy.mixes_rows && way_ == kLeadingBits; }
+  // The slower ways for integers need the instruction cache themselves.
+  SEGSORT_DEVICE bool mixes_rows() const { return kPolicy.mixes_rows && way_ < kFields; }
 
   // Bins are laid out by this, from the greatest down: by size, and some narrow ones after the rest of their size.
   SEGSORT_DEVICE u32 priority() const {
