@@ -7,11 +7,6 @@
 
 namespace segsort {
 
-// The least power of two, from 2^least_bits, that divides `items` into no more than `most` chunks.
-SEGSORT_DEVICE int chunk_bits_for(i64 items, int most, int least_bits) {
-  return greater(least_bits, bit_width(u64(items - 1) / most));
-}
-
 // Takes the next numbers from a counter of all chunks.
 SEGSORT_DEVICE Chunks number_chunks(i64 length, int chunk_bits, u64* all_chunks) {
   const u64 count = ((length - 1) >> chunk_bits) + 1;

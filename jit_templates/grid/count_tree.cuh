@@ -32,8 +32,6 @@ class CountTree {
     return sum;
   }
 
-  SEGSORT_DEVICE u64 total() const { return before(chunks_); }
-
  private:
   SEGSORT_DEVICE u64* at(int node) const { return column_ + (node - 1) * (1 << width_bits_); }
 

@@ -33,4 +33,11 @@ struct alignas(8) Chunks {
   u32 first;  // in the numbering of all arrays' chunks
 };
 
+// The least power of two, from 2^least_bits, that divides `items` into no more than `most` chunks.
+constexpr int chunk_bits_for(i64 items, int most, int least_bits) {
+  int bits = least_bits;
+  while (i64{most} << bits < items) ++bits;
+  return bits;
+}
+
 }  // namespace segsort

@@ -82,11 +82,14 @@ struct TileIo {
   }
 
   // For quantiles, these two take the place of all other writes of a whole segment, which has so many nulls at its end.
-  // The threads of each sequence share its wanted ranks.
+  // The threads of each sequence share its wanted ranks. is_greatest(slot) says if a key may be a NaN.
   SEGSORT_DEVICE bool writes_only_wanted() const { return Job::Window::kMaySkip && has_whole_segments(); }
 
-  template <class KeyFor>
-  SEGSORT_DEVICE void write_wanted(int nulls, u32 origin_mask, KeyFor key_for) const {
+  SEGSORT_DEVICE void write_wanted(int nulls, u32 origin_mask, auto key_for) const {
+    write_wanted(nulls, origin_mask, key_for, [](int /*slot*/) { return false; });
+  }
+
+  SEGSORT_DEVICE void write_wanted(int nulls, u32 origin_mask, auto key_for, auto is_greatest) const {
     if constexpr (Job::Window::kMaySkip && requires { layout.destination(tile.team); }) {
       const Team& team = tile.team;
       team.sync();
@@ -97,9 +100,10 @@ struct TileIo {
       const i64 segment = layout.destination(team).segment;
       const Source input{source.args, kInput, 0, Job::Segments::kAreRows ? segment : 0};
       const Anchor anchor{layout.index_in_array(all.begin, all.begin)};
+      const bool last_is_greatest = window.kPropagatesNans && nulls < length && is_greatest(all.end - nulls - 1);
 #pragma unroll 1
-      for (int run = team.thread() - all.begin / kItems; run < window.runs(); run += ceil_div(length, kItems)) {
-        window.for_places_of(run, length - nulls, [&](int place, int rank) {
+      for (int i = team.thread() - all.begin / kItems; i < window.count(); i += ceil_div(length, kItems)) {
+        window.for_places_of(i, window.on_chip(i, length - nulls, last_is_greatest), [&](int place, int rank) {
           if (rank < 0) return;
           const int slot = all.begin + rank;
           const i64 target = window.first_place_of(segment) + place;

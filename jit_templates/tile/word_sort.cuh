@@ -104,8 +104,9 @@ class WordSort {
       if (io_.has_whole_segments()) return TileRanks(order_, io_, nulls_.count(), origin_mask).write();
     }
     if (io_.writes_only_wanted()) {
-      return io_.write_wanted(nulls_.count(), origin_mask,
-                              [&](int slot) { return io_.tile.keys[io_.origin(slot, origin_mask)]; });
+      return io_.write_wanted(
+          nulls_.count(), origin_mask, [&](int slot) { return io_.tile.keys[io_.origin(slot, origin_mask)]; },
+          [&](int slot) { return radix_key_in(io_.origin(slot, origin_mask)) == Encoding::kGreatest; });
     }
     io_.write_keys(origin_mask);
     io_.write_values(origin_mask);

@@ -1,6 +1,6 @@
 // The window of SEGSORT_SELECT: a few ranks among a segment's keys. Those of a long segment go where a sort would
 // put them, and a pass may leave any other place of the sorted copy unwritten. A segment that is sorted whole on chip
-// has a few places of its own after that copy, so it may overlap others.
+// has a few places of its own after that copy, so it may overlap others. Those may be the caller's outputs themselves.
 #pragma once
 
 #include "block/team.cuh"
@@ -26,23 +26,28 @@ struct SomeRanks : AllRanks {
     return args.answer.wanted != nullptr ? simt::global(args.answer.wanted)[i] : from_host().bits[i];
   }
 
-  // The wanted ranks as runs, which may be empty.
+  // The places of a segment that is sorted on chip: one or two for each wanted rank.
+  static constexpr int kPlacesPerRank = kInterpolates ? 2 : 1;
+  SEGSORT_DEVICE i64 first_place_of(i64 segment) const {
+    return args.answer.first_found + segment * kPlacesPerRank * count();
+  }
+
+  // On chip, the last key takes the place of all others if it is a NaN that propagates.
+  SEGSORT_DEVICE Neighbours on_chip(int i, i64 keys, bool last_is_greatest) const {
+    const Neighbours ranks = at(i, keys);
+    return kWantsLast && last_is_greatest && ranks.low >= 0 ? Neighbours{keys - 1} : ranks;
+  }
+
+  // Calls visit(place, rank) for those of the i-th that is wanted. The rank may be -1.
+  static SEGSORT_DEVICE void for_places_of(int i, Neighbours ranks, auto visit) {
+    visit(i * kPlacesPerRank, int(ranks.low));
+    if (kInterpolates && ranks.high != ranks.low) visit(i * kPlacesPerRank + 1, int(ranks.high));
+  }
+
+  // The wanted ranks of a long segment as runs, which may be empty.
   SEGSORT_DEVICE int runs() const { return count() + (kWantsLast ? 1 : 0); }
   SEGSORT_DEVICE Neighbours run(int i, i64 keys) const {
     return kWantsLast && i >= count() ? Neighbours{keys - 1} : at(i, keys);
-  }
-
-  // The places of a segment that is sorted on chip: one or two for each wanted rank, and one for the last key.
-  static constexpr int kPlacesPerRank = kInterpolates ? 2 : 1;
-  SEGSORT_DEVICE int places() const { return kPlacesPerRank * count() + (kWantsLast ? 1 : 0); }
-  SEGSORT_DEVICE i64 first_place_of(i64 segment) const { return args.answer.first_found + segment * places(); }
-
-  // Calls visit(place, rank) for the places of run i. The rank may be -1.
-  template <class Visit>
-  SEGSORT_DEVICE void for_places_of(int i, i64 keys, Visit visit) const {
-    const Neighbours ranks = run(i, keys);
-    visit(i * kPlacesPerRank, int(ranks.low));
-    if (kInterpolates && ranks.high != ranks.low) visit(i * kPlacesPerRank + 1, int(ranks.high));
   }
 
   // The first and the last of `count` ranks from `begin` that are, counted from there. They cross if none is.

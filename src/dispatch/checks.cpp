@@ -335,6 +335,8 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   problem.packs = spec.packs();
   if (spec.is(Algorithm::kSelect) && (args.k > kMostSelected || args.device_fractions.kind != SEGSORT_NONE))
     problem.batches_of_ranks = args.device_fractions.kind != SEGSORT_NONE ? 1 : ceil_div<i64>(args.k, kMostSelected);
+  problem.wants_items = spec.is(Algorithm::kSelect) && spec.method != SEGSORT_SELECT_RANKS && !spec.interpolates() &&
+                        spec.writes_keys && spec.columns.empty();
   if (spec.is(Algorithm::kGroup)) {
     problem.id_size = spec.key.size;
     problem.offsets_of_groups = args.k + (has_flag(args, SEGSORT_GROUP_THE_REST) ? 2 : 1);

@@ -19,6 +19,8 @@ class Router {
   explicit Router(Route& route) : route_(route) {}
 
   void add_all() {
+    if (route_.has_long()) route_.spares = {.items = problem_.items, .longest = problem_.longest};
+    route_.scatters = should_scatter();
     add_bounds();
     if (problem_.check == Check::kOnly) return;
     add_preparation();
@@ -31,7 +33,7 @@ class Router {
       add(kNucleusPass);
       return;
     }
-    route_.has_sorted_copy = traits_.answer != Answer::kNone && (!traits_.ranks_on_chip() || route_.has_long());
+    route_.has_sorted_copy = traits_.answer != Answer::kNone && !answers_on_chip();
     const Holder sorted = route_.has_sorted_copy ? Holder::kSortedCopy : Holder::kCaller;
     target_ = route_.reorders() ? Holder::kRanking : sorted;
     add_planner();
@@ -46,7 +48,8 @@ class Router {
     phase_ = Phase::kAnswer;
     source_ = sorted;
     target_ = Holder::kCaller;
-    if (route_.has_sorted_copy) add_answer();
+    const bool has_no_keys = traits_.answer == Answer::kQuantiles && problem_.longest == 0;
+    if (route_.has_sorted_copy || has_no_keys) add_answer();
     if (problem_.masks.fills_nulls) add(kFillNullsPass);
     if (route_.has_sorted_copy || route_.reorders()) route_.needs_scratch = true;
     if (problem_.items_to_fill > 0 && traits_.answer == Answer::kNone) assign_fill();
@@ -60,7 +63,7 @@ class Router {
     if (traits_.answer == Answer::kGroups) {
       route_.needs_scratch = true;
       if (problem_.check != Check::kNone)
-        add(kGroupsPass).is_idle = problem_.check == Check::kFirst && tallies_groups(route_);
+        add(kGroupsPass).is_idle = problem_.check == Check::kFirst && route_.tallies_groups();
       return;
     }
     const bool is_needed = problem_.bounds.form != bounds::Form::kReadable || searches_overlaps(route_) ||
@@ -74,6 +77,13 @@ class Router {
     if (masks.packs || masks.starts_output || masks.pads_output) add(kMasksPass);
     if (problem_.items_with_gaps > 0 && traits_.answer == Answer::kNone) add(kGapsPass);
     if (masks.packs || finds_gaps(route_)) route_.needs_scratch = true;
+  }
+
+  // Whether the sort itself can write all results. No row of one length lacks a quantile, unless all do.
+  [[nodiscard]] bool answers_on_chip() const {
+    const bool finds_quantiles = traits_.answer == Answer::kQuantiles && problem_.wants_items &&
+                                 problem_.has_one_length() && !traits_.nullable && problem_.batches_of_ranks == 0;
+    return (traits_.ranks_on_chip() || finds_quantiles) && !route_.has_long();
   }
 
   [[nodiscard]] bool has_pieces() const {
@@ -94,14 +104,32 @@ class Router {
     return batches == 1 || (batches <= policy.lone_lister_batches && few_to_list);
   }
 
+  [[nodiscard]] bool may_rank_runs() const {
+    return traits_.may_rank_runs() && problem_.items <= route_.policy.rank_runs.most_runs * longest_piece_;
+  }
+
+  // One round of the tally cannot be in place, and two need room for all items in between.
+  [[nodiscard]] bool should_scatter() const {
+    const TallyPolicy& policy = route_.policy.tally;
+    if (!route_.has_long() || !traits_.may_scatter() || problem_.segments > policy.most_scattered_segments)
+      return false;
+    if (may_rank_runs() && traits_.answer != Answer::kGroups) return false;
+    if (traits_.tally_rounds() == 1) return !problem_.is_in_place;
+    const bool has_room =
+        has_coarse_ranges(route_) || ring_tiles(route_) * route_.policy.long_sort.capacity() >= problem_.items;
+    return has_room && (problem_.items <= policy.few_items || problem_.mean_length() > policy.long_mean);
+  }
+
   void add_planner() {
+    const bool is_idle = route_.scatters && problem_.has_one_length();  // the tally finds rows by itself
     if (has_lists()) {
       route_.needs_scratch = true;
       route_.has_lone_lister = one_block_can_list();
-      add(kClearPass).is_idle = route_.has_lone_lister;
+      add(kClearPass).is_idle = is_idle || route_.has_lone_lister;
     }
     const bool has_bins = problem_.longest <= classes_.binned || (problem_.has_offsets && classes_.binned > 0);
-    if (problem_.segments > 0 && (has_lists() || has_bins)) add(kPlanPass, {0, std::max(classes_.binned, 0)});
+    if (problem_.segments > 0 && (has_lists() || has_bins))
+      add(kPlanPass, {0, std::max(classes_.binned, 0)}).is_idle = is_idle;
   }
 
   void add_selection() {
@@ -123,8 +151,6 @@ class Router {
 
   void add_long_segments() {
     Spares& spares = route_.spares;
-    spares.items = problem_.items;
-    spares.longest = problem_.longest;
     const bool filters = traits_.filters() && !problem_.skips_filter;
     if (filters) {
       add(kFilterPass, {longest_piece_, spares.longest});
@@ -138,23 +164,17 @@ class Router {
     if (spares.longest <= longest_piece_) return;
 
     const Lengths lengths{longest_piece_, spares.longest};
-    const bool is_small = problem_.items <= route_.policy.rank_runs.most_runs * longest_piece_;
-    if (is_small && traits_.may_rank_runs() && !filters && !tallies_groups(route_)) {
+    if (may_rank_runs() && !filters && !route_.scatters) {
       add(kRankRunsPass, lengths).is_idle = true;  // the kernel of the pieces does its work
       spares.has_first = true;
     } else if (traits_.refills()) {
       add(kTallyPass, lengths);
     } else {
-      Stage& long_sort = add(kLongSortPass, lengths);
+      add(kLongSortPass, lengths).is_idle = route_.scatters;
       spares.has_first = filters || has_coarse_ranges(route_);
       spares.has_second = true;
       spares.in_ring = ring_tiles(route_) * route_.policy.long_sort.capacity();
-      long_sort.is_idle = scatters(route_);
-      if (traits_.may_scatter()) add(kTallyPass, lengths).is_idle = !long_sort.is_idle;
-      for (Stage& stage : route_.stages()) {
-        const bool only_lists = stage.pass == &kClearPass || stage.pass == &kPlanPass;
-        if (only_lists && long_sort.is_idle && problem_.has_one_length()) stage.is_idle = true;
-      }
+      if (traits_.may_scatter()) add(kTallyPass, lengths).is_idle = !route_.scatters;
     }
   }
 
@@ -176,7 +196,7 @@ class Router {
     if (traits_.numbers_items() && route_.has_long()) add(kPlacePass, lengths);
     if (answer == Answer::kWeightedQuantiles) add(kCumulatePass);
     if (traits_.gives_quantiles()) add(kQuantilesPass);
-    if (answer == Answer::kGroups) add(kGroupsPass).is_idle = problem_.check == Check::kNone && tallies_groups(route_);
+    if (answer == Answer::kGroups) add(kGroupsPass).is_idle = problem_.check == Check::kNone && route_.tallies_groups();
     if (answer == Answer::kFound) add(kFoundPass);
     if (answer == Answer::kColumns) add(kGatherPass);
   }

@@ -35,7 +35,7 @@ void Scratch::carve_sorted_copy(Arena& arena) {
   i64 items = traits.top_k ? problem.segments * problem.k : problem.items;
   if (traits.answer == Answer::kQuantiles) {  // see window/some_ranks.cuh
     first_found_ = route_.has_long() ? problem.items : 0;
-    items = first_found_ + problem.segments * (2 * problem.k + 1);
+    items = first_found_ + problem.segments * 2 * problem.k;
   }
   void* const keys = arena.take_bytes(binary_.writes_keys ? items * traits.key.size : 0);
   sorted_copies_[0] = {keys, arena.take_bytes(traits.answer == Answer::kGroups ? 0 : items * traits.value.size)};

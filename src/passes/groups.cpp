@@ -35,7 +35,7 @@ void check(const Route& route, Params& params, Launcher& launcher) {
 
 void launch(const Route& route, const Stage& stage, Params& params, Launcher& launcher) {
   if (stage.phase == Phase::kPrepare) return check(route, params, launcher);
-  if (tallies_groups(route)) {  // which has written nothing if it has found a fault
+  if (route.tallies_groups()) {  // which has written nothing if it has found a fault
     u32 has_faulty_ids = 0;
     launcher.read(&has_faulty_ids, params.tally.has_faulty_ids, sizeof(has_faulty_ids));
     if (has_faulty_ids != 0) check(route, params, launcher);
@@ -50,10 +50,6 @@ void launch(const Route& route, const Stage& stage, Params& params, Launcher& la
 }
 
 }  // namespace
-
-bool tallies_groups(const Route& route) {
-  return route.traits.answer == Answer::kGroups && route.has_long() && scatters(route);
-}
 
 const Pass kGroupsPass{
     .name = "groups", .threads = threads, .prepare = prepare, .carve_workspace = carve_workspace, .launch = launch};

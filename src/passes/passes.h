@@ -40,10 +40,6 @@ i64 longest_unsurveyed(const Route& route);
 i64 most_candidates(const Route& route);
 i64 most_candidates_of_one(const Route& route);
 
-// Whether long segments take the tally's counting sort.
-bool scatters(const Route& route);
-bool tallies_groups(const Route& route);
-
 // Of the sort of long segments.
 bool has_coarse_ranges(const Route& route);
 i64 ring_tiles(const Route& route);

@@ -56,6 +56,7 @@ struct Problem {
   bool is_in_place = false;  // which takes the same scratch
   bool packs = false;
   bool has_top_k = false;     // before top-p, in all rows
+  bool wants_items = false;   // as quantiles, of which a segment has all or none
   i64 batches_of_ranks = 0;   // in which the wanted ones are listed in scratch, if they are
   u32 id_size = 0;            // these two are for SEGSORT_GROUP
   i64 offsets_of_groups = 0;  // in a row

@@ -62,6 +62,7 @@ class Route {
   Spares spares;
   bool needs_scratch = false;
   bool has_sorted_copy = false;
+  bool scatters = false;         // the tally takes the long segments, in place of long_sort
   bool has_lone_lister = false;  // one block of the planner zeroes the counters, and lists all segments
 
   Stage& add(const Stage& stage) { return stages_.at(size_++) = stage; }
@@ -96,6 +97,8 @@ class Route {
 
   // Of the sorted copy, with room for the end of the last segment.
   [[nodiscard]] i64 answer_tiles() const { return problem.items / policy.answer.tile_items() + 1; }
+
+  [[nodiscard]] bool tallies_groups() const { return scatters && traits.answer == Answer::kGroups; }
 
   [[nodiscard]] bool reorders() const { return traits.by_position && !classes.selects; }
 

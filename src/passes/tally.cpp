@@ -1,6 +1,5 @@
 // Long segments whose keys have one or two bytes are sorted by counting those.
 #include <algorithm>
-#include <bit>
 
 #include "passes/passes.h"
 #include "segsort/segsort.h"
@@ -28,13 +27,13 @@ i64 most_chunks(const Route& route) {
 
 // The planner zeroes the sums of bare bytes. Those of a scatter are workspace.
 void carve_lists(const Route& route, Arena& arena, Params& params) {
-  const int bits = std::bit_width(static_cast<u64>((route.problem.items - 1) / route.policy.tally.most_chunks));
   params.tally = {.counters = arena.take_counters<Counters>(),
                   .tallies = arena.take<Tally>(most_tallies(route)),
                   .tally_of_chunk = arena.take<u32>(most_chunks(route)),
                   .sums = arena.take<u64>(route.traits.refills() ? most_tallies(route) * kByteDigits : 0),
-                  .chunk_bits = std::max(bits, route.policy.chunks.shortest_bits),
-                  .active = scatters(route),
+                  .chunk_bits = chunk_bits_for(route.problem.items, route.policy.tally.most_chunks,
+                                               route.policy.chunks.shortest_bits),
+                  .active = route.scatters,
                   .middle = route.spares.has_first ? kSpare : kRing};
 }
 
@@ -51,10 +50,12 @@ void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher
   const bool checks_ids = route.traits.answer == Answer::kGroups && route.problem.check != Check::kNone;
   if (!checks_ids) tables.has_faulty_ids = nullptr;
   const i64 of_longest = ceil_div(route.spares.longest, i64{1} << tables.chunk_bits);
+  // Where most segments are short, further blocks would only start and end.
+  const bool has_many_long = route.problem.mean_length() > route.longest_piece() / 2;
+  const i64 waves = has_many_long ? route.policy.tally.waves : 1;
   const auto take = [&](Step step) {
     tables.step = step;
-    launcher.launch_in_waves(std::min(most_chunks(route), of_longest * route.problem.segments),
-                             route.policy.tally.waves);
+    launcher.launch_in_waves(std::min(most_chunks(route), of_longest * route.problem.segments), waves);
   };
   for (int round = 0; round < route.traits.tally_rounds(); ++round) {
     tables.round = static_cast<u8>(round);
@@ -65,16 +66,6 @@ void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher
 }
 
 }  // namespace
-
-// One round cannot be in place, and two need room for all items in between.
-bool scatters(const Route& route) {
-  const Problem& problem = route.problem;
-  const TallyPolicy& policy = route.policy.tally;
-  if (!route.traits.may_scatter() || problem.segments > policy.most_scattered_segments) return false;
-  if (route.traits.tally_rounds() == 1) return !problem.is_in_place;
-  return (route.spares.has_first || route.spares.in_ring >= problem.items) &&
-         (problem.items <= policy.few_items || problem.mean_length() > policy.long_mean);
-}
 
 const Pass kTallyPass{.name = "tally",
                       .threads = threads,

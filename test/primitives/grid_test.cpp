@@ -58,7 +58,7 @@ TEST(CountTrees, GivePrefixSumsSideBySide) {
   }
   for (int chunk = 0; chunk < kChunks; ++chunk)
     EXPECT_EQ(first.before(chunk), std::accumulate(counts.data(), &counts[chunk], u64{0}));
-  EXPECT_EQ(second.total(), kChunks);
+  EXPECT_EQ(second.before(kChunks), kChunks);
 }
 
 TEST(Phases, RunEachTaskOnceAndOnlyAfterThePhaseBefore) {

@@ -52,11 +52,16 @@ class PieceSelect {
     const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
     when_loaded();
     record().keep(bounds);
+    last_is_greatest_ = bounds.high == Order::Encoding::kGreatest;
     const int served = spread.run(
         scalars, [&] { return record().bounds; }, bounds.low < bounds.high ? worth : 0,
         [&](const Counts& own, int /*step*/) { return has_few(own); });
     if (served >= 0) select(spread.buckets);
     return served == kEven && listed_ > kPolicy.quick_candidates ? kOctaves : served;
+  }
+
+  SEGSORT_DEVICE auto ranks_of(int run) const {
+    return window_.on_chip(run, steps_.nulls().keys().end, last_is_greatest_);
   }
 
   SEGSORT_DEVICE Histogram<kCounters> histogram() const { return {team_, io_.tile.words}; }
@@ -91,10 +96,10 @@ class PieceSelect {
 
   // For a whole warp: a bit for each of this thread's buckets that has a wanted rank. Each lane works out one run.
   SEGSORT_DEVICE u32 wanted_in_row(const Counts& own) const {
-    const auto own_run = window_.run(lesser(team_.lane, window_.runs() - 1), steps_.nulls().keys().end);
+    const auto own_run = ranks_of(lesser(team_.lane, window_.count() - 1));
     u32 wanted = 0;
 #pragma unroll 1
-    for (int run = 0; run < window_.runs(); ++run) {
+    for (int run = 0; run < window_.count(); ++run) {
       const int low = broadcast(int(own_run.low), run) - int(own.before);
       const int high = broadcast(int(own_run.high), run) - int(own.before);
       if (low >= int(own.items) || high < 0) continue;
@@ -133,9 +138,9 @@ class PieceSelect {
     }
     const i64 first_place = window_.first_place_of(io_.layout.to.segment);
 #pragma unroll 1
-    for (int run = 0; run < window_.runs(); ++run) {
+    for (int run = 0; run < window_.count(); ++run) {
       int place = -1;
-      window_.for_places_of(run, steps_.nulls().keys().end, [&](int its, int at) { place = at == rank ? its : place; });
+      window_.for_places_of(run, ranks_of(run), [&](int its, int at) { place = at == rank ? its : place; });
       if (place >= 0) move_items(io_.source, io_.sink, io_.layout, {{true, slot, first_place + place}});
     }
   }
@@ -146,6 +151,7 @@ class PieceSelect {
   WordSort<Order, Io> steps_;
   Bounds<u32> wanted_buckets_{};  // the first, and one past the last
   int listed_ = 0;
+  bool last_is_greatest_ = false;
 };
 
 // Returns whether that has served.

@@ -56,18 +56,15 @@ struct Kernel {
     Neighbours ranks = window.at(i, keys);
     if constexpr (Job::kTraits.answer == Answer::kWeightedQuantiles)
       ranks = {cumulate::rank_by_weight(job, segment, keys, simt::bit_cast<f64>(window.bits_of(i)))};
-    int place = i * Window::kPlacesPerRank;
+    const int place = i * Window::kPlacesPerRank;
     const auto index_of = [&](i64 rank, int its_place) {
       const bool has_places = Job::Window::kMaySkip && segment.length <= job.params.classes.pieced;
       return has_places ? window.first_place_of(segment.index) + its_place : segment.begin + rank;
     };
     if constexpr (Window::kPropagatesNans) {
-      const int last = window.places() - 1;
       if (ranks.low >= 0 &&
-          job.order().radix_key_at(sorted.keys(), index_of(keys - 1, last)) == Job::Order::Encoding::kGreatest) {
+          job.order().radix_key_at(sorted.keys(), index_of(keys - 1, place)) == Job::Order::Encoding::kGreatest)
         ranks = {keys - 1};
-        place = last;
-      }
     }
 
     if constexpr (Window::kInterpolates) {

@@ -20,8 +20,6 @@ struct Tally {
   i64 begin;
   i64 items;
   Chunks chunks;
-
-  [[nodiscard]] constexpr i64 length() const { return items; }
 };
 
 struct Counters {
