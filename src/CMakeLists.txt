@@ -119,7 +119,8 @@ function(segsort_add_c_library name)
 endfunction()
 
 add_library(segsort_cuda_backend OBJECT
-  backend/cuda/choice.cpp backend/cuda/compiler.cpp backend/cuda/compiler_libraries.cpp backend/cuda/device.cpp
+  backend/cuda/choice.cpp backend/cuda/compiler.cpp backend/cuda/compiler_libraries.cpp backend/cuda/cubin.cpp
+  backend/cuda/device.cpp
   backend/cuda/driver.cpp backend/cuda/toolkit.cpp)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
 target_compile_definitions(segsort_cuda_backend PRIVATE

@@ -21,7 +21,8 @@ class Fields {
     varying = warp_or(varying);
     if (team.warps > 1 && team.lane == 0) team.posted<Key>(team.warp) = varying;
     team.sync();
-    return Fields(team.warps > 1 ? warp_or(team.posted<Key>(lesser(team.lane, team.warps - 1))) : varying);
+    if (team.warps > 1) varying = team.posted<Key>(lesser(team.lane, team.warps - 1));
+    return Fields(warp_or(varying));
   }
 
   // Whether there are several, which fit a code. Wider ones are more likely the bits of an outlier.

@@ -66,9 +66,10 @@ struct Team {
 
   // A barrier that counts the threads whose predicate holds.
   SEGSORT_DEVICE int count(bool predicate) const {
-    if (warps > 1) return simt::barrier_count(barrier, threads(), predicate);
-    simt::sync_warp();
-    return simt::popcount(simt::ballot(predicate));
+    if (warps == 1) simt::sync_warp();
+    const int counted =
+        warps > 1 ? simt::barrier_count(barrier, threads(), predicate) : simt::popcount(simt::ballot(predicate));
+    return simt::uniform(counted);  // or a branch on it costs the whole kernel its uniform registers
   }
 
   SEGSORT_DEVICE bool any(bool predicate) const { return count(predicate) != 0; }

@@ -17,6 +17,15 @@
   }                                                                                  \
   template __global__ void name<sizeof(Entry::Storage)>(const __grid_constant__ Entry::Argument);
 
+// CUDA 12.4 puts a reduction in the wrong register on sm_90, if it is to be the upper half of a 64-bit value. A kernel
+// in which one gets a predicate is compiled again with none: see src/backend/cuda/cubin.h.
+#if __CUDA_ARCH__ >= 800 && !defined(SEGSORT_NO_REDUCTIONS) && \
+    (__CUDA_ARCH__ < 900 || __CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 4)
+#define SEGSORT_HAS_REDUCTIONS 1
+#else
+#define SEGSORT_HAS_REDUCTIONS 0
+#endif
+
 extern __shared__ __align__(16) char segsort_shared_memory[];
 
 namespace segsort::simt {
@@ -41,8 +50,8 @@ SEGSORT_DEVICE int thread_index() {
 }
 
 // Tells the compiler that all lanes have this value, so that it keeps what follows from it once for the warp.
-#if __CUDA_ARCH__ / 100 == 8
-// For these it believes that only of a reduction. For sm_90, CUDA 13.0 can give such a one the wrong predicate.
+#if __CUDA_ARCH__ / 100 == 8 && SEGSORT_HAS_REDUCTIONS
+// For these it believes that only of a reduction.
 SEGSORT_DEVICE int uniform(int value) { return __reduce_max_sync(kAllLanes, value); }
 SEGSORT_DEVICE int surely_uniform(int value) { return uniform(value); }
 #else
@@ -153,7 +162,7 @@ SEGSORT_DEVICE int barrier_count(int id, int threads, bool predicate) {
                  : "r"(name), "r"(threads), "r"(u32(predicate))
                  : "memory");
   });
-  return uniform(count);  // or a branch on it costs the whole kernel its uniform registers
+  return count;
 }
 
 // ---- Across a cluster: neighbouring blocks that run at the same time. Before sm_90 each block is alone ----
@@ -220,8 +229,7 @@ SEGSORT_DEVICE u32 add_from_before(u32 value, int distance) {
   return value;
 }
 
-// CUDA 12.4 puts a reduction in the wrong register on sm_90, if it is to be the upper half of a 64-bit value.
-#if __CUDA_ARCH__ >= 800 && (__CUDA_ARCH__ < 900 || __CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 4)
+#if SEGSORT_HAS_REDUCTIONS
 SEGSORT_DEVICE u32 warp_min(u32 value) { return __reduce_min_sync(kAllLanes, value); }
 SEGSORT_DEVICE u32 warp_sum(u32 value) { return __reduce_add_sync(kAllLanes, value); }
 SEGSORT_DEVICE u32 warp_or(u32 value) { return __reduce_or_sync(kAllLanes, value); }

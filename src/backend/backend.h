@@ -80,6 +80,9 @@ class Compilers {
 
   // For a kernel that calls no operator, which is quicker to make without a link.
   [[nodiscard]] virtual Compiled compile_alone(const Program& program, Arch arch) const = 0;
+
+  // Whether a binary has code that they are known to get wrong. With SEGSORT_NO_REDUCTIONS defined, none has.
+  [[nodiscard]] virtual bool is_suspect(std::string_view /*binary*/) const { return false; }
 };
 
 // Kernels for other machines may be newer than this one's driver.

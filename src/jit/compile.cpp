@@ -61,16 +61,18 @@ Objects compile_operators(const Spec& spec, Arch arch, const backend::Compilers&
 std::string compile_kernel(const Spec& spec, const Binary& binary, std::string_view pass, const Job<Objects>& operators,
                            const backend::Compilers& compilers, const Dump& dump) {
   const std::string name = fmt::format("{}.sm_{}", pass, binary.arch);
-  backend::Program program{program_text(spec, binary, pass), templates()};
-  program.file = dump.write(name + ".cu", program.text);
-  std::string bytes;
-  if (spec.has_operators() && !kPasses.at(index_of_pass(pass))->stands_alone) {
+  const auto compile = [&](std::string text) {
+    backend::Program program{std::move(text), templates()};
+    program.file = dump.write(name + ".cu", program.text);
+    if (!spec.has_operators() || kPasses.at(index_of_pass(pass))->stands_alone)
+      return compilers.compile_alone(program, binary.arch).binary;
     Objects objects{compilers.compile_kernel(program, binary.arch)};
     objects.insert(objects.end(), operators.result().begin(), operators.result().end());
-    bytes = compilers.link(objects, binary.arch);
-  } else {
-    bytes = compilers.compile_alone(program, binary.arch).binary;
-  }
+    return compilers.link(objects, binary.arch);
+  };
+  const std::string text = program_text(spec, binary, pass);
+  std::string bytes = compile(text);
+  if (compilers.is_suspect(bytes)) bytes = compile("#define SEGSORT_NO_REDUCTIONS\n" + text);
   dump.write(name + std::string(backend::binary_extension()), bytes);
   return bytes;
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <string_view>
 
 #include "calls.h"
 
@@ -18,7 +17,6 @@ State& fake_cuda::state() {
 
 namespace {
 
-constexpr std::string_view kOutput = "output";
 constexpr std::array kTargets{75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
 
 template <class Result, class Action>
@@ -64,10 +62,10 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char*) {
   return nvrtc([] {});
 }
 nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram, size_t* size) {
-  return nvrtc([&] { *size = kOutput.size(); });
+  return nvrtc([&] { *size = state().output.size(); });
 }
 nvrtcResult nvrtcGetLTOIR(nvrtcProgram, char* ltoir) {
-  return nvrtc([&] { kOutput.copy(ltoir, kOutput.size()); });
+  return nvrtc([&] { state().output.copy(ltoir, state().output.size()); });
 }
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { return nvrtcGetLTOIRSize(program, size); }
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { return nvrtcGetLTOIR(program, cubin); }
@@ -93,10 +91,10 @@ nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle, char*) {
   return linker([] {});
 }
 nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle, size_t* size) {
-  return linker([&] { *size = kOutput.size(); });
+  return linker([&] { *size = state().output.size(); });
 }
 nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle, void* cubin) {
-  return linker([&] { std::memcpy(cubin, kOutput.data(), kOutput.size()); });
+  return linker([&] { std::memcpy(cubin, state().output.data(), state().output.size()); });
 }
 nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle link, size_t* size) {
   return nvJitLinkGetLinkedCubinSize(link, size);

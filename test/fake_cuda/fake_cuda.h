@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 namespace fake_cuda {
 
@@ -17,6 +18,7 @@ struct State {
   std::atomic<int> driver_version = 13000;
   std::atomic<std::uint64_t> context_id = 1;
   std::atomic<void (*)()> during_compile = nullptr;
+  std::string_view output = "output";  // of both compilers
 };
 
 State& state();

@@ -47,8 +47,9 @@ TEST_P(Kernels, FitTheirTarget) {
     jobs.push_back(std::async(&backend::Compilers::compile_alone, compilers.get(), program, arch));
   }
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const std::string report = jobs[i].get().report;
+    const auto [cubin, report] = jobs[i].get();
     const std::string_view pass = binary.kernels[i].pass;
+    EXPECT_FALSE(compilers->is_suspect(cubin)) << pass << " would be compiled again, with slower reductions";
     const bool has_bare_pieces = pass.ends_with("pieces") && binary.traits.has_bare_narrow_keys();
     const int of_long_sort = arch < 90 ? kWithoutUniforms : kSmallSpill;
     const int least = pass == "long_sort" ? of_long_sort : has_bare_pieces ? kTwoWords : kNoSpill;

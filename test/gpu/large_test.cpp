@@ -17,7 +17,7 @@ class LargeAgainstCub : public DeviceTest, public testing::WithParamInterface<st
 TEST_P(LargeAgainstCub, EveryDistribution) {
   const bench::ItemTypes& types = bench::kItemTypes.at(GetParam());
   const bench::Sorter sorter(types);
-  for (const char* shape : {"33-64", "501-1000", "32768", "power", "one"}) {
+  for (const char* shape : {"33-64", "501-1000", "2500-8000", "32768", "power", "one"}) {
     const std::vector<std::int32_t> offsets = bench::make_offsets(shape, 1 << 24);
     const bench::Items ours(types, offsets.back());
     const bench::Items theirs(types, offsets.back());

@@ -1,10 +1,13 @@
 // The CUDA back end on a fake driver and fake compilers.
+#include <elf.h>
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "fake_cuda.h"
 #include "format_1_blob.h"
@@ -50,6 +53,28 @@ segsort_status live_a_life(const segsort_build_desc& desc) {
     segsort_cleanup(handle);
   }).join();
   return status;
+}
+
+// The compiles of a build, if each kernel has one instruction, which starts so.
+int compiles_with_instruction(std::uint16_t start, const Config& config) {
+  struct {
+    Elf64_Ehdr file{.e_ident = ELFMAG, .e_shoff = sizeof(file), .e_shentsize = sizeof(section), .e_shnum = 1};
+    Elf64_Shdr section{.sh_flags = SHF_EXECINSTR, .sh_offset = sizeof(file) + sizeof(section), .sh_size = sizeof(code)};
+    std::array<std::uint16_t, 8> code;
+  } const cubin{.code{start}};
+  const std::string_view usual = std::exchange(fake.output, {reinterpret_cast<const char*>(&cubin), sizeof(cubin)});
+  const int before = fake.compiles;
+  build(config.desc());
+  fake.output = usual;
+  return fake.compiles - before;
+}
+
+TEST(Backend, AKernelWithAPredicatedReductionIsCompiledAgain) {
+  const Config config{.flags = SEGSORT_BUILD_NO_CACHE};
+  const int kernels = compiles_with_instruction(0x73c4, config);
+  EXPECT_GT(kernels, 0);
+  EXPECT_EQ(compiles_with_instruction(0x3389, config), kernels) << "a shuffle may have a predicate";
+  EXPECT_EQ(compiles_with_instruction(0x33c4, config), 2 * kernels);
 }
 
 TEST(Backend, EachCallThatFailsGivesAnErrorAndLeaksNothing) {

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <vector>
 
+#include "backend/cuda/cubin.h"
 #include "backend/cuda/standard_headers.h"
 #include "backend/cuda/toolkit.h"
 #include "os/paths.h"
@@ -220,6 +221,8 @@ class NvidiaCompilers final : public Compilers {
   [[nodiscard]] Compiled compile_alone(const Program& program, Arch arch) const override {
     return Compilation(nvrtc_, program).to_cubin(arch);
   }
+
+  [[nodiscard]] bool is_suspect(std::string_view binary) const override { return has_predicated_reduction(binary); }
 
   [[nodiscard]] Object compile_operators(const Code& code, const std::filesystem::path& file,
                                          Arch arch) const override {
