@@ -322,9 +322,14 @@ struct PiecesPolicy {
   int few_crowds = 3;                // on the even scale. Octaves serve so many frequent keys better,
   int large_crowd = 2;               // if one has this many times the limit. Else they may be the fullest of many
 
+  // Many warps take long to deal in turn, and so leave the even scale sooner.
+  int many_warps = 8;
+  int most_different_in_many_warps = 32;
+
   // With more rounds than are quick, the next step of spreading would have served better.
   BucketSortTuning buckets{.rounds = 32, .busy_rounds = 2};
   u32 quick_bucket_rounds = 7;
+  int grace_of_even_scale = 3;  // further rounds for a small team, which are still quicker than any other step
   TieTuning ties{.rounds = 12, .many_from_one_in = 3, .busy_threads_weight = 16};
   u32 quick_tie_rounds = 8;
   MendTuning mend{.pairs_per_thread = 128, .pairs_in_least_group = 4096, .most_rows_one_in = 4};

@@ -21,13 +21,17 @@ class SpreadRecord {
   }
 
   // Those before the one that has served a piece have failed, whether they were tried or not. A count starts its
-  // period again after each retry. A zoom does better with no octaves before it, so after those it is not blamed.
-  SEGSORT_DEVICE void note(u32 tried, int served) {
-    if (tried >> kOctaves == 3) served = lesser<int>(served, kZoom);
+  // period again after each retry.
+  SEGSORT_DEVICE void note(int served) {
     const int step = lane_index();
     const int failures = failures_[step];
     const int one_more = failures == kRetryPeriod ? kFailuresToGiveUp : failures + 1;
     failures_[step] = u8(step < served ? one_more : step == served ? 0 : failures);
+  }
+
+  // A second zoom counts as a failure. But after octaves it does not, since a zoom does better with none before it.
+  SEGSORT_DEVICE void note_success(u32 tried, int served) {
+    note(tried >> kOctaves == 3 ? lesser<int>(served, kZoom) : served);
   }
 
   SEGSORT_DEVICE void clear() { own() = 0; }
@@ -39,7 +43,7 @@ class SpreadRecord {
 #pragma unroll
     for (int step = 0; step < kNoStep; ++step) {
       const bool is_own = lane_index() == step;
-      const int failing = simt::barrier_count(0, block_threads, is_own && own() >= kFailuresToGiveUp);
+      const int failing = simt::uniform(simt::barrier_count(0, block_threads, is_own && own() >= kFailuresToGiveUp));
       agreed = is_own && 2 * failing * kWarpSize > block_threads ? kFailuresToGiveUp : agreed;
     }
     own() = agreed;

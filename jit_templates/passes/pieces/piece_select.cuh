@@ -34,7 +34,7 @@ class PieceSelect {
   SEGSORT_DEVICE bool run(auto record, auto when_loaded) {
     const u32 worth = record().selections.worth_trying();
     const int served = worth != 0 ? load_and_select(worth, record, when_loaded) : -1;
-    record().selections.note(worth, served < 0 ? kNoStep : lesser<int>(served, kZoom));
+    record().selections.note(served < 0 ? kNoStep : lesser<int>(served, kZoom));
     if (served < 0) team_.sync();
     return served >= 0;
   }

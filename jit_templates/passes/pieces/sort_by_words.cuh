@@ -44,7 +44,11 @@ class SortByWords {
         scalars, [&] { return record().bounds; }, worth,
         [&](const CountedRow<kItems>& own, int step) { return deal(keys, spread, own, step, outcome); });
     const bool is_sorted = finish(keys, spread, served >= 0, outcome);
-    record().sorts.note(worth, served < 0 ? kNoStep : served + (outcome.was_quick(tile_.team.warps) ? 0 : 1));
+    if (outcome.was_quick(tile_.team.warps + (served == kEven ? kPolicy.grace_of_even_scale : 0))) {
+      record().sorts.note_success(worth, served);
+    } else {
+      record().sorts.note(served < 0 ? kNoStep : served + 1);
+    }
     if (is_sorted) [[likely]]
       return;
 
@@ -109,11 +113,13 @@ class SortByWords {
     spread.histogram().turn_into_starts(own);
 
     const bool in_turn = kHasOrigins && team.any(fullest > kPolicy.most_in_any_order);
-    const int crowds = kHasOrigins && !in_turn ? 0 : team.count(int(fullest) > most_different());
+    const bool is_strict = kHasOrigins && step == kEven && team.warps > kPolicy.many_warps;
+    const int tolerated = is_strict ? kPolicy.most_different_in_many_warps : most_different();
+    const int crowds = kHasOrigins && !in_turn ? 0 : team.count(int(fullest) > tolerated);
     if (crowds > 0) [[unlikely]] {
       const bool are_few = step == kEven && crowds <= kPolicy.few_crowds;
       if (are_few && team.any(int(fullest) > kPolicy.large_crowd * most_different())) return false;
-      if (spread.crowds().are_mixed(spread.buckets, wanted, most_different())) return false;
+      if (spread.crowds().are_mixed(spread.buckets, wanted, tolerated)) return false;
     }
 
     const auto& words = keys.words(spread.positions);
