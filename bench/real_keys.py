@@ -41,6 +41,8 @@ KINDS: dict[str, Callable[[Shape], torch.Tensor]] = {
     "clusters": lambda shape: 100 * integers(shape, -1, 2) + 1e-3 * normal(shape),
     "saturated": lambda shape: (8 * normal(shape)).tanh(),
     "many_clusters": lambda shape: normal((1, 30))[0][integers(shape, 0, 30)] + 1e-4 * normal(shape),
+    "one_small_cluster": lambda shape: normal(shape) * torch.where(some_in_each_row(shape, 50), 1e-7, 1.0),
+    "dropped_out": lambda shape: normal(shape) * (uniform(shape) < 0.7),
     "id_and_score": lambda shape: integers(shape, 0, 64) + 0.01 * uniform(shape),
     "cauchy": lambda shape: normal(shape) / normal(shape),
     "clipped": lambda shape: normal(shape).clamp(-1.5, 1.5),

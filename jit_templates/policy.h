@@ -450,7 +450,7 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
       with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words || traits.answer == Answer::kQuantiles);
   while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
   pieces.resident_threads = resident(pieces.resident_threads);
-  if (words) pieces.most_different *= 2;
+  if (traits.pieces_are_words()) pieces.most_different *= 2;
   if (traits.radix_key_size() > 4) pieces.fewest_warps_to_zoom = 2;
 
   TileShape long_tile = pieces.tile;

@@ -120,11 +120,18 @@ struct NumericEncoding : Format {
     }
   }
 
+  static SEGSORT_DEVICE bool has_nans(Bounds<RadixKey> bounds) { return bounds.low == 0 || bounds.high == kGreatest; }
   static SEGSORT_DEVICE bool is_unique(Bounds<RadixKey> bounds) {
     const bool has_zeros = bounds.low <= kSignBit && kSignBit - 1 <= bounds.high;
-    const bool has_nans = bounds.low == 0 || bounds.high == kGreatest;
-    return !has_zeros && !has_nans;
+    return !has_zeros && !has_nans(bounds);
   }
+
+  // A twin is a scalar that decode() does not give back: one of the zeros, and for simplicity any NaN.
+  static SEGSORT_DEVICE RadixKey twin_zero() {
+    return kUsesFloatUnit ? kSignBit ^ kNegation : kDescending ? 0 : kSignBit;
+  }
+  static SEGSORT_DEVICE bool is_nan(RadixKey scalar) { return scalar % kSignBit > kInfinity; }
+  static SEGSORT_DEVICE bool is_twin(RadixKey scalar) { return scalar == twin_zero() || is_nan(scalar); }
 
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
   static SEGSORT_DEVICE bool is_last_if_nan(RadixKey /*scalar*/) { return kNanIsLast; }

@@ -99,7 +99,8 @@
   X(TallyRefill) \
   X(TallyScatter) \
   X(TiesGroupPastTheTile) \
-  X(TiesSegmentsApart)
+  X(TiesSegmentsApart) \
+  X(TwinsRestored)
 // clang-format on
 
 namespace segsort {

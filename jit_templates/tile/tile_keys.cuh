@@ -161,6 +161,13 @@ class BareKeys {
   }
 
   SEGSORT_DEVICE bool with_even_scale(const auto& /*scalars*/, Bounds<u32> bounds, auto use) const {
+    if constexpr (Encoding::kIsFloat) {
+      const ValuePrefix<Encoding> by_value(bounds, kMostValuePrefixBits);
+      if (uniform_for<Order>(by_value.helps() ? 1 : 0) != 0) {
+        use([&](Slot slot) { return by_value(scalar_in(slot)); }, by_value.largest(), true);
+        return true;
+      }
+    }
     use([&](Slot slot) { return words_[slot.item] - bounds.low; }, bounds.high - bounds.low, true);
     return true;
   }

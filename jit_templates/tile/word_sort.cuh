@@ -1,5 +1,5 @@
 // The first and last steps of every sort of a tile by 32-bit words. A word is either a prefix of a key above its origin
-// (order/prefix.cuh) or, for a tile with no room for keys, the whole radix key. Callers sort the words in between.
+// (order/prefix.cuh) or, for bare keys, the whole radix key. Callers sort the words in between.
 #pragma once
 
 #include "order/prefix.cuh"
@@ -27,7 +27,8 @@ class WordSort {
 
   SEGSORT_DEVICE WordSort(const Order& order, const Io& io) : order_(order), io_(io), nulls_(io) {}
 
-  // Returns the scalars of this thread's stripe, and keeps its keys in the tile if that has room for them.
+  // Returns the scalars of this thread's stripe, and may keep its keys in the tile.
+  template <bool kKeepsKeys = true>
   SEGSORT_DEVICE Scalars load() {
     constexpr bool kProjectsAsItLoads = !Io::Source::Keys::Item::kIsNarrow;
     if constexpr (kProjectsAsItLoads) find_nulls();
@@ -36,7 +37,7 @@ class WordSort {
     if constexpr (!kProjectsAsItLoads) find_nulls();  // while the keys are on their way
     Scalars scalars;
     for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
-      if constexpr (Io::Tile::kShape.key_bytes > 0) io_.tile.keys[slot] = cells[slot.item];
+      if constexpr (kKeepsKeys) io_.tile.keys[slot] = cells[slot.item];
       scalars[slot.item] = order_.scalar_of(cells[slot.item], nulls_.has_key(slot));
     });
     return scalars;

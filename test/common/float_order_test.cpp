@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "support/dispatch.h"
+#include "support/trace.h"
 
 namespace test {
 namespace {
@@ -65,6 +66,37 @@ TEST_P(FloatOrder, PlacesSpecialValuesAndKeepsTheirBits) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, FloatOrder, testing::Range<std::size_t>(0, kCases.size()));
+
+// They are sorted with no positions beside them.
+class BareFloats : public DeviceTest, public testing::WithParamInterface<Config> {};
+
+TEST_P(BareFloats, KeepTheOrderOfTheirZerosAndOfTheirNans) {
+  const Lengths lengths{3, 9, 30, 200, 256, 257, 544, 545, 2000, 8704, 250000};
+  Trace trace;
+  EXPECT_TRUE(sorts_right(GetParam(), make_input(GetParam(), {200, 2000}, Keys::kEqual)));
+  for (const Keys kind : {Keys::kExtremes, Keys::kOutliers, Keys::kRandomBits, Keys::kSmooth}) {
+    Input input = make_input(GetParam(), lengths, kind);
+    input.keys_in_place = kind == Keys::kOutliers;
+    EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << static_cast<int>(kind);
+  }
+  EXPECT_TRUE(trace.took({Path::kTwinsRestored}));
+
+  // Only zeros, and only NaNs, are all equal.
+  const std::size_t size = GetParam().key_size();
+  for (const std::uint8_t fill : {0, 0xff}) {
+    Input input = make_input(GetParam(), {100, 1000}, Keys::kRandomBits);
+    for (std::size_t i = 0; i < input.keys.size(); ++i)
+      input.keys[i] = i % size + 1 < size ? fill : (input.keys[i] & 0x80) | (fill & 0x7f);
+    EXPECT_TRUE(sorts_right(GetParam(), input));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , BareFloats,
+    testing::Values(Config{.key = {SEGSORT_F32}},
+                    Config{.key = {SEGSORT_BF16}, .order = SEGSORT_DESCENDING, .nan_order = SEGSORT_NAN_LAST},
+                    Config{.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST}),
+    testing::PrintToStringParamName());
 
 using Floats = DeviceTest;
 

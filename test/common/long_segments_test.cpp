@@ -95,10 +95,10 @@ INSTANTIATE_TEST_SUITE_P(, LongSegments,
                                          kLargestWithIndices),
                          testing::PrintToStringParamName());
 
-using BareFloats = DeviceTest;
+using LongBareFloats = DeviceTest;
 
 // A tile with no -0 and no NaN need not keep its order.
-TEST_F(BareFloats, KeepTheOrderOfTheirZerosAndNans) {
+TEST_F(LongBareFloats, KeepTheOrderOfTheirZerosAndNans) {
   const Config config{.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST};
   const Trace trace;
   Lengths lengths(segsort::TallyPolicy{}.most_scattered_segments, 0);

@@ -206,6 +206,22 @@ TEST_F(Quantiles, OfASegmentWithANanAreNanByDefault) {
   EXPECT_EQ(elements_of<float>(sort(config, input).results).at(0), 3);
 }
 
+TEST_F(Quantiles, OfRowsOnChipAreWrittenByTheirSort) {
+  const Config config{.algorithm = SEGSORT_SELECT,
+                      .key = {SEGSORT_F32},
+                      .value = {SEGSORT_I64},
+                      .offset = SEGSORT_NONE,
+                      .index = SEGSORT_INDEX_IN_SEGMENT,
+                      .nan_order = SEGSORT_NAN_PROPAGATE,
+                      .method = SEGSORT_SELECT_LOWER};
+  for (const std::int64_t length : {0, 1, 20, 200, 1000, 9000}) {
+    for (const Keys kind : {Keys::kSmooth, Keys::kOutliers, Keys::kFew}) {
+      const Input input = at_fractions(make_input(config, Lengths(3, length), kind), {0.5, 0, 0.5});
+      EXPECT_TRUE(sorts_right(config, input)) << length;
+    }
+  }
+}
+
 TEST_F(Quantiles, RollOverWindows) {
   Input input = input_of(kQuantiles, bytes_of<float>({6, 5, 4, 3, 2, 1}), {{0, 3}, {1, 4}, {2, 5}, {3, 6}});
   input.k = 1;

@@ -31,7 +31,7 @@ TEST_P(LargeAgainstCub, EveryDistribution) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, LargeAgainstCub, testing::Range<std::size_t>(0, bench::kMainItemTypes));
+INSTANTIATE_TEST_SUITE_P(, LargeAgainstCub, testing::Range<std::size_t>(0, bench::kItemTypes.size()));
 
 using Large = DeviceTest;
 

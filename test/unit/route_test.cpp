@@ -41,6 +41,19 @@ TEST(Routes, OfRowsThatFitOnChipHaveOneStage) {
   EXPECT_EQ(route_of({.algorithm = SEGSORT_RANK, .result = {SEGSORT_I32}}, rows(1000, 100)), "plan");
 }
 
+TEST(Routes, OfQuantilesNeedNoCopyIfEachRowOnChipHasThem) {
+  const segsort_build_desc medians{.algorithm = SEGSORT_SELECT, .method = SEGSORT_SELECT_LOWER};
+  const auto route_for_length = [&](i64 length) {
+    Problem problem = rows(1000, length, 1);
+    problem.wants_items = true;
+    return route_of(medians, problem);
+  };
+  EXPECT_EQ(route_for_length(100), "plan");
+  EXPECT_EQ(route_for_length(16000), "long_pieces 8704-16384");
+  EXPECT_TRUE(route_for_length(0).ends_with("quantiles"));
+  EXPECT_TRUE(route_for_length(20000).ends_with("quantiles copy>"));
+}
+
 TEST(Routes, OfSegmentsOfAnyLengthHaveAStageForEachClass) {
   EXPECT_EQ(route_of({.offsets = kOffsets}, {10000000, 100000, 10000000}),
             "clear, plan 0-256, long_sort 8704-10000000, [long_pieces 8704-8704], pieces 256-8704");

@@ -83,10 +83,7 @@ class TileOrder {
       using Encoding = typename Order::Encoding;
       bool has_twin = false;
 #pragma unroll
-      for (const KeyCell key : cells_.at) {
-        has_twin |= key == Encoding::kSignBit;
-        has_twin |= key % Encoding::kSignBit > Encoding::kInfinity;
-      }
+      for (const KeyCell key : cells_.at) has_twin |= key == Encoding::kSignBit || Encoding::is_nan(key);
       return tile_.team.any(has_twin);
     }
     tile_.team.sync();

@@ -7,6 +7,7 @@
 #include "block/settle_ties.cuh"
 #include "tile/spreader.cuh"
 #include "tile/tile_keys.cuh"
+#include "tile/twins.cuh"
 
 namespace segsort::pieces {
 
@@ -17,7 +18,7 @@ class SortByWords {
   using RadixKey = typename Order::RadixKey;
   static constexpr PiecesPolicy kPolicy = Job::kPolicy.pieces;
   static constexpr int kItems = Io::kItems;
-  static constexpr bool kHasOrigins = !Job::kTraits.keys_are_words();
+  static constexpr bool kHasOrigins = !Job::kTraits.pieces_are_words();
   static constexpr bool kHasWholeKeys = !kHasOrigins || Encoding::kBits <= 16;
 
   using Keys =
@@ -29,11 +30,12 @@ class SortByWords {
   SEGSORT_DEVICE SortByWords(const Job& job, const Io& io) : io_(io), tile_(io.tile), steps_(job.order(), io) {}
 
   SEGSORT_DEVICE void sort(auto record, auto work_out_again) {
-    const auto scalars = steps_.load();
+    const auto scalars = steps_.template load<kHasOrigins>();
     Keys keys(steps_, io_);
     Spread spread(keys, tile_.team, tile_.words);
     spread.histogram().clear();
     const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
+    twins_.look_for(scalars, bounds);
     if (bounds.low >= bounds.high) return keep_order(bounds.low);
     keys.take(scalars);
     record().keep(bounds);
@@ -62,7 +64,7 @@ class SortByWords {
   }
 
   SEGSORT_DEVICE void write() const {
-    if constexpr (!kHasOrigins) return steps_.write_words_as_keys();
+    if constexpr (!kHasOrigins) return twins_.write(steps_, io_);
     const u32 origin_mask = low_bits(steps_.origin_bits());
     steps_.complete_origins();
     if (io_.sparse) return io_.gather([&](int slot) { return io_.origin(slot, origin_mask); });
@@ -198,6 +200,7 @@ class SortByWords {
   const Io& io_;
   const typename Io::Tile& tile_;
   WordSort<Order, Io> steps_;
+  Choose<Job::kTraits.restores_twins(), Twins<Order, Io>, NoTwins> twins_;
 };
 
 }  // namespace segsort::pieces

@@ -7,13 +7,20 @@
 
 namespace segsort::plan {
 
-// For bare keys of up to 32 bits, whose radix keys are the words. Nulls stay in registers meanwhile.
+// For bare keys of up to 32 bits, whose radix keys are the words. Nulls stay in registers meanwhile. Returns false, and
+// does nothing, if some are twins (order/encoding.cuh).
 template <class Order, class Io>
-SEGSORT_DEVICE void sort_bins_by_key_words(const Order& order, const Io& io) {
+SEGSORT_DEVICE bool sort_bins_by_key_words(const Order& order, const Io& io) {
   using Encoding = typename Order::Encoding;
   constexpr int kItems = Io::kItems;
   const auto& tile = io.tile;
   const auto cells = order.load(tile.team, io.layout, io.source.keys());
+  if constexpr (Encoding::kSharesRadixKeys) {
+    bool has_twin = false;
+    for_each_slot<kItems>(
+        tile.team, [&](Slot slot) { has_twin |= Encoding::is_twin(cells[slot.item]) && holds(io.layout, slot); });
+    if (simt::ballot(has_twin) != 0) return false;
+  }
   TileNullsFor<typename Order::Nulls, Io> nulls(io);
   nulls.find();
   for_each_slot<kItems>(tile.team, [&](Slot slot) { tile.words[slot] = Encoding::encode(cells[slot.item]); });
@@ -28,9 +35,13 @@ SEGSORT_DEVICE void sort_bins_by_key_words(const Order& order, const Io& io) {
   words.store(row);
   tile.team.sync();
   const auto key_for = [&](int slot) { return Encoding::decode(tile.words[slot]); };
-  if (io.writes_only_wanted()) return io.write_wanted(nulls.count(), 0, key_for);
-  nulls.insert(tile.words, unsorted);
-  io.write_keys_as(key_for);
+  if (io.writes_only_wanted()) {
+    io.write_wanted(nulls.count(), 0, key_for);
+  } else {
+    nulls.insert(tile.words, unsorted);
+    io.write_keys_as(key_for);
+  }
+  return true;
 }
 
 // `way` is the one that has served the warp's last tile.
@@ -43,6 +54,10 @@ SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io, int& way) {
   } else if constexpr (Job::kTraits.keys_are_words()) {
     sort_bins_by_key_words(job.order(), io);
   } else {
+    if constexpr (Job::kTraits.restores_twins()) {
+      if (way == kLeadingBits && sort_bins_by_key_words(job.order(), io)) return;
+      way = greater<int>(way, kWithOrigins);
+    }
     using Bins = BinWords<Job, Io>;
     using Sort = Choose<Bins::Encoding::kIsFloat || Bins::kAlwaysExact, SortInRounds<Bins>, SortByCodes<Job, Bins>>;
     Bins bins(job, io);

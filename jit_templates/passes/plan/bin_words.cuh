@@ -10,8 +10,9 @@
 namespace segsort::plan {
 
 // The ways to tell keys apart. Keys that defeat one tend to do so in tile after tile, so a warp remembers which has
-// served. All keys start with the first; floats go on to the second, and integers to the others in turn.
-enum Way { kLeadingBits, kRounds, kFields, kOctaves, kWholeKeys };
+// served. All keys start with the first; floats go on to the next two, and integers to the last three. Bare floats have
+// no origins before the second.
+enum Way { kLeadingBits, kWithOrigins, kRounds, kFields, kOctaves, kWholeKeys };
 
 template <class Job, class Io>
 class BinWords {

@@ -23,7 +23,7 @@ class SortInRounds {
 #pragma unroll 1
     for (bool is_first = true;; is_first = false) {
       bins_.run_network();
-      if (Bins::kAlwaysExact || exact || (way == kLeadingBits && bins_.settle())) return;
+      if (Bins::kAlwaysExact || exact || (way != kRounds && bins_.settle())) return;
       const bool goes_on = prepare_round(exact);
       way = is_first && !goes_on ? kLeadingBits : kRounds;
       if (!goes_on) return;
