@@ -59,6 +59,8 @@ struct MakeKey {
         return Key(exp(normal()) * (kIsFloat ? 1.0 : 1e6));
       case Distribution::kRounded:
         return kIsFloat ? Key(float(__nv_bfloat16(normal()))) : Key(bits >> 48 << 16);
+      case Distribution::kDroppedOut:  // a product with a mask, whose zeros have either sign
+        return kIsFloat ? Key(normal() * (bits % 10 < 3 ? 0 : 1)) : Key(bits % 10 < 3 ? 0 : bits);
       case Distribution::kOutliers:
         if (bits % 50 == 0) return cuda::std::numeric_limits<Key>::max();
         return Key(kIsFloat ? normal() : 1e6 + 1e5 * normal());

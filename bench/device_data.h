@@ -19,11 +19,13 @@ enum class Distribution {
   kEqual,
   kLogNormal,
   kRounded,
-  kOutliers
+  kOutliers,
+  kDroppedOut
 };
 
-constexpr std::array<std::string_view, 10> kDistributionNames{
-    "random", "low-entropy", "few", "clustered", "sorted", "reversed", "equal", "log-normal", "rounded", "outliers"};
+constexpr std::array<std::string_view, 11> kDistributionNames{"random",  "low-entropy", "few",        "clustered",
+                                                              "sorted",  "reversed",    "equal",      "log-normal",
+                                                              "rounded", "outliers",    "dropped-out"};
 
 void fill_keys(const Buffer& keys, const ItemTypes& types, Distribution distribution);
 

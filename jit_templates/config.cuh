@@ -130,6 +130,8 @@ struct Job {
   static constexpr bool kItemsAreRadixKeys =
       kTraits.keys_are_recoverable && !Source::kHasValues && !Nulls::kExist && !Window::kMayDrop;
 
+  static constexpr bool kPiecesAreWords = kTraits.keys_are_words() || kTraits.are_words_but_for_twins();
+
   const Params& params;
 
   SEGSORT_DEVICE const Arguments& args() const { return params.args; }

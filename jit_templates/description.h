@@ -63,11 +63,10 @@ struct Traits {
   // A 32-bit radix key says all about an item, so it is sorted with no position beside it.
   constexpr bool keys_are_words() const { return has_bare_narrow_keys() && keys_are_recoverable; }
 
-  // So it does for floats, but for the sign of a zero and the bits of a NaN, which a whole sort can put back.
-  constexpr bool restores_twins() const {
+  // So it does for floats, but for the sign of a zero and the bits of a NaN, which a whole sort can set aside.
+  constexpr bool are_words_but_for_twins() const {
     return has_bare_narrow_keys() && !keys_are_recoverable && !filters() && answer != Answer::kQuantiles;
   }
-  constexpr bool pieces_are_words() const { return keys_are_words() || restores_twins(); }
 
   // Top-k finds its items without a sort, unless k is large. See order/full_key.cuh for the size.
   constexpr bool may_select() const { return top_k && !has_comparator(); }

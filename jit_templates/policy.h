@@ -318,7 +318,8 @@ struct PiecesPolicy {
   // Keys in one bucket.
   u32 most_in_any_order = 16;        // with more, the warps deal in turn
   int most_different = 64;           // with more it is a crowd, and its keys are spread again unless they are equal
-  int most_different_per_warp = 48;  // the same limit, for small teams
+  int most_different_words = 128;    // the same limit, for keys with no origins
+  int most_different_per_warp = 48;  // and for small teams
   int few_crowds = 3;                // on the even scale. Octaves serve so many frequent keys better,
   int large_crowd = 2;               // if one has this many times the limit. Else they may be the fullest of many
 
@@ -450,7 +451,6 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
       with_room(pieces.tile, chip, traits, room_in_slot >= 8 ? 8 : 0, !words || traits.answer == Answer::kQuantiles);
   while (pieces.tile.bytes() > chip.piece_tile_bytes) pieces.tile.threads /= 2;
   pieces.resident_threads = resident(pieces.resident_threads);
-  if (traits.pieces_are_words()) pieces.most_different *= 2;
   if (traits.radix_key_size() > 4) pieces.fewest_warps_to_zoom = 2;
 
   TileShape long_tile = pieces.tile;

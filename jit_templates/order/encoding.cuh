@@ -131,7 +131,6 @@ struct NumericEncoding : Format {
     return kUsesFloatUnit ? kSignBit ^ kNegation : kDescending ? 0 : kSignBit;
   }
   static SEGSORT_DEVICE bool is_nan(RadixKey scalar) { return scalar % kSignBit > kInfinity; }
-  static SEGSORT_DEVICE bool is_twin(RadixKey scalar) { return scalar == twin_zero() || is_nan(scalar); }
 
   static SEGSORT_DEVICE RadixKey last_scalar() { return decode(kNanIsLast ? kGreatest : kSignBit + kInfinity); }
   static SEGSORT_DEVICE bool is_last_if_nan(RadixKey /*scalar*/) { return kNanIsLast; }

@@ -23,8 +23,9 @@ class Octaves {
 
   // The least key, the greatest and the centre are often frequent. The copies of each spread over an octave of their
   // own, by their slots. An empty slot shares the last.
-  SEGSORT_DEVICE u32 operator()(Key scalar, int slot) const {
-    const Key key = Encoding::encode(scalar);
+  SEGSORT_DEVICE u32 operator()(Key scalar, int slot) const { return (*this)(scalar, Encoding::encode(scalar), slot); }
+
+  SEGSORT_DEVICE u32 operator()(Key scalar, Key key, int slot) const {
     const u32 below = key < centre_ ? ~0U : 0;
     const u32 among_copies = slot * per_slot_;
     u32 code = distance(scalar, below, among_copies) ^ below ^ kCentre;

@@ -98,9 +98,10 @@
   X(SpreadStepNotTried) \
   X(TallyRefill) \
   X(TallyScatter) \
+  X(TallyWords) \
   X(TiesGroupPastTheTile) \
   X(TiesSegmentsApart) \
-  X(TwinsRestored)
+  X(TwinsSetAside)
 // clang-format on
 
 namespace segsort {

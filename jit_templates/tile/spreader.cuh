@@ -93,7 +93,8 @@ class Spreader {
       if (fields.are_packed()) return fields.join(team_, positions, key_in);
     }
     const Octaves<Encoding> code_of(sample, bounds, team_.threads() * kItems);
-    for_each_slot<kItems>(team_, [&](Slot slot) { positions[slot.item] = code_of(keys_.scalar_in(slot), slot); });
+    for_each_slot<kItems>(
+        team_, [&](Slot slot) { positions[slot.item] = code_of(keys_.scalar_in(slot), keys_.key_in(slot), slot); });
   }
 
   // Few cells meet less in the banks, and are enough if each is an octave.

@@ -79,7 +79,7 @@ TEST_P(BareFloats, KeepTheOrderOfTheirZerosAndOfTheirNans) {
     input.keys_in_place = kind == Keys::kOutliers;
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << static_cast<int>(kind);
   }
-  EXPECT_TRUE(trace.took({Path::kTwinsRestored}));
+  EXPECT_TRUE(trace.took({Path::kTwinsSetAside}));
 
   // Only zeros, and only NaNs, are all equal.
   const std::size_t size = GetParam().key_size();

@@ -17,9 +17,13 @@
 
 namespace segsort::long_sort {
 
-// The filter has set the nulls of long segments apart.
+// The filter has set the nulls of long segments apart. A piece of 16-bit floats has few different keys, whose copies
+// its origins spread.
 template <class Job>
-struct WithoutNulls : Job {
+struct JobOfLongSegments : Job {
+  static constexpr bool kPiecesAreWords =
+      Job::kTraits.keys_are_words() || (Job::kPiecesAreWords && Job::kTraits.key.size == 4);
+
   struct Order : Job::Order {
     using Nulls = NoNulls;
   };
@@ -27,7 +31,7 @@ struct WithoutNulls : Job {
   SEGSORT_DEVICE Order order() const { return {Job::order()}; }
 };
 
-template <class AnyJob, class Job = WithoutNulls<AnyJob>>
+template <class AnyJob, class Job = JobOfLongSegments<AnyJob>>
 struct Kernel {
   static constexpr Policy kPolicy = Job::kPolicy.long_sort;
   static constexpr int kThreads = kPolicy.threads();

@@ -112,7 +112,7 @@ class PiecePlanner {
     if (!is_in_order) {
       plan.table.starts += first;
       plan.table.to_ends = last - first;
-      plan.is_slow = range_.verdict.has_many_frequent != 0 && !Job::kTraits.pieces_are_words();
+      plan.is_slow = range_.verdict.has_many_frequent != 0 && !Job::kPiecesAreWords;
     }
     describe(plan, is_copy ? Kind::kCopy : Kind::kPiece, start_of(last), kOutput);
   }

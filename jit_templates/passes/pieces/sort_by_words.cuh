@@ -18,7 +18,7 @@ class SortByWords {
   using RadixKey = typename Order::RadixKey;
   static constexpr PiecesPolicy kPolicy = Job::kPolicy.pieces;
   static constexpr int kItems = Io::kItems;
-  static constexpr bool kHasOrigins = !Job::kTraits.pieces_are_words();
+  static constexpr bool kHasOrigins = !Job::kPiecesAreWords;
   static constexpr bool kHasWholeKeys = !kHasOrigins || Encoding::kBits <= 16;
 
   using Keys =
@@ -35,7 +35,7 @@ class SortByWords {
     Spread spread(keys, tile_.team, tile_.words);
     spread.histogram().clear();
     const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
-    twins_.look_for(scalars, bounds);
+    twins_.set_aside(io_, scalars, bounds);
     if (bounds.low >= bounds.high) return keep_order(bounds.low);
     keys.take(scalars);
     record().keep(bounds);
@@ -95,7 +95,8 @@ class SortByWords {
   }
 
   SEGSORT_DEVICE int most_different() const {
-    return lesser(kPolicy.most_different, kPolicy.most_different_per_warp * tile_.team.warps);
+    return lesser(kHasOrigins ? kPolicy.most_different : kPolicy.most_different_words,
+                  kPolicy.most_different_per_warp * tile_.team.warps);
   }
 
   // For keys that are all equal.
@@ -200,7 +201,7 @@ class SortByWords {
   const Io& io_;
   const typename Io::Tile& tile_;
   WordSort<Order, Io> steps_;
-  Choose<Job::kTraits.restores_twins(), Twins<Order, Io>, NoTwins> twins_;
+  Choose<!kHasOrigins && Encoding::kSharesRadixKeys, Twins<Order, Io>, NoTwins> twins_;
 };
 
 }  // namespace segsort::pieces

@@ -4,23 +4,19 @@
 #include "passes/plan/sort_by_codes.cuh"
 #include "passes/plan/sort_in_rounds.cuh"
 #include "tile/comparison_sort.cuh"
+#include "tile/twins.cuh"
 
 namespace segsort::plan {
 
 // For bare keys of up to 32 bits, whose radix keys are the words. Nulls stay in registers meanwhile. Returns false, and
-// does nothing, if some are twins (order/encoding.cuh).
+// does nothing, if some are twins (tile/twins.cuh).
 template <class Order, class Io>
-SEGSORT_DEVICE bool sort_bins_by_key_words(const Order& order, const Io& io) {
+SEGSORT_DEVICE bool sort_bins_by_key_words(const Io& io) {
   using Encoding = typename Order::Encoding;
   constexpr int kItems = Io::kItems;
   const auto& tile = io.tile;
-  const auto cells = order.load(tile.team, io.layout, io.source.keys());
-  if constexpr (Encoding::kSharesRadixKeys) {
-    bool has_twin = false;
-    for_each_slot<kItems>(
-        tile.team, [&](Slot slot) { has_twin |= Encoding::is_twin(cells[slot.item]) && holds(io.layout, slot); });
-    if (simt::ballot(has_twin) != 0) return false;
-  }
+  const auto cells = Mover(io.source.keys()).load(tile.team, io.layout, last_that_is_no_twin<Encoding>());
+  if (Encoding::kSharesRadixKeys && simt::ballot(has_twin<Encoding>(cells)) != 0) return false;
   TileNullsFor<typename Order::Nulls, Io> nulls(io);
   nulls.find();
   for_each_slot<kItems>(tile.team, [&](Slot slot) { tile.words[slot] = Encoding::encode(cells[slot.item]); });
@@ -52,10 +48,10 @@ SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io, int& way) {
     sort.sort();
     sort.write();
   } else if constexpr (Job::kTraits.keys_are_words()) {
-    sort_bins_by_key_words(job.order(), io);
+    sort_bins_by_key_words<typename Job::Order>(io);
   } else {
-    if constexpr (Job::kTraits.restores_twins()) {
-      if (way == kLeadingBits && sort_bins_by_key_words(job.order(), io)) return;
+    if constexpr (Job::kTraits.are_words_but_for_twins() && Job::kTraits.key.size == 4) {
+      if (way == kLeadingBits && sort_bins_by_key_words<typename Job::Order>(io)) return;
       way = greater<int>(way, kWithOrigins);
     }
     using Bins = BinWords<Job, Io>;
