@@ -19,7 +19,8 @@ SEGSORT_DEVICE Word word_of_rank(const Row<Word, kCount>& words, int rank) {
 template <class Key>
 SEGSORT_DEVICE Key bound_on_least(Row<Key, 2> keys, int count, int lane) {
   Row<Key, 1> least{lesser(keys[0], keys[1])};
-  if (count == 1) return warp_min(least[0]);
+  const Key first = warp_min(least[0]);  // outside the branch, so that it gets no predicate
+  if (count == 1) return first;
   if (count <= kWarpSize / 2) {
     bitonic_sort<Unrolled::kYes>(least, lane, kWarpSize, kWarpSize);
     return word_of_rank(least, count - 1);

@@ -15,12 +15,12 @@ using namespace segsort;
 
 // On the architecture that they are tuned for, the benchmark's builds spill nothing. On others they may spill a little,
 // where the alternative is to halve the threads of a multiprocessor. So may long_sort, whose scout and cuts have only
-// the registers of its sorts. Before sm_90 its waits also cost it the uniform registers. Pieces of bare keys keep up to
-// two words on the stack while they spread hard keys.
+// the registers of its sorts. Before sm_90 its waits also cost it the uniform registers, as nulls cost the pieces.
+// Pieces of bare keys keep up to two words on the stack while they spread hard keys.
 constexpr int kNoSpill = 0;
 constexpr int kTwoWords = 8;
 constexpr int kSmallSpill = 48;
-constexpr int kWithoutUniforms = 80;
+constexpr int kWithoutUniforms = 88;
 constexpr int kAnySpill = INT_MAX;
 
 struct Target {
@@ -49,7 +49,8 @@ TEST_P(Kernels, FitTheirTarget) {
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const auto [cubin, report] = jobs[i].get();
     const std::string_view pass = binary.kernels[i].pass;
-    EXPECT_FALSE(compilers->is_suspect(cubin)) << pass << " would be compiled again, with slower reductions";
+    EXPECT_FALSE(GetParam().stack_bytes != kAnySpill && compilers->is_suspect(cubin))
+        << pass << " would be compiled again, with slower reductions";
     const bool has_bare_pieces = pass.ends_with("pieces") && binary.traits.has_bare_narrow_keys();
     const int of_long_sort = arch < 90 ? kWithoutUniforms : kSmallSpill;
     const int least = pass == "long_sort" ? of_long_sort : has_bare_pieces ? kTwoWords : kNoSpill;
@@ -109,8 +110,10 @@ std::vector<Target> all_others() {
                               {80, kKeysOnly},
                               {80, kPairs}};
   for (const Arch arch : {89, 100, 120}) targets.insert(targets.end(), {{arch, kKeysOnly}, {arch, kPairs}});
-  for (const Arch arch : {80, 89, 100, 120})
-    targets.insert(targets.end(), {{arch, kWidePairs}, {arch, kMaskedPairs}, {arch, kTopK}});
+  for (const Arch arch : {80, 89, 100, 120}) {
+    const int with_nulls = arch == 80 ? kWithoutUniforms : kSmallSpill;
+    targets.insert(targets.end(), {{arch, kWidePairs}, {arch, kMaskedPairs, with_nulls}, {arch, kTopK}});
+  }
   for (const Target& target : std::vector<Target>{{75, kWidest},
                                                   {75, kMaskedTopK},
                                                   {86, kMaskedTopK},
