@@ -71,6 +71,7 @@ def in_torch() -> Iterator[Row]:
         "topk": (partial(segsort.topk, k=K), partial(torch.topk, k=K)),
         "sort": (partial(segsort.sort, return_indices=True), torch.sort),
         "median": (segsort.median, torch.median),
+        "lower median": (partial(segsort.median, method="lower"), torch.median),
     }
     cases: list[tuple[str, Call, str, Call]] = []
     for name, (ours, theirs) in functions.items():
@@ -79,7 +80,7 @@ def in_torch() -> Iterator[Row]:
             def call(function: Any, batch: Batch) -> object:
                 return function(getattr(batch, field), dim=dim)
 
-            cases.append((name + case, partial(call, ours), f"torch.{name}", partial(call, theirs)))
+            cases.append((name + case, partial(call, ours), "torch." + name.split()[-1], partial(call, theirs)))
 
         add("", "rows")
         add(" along axis 0", "rows", 0)
@@ -88,7 +89,7 @@ def in_torch() -> Iterator[Row]:
         add(" with a gradient", "trained")
         masked = partial(lambda f, batch: f(batch.rows, mask=batch.mask), ours)
         filled = partial(lambda f, batch: f(batch.rows.masked_fill(batch.hidden, -torch.inf), dim=-1), theirs)
-        cases.append((f"{name} with a mask", masked, f"masked_fill and torch.{name}", filled))
+        cases.append((f"{name} with a mask", masked, "masked_fill and torch." + name.split()[-1], filled))
 
     sort = partial(segsort.sort, return_indices=True, check=False)
     by_segments: dict[str, Call] = {

@@ -10,7 +10,8 @@ import numpy as np
 from . import _answers, _calls, _fields, _operators, _sampling
 from ._binding import native
 from ._devices import is_available
-from ._fields import ANY_FLOAT, ANY_INTEGER, Call, name_of_dtype
+from ._fields import ANY_FLOAT, ANY_INTEGER, name_of_dtype
+from ._kernels import Kernels
 from ._types import Dim, Error, Function, Nulls, QuantileMethod, RankMethod, SelectedNans
 
 FunctionName = Literal[
@@ -21,7 +22,6 @@ _ALGORITHMS = {"sort": "sort", "argsort": "sort", "topk": "top_k", "top_p": "top
 _ALGORITHMS |= dict.fromkeys(("kthvalue", "median", "quantile"), "select")
 _ALGORITHMS |= {"rank": "rank", "unique": "unique", "group": "group"}
 _WIDEST_VALUE = 256
-_TIMES = "dates or time spans"
 
 
 class Sorter:
@@ -239,7 +239,7 @@ class Sorter:
     ) -> Any:
         """Takes and returns what its function does. `wanted` is that function's second argument: its k, q, p or
         num_groups. A quantile's q is by default 0.5."""
-        function, fields = self._function, self._fields
+        function, fields = self._kernels.function, self._kernels.fields
         is_quantile = function == "select" and fields["method"] != 0
         is_packed, draws = _fields.packs(function, fields), function == "top_p" and "positions" in fields
         second = "q" if is_quantile else {"top_p": "p", "group": "num_groups"}.get(function, "k")
@@ -263,7 +263,7 @@ class Sorter:
         ):
             if not applies and any([one is not None for one in given]):
                 raise ValueError(f"{argument} does not go with the sorter's function and the other arguments")
-        if (weights is not None) != self._is_weighted:
+        if (weights is not None) != self._kernels.is_weighted:
             raise TypeError("weights goes with a sorter that is built with weighted=True, and with no other")
 
         if is_quantile:
@@ -289,7 +289,7 @@ class Sorter:
         elif function == "select":
             _calls.add_selection(call, "k", k, 0, keepdims)
         if type(keys).__name__ != "Proxy":  # torch.fx knows no dtypes
-            self._check(call, mask)
+            self._kernels.check(call, mask)
 
         if function == "top_p":
             return _sampling.answer(call, joint, p, min_p, temperature, uniform, k, min_keep, seed, offset)
@@ -299,79 +299,13 @@ class Sorter:
             return _answers.answer_packed(function, call, keys, values, size)
         return _answers.answer(function, call, keys, values)
 
-    def _check(self, call: Call, mask: Any) -> None:
-        """A call that the blob does not serve would compile other kernels."""
-        if "columns" in call or (mask is not None and self._fields["order"] // 16 % 4 == 0):
-            raise TypeError(
-                f"{'keys has columns' if 'columns' in call else 'mask is given'}, and the sorter was built for none"
-            )
-        bounds = None if self._function == "group" else call.get("bounds")
-        given = {"offsets" if _fields.divides_rows(call) else "lengths": bounds, "keys": [call["keys"]]}
-        for argument, wanted in self._dtypes.items():
-            arrays = given.get(argument, call.get(argument))
-            name = name_of_dtype(getattr(arrays[0], "dtype", wanted)) if arrays else None
-            name = _TIMES if name is not None and name.startswith(("datetime64", "timedelta64")) else name
-            if name != wanted and not (name == _TIMES and wanted == "int64" and "code" in call):
-                raise TypeError(f"{argument} is {name or 'missing'}, and the sorter was built for {wanted or 'none'}")
-        if all([hasattr(array, "itemsize") for array in call.get("values", ())]):
-            size = sum([one.itemsize * math.prod(one.shape[call["keys"].ndim :]) for one in call.get("values", ())])
-            if size != self._value_size:
-                raise TypeError(
-                    f"values has {size} bytes for each key, and the sorter was built for {self._value_size}"
-                )
-
     def __getstate__(self) -> bytes:
         return self._blob
 
     def __setstate__(self, blob: bytes) -> None:
         self._blob = blob
         self._description, code = native.offer(blob)
-        built = self.describe()
-        function = self._function = built["algorithm"]
-        if not _is_a_function(built):
-            raise ValueError("blob is for other results than its function has in Python, and needs the C API")
-        order = _fields.order_of(built["order"] == "descending", built["nan_order"], built["null_order"])
-        fields: Call = {"order": order + _fields.BY_POSITION * built["by_position"], **({"code": code} if code else {})}
-        self._fields = fields
-        if built["method"]:
-            fields["method"] = _fields.METHODS[function].index(built["method"])
-        if built["result"] and function != "group":
-            fields["result"] = _fields.KINDS.get(_name_for(built["result"]), ANY_FLOAT)  # which stands for times too
-        if built["index"] != "none":
-            fields["positions"] = _fields.KINDS[_name_for(built["values"]["type"])]
-            fields["origin"] = _fields.ORIGINS.index(built["index"].removeprefix("in_"))
-        self._value_size = built["values"]["size"] if built["values"] and built["index"] == "none" else 0
-        if function in ("sort", "top_k", "top_p"):
-            fields["writes_keys"] = built["keys_out"]
-        if "inverse" in built["features"]:
-            fields["inverse"] = True
-        self._is_weighted = "weighted" in built["features"]
-        names = "keys", "offsets", "lengths", "k_per_segment"
-        self._dtypes = {name: built[name] and _name_for(built[name]["type"]) for name in names}
-
-
-def _is_a_function(built: dict[str, Any]) -> bool:
-    """Whether one of the package's functions gives just the results of a blob with this description."""
-    algorithm, values, result = built["algorithm"], built["values"], built["result"]
-    has_positions = built["index"] != "none"
-    if algorithm in ("sort", "top_k"):
-        return True
-    if values and not has_positions:
-        return False
-    if algorithm == "top_p":
-        return bool(built["keys_out"] != has_positions)
-    if algorithm == "group":
-        return has_positions and values["type"] == result and not built["keys_out"] and not built["offsets"]
-    if algorithm == "unique" and has_positions:
-        return bool(built["index"] == "in_array" and values["type"] == result and built["keys_out"])
-    return not (values and result) and bool(built["keys_out"] or result)
-
-
-def _name_for(described: str) -> str:
-    """NumPy's, for one such as "u32"."""
-    family = described.rstrip("0123456789")
-    names = {"i": "int", "u": "uint", "f": "float", "bf": "bfloat", "bool": "bool", "time": _TIMES}
-    return names[family] + described.removeprefix(family)
+        self._kernels = Kernels(self.describe(), code)
 
 
 def _element_of(dtype: Any, argument: str) -> tuple[str, int, tuple[int, ...]]:
