@@ -67,3 +67,15 @@ def test_arguments_as_in_torch():
 def test_an_old_torch_is_refused_by_name():
     code = "import torch; torch.__version__ = type(torch.__version__)('2.9.1'); import segsort.torch"
     assert "segsort needs PyTorch 2.10 or later, and this is 2.9.1" in run_python(code).stderr
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1, -3])
+def test_one_item_of_each_row_has_torchs_gradient(axis):
+    keys = normal(3, 4, 5).requires_grad_()
+    for ours, theirs in (
+        (segsort.median(keys, axis, method="lower"), keys.median(axis).values),
+        (segsort.kthvalue(keys, 2, axis).values, keys.kthvalue(2, axis).values),
+        (segsort.median(keys, None, method="lower"), keys.median()),
+    ):
+        weights = torch.rand_like(theirs)
+        torch.testing.assert_close(*(torch.autograd.grad(one, keys, weights) for one in (ours, theirs)))

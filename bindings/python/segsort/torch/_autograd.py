@@ -66,17 +66,26 @@ class _OfRows(_Function):  # type: ignore[misc]
             return None, None, None
         shape, axis, function = ctx.geometry
         total = gradient.new_empty(shape) if function == "sort" else gradient.new_zeros(shape)
-        return None, None, total.scatter_(axis, ctx.saved_tensors[0], gradient)
+        positions = ctx.saved_tensors[0]
+        if function == "select":
+            positions, gradient = positions.unsqueeze(axis), gradient.unsqueeze(axis)
+        return None, None, total.scatter_(axis, positions, gradient)
 
 
 def is_plain(function: str, call: Call) -> bool:
     """Whether `rows_with_gradient` serves it."""
-    is_usual = call["order"] < _OMITS and call.get("positions", -1) == _fields.ANY_INTEGER
-    return is_usual and function in ("sort", "top_k") and call.keys() <= _OF_PLAIN_ROWS
+    if call.get("positions", -1) != _fields.ANY_INTEGER or type(call["axis"]) is not int:
+        return False
+    if function != "select":
+        return call["order"] < _OMITS and function in ("sort", "top_k") and call.keys() <= _OF_PLAIN_ROWS
+    has_items = call["keys"].ndim > 0 and call["keys"].numel() > 0
+    return call["order"] in (0, _PROPAGATES) and call.keys() <= _OF_ONE_ITEM and has_items
 
 
 _OMITS = _fields.order_of(False, "omit", "not_nullable")  # masks make greater orders still
+_PROPAGATES = _fields.order_of(False, "propagate", "not_nullable")
 _OF_PLAIN_ROWS = {"keys", "axis", "order", "positions", "k"}
+_OF_ONE_ITEM = {"keys", "axis", "order", "positions", "method", "fractions", "ranks"}  # an interpolation has "result"
 
 # Function's own `apply` only adds steps for transforms, and none is active.
 rows_with_gradient: Callable[[str, Call, Any], list[Any]] = super(_Function, _OfRows).apply
