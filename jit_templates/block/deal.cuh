@@ -62,21 +62,14 @@ class Deal {
   // just if those rise. It waits for the thread's copies, and ends with a barrier.
   template <MergeSortTuning kMerging>
   SEGSORT_DEVICE void list_origins(const Words& places) const {
-    list<kMerging>(
-        places, [](Slot slot) { return u32(slot); }, 0);
-  }
-
-  // The same with tag_of(slot) in place of the origin. Words that differ only in the `free` bits may be in any order.
-  template <MergeSortTuning kMerging>
-  SEGSORT_DEVICE void list(const Words& places, auto tag_of, u32 free) const {
     u32* const words = counters_;
-    for_each_slot<kItems>(
-        team_, [&](Slot slot) { words[u16(places[slot.item])] = (places[slot.item] & ~0xffffU) | tag_of(slot); });
+    for_each_slot<kItems>(team_,
+                          [&](Slot slot) { words[u16(places[slot.item])] = (places[slot.item] & ~0xffffU) | slot; });
     team_.sync();
     const int first = (team_.warp * kWarpSize + lane_index()) * kItems;
-    bool falls = first > 0 && (words[first] | free) < words[greater(first - 1, 0)];
+    bool falls = first > 0 && words[first] < words[greater(first - 1, 0)];
 #pragma unroll
-    for (int i = 1; i < kItems; ++i) falls |= (words[first + i] | free) < words[first + i - 1];
+    for (int i = 1; i < kItems; ++i) falls |= words[first + i] < words[first + i - 1];
     simt::wait_for_copies();
     if (!team_.any(falls)) return;
     simt::trace(Path::kDealMended);

@@ -98,7 +98,6 @@
   X(SpreadStepNotTried) \
   X(TallyRefill) \
   X(TallyScatter) \
-  X(TallyWords) \
   X(TiesGroupPastTheTile) \
   X(TiesSegmentsApart) \
   X(TwinsSetAside)

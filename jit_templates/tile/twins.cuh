@@ -6,7 +6,8 @@
 
 namespace segsort {
 
-// These two serve sorts that take another way if there are twins. The first is for their empty slots.
+// These two serve the sort of short segments, which takes another way if there are twins. The first is for its empty
+// slots.
 template <class Encoding>
 SEGSORT_DEVICE u32 last_that_is_no_twin() {
   if constexpr (Encoding::kSharesRadixKeys)

@@ -115,12 +115,12 @@ TEST_F(LongBareFloats, KeepTheOrderOfTheirZerosAndNans) {
   EXPECT_TRUE(sorts_right(config, input));
 }
 
-TEST_F(LongBareFloats, OfTwoBytesAreScatteredWithNoOrigins) {
+TEST_F(LongBareFloats, OfTwoBytesAreScatteredInOrder) {
   const Config config{.key = {SEGSORT_F16}, .nan_order = SEGSORT_NAN_FIRST};
   const Trace trace;
   Input input = make_input(config, {kMostRankedItems, 8192 + 8191}, Keys::kSmooth);
   EXPECT_TRUE(sorts_right(config, input));
-  EXPECT_TRUE(trace.took({Path::kTallyWords}));
+  EXPECT_TRUE(trace.took({Path::kTallyScatter}));
 
   // Some tiles have twins, and the others have the other zero and the last key.
   for (std::int64_t i = 0; i < input.num_items; i += 50) set_key(config, input, i, i % 100 == 0 ? 0 : 0x7c00);

@@ -5,7 +5,7 @@
 #include "block/deal.cuh"
 #include "passes/tally/chunk_counts.cuh"
 #include "passes/tally/count.cuh"
-#include "tile/twins.cuh"
+#include "tile/tile_io.cuh"
 
 namespace segsort::tally {
 
@@ -18,10 +18,6 @@ class Scatter {
   static constexpr int kTileItems = kShape.threads * (kItems - 1);  // so that whole tiles make a chunk
   static constexpr int kRow = Digits::kMost;
 
-  // Two bytes with nothing beside them need no origin, unless the tile has twins.
-  static constexpr bool kMayBeWords = Job::kPiecesAreWords && kRounds == 2;
-
-  using Encoding = typename Job::Order::Encoding;
   using Tile = TileFor<Job, kShape>;
   using Dealer =
       Deal<kShape.threads / kWarpSize, kItems, greater(kRow / kShape.threads, 2), true, Job::kPolicy.long_sort.crowd>;
@@ -100,14 +96,13 @@ class Scatter {
     const TileIo<Job, Tile, Scattered> io{tile, layout, source, sink};
     const int last = Digits::count(job) - 1;
     const Dealer dealer(team, tile.words, last + 1);
-    const auto cells = load(job, team, span, source.keys());
-    // Also a barrier, after which the tile before this one is written.
-    const bool are_words = !team.any(kMayBeWords && has_twin<Encoding>(cells)) && kMayBeWords;
+    const auto cells = job.order().load(team, span, source.keys());
+    team.sync();  // the tile before this one is written
     io.fetch_values_early();
     dealer.clear();
     typename Dealer::Words places;
     for_each_slot<kItems>(team, [&](Slot slot) {
-      if (Digits::kMovesKeys && !are_words) tile.keys[slot] = cells[slot.item];
+      if constexpr (Digits::kMovesKeys) tile.keys[slot] = cells[slot.item];
       const u32 digit = Digits::of(job, cells[slot.item], holds(span, slot), round);
       places[slot.item] = holds(span, slot) ? digit : last;  // where empty slots stay last
     });
@@ -120,32 +115,9 @@ class Scatter {
       storage.shifts[digit] = storage.next[digit] - storage.starts[digit];
       storage.next[digit] += (digit < last ? storage.starts[digit + 1] : span.length) - storage.starts[digit];
     }
-    if constexpr (kMayBeWords) {
-      if (are_words) return write_as_words(io, dealer, places, cells, round);
-    }
     dealer.template list_origins<Job::kPolicy.merge_sort>(places);
     if constexpr (Digits::kMovesKeys) io.write_keys(0xffff);
     io.write_values(0xffff);
-  }
-
-  static SEGSORT_DEVICE auto load(const Job& job, const Team& team, const Span<kItems>& span, const auto& keys) {
-    if constexpr (kMayBeWords) return Mover(keys).load(team, span, last_that_is_no_twin<Encoding>());
-    return job.order().load(team, span, keys);
-  }
-
-  // A word has the key's other byte below its digit. Only the second round must keep those in order.
-  static SEGSORT_DEVICE void write_as_words(const auto& io, const Dealer& dealer, const typename Dealer::Words& places,
-                                            const auto& cells, int round) {
-    simt::trace(Path::kTallyWords);
-    const int other_shift = 8 - 8 * round;
-    const auto other_byte = [&](Slot slot) -> u32 {
-      return holds(io.layout, slot) ? u8(Encoding::encode(cells[slot.item]) >> other_shift) : 0xffff;
-    };
-    dealer.template list<Job::kPolicy.merge_sort>(places, other_byte, round == 0 ? 0xff : 0);
-    io.write_keys_as([&](int slot) {
-      const u32 word = io.tile.words[slot];
-      return Encoding::decode(u16(word * (1U << other_shift) + (word >> (8 + other_shift))));
-    });
   }
 };
 
