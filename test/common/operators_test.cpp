@@ -75,6 +75,13 @@ TEST_F(Operators, SeeNeitherPaddingNorGapsNorNulls) {
   }
 }
 
+TEST_F(Operators, SeeOnlyKeysInFurtherRounds) {
+  const Config config{.key = bytes(8, 4), .ordering = &kProjectWatchedFloat};
+  const Trace trace;
+  expect_operator_sees_only_keys(config, make_input(config, {100, 200, 250}, Keys::kClustered));
+  EXPECT_TRUE(trace.took({Path::kPlanAnotherRound}));
+}
+
 // Copies of a full piece leave no room in its list for the first run of the long segment.
 TEST_F(Operators, SeeNoScratchWhenSegmentsOverlap) {
   const Config config{.key = bytes(8, 4), .ordering = &kLessWatched};

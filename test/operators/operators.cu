@@ -57,6 +57,10 @@ __device__ void project_float(const float* key, float* result) { *result = *key;
 __device__ double project_quotient(const Divisor* state, int key) { return double(key) / state->divisor; }
 __device__ unsigned char project_low_byte(unsigned long long key) { return static_cast<unsigned char>(key); }
 __device__ void project_watched(const Watch* watch, const int* key, int* result) { *result = checked(watch, key); }
+__device__ void project_watched_float(const Watch* watch, const int* key, float* result) {
+  const int bits = checked(watch, key);
+  memcpy(result, &bits, sizeof(bits));
+}
 
 __device__ void read_4(const Backwards* array, const long long* index, int* result) {
   *result = read_backwards<int>(array, *index);

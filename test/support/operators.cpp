@@ -57,6 +57,8 @@ const Op kProjectLowByte{
     .project = [](const void* key, void* result) { store(result, project_low_byte(load<std::uint64_t>(key))); },
     .projected = SEGSORT_U8};
 const Op kProjectWatched{.op = stateful<Watch>("project_watched"), .project = copy_first_int, .projected = SEGSORT_I32};
+const Op kProjectWatchedFloat{
+    .op = stateful<Watch>("project_watched_float"), .project = copy_first_int, .projected = SEGSORT_F32};
 
 const Op kRead4{stateful<Backwards>("read_4")};
 const Op kRead8{stateful<Backwards>("read_8", kByValue)};

@@ -16,7 +16,7 @@ struct Op {
 };
 
 extern const Op kLessInt, kLessByte, kLessRemainder, kLessWatched, kLessBroken;
-extern const Op kProjectFloat, kProjectQuotient, kProjectLowByte, kProjectWatched;
+extern const Op kProjectFloat, kProjectQuotient, kProjectLowByte, kProjectWatched, kProjectWatchedFloat;
 
 // Their state points to the last item of an array that holds the input backwards.
 extern const Op kRead4, kRead8, kRead40;

@@ -37,7 +37,10 @@ class SortInRounds {
     Words words = Words::load(bins_.row());
     Row<RadixKey, kItems, 1> keys;
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) keys[i] = bins_.steps.radix_key_in(words[i] & Bins::kOriginMask) - least_;
+    for (int i = 0; i < kItems; ++i) {
+      const bool may_be_read = !Bins::Order::kCallsOperator || bins_.is_key(words[i], i);
+      keys[i] = may_be_read ? bins_.steps.radix_key_in(words[i] & Bins::kOriginMask) - least_ : 0;
+    }
 
     const bool starts_bin = bins_.io.layout.sequence(team).begin == team.lane * kItems;
     const u32 word_before = shuffle(words[kItems - 1], (team.lane + kWarpSize - 1) % kWarpSize);
