@@ -15,6 +15,7 @@
   X(CandidatesNarrowed) \
   X(CandidatesRankedByANetwork) \
   X(CandidatesRankedByPairs) \
+  X(CopySwept) \
   X(CopyTurned) \
   X(CrowdsZoom) \
   X(CutAnotherRound) \

@@ -89,7 +89,7 @@ void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_d
 
 void launch_copy(const LoadedBinary& loaded, const copy::Argument& argument, void* stream) {
   const backend::Kernel& kernel = loaded.kernels.at(index_of(kCopyPass));
-  const i64 blocks = std::min(argument.tiles, i64{copy::kWaves} * kernel.resident_blocks);
+  const i64 blocks = std::min(argument.tiles, i64{argument.sweeps ? 1 : copy::kWaves} * kernel.resident_blocks);
   backend::launch({kernel, static_cast<std::uint32_t>(blocks), launches_dependents(loaded)}, &argument, stream);
 }
 

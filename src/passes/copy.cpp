@@ -90,6 +90,8 @@ class Plan {
     Copy* const place = std::ranges::find(launch.copies, 0, &Copy::tiles);
     copy_.first_axis = place == launch.copies ? 0 : place[-1].first_axis + place[-1].axes;
     if (place == std::end(launch.copies) || copy_.first_axis + copy_.axes > kMostAxes) return false;
+    if (launch.tiles > 0 && (launch.sweeps || sweeps())) return false;
+    launch.sweeps = sweeps();
     *place = copy_;
     std::ranges::copy(axes(), launch.axes + copy_.first_axis);
     launch.tiles += copy_.tiles;
@@ -98,6 +100,13 @@ class Plan {
 
  private:
   std::span<Axis> axes() { return {axes_.data(), copy_.axes}; }
+
+  [[nodiscard]] bool sweeps() const {
+    const f64 reach = f64(copy_.num_positions) * std::abs(f64(copy_.stride_of_position)) * copy_.unit_size;
+    const bool has_array = copy_.source == Source::kElements;
+    return copy_.position_size != 0 && has_array && copy_.axes == 1 && reach >= kSweepsFrom &&
+           reach <= f64(copy_.units) * kBytesPerSweptUnit;
+  }
 
   void take_axes(const segsort_copy_args& args) {
     i64 dense = 1;
@@ -151,7 +160,7 @@ class Plan {
 
   // Tiles are turned if the source is denser along another axis than the target.
   void cut_into_tiles() {
-    copy_.tiles = ceil_div<i64>(copy_.units, kStraightTile);
+    copy_.tiles = ceil_div<i64>(copy_.units, kStraightTiles);
     const auto distance = [](const Axis& axis) {
       return axis.strides.from == 0 ? INT64_MAX : std::abs(axis.strides.from);
     };

@@ -150,6 +150,47 @@ TEST_F(Copies, MatchALoopOverTheirElements) {
   EXPECT_TRUE(trace.took({Path::kCopyTurned}));
 }
 
+TEST_F(Copies, ThroughALargeArraySweepIt) {
+  constexpr std::int64_t kCount = 400'001;
+  constexpr std::int64_t kStride = 8;
+  Random random(2);
+  std::vector<int> order(kCount);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [](int item) { return item * 0x9e3779b1U >> 29; });
+  order[0] = order[128] = -1;
+  const Bytes items = random_bytes(8 * kCount, random);
+  Bytes expected(8 * kCount * kStride);
+  for (std::int64_t i = 0; i < kCount; ++i) {
+    if (order[i] >= 0) std::memcpy(&expected[8 * kStride * order[i]], &items[8 * i], 8);
+  }
+
+  const DeviceBytes positions(bytes_of(order));
+  const DeviceBytes from(items);
+  const DeviceBytes spread{Bytes(expected.size())};
+  Bytes blank(items.size());
+  for (const int skipped : {0, 128}) std::memcpy(&blank[std::size_t{8} * skipped], &items[std::size_t{8} * skipped], 8);
+  const DeviceBytes back(blank);
+  const auto copy = [&](const DeviceBytes& source, const DeviceBytes& target, segsort_axis axis, std::uint32_t kind) {
+    const Trace trace;
+    const segsort_copy_args args{.from = source.data(),
+                                 .to = target.data(),
+                                 .axes = &axis,
+                                 .num_axes = 1,
+                                 .element_size = 8,
+                                 .to_kind = kind,
+                                 .position_size = 4,
+                                 .positions = positions.data(),
+                                 .num_positions = kCount,
+                                 .stride_of_position = kStride};
+    check(segsort_copy(handle_for(kKeysOnly), &args, 1, nullptr));
+    EXPECT_TRUE(trace.took({Path::kCopySwept}));
+  };
+  copy(from, spread, {kCount, 1, 0, 1}, SEGSORT_TO_POSITIONS);
+  EXPECT_TRUE(spread.download() == expected);
+  copy(spread, back, {kCount, 0, 1, 1}, SEGSORT_TO_ELEMENTS);
+  EXPECT_TRUE(back.download() == items);
+}
+
 TEST_F(Copies, AreAllRefusedIfOneIsWrong) {
   const DeviceBytes from(bytes_of<int>({1, 2}));
   const DeviceBytes to(bytes_of<int>({7, 7}));

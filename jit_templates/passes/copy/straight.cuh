@@ -1,4 +1,4 @@
-// A tile whose units go from their source to their target in registers: any copy but a transposing one.
+// A warp's tile, whose units go from their source to their target in registers: any copy but a transposing one.
 #pragma once
 
 #include "passes/copy/walk.cuh"
@@ -7,27 +7,22 @@ namespace segsort::copy {
 
 class StraightTile {
  public:
-  SEGSORT_DEVICE StraightTile(const Copy& copy, const Axis* axes, i64 number) : copy_(copy) {
+  SEGSORT_DEVICE StraightTile(const Copy& copy, const Axis* axes, i64 first) : copy_(copy) {
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      const i64 index = number * kStraightTile + i64{i} * kThreads + simt::thread_index();
+      const i64 index = first + i * kWarpSize + lane_index();
       const bool exists = index < copy.units;
       items_[i] = {offsets_of(exists ? index : 0, axes, copy.axes), exists, exists && copy.source != Source::kFill};
     }
     if (copy.position_size != 0) follow_positions();
   }
 
-  template <class Unit>
   SEGSORT_DEVICE void move() const {
-    Unit units[kItems];
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) units[i] = items_[i].has_source ? read<Unit>(items_[i]) : fill<Unit>();
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) write(items_[i], units[i]);
+    with_unit<16>(copy_.unit_size, [&]<class Unit>(Unit) { move_as<Unit>(); });
   }
 
  private:
-  static constexpr int kItems = kStraightTile / kThreads;
+  static constexpr int kItems = kStraightTile / kWarpSize;
 
   struct Item {
     Offsets offsets;
@@ -35,13 +30,19 @@ class StraightTile {
     bool has_source;
   };
 
-  // A negative position is a very large one.
+  template <class Unit>
+  SEGSORT_DEVICE void move_as() const {
+    Unit units[kItems];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) units[i] = items_[i].has_source ? read<Unit>(items_[i]) : fill<Unit>();
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) write(items_[i], units[i]);
+  }
+
   SEGSORT_DEVICE void follow_positions() {
 #pragma unroll
     for (Item& item : items_) {
-      const i64 at = item.offsets.positions;
-      const u64 position = copy_.position_size == 8 ? simt::global(static_cast<const u64*>(copy_.positions))[at]
-                                                    : simt::global(static_cast<const u32*>(copy_.positions))[at];
+      const u64 position = position_at(copy_, item.offsets.positions);
       const bool is_valid = position < u64(copy_.num_positions);
       const bool scatters = copy_.target == Target::kPositions;
       const i64 shift = is_valid ? i64(position) * copy_.stride_of_position : 0;

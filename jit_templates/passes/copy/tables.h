@@ -9,10 +9,16 @@ inline constexpr int kThreads = 256;
 inline constexpr int kResidentThreads = 1024;
 inline constexpr int kWaves = 16;
 
-// The units of a tile that keeps its order, and of one that is transposed on chip, whose sides are powers of two.
-inline constexpr int kStraightTile = 4 * kThreads;
+// The units of a warp's tile that keeps its order, of a block's worth of those, and of one that is transposed on chip,
+// whose sides are powers of two.
+inline constexpr int kStraightTile = 128;
+inline constexpr int kStraightTiles = 4 * kThreads;
 inline constexpr int kTurnedTileBits = 12;
 inline constexpr int kTurnedTile = 1 << kTurnedTileBits;
+
+// A copy sweeps if its positions reach over more bytes than the cache holds, and it has a unit for so many of those.
+inline constexpr i64 kSweepsFrom = 24 << 20;
+inline constexpr int kBytesPerSweptUnit = 64;
 
 // Of one launch. No copy has more axes, since each has an extent of at least 2.
 inline constexpr int kMostCopies = 4;
@@ -58,7 +64,8 @@ struct Copy {
 };
 
 struct Argument {
-  i64 tiles;  // of all copies
+  i64 tiles;    // of all copies
+  bool sweeps;  // it then has one copy, and a grid that the device holds at once
   Copy copies[kMostCopies];
   Axis axes[kMostAxes];
 };

@@ -1,9 +1,8 @@
 // Finds a copy's units in its arrays.
 #pragma once
 
+#include "block/team.cuh"
 #include "passes/copy/tables.h"
-#include "simt/simt.cuh"
-#include "simt/types.cuh"
 
 namespace segsort::copy {
 
@@ -20,6 +19,12 @@ SEGSORT_DEVICE Offsets offsets_of(i64 index, const Axis* axes, int count) {
     index = rest;
   }
   return offsets;
+}
+
+// A negative position is a very large one.
+SEGSORT_DEVICE u64 position_at(const Copy& copy, i64 offset) {
+  return copy.position_size == 8 ? simt::global(static_cast<const u64*>(copy.positions))[offset]
+                                 : simt::global(static_cast<const u32*>(copy.positions))[offset];
 }
 
 // Calls visit(Unit{}) with the unsigned integer of that size, which is at most kWidest.
