@@ -18,6 +18,8 @@ from ._types import Bitmap
 MOST_COLUMNS = 8
 _PROPAGATE = _fields.order_of(False, "propagate", "not_nullable")
 _MASKED = _fields.order_of(False, "greatest", "last") + _fields.HAS_MASKS
+_LOWER = {"method": _fields.METHODS["select"].index("lower")}
+_LINEAR = {"method": _fields.METHODS["select"].index("linear"), "result": _fields.ANY_FLOAT}
 
 
 def call_of(
@@ -36,7 +38,7 @@ def call_of(
     """`masks` has one for each column, and `direction` is the caller's word. With `omits` or `selects`, NaNs may be
     omitted; with the latter they may also propagate."""
     if type(axis) is not int or dim is not ...:
-        axis = _axis_from(axis, dim, keys)
+        axis = dim if type(dim) is int and type(axis) is int and axis == -1 else _axis_from(axis, dim, keys)
     if type(descending) is bool and masks is None and nulls == "last" and not isinstance(keys, (tuple, list)):
         if nans == "greatest" or (selects and nans == "propagate"):
             order = int(descending) + (0 if nans == "greatest" else _PROPAGATE)
@@ -70,6 +72,8 @@ def call_of(
 
 def call_of_quantiles(keys: Any, axis: Any, dim: Any, nans: Any, mask: Any) -> Call:
     axes = axis if dim is ... else dim if axis == -1 else None
+    if type(axes) is int and mask is None and nans == "propagate" and not isinstance(keys, (tuple, list)):
+        return {"keys": keys, "axis": axes, "order": _PROPAGATE}
     if not isinstance(axes, (tuple, list)):
         return call_of(one_column(keys), axis, dim, False, nans, "last", mask, selects=True)
     if len(axes) == 0:
@@ -174,6 +178,10 @@ def add_selection(call: Call, argument: str, wanted: Any, method: int, keepdims:
 
 
 def add_quantiles(call: Call, q: Any, method: Any, weights: Any, keepdims: Any) -> None:
+    if type(q) is float and weights is None and keepdims is False and method in (None, "lower"):
+        call.update(_LOWER if method else _LINEAR)
+        call["fractions"] = [q]
+        return
     if weights is not None:
         if method not in (None, "inverted_cdf"):
             raise ValueError(f"method is {method!r}, and weights need 'inverted_cdf'")

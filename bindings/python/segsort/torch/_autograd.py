@@ -51,22 +51,24 @@ class _OfRows(_Function):  # type: ignore[misc]
     """`_Reordered` in fewer steps, for the commonest calls in training."""
 
     @staticmethod
-    def forward(ctx: Any, function: str, call: Call, keys: Any) -> tuple[Any, Any]:
-        values, positions = _execute(
-            function, call if "positions" in call else call | {"positions": _fields.ANY_INTEGER}
-        )
-        ctx.save_for_backward(positions)
+    def forward(ctx: Any, function: str, call: Call, keys: Any) -> tuple[Any, ...]:
+        is_asked_for = "positions" in call
+        results = _execute(function, call if is_asked_for else call | {"positions": _fields.ANY_INTEGER})
+        ctx.save_for_backward(*results[1:])
         ctx.set_materialize_grads(False)
         ctx.geometry = keys.shape, call["axis"], function
-        return values, positions
+        return (results[0], results[1]) if is_asked_for else (results[0],)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Any, _: Any) -> tuple[None, None, Any]:
+    def backward(ctx: Any, gradient: Any, *_: Any) -> tuple[None, None, Any]:
         if gradient is None:
             return None, None, None
         shape, axis, function = ctx.geometry
         total = gradient.new_empty(shape) if function == "sort" else gradient.new_zeros(shape)
-        positions = ctx.saved_tensors[0]
+        positions, *weights = ctx.saved_tensors
+        if weights:  # of two neighbours, along a last axis
+            shares = _weighed(gradient.unsqueeze(-1), weights[0])
+            return None, None, total.scatter_add_(axis, positions.movedim(-1, axis), shares.movedim(-1, axis))
         if function == "select":
             positions, gradient = positions.unsqueeze(axis), gradient.unsqueeze(axis)
         return None, None, total.scatter_(axis, positions, gradient)
@@ -79,13 +81,13 @@ def is_plain(function: str, call: Call) -> bool:
     if function != "select":
         return call["order"] < _OMITS and function in ("sort", "top_k") and call.keys() <= _OF_PLAIN_ROWS
     has_items = call["keys"].ndim > 0 and call["keys"].numel() > 0
-    return call["order"] in (0, _PROPAGATES) and call.keys() <= _OF_ONE_ITEM and has_items
+    return call["order"] in (0, _PROPAGATES) and call.keys() <= _OF_ONE_RANK and has_items
 
 
 _OMITS = _fields.order_of(False, "omit", "not_nullable")  # masks make greater orders still
 _PROPAGATES = _fields.order_of(False, "propagate", "not_nullable")
 _OF_PLAIN_ROWS = {"keys", "axis", "order", "positions", "k"}
-_OF_ONE_ITEM = {"keys", "axis", "order", "positions", "method", "fractions", "ranks"}  # an interpolation has "result"
+_OF_ONE_RANK = {"keys", "axis", "order", "positions", "method", "fractions", "ranks", "result"}
 
 # Function's own `apply` only adds steps for transforms, and none is active.
 rows_with_gradient: Callable[[str, Call, Any], list[Any]] = super(_Function, _OfRows).apply
@@ -113,6 +115,10 @@ class _Reordered(_Function):  # type: ignore[misc]
         return tuple(found)
 
 
+def _weighed(gradient: Any, factors: Any) -> Any:
+    return torch.where(factors != 0, gradient * factors.to(gradient.dtype), 0)
+
+
 def _scattered(layout: _derivatives.Layout, terms: list[tuple[Any, Any]], gradient: Any, shape: Any) -> Any:
     """For a source that was broadcast, autograd sums the result."""
     keys, item = tuple(layout.shape), tuple(shape)[len(layout.shape) :]
@@ -125,7 +131,7 @@ def _scattered(layout: _derivatives.Layout, terms: list[tuple[Any, Any]], gradie
         indices = _derivatives.spread(OPERATIONS, indices, item)
         if factors is not None:
             factors = _derivatives.spread(OPERATIONS, factors, item)
-            total.scatter_add_(axis, indices, torch.where(factors != 0, gradient * factors.to(gradient.dtype), 0))
+            total.scatter_add_(axis, indices, _weighed(gradient, factors))
         elif layout.several:  # an item may be taken more than once
             total.scatter_add_(axis, indices, gradient)
         else:
