@@ -32,27 +32,20 @@ using Value = Bytes<greater(kTraits.value.size, 1), kTraits.value.alignment>;
 
 // ---- What comes first ----
 
-constexpr bool puts_nans_last(NanOrder order, bool descending) {
-  return order == NanOrder::kGreatest || order == NanOrder::kTotalOrder ? !descending : order != NanOrder::kFirst;
-}
+template <ScalarType kType, class Format>
+using FloatEncoding = Choose<kType.has_total_order, TotalOrderEncoding<Format>, NumericEncoding<Format>>;
 
-template <bool kDown, NanOrder kNans, class Float>
-using FloatEncoding = Choose<kNans == NanOrder::kTotalOrder, TotalOrderEncoding<Float>,
-                             NumericEncoding<Float, puts_nans_last(kNans, kDown)>>;
-
-template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans>
-using EncodingFor = Choose<kNumber == Number::kFloat, FloatEncoding<kDown, kNans, FloatFormat<kSize, kMantissa, kDown>>,
-                           Choose<kNumber == Number::kTime, TimeEncoding<kDown, puts_nans_last(kNans, kDown)>,
-                                  IntegerEncoding<kSize, kNumber == Number::kSigned, kDown>>>;
-
-template <NullOrder kNulls>
-using NullsFor = NullPlacement<kNulls != NullOrder::kNotNullable, kNulls == NullOrder::kFirst>;
+template <int kSize, ScalarType kType, class Known>
+using EncodingFor =
+    Choose<kType.number == Number::kFloat, FloatEncoding<kType, FloatFormat<kSize, kType.mantissa_bits, Known>>,
+           Choose<kType.number == Number::kTime, TimeEncoding<Known>, IntegerEncoding<kSize, Known>>>;
 
 template <class Type>
 struct Described;
-template <int kSize, Number kNumber, int kMantissa, bool kDown, NanOrder kNans, NullOrder kNulls>
-struct Described<ColumnType<kSize, kNumber, kMantissa, kDown, kNans, kNulls>> {
-  using Type = KeyColumn<EncodingFor<kSize, kNumber, kMantissa, kDown, kNans>, NullsFor<kNulls>, kJoinsReversibly>;
+template <int kSize, ScalarType kType, bool kIsNullable>
+struct Described<ColumnType<kSize, kType, kIsNullable>> {
+  using Type =
+      KeyColumn<EncodingFor<kSize, kType, GivenSense>, Choose<kIsNullable, GivenNulls, NoNulls>, kJoinsReversibly>;
 };
 template <class... Each>
 struct Described<ColumnTypes<Each...>> {
@@ -61,11 +54,10 @@ struct Described<ColumnTypes<Each...>> {
 
 inline constexpr int kScalarSize = greater(kTraits.scalar_size, 1);
 using Columns = Described<ColumnList>::Type;
-using Encoding = EncodingFor<kScalarSize, kScalar.number, kScalar.mantissa_bits, kDescending, kNanOrder>;
+using Encoding = EncodingFor<kScalarSize, kScalar, KnownSense>;
 using Bits = Choose<kBitRange.size == 0, AllBits<kScalarSize>,
                     BitRange<kBitRange.size, kBitRange.is_signed, kBitRange.first, kBitRange.count>>;
-using Nulls = NullsFor<kNullOrder>;
-using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, kDescending, Nulls>,
+using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, (KnownSense{}.flip() & 1) != 0, Nulls>,
                      RadixOrder<Key, Choose<Columns::kExists, Columns::Projection, Project>, Bits, Encoding, Nulls>>;
 
 // ---- Where items are, and where they go ----
@@ -79,19 +71,18 @@ using CountingFor = Choose<kFrom == Index::kInArray, InArray, Choose<kFrom == In
 using Values = Choose<kIndex == Index::kNone,
                       Column<Value, Choose<kCarriesEarlierPositions, EarlierPositions<Position>, ValueReader>, kValues>,
                       PositionColumn<Value, CountingFor<kIndex>>>;
-inline constexpr bool kOmitsNans = kNanOrder == NanOrder::kOmit && kScalar.number >= Number::kFloat;
+inline constexpr bool kOmitsNans = kLeavesOutNans && kScalar.number != Number::kInteger;
 using Masks = Choose<kOmitsNans, NansAsNulls<Keys, Segments, Encoding>, InputMasks>;
 using Source = BasicSource<Keys, Values, (kTraits.value.size > 0), Choose<Nulls::kExist, Masks, NoValidity>>;
-using Ranks =
-    Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result, kNanOrder == NanOrder::kOmit>,
-           Choose<kTraits.numbers_items(), InverseOutput<Result>, NoRanks>>;
+using Ranks = Choose<kTraits.answer == Answer::kRanks, RankOutput<RankMethod(kMethod), Result, kLeavesOutNans>,
+                     Choose<kTraits.numbers_items(), InverseOutput<Result>, NoRanks>>;
 using Sink = BasicSink<Key, Value, kWritesKeys, Choose<Nulls::kExist, OutputMask<Nulls>, NoValidity>,
                        Choose<kTraits.ranks_on_chip(), Ranks, NoRanks>, Choose<kSplitsKeys, Columns, NoOperator>>;
 
 // ---- Which ranks are wanted ----
 
 using TopK = FirstK<Choose<kHasKPerSegment, KPerSegment<KNumber, KReader>, OneK>>;
-using Quantiles = SomeRanks<SelectMethod(kMethod), kNanOrder == NanOrder::kPropagate, kWantedOffset>;
+using Quantiles = SomeRanks<SelectMethod(kMethod), kPropagatesNans, kWantedOffset>;
 using Window = Choose<kTraits.top_k, TopK, Choose<kTraits.answer == Answer::kQuantiles, Quantiles, AllRanks>>;
 
 // ---- Which passes take the segments that are too long for the chip ----

@@ -55,6 +55,7 @@ struct Traits {
   int rounds;
   TopP top_p;
   bool has_positions;  // as its values
+  bool interpolates;
 
   constexpr bool has_comparator() const { return scalar_size == 0; }
   constexpr int radix_key_size() const { return has_comparator() ? 0 : greater(scalar_size, 4); }
@@ -66,6 +67,11 @@ struct Traits {
   // So it does for floats, but for the sign of a zero and the bits of a NaN, which a whole sort can set aside.
   constexpr bool are_words_but_for_twins() const {
     return has_bare_narrow_keys() && !keys_are_recoverable && !filters() && answer != Answer::kQuantiles;
+  }
+
+  // Floats of 16 bits have many copies of each key, which only a piece sorts sooner with no origins.
+  constexpr bool keys_are_words_everywhere() const {
+    return keys_are_words() || (are_words_but_for_twins() && key.size == 4);
   }
 
   // Top-k finds its items without a sort, unless k is large. See order/full_key.cuh for the size.
@@ -101,6 +107,14 @@ struct Traits {
     return answer == Answer::kRanks && !has_comparator() && !key.is_wide() && rounds == 1;
   }
 
+  // Rows of one length all have their quantiles, or none has. A sort on chip then writes those between keys itself.
+  constexpr bool may_find_quantiles_on_chip() const {
+    return answer == Answer::kQuantiles && !has_offsets && !has_lengths && !nullable;
+  }
+  constexpr bool interpolates_on_chip() const {
+    return may_find_quantiles_on_chip() && interpolates && value.size == 0;
+  }
+
   // The keys of long segments are only counted, and written anew from the counts.
   constexpr bool refills() const { return has_bare_narrow_keys() && key.size == 1 && !top_k; }
 
@@ -118,12 +132,13 @@ struct Traits {
   }
 };
 
-enum class Number { kUnsigned, kSigned, kFloat, kTime };
+enum class Number { kInteger, kFloat, kTime };
 
 // The built-in type that keys are ordered by, after any projection and bit range.
 struct ScalarType {
   Number number;
   int mantissa_bits;
+  bool has_total_order;
 };
 
 // `count` bits from bit `first` of an integer of `size` bytes. A size of 0 means that there is no bit range.
@@ -148,7 +163,7 @@ struct HalfFloat {
 };
 
 // One of several columns of keys, and all of them.
-template <int kSize, Number kNumber, int kMantissaBits, bool kDescending, NanOrder kNanOrder, NullOrder kNullOrder>
+template <int kSize, ScalarType kScalar, bool kIsNullable>
 struct ColumnType {};
 
 template <class... Each>

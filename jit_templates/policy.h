@@ -260,6 +260,8 @@ struct PlacePolicy {
   int short_bits = 14;
   int least_long_bits = 20;
   int most_long_bits = 22;
+  int shortest_order = 1 << 22;  // whose numbers are placed. For a shorter one the cache serves a scatter
+  int longest_order = 1 << 30;
   int most_stretches = 512;  // that a segment touches. With more, a tile has too few ranks for each
 
   constexpr i64 longest(int stretch_bits) const { return i64{most_stretches - 2} << stretch_bits; }
@@ -439,7 +441,7 @@ constexpr Policy policy_for(int arch, const Traits& traits) {
   const auto resident = [&](int threads) { return lesser(key_in_registers > 8 ? threads / 2 : threads, chip.threads); };
 
   PlanPolicy& plan = policy.plan;
-  plan.tile = with_room(plan.tile, chip, traits, 16, !words);
+  plan.tile = with_room(plan.tile, chip, traits, 16, !traits.keys_are_words_everywhere());
   plan.resident_threads = resident(!words ? 1024 : traits.nullable ? 1152 : 1536);
   if (item_size > 8) plan.groups_narrow_from_lane_bits = 6;  // never
   const bool encodes_doubles = traits.scalar_size == 8 && traits.keys_are_scalars && !traits.keys_are_recoverable;

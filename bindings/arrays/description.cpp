@@ -63,6 +63,7 @@ Description::Description(const Plan& plan)
   if (!call.weights.empty()) flags |= SEGSORT_BUILD_WEIGHTED;
   if (call.function == SEGSORT_SELECT && plan.k > SEGSORT_MAX_SELECTED && call.weights.empty())
     flags |= SEGSORT_BUILD_MANY_RANKS;
+  if (call.function == SEGSORT_TOP_K && plan.k <= SEGSORT_MAX_SMALL_K) flags |= SEGSORT_BUILD_SMALL_K;
   if (call.by_position()) flags |= SEGSORT_BUILD_BY_POSITION;
   for (std::size_t i = 0; i < num_columns; ++i) columns.at(i) = column_of(call, i);
   if (positions != SEGSORT_NONE) {
@@ -167,6 +168,7 @@ Handle Description::build(const std::vector<std::uint32_t>& archs) const {
 
 bool Description::serves(Description wanted) const {
   wanted.value_alignment = std::min(wanted.value_alignment, value_alignment);
+  wanted.flags &= flags | ~SEGSORT_BUILD_SMALL_K;
   return *this == wanted;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/numbers.h"
+#include "order/sense.h"
 
 namespace segsort {
 
@@ -104,6 +105,7 @@ struct RoundArguments {
 // A kernel's parameter starts with this, and the operators' states lie at known offsets from it.
 struct Arguments {
   i64 num_items;
+  Sense sense;
   SegmentArguments segments;
   RowArguments rows;
   void* keys[kPlaces];
@@ -154,6 +156,7 @@ struct ColumnArguments {
   void* keys_out;
   Mask mask;
   u32* mask_out;
+  Sense sense;
   alignas(16) char fill[16];
 };
 

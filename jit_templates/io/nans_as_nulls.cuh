@@ -16,7 +16,8 @@ struct NansAsNulls : InputMasks {
     const auto cells = Mover(source.keys()).template load_row<kMost>(first, low_bits(clamp(count, 0, kMost)));
     u32 nans = 0;
 #pragma unroll
-    for (int i = 0; i < kMost; ++i) nans |= Encoding::encode(cells[i]) == Encoding::kGreatest ? 1U << i : 0;
+    for (int i = 0; i < kMost; ++i)
+      nans |= encoding_for<Encoding>(args.sense).encode(cells[i]) == Encoding::kGreatest ? 1U << i : 0;
     return nans | InputMasks::null_bits<kMost>(first, count);
   }
 };

@@ -63,6 +63,8 @@ struct RankOutput {
     if constexpr (kMethod == RankMethod::kAverage) return simt::bit_cast<Stored>(Result(doubled_rank) / 2);
     return simt::bit_cast<Stored>(Result(doubled_rank >> 1));
   }
+
+  static SEGSORT_DEVICE u32 doubled_of(Stored rank) { return u32(simt::bit_cast<Result>(rank) * 2); }
 };
 
 // The inverse of unique keys is a dense rank through all segments, from 0.
@@ -77,6 +79,7 @@ struct InverseOutput {
   }
   static SEGSORT_DEVICE i64 doubled(i64 group) { return 2 * group + 2; }
   static SEGSORT_DEVICE Stored stored(i64 doubled_rank) { return Stored((doubled_rank >> 1) - 1); }
+  static SEGSORT_DEVICE u32 doubled_of(Stored group) { return u32(doubled(i64(group))); }
 };
 
 }  // namespace segsort

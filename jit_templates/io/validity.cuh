@@ -170,7 +170,8 @@ struct OutputMask {
     for (Count word = thread; 32 * word < shift + sorted.kept; word += threads) {
       const auto before = [&](Count item) { return low_bits(int(clamp<Count>(item + shift - 32 * word, 0, 32))); };
       const u32 written = before(sorted.kept) & ~before(0);
-      const u32 valid = written & (Nulls::kFirst ? ~before(sorted.nulls) : before(sorted.length - sorted.nulls));
+      const u32 valid =
+          written & (Nulls::come_first(args.sense) ? ~before(sorted.nulls) : before(sorted.length - sorted.nulls));
       OutputBits::of(args).write_word((sorted.target >> 5) + word, written, valid);
     }
   }

@@ -38,30 +38,32 @@ struct KeyColumn {
 
   SEGSORT_DEVICE bool are_equal(i64 item, i64 other) const {
     return is_valid(item) == is_valid(other) &&
-           (!is_valid(item) || Encoding::encode((*this)[item]) == Encoding::encode((*this)[other]));
+           (!is_valid(item) || encoding().encode((*this)[item]) == encoding().encode((*this)[other]));
   }
 
   // An item's share of the joined number.
   template <class Joined>
   SEGSORT_DEVICE Joined bits_at(i64 item) const {
     const bool valid = is_valid(item);
-    const auto bits = Joined(kIsJoinedAsItIs ? (*this)[item] : Encoding::encode((*this)[item]));
-    const Joined null_bit = Nulls::kExist && valid == Nulls::kFirst ? 1 : 0;
+    const auto bits = Joined(kIsJoinedAsItIs ? (*this)[item] : encoding().encode((*this)[item]));
+    const Joined null_bit = Nulls::kExist && valid == Nulls::come_first(args.sense) ? 1 : 0;
     return shifted<Joined>(valid ? bits : 0, shift) | shifted(null_bit, shift + Encoding::kBits);
   }
 
   // These two take a number that was joined reversibly: its key, and its share of the radix key.
   template <class Joined>
   SEGSORT_DEVICE Cell<Item> of(Joined joined) const {
-    return kIsJoinedAsItIs ? Key(joined >> shift) : Encoding::decode(Key(joined >> shift));
+    return kIsJoinedAsItIs ? Key(joined >> shift) : encoding().decode(Key(joined >> shift));
   }
 
   template <class Joined>
   SEGSORT_DEVICE Joined encoded(Joined joined) const {
-    return Joined(kIsJoinedAsItIs ? Encoding::encode(of(joined)) : Key(joined >> shift)) << shift;
+    return Joined(kIsJoinedAsItIs ? encoding().encode(of(joined)) : Key(joined >> shift)) << shift;
   }
 
  private:
+  SEGSORT_DEVICE Encoding encoding() const { return encoding_for<Encoding>(args.sense); }
+
   template <class Joined>
   static SEGSORT_DEVICE Joined shifted(Joined bits, int by) {
     constexpr int kWidth = 8 * sizeof(Joined);

@@ -19,8 +19,8 @@ struct FullKeys {
   static constexpr int kBits = kRadixBits + (Nulls::kExist ? 1 : 0);
   using Key = UnsignedOfBits<kBits>;
 
-  static SEGSORT_DEVICE Key of(RadixKey radix_key) { return with_bit(Nulls::kFirst, radix_key); }
-  static SEGSORT_DEVICE Key of_null() { return with_bit(!Nulls::kFirst, 0); }
+  static SEGSORT_DEVICE Key of(RadixKey radix_key) { return with_bit(Nulls::kFirstInFullKeys, radix_key); }
+  static SEGSORT_DEVICE Key of_null() { return with_bit(!Nulls::kFirstInFullKeys, 0); }
 
  private:
   static SEGSORT_DEVICE Key with_bit(bool bit, RadixKey radix_key) {

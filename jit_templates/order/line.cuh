@@ -11,12 +11,14 @@ struct alignas(lesser<int>(2 * sizeof(RadixKey), 16)) Line {
   RadixKey low;
   float factor;
 
-  static SEGSORT_DEVICE Line between(Bounds<RadixKey> bounds) {
+  static SEGSORT_DEVICE Line between(Encoding encoding, Bounds<RadixKey> bounds) {
     if constexpr (Encoding::kIsFloat) {
       // If there is no such line, all numbers go with the NaNs.
-      const float factor = simt::divide_roughly(1, float(value_with(bounds.high) - value_with(bounds.low)));
+      const float factor =
+          simt::divide_roughly(1, float(value_with(encoding, bounds.high) - value_with(encoding, bounds.low)));
       const float magnitude = simt::absolute(factor);
-      return {bounds.low, magnitude > 0x1p-120F && magnitude < 0x1p120F ? factor : simt::bit_cast<float>(~0U)};
+      const bool exists = magnitude > 0x1p-120F && magnitude < 0x1p120F;
+      return {bounds.low, !exists ? simt::bit_cast<float>(~0U) : counts_from_end(encoding) ? -factor : factor};
     } else {
       return {bounds.low,
               simt::divide_roughly(1, Distance<RadixKey>::of(greater<RadixKey>(bounds.high - bounds.low, 1)))};
@@ -24,27 +26,32 @@ struct alignas(lesser<int>(2 * sizeof(RadixKey), 16)) Line {
   }
 
   // From 0 to `steps`, which is below 2^22. It never falls as the key grows, since all keys are rounded alike.
-  SEGSORT_DEVICE u32 step_of(RadixKey scalar, float steps) const {
+  SEGSORT_DEVICE u32 step_of(Encoding encoding, RadixKey scalar, float steps) const {
     constexpr float kUnit = 0x1p23F;  // a sum with this has the rounded step in its low bits
-    const auto step = [](float sum) { return simt::bit_cast<u32>(sum) & ((1U << 22) - 1); };
+    const bool from_end = counts_from_end(encoding);
     float fraction = 0;
     if constexpr (!Encoding::kIsFloat) {
-      fraction = simt::saturate(Distance<RadixKey>::of(greater(Encoding::encode(scalar), low) - low) * factor);
+      fraction = simt::saturate(Distance<RadixKey>::of(greater(encoding.encode(scalar), low) - low) * factor);
     } else {
-      const auto distance = float(Encoding::value_of(scalar) - value_with(low));
-      if (Encoding::kSharesRadixKeys && Encoding::is_last_if_nan(scalar)) {
-        // All NaNs come last, so to count from the end costs nothing.
-        const float rest = simt::saturate(simt::multiply_add(distance, -factor, 1));
-        return step(simt::multiply_add(rest, -steps, kUnit + steps));
-      }
-      fraction = distance * factor;
-      fraction = fraction != fraction && Encoding::is_last_if_nan(scalar) ? 1 : simt::saturate(fraction);
+      const auto distance = float(Encoding::value_of(scalar) - value_with(encoding, low));
+      fraction = simt::multiply_add(distance, factor, from_end ? 1 : 0);
+      const bool is_late_nan = !Encoding::kSharesRadixKeys && fraction != fraction && encoding.is_last_if_nan(scalar);
+      fraction = is_late_nan ? 1 : simt::saturate(fraction);
     }
-    return step(simt::multiply_add(fraction, steps, kUnit));
+    const float sum = simt::multiply_add(fraction, from_end ? -steps : steps, from_end ? kUnit + steps : kUnit);
+    return simt::bit_cast<u32>(sum) & ((1U << 22) - 1);
   }
 
  private:
-  static SEGSORT_DEVICE auto value_with(RadixKey radix_key) { return Encoding::value_of(Encoding::decode(radix_key)); }
+  // A NaN saturates to 0. If all come last, it so costs nothing to count from the end.
+  static SEGSORT_DEVICE bool counts_from_end(Encoding encoding) {
+    if constexpr (Encoding::kSharesRadixKeys) return encoding.is_last_if_nan();
+    return false;
+  }
+
+  static SEGSORT_DEVICE auto value_with(Encoding encoding, RadixKey radix_key) {
+    return Encoding::value_of(encoding.decode(radix_key));
+  }
 };
 
 }  // namespace segsort

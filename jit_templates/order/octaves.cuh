@@ -16,19 +16,18 @@ class Octaves {
   static constexpr int kOctaveBits = 9;
 
   // For a whole warp, with a sample of the keys in each lane. The bounds differ, and all slots are below `slots`.
-  SEGSORT_DEVICE Octaves(Key sample, Bounds<Key> bounds, int slots)
-      : bounds_(bounds),
+  SEGSORT_DEVICE Octaves(Encoding encoding, Key sample, Bounds<Key> bounds, int slots)
+      : encoding_(encoding),
+        bounds_(bounds),
         centre_(clamp<Key>(centre_of(sample, bounds), bounds.low + 1, bounds.high)),
         per_slot_(u32(simt::divide_roughly(0x1.ffp22F, float(slots)))) {}
 
   // The least key, the greatest and the centre are often frequent. The copies of each spread over an octave of their
   // own, by their slots. An empty slot shares the last.
-  SEGSORT_DEVICE u32 operator()(Key scalar, int slot) const { return (*this)(scalar, Encoding::encode(scalar), slot); }
-
   SEGSORT_DEVICE u32 operator()(Key scalar, Key key, int slot) const {
     const u32 below = key < centre_ ? ~0U : 0;
     const u32 among_copies = slot * per_slot_;
-    u32 code = distance(scalar, below, among_copies) ^ below ^ kCentre;
+    u32 code = distance(scalar, key, below, among_copies) ^ below ^ kCentre;
     if constexpr (Encoding::kIsFloat) simt::set_if(key == centre_, code, kCentre + among_copies);
     simt::set_if(key == bounds_.low || key >= bounds_.high, code, among_copies | (~below & -kOctave));
     return code;
@@ -39,23 +38,23 @@ class Octaves {
   static constexpr u32 kCentre = 1U << 31;
 
   // From the centre, as the bits of a float. `below` has all bits set for a key below the centre.
-  SEGSORT_DEVICE u32 distance(Key scalar, u32 below, u32 among_copies) const {
+  SEGSORT_DEVICE u32 distance(Key scalar, Key key, u32 below, u32 among_copies) const {
     if constexpr (Encoding::kIsFloat) {
-      const auto difference = float(Encoding::value_of(scalar) - Encoding::value_of(Encoding::decode(centre_)));
+      const auto difference = float(Encoding::value_of(scalar) - Encoding::value_of(encoding_.decode(centre_)));
       return lesser(simt::bit_cast<u32>(simt::absolute(difference) + 0x1p-126F), kCentre - kOctave - 1);
     } else {
       // Small integers all have many copies, so the slot serves as a fraction of each.
       const auto flip = Key(i32(below));
       const float fraction = simt::bit_cast<float>(((among_copies ^ below) & (kOctave - 1)) | 0x3f800000U) - 1;
-      const float whole = Distance<Key>::of((Encoding::encode(scalar) - centre_) ^ flip);
+      const float whole = Distance<Key>::of((key - centre_) ^ flip);
       return simt::bit_cast<u32>(whole + fraction * Distance<Key>::kOne);
     }
   }
 
   // Where the samples are densest, if that is a frequent key or they are far from zero for their spread. Else zero.
-  static SEGSORT_DEVICE Key centre_of(Key sample, Bounds<Key> bounds) {
+  SEGSORT_DEVICE Key centre_of(Key sample, Bounds<Key> bounds) const {
     constexpr u32 kNoGap = 255;
-    const Key zero = Encoding::encode(0);
+    const Key zero = encoding_.encode(0);
     const auto gap_to = [&](Key other) { return u32(bit_width(sample < other ? other - sample : sample - other)); };
     const u32 inner = simt::ballot(bounds.low < sample && sample < bounds.high);
     const int lane = lane_index();
@@ -77,6 +76,7 @@ class Octaves {
     return are_near || densest < kWarpSize ? there : zero;
   }
 
+  Encoding encoding_;
   Bounds<Key> bounds_;
   Key centre_;
   u32 per_slot_;

@@ -19,17 +19,19 @@ class BitPrefix {
   using RadixKey = typename Encoding::RadixKey;
 
  public:
-  SEGSORT_DEVICE BitPrefix(Bounds<RadixKey> bounds, int bits)
-      : low_(bounds.low),
+  SEGSORT_DEVICE BitPrefix(Encoding encoding, Bounds<RadixKey> bounds, int bits)
+      : encoding_(encoding),
+        low_(bounds.low),
         shift_(greater(0, bit_width(bounds.high - bounds.low) - bits)),
         largest_(u32((bounds.high - bounds.low) >> shift_)) {}
 
   SEGSORT_DEVICE bool exact() const { return shift_ == 0; }
   SEGSORT_DEVICE u32 largest() const { return largest_; }
-  SEGSORT_DEVICE u32 operator()(RadixKey scalar) const { return u32((Encoding::encode(scalar) - low_) >> shift_); }
-  SEGSORT_DEVICE u32 whole(RadixKey scalar) const { return u32(Encoding::encode(scalar) - low_); }  // if exact
+  SEGSORT_DEVICE u32 operator()(RadixKey scalar) const { return u32((encoding_.encode(scalar) - low_) >> shift_); }
+  SEGSORT_DEVICE u32 whole(RadixKey scalar) const { return u32(encoding_.encode(scalar) - low_); }  // if exact
 
  private:
+  Encoding encoding_;
   RadixKey low_;
   int shift_;
   u32 largest_;
@@ -45,16 +47,17 @@ class ValuePrefix {
   using Real = typename Encoding::Real;
 
  public:
-  SEGSORT_DEVICE ValuePrefix(Bounds<RadixKey> bounds, int bits)
+  SEGSORT_DEVICE ValuePrefix(Encoding encoding, Bounds<RadixKey> bounds, int bits)
       : largest_((1U << bits) - 1),
-        origin_(value_with(bounds.low)),
-        scale_(Real(simt::divide_roughly(float(largest_ - 4), float(value_with(bounds.high) - origin_)))),
+        origin_(Encoding::value_of(encoding.decode(bounds.low))),
+        scale_(Real(simt::divide_roughly(float(largest_ - 4),
+                                         float(Encoding::value_of(encoding.decode(bounds.high)) - origin_)))),
         narrow_(bounds.high - bounds.low < RadixKey{1} << Encoding::kMantissaBits) {}
 
   // False if a bound is infinite or NaN, or the scale is out of range.
   SEGSORT_DEVICE bool is_finite() const {
-    const Real magnitude = Encoding::kDescending ? -scale_ : scale_;
-    return magnitude > Real(0x1p-100F) && magnitude < Real(0x1p120F);
+    const float magnitude = simt::absolute(float(scale_));
+    return magnitude > 0x1p-100F && magnitude < 0x1p120F;
   }
 
   // Within a factor of two, radix keys are as even as values.
@@ -71,8 +74,6 @@ class ValuePrefix {
  private:
   static constexpr Real kUnitPrecision = Real(sizeof(Real) == 8 ? 0x1p52 : 0x1p23);
 
-  static SEGSORT_DEVICE Real value_with(RadixKey radix_key) { return Encoding::value_of(Encoding::decode(radix_key)); }
-
   u32 largest_;
   Real origin_;
   Real scale_;
@@ -83,15 +84,15 @@ class ValuePrefix {
 // whose mantissa goes on with the origin, which spreads the many copies of a key as well as the keys.
 template <class Encoding>
 class HalfScale {
-  using Single = TotalOrderEncoding<FloatFormat<4, 23, false>>;
+  using Single = TotalOrderEncoding<FloatFormat<4, 23, FixedSense<0, false>>>;
 
  public:
   static constexpr u32 kLargest = (1U << kMostValuePrefixBits) - 1;
 
   SEGSORT_DEVICE HalfScale(Bounds<u32> words, int origin_bits)
       : spare_bits_(16 - origin_bits),
-        by_value_({Single::encode(as_single(words.low)), Single::encode(as_single(words.high))}, kMostValuePrefixBits) {
-  }
+        by_value_({}, {Single{}.encode(as_single(words.low)), Single{}.encode(as_single(words.high))},
+                  kMostValuePrefixBits) {}
 
   SEGSORT_DEVICE bool is_finite() const { return by_value_.is_finite(); }
   SEGSORT_DEVICE u32 position(u32 word) const { return by_value_(as_single(word)); }
@@ -99,7 +100,7 @@ class HalfScale {
  private:
   // The exponent of an f16 has three bits less. Any bias will do.
   SEGSORT_DEVICE u32 as_single(u32 word) const {
-    const u32 bits = Single::decode(word << spare_bits_);
+    const u32 bits = Single{}.decode(word << spare_bits_);
     return Encoding::kMantissaBits == 7 ? bits : (u32(i32(bits) >> 3) & 0x8fffffffU) | 0x40000000U;
   }
 

@@ -24,19 +24,19 @@ struct QuickKey {
   SEGSORT_DEVICE Key least_key() const { return bits; }
 };
 
-// A float as it is stored, or two of 16 bits. NaNs reach every bound.
+// A float as it is stored, or two of 16 bits. NaNs reach every bound. The encoding's sense is fixed.
 template <class Encoding>
 struct QuickFloat {
   static constexpr bool kIsHalf = Encoding::kBits == 16;
 
   u32 bits;
 
-  static SEGSORT_DEVICE QuickFloat of(u32 key) { return {Encoding::decode(lesser(key, Encoding::kGreatest))}; }
-  SEGSORT_DEVICE u32 key() const { return Encoding::encode(bits); }
-  SEGSORT_DEVICE QuickFloat earlier(QuickFloat other) const { return {Encoding::earlier(bits, other.bits)}; }
-  SEGSORT_DEVICE bool may_reach(QuickFloat bound) const { return !Encoding::is_later(bits, bound.bits); }
+  static SEGSORT_DEVICE QuickFloat of(u32 key) { return {Encoding{}.decode(lesser(key, Encoding::kGreatest))}; }
+  SEGSORT_DEVICE u32 key() const { return Encoding{}.encode(bits); }
+  SEGSORT_DEVICE QuickFloat earlier(QuickFloat other) const { return {Encoding{}.earlier(bits, other.bits)}; }
+  SEGSORT_DEVICE bool may_reach(QuickFloat bound) const { return !Encoding{}.is_later(bits, bound.bits); }
 
-  static SEGSORT_DEVICE QuickFloat latest() { return {Encoding::last_scalar() * (kIsHalf ? 0x10001 : 1)}; }
+  static SEGSORT_DEVICE QuickFloat latest() { return {Encoding{}.last_scalar() * (kIsHalf ? 0x10001 : 1)}; }
   SEGSORT_DEVICE u32 least_key() const { return kIsHalf ? earlier({bits >> 16}).key() : key(); }
 };
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "io/mover.cuh"
+#include "order/sense.h"
 
 namespace segsort {
 
@@ -22,6 +23,8 @@ struct RadixOrder {
 
   const Arguments& args;
 
+  SEGSORT_DEVICE Encoding encoding() const { return encoding_for<Encoding>(args.sense); }
+
   // For a cell that holds a key.
   SEGSORT_DEVICE Scalar scalar_of(KeyCell cell) const {
     if constexpr (!Key::kIsNarrow) {
@@ -37,7 +40,7 @@ struct RadixOrder {
   // For any cell that load() gave. An empty slot gets the last scalar. A null's scalar is arbitrary; the projection is
   // not called for it.
   SEGSORT_DEVICE Scalar scalar_of(KeyCell cell, bool is_key) const {
-    return is_key || kKeysAreScalars ? scalar_of(cell) : Encoding::last_scalar();
+    return is_key || kKeysAreScalars ? scalar_of(cell) : encoding().last_scalar();
   }
 
   template <class Keys>
@@ -51,7 +54,7 @@ struct RadixOrder {
 
   template <class Keys>
   SEGSORT_DEVICE RadixKey radix_key_at(const Keys& keys, i64 index) const {
-    return Encoding::encode(scalar_at(keys, index));
+    return encoding().encode(scalar_at(keys, index));
   }
 
   template <class Keys>
@@ -65,7 +68,7 @@ struct RadixOrder {
   SEGSORT_DEVICE Stripe<KeyCell, kItems> load(const Team& team, const Layout& layout, const Keys& keys,
                                               u32 has_key = ~0U) const {
     if constexpr (Key::kIsNarrow) {
-      return Mover(keys).load(team, layout, KeyCell(Encoding::last_scalar()));
+      return Mover(keys).load(team, layout, KeyCell(encoding().last_scalar()));
     } else {
       Stripe<KeyCell, kItems> cells;
       for_each_slot<kItems>(team, [&](Slot slot) {

@@ -28,7 +28,7 @@ SEGSORT_DEVICE void write_selected(const Job& job, const Segment& segment, const
     bool is_known = false;
     if constexpr (kKnowsKey && Job::kTraits.keys_are_scalars && !Job::Order::Nulls::kExist) {
       is_known = Encoding::is_unique({item.key, item.key});
-      mover.put(is_kept && is_known, target, Encoding::decode(item.key));
+      mover.put(is_kept && is_known, target, job.order().encoding().decode(item.key));
     }
     mover.move(anchor, {{is_kept && !is_known, 0, target}});
   }

@@ -54,9 +54,9 @@ class SegmentKeys {
   // For a warp with many loads in flight; `step` is a constant. Where nothing is loaded, the key is as late as any.
   SEGSORT_DEVICE Quick load_if(bool condition, int position, int step) const {
     if constexpr (kLoadsScalars) {
-      const auto scalar =
-          load_cell_if(condition, simt::global(column_.items + begin_ + position) + step, Encoding::last_scalar());
-      return {kComparesFloats ? scalar : Encoding::encode(scalar)};
+      const auto scalar = load_cell_if(condition, simt::global(column_.items + begin_ + position) + step,
+                                       job_.order().encoding().last_scalar());
+      return {kComparesFloats ? scalar : job_.order().encoding().encode(scalar)};
     } else {
       const Key key = (*this)[condition ? position + step : 0];
       return {condition ? key : ~Key{}};
@@ -104,7 +104,8 @@ class SegmentKeys {
 #pragma unroll
       for (int i = 0; i < kItems; ++i) {
         const bool is_null = (packet.nulls >> i & 1) != 0;
-        keys[i] = is_null ? Full::of_null() : Full::of(Encoding::encode(job_.order().scalar_of(cells[i])));
+        keys[i] =
+            is_null ? Full::of_null() : Full::of(job_.order().encoding().encode(job_.order().scalar_of(cells[i])));
       }
       return keys;
     }
@@ -128,7 +129,7 @@ class SegmentKeys {
     if constexpr (kItems > 1 && kComparesFloats) {
       return earliest_float(packet.bits);
     } else if constexpr (kItems > 1 && Order::Nulls::kExist && !Order::kCallsOperator) {
-      const bool is_null = Order::Nulls::kFirst ? packet.nulls != 0 : packet.nulls == low_bits(kItems);
+      const bool is_null = Order::Nulls::kFirstInFullKeys ? packet.nulls != 0 : packet.nulls == low_bits(kItems);
       return Quick::of(is_null ? Full::of_null() : Full::of(least_valid(packet)));
     } else {
       return Quick::of(least_in(keys_of(packet)));
@@ -162,7 +163,7 @@ class SegmentKeys {
       auto least = Encoding::kGreatest;
 #pragma unroll
       for (int i = 0; i < kItems; ++i) {
-        const auto key = Encoding::encode(job_.order().scalar_of(cells[i]));
+        const auto key = job_.order().encoding().encode(job_.order().scalar_of(cells[i]));
         least = simt::has_bit(packet.nulls, i) ? least : lesser(least, key);
       }
       return least;

@@ -81,6 +81,7 @@
   X(PlanWholeKeys) \
   X(RankRunsTile) \
   X(RanksByStretches) \
+  X(RanksByTheirOrder) \
   X(RanksByLongStretches) \
   X(RanksFromTheSortedCopy) \
   X(RanksOnChip) \
@@ -101,6 +102,7 @@
   X(TallyScatter) \
   X(TiesGroupPastTheTile) \
   X(TiesSegmentsApart) \
+  X(TwinsPutBack) \
   X(TwinsSetAside)
 // clang-format on
 

@@ -92,7 +92,7 @@ class Spreader {
       const auto fields = Fields<RadixKey>::template find<kItems>(team_, keys_.occupancy(), sample, key_in);
       if (fields.are_packed()) return fields.join(team_, positions, key_in);
     }
-    const Octaves<Encoding> code_of(sample, bounds, team_.threads() * kItems);
+    const Octaves<Encoding> code_of(keys_.encoding(), sample, bounds, team_.threads() * kItems);
     for_each_slot<kItems>(
         team_, [&](Slot slot) { positions[slot.item] = code_of(keys_.scalar_in(slot), keys_.key_in(slot), slot); });
   }

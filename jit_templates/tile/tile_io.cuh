@@ -1,6 +1,7 @@
 // Takes the items of a layout from a source into a tile, and from there to a sink, in the order of the tile's words.
 #pragma once
 
+#include "io/between.cuh"
 #include "io/mover.cuh"
 #include "tile/tile.cuh"
 
@@ -103,7 +104,13 @@ struct TileIo {
       const bool last_is_greatest = window.kPropagatesNans && nulls < length && is_greatest(all.end - nulls - 1);
 #pragma unroll 1
       for (int i = team.thread() - all.begin / kItems; i < window.count(); i += ceil_div(length, kItems)) {
-        window.for_places_of(i, window.on_chip(i, length - nulls, last_is_greatest), [&](int place, int rank) {
+        const auto ranks = window.on_chip(i, length - nulls, last_is_greatest);
+        if constexpr (Job::kTraits.interpolates_on_chip()) {
+          Between<Job>{{sink.args}}.write(segment * window.count() + i, key_for(all.begin + int(ranks.low)),
+                                          key_for(all.begin + int(ranks.high)), ranks.weight);
+          continue;
+        }
+        window.for_places_of(i, ranks, [&](int place, int rank) {
           if (rank < 0) return;
           const int slot = all.begin + rank;
           const i64 target = window.first_place_of(segment) + place;

@@ -6,8 +6,8 @@
 //                                          bounds, and returns whether there is one
 //   take_again()                           after other steps, which need the registers
 //   words(positions)                       where empty slots and nulls have the greatest
-// It also has the count() and occupancy() of the keys, and for a whole warp a sample(): a key for each lane, the same
-// in all warps.
+// It also has the encoding(), count() and occupancy() of the keys, and for a whole warp a sample(): a key for each
+// lane, the same in all warps.
 #pragma once
 
 #include "block/histogram.cuh"
@@ -32,10 +32,11 @@ class PrefixedKeys {
   SEGSORT_DEVICE void take(const auto& /*scalars*/) {}
   SEGSORT_DEVICE void take_again() {}
 
+  SEGSORT_DEVICE Encoding encoding() const { return steps_.encoding(); }
   SEGSORT_DEVICE int count() const { return steps_.nulls().keys().end; }
   SEGSORT_DEVICE auto occupancy() const { return steps_.nulls().occupancy(); }
   SEGSORT_DEVICE RadixKey scalar_in(Slot slot) const { return steps_.scalar_in(slot); }
-  SEGSORT_DEVICE RadixKey key_in(Slot slot) const { return Encoding::encode(scalar_in(slot)); }
+  SEGSORT_DEVICE RadixKey key_in(Slot slot) const { return steps_.encoding().encode(scalar_in(slot)); }
 
   // The tile's words must be zero and have passed a barrier, and are left so.
   SEGSORT_DEVICE RadixKey sample() const {
@@ -55,13 +56,13 @@ class PrefixedKeys {
     const int bits = prefix_bits<typename Order::Nulls>(shift);
     const auto largest = [&](const auto& prefix) { return prefix.largest() << shift | low_bits(shift); };
     if constexpr (Encoding::kIsFloat) {
-      const ValuePrefix<Encoding> by_value(bounds, bits);
+      const ValuePrefix<Encoding> by_value(encoding(), bounds, bits);
       if (uniform_for<Order>(by_value.helps() ? 1 : 0) != 0) {
         use([&](Slot slot) { return by_value(loaded(slot)) << shift; }, largest(by_value), false);
         return true;
       }
     }
-    const BitPrefix<Encoding> by_bits(bounds, bits);
+    const BitPrefix<Encoding> by_bits(encoding(), bounds, bits);
     if (uniform_for<Order>(by_bits.exact() ? 1 : 0) != 0) {
       use([&](Slot slot) { return (by_bits.whole(loaded(slot)) << shift) + slot; }, largest(by_bits), true);
     } else {
@@ -125,7 +126,7 @@ class NarrowKeys : public Base {
  private:
   SEGSORT_DEVICE void take_from(auto scalar_of_slot) {
     for_each_slot<Base::kItems>(io_.tile.team, [&](Slot slot) {
-      words_[slot.item] = (Encoding::encode(scalar_of_slot(slot)) << steps_.origin_bits()) + slot;
+      words_[slot.item] = (steps_.encoding().encode(scalar_of_slot(slot)) << steps_.origin_bits()) + slot;
     });
     this->pad(words_);
   }
@@ -145,15 +146,16 @@ class BareKeys {
 
   SEGSORT_DEVICE void take(const auto& scalars) {
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) words_[i] = Encoding::encode(scalars[i]);
+    for (int i = 0; i < kItems; ++i) words_[i] = steps_.encoding().encode(scalars[i]);
     if constexpr (Order::Nulls::kExist) set_empty(io_.tile.team, occupancy(), words_, ~0U);
   }
   SEGSORT_DEVICE void take_again() {}
 
+  SEGSORT_DEVICE Encoding encoding() const { return steps_.encoding(); }
   SEGSORT_DEVICE int count() const { return steps_.nulls().keys().end; }
   SEGSORT_DEVICE auto occupancy() const { return steps_.nulls().occupancy(); }
   SEGSORT_DEVICE u32 key_in(Slot slot) const { return simt::anew(words_[slot.item]); }
-  SEGSORT_DEVICE u32 scalar_in(Slot slot) const { return Encoding::decode(key_in(slot)); }
+  SEGSORT_DEVICE u32 scalar_in(Slot slot) const { return encoding().decode(key_in(slot)); }
 
   // They are still in the cache. A null among them can only make the sort slower.
   SEGSORT_DEVICE u32 sample() const {
@@ -162,7 +164,7 @@ class BareKeys {
 
   SEGSORT_DEVICE bool with_even_scale(const auto& /*scalars*/, Bounds<u32> bounds, auto use) const {
     if constexpr (Encoding::kIsFloat) {
-      const ValuePrefix<Encoding> by_value(bounds, kMostValuePrefixBits);
+      const ValuePrefix<Encoding> by_value(encoding(), bounds, kMostValuePrefixBits);
       if (uniform_for<Order>(by_value.helps() ? 1 : 0) != 0) {
         use([&](Slot slot) { return by_value(scalar_in(slot)); }, by_value.largest(), true);
         return true;

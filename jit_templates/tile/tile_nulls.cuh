@@ -97,7 +97,8 @@ class TileNulls {
   SEGSORT_DEVICE void insert(T* buffer, const Row<T, kItems>& row) const {
     if (!any()) return;
     const Sequence sorted = keys();
-    if constexpr (Nulls::kFirst) {
+    const bool come_first = Nulls::come_first(io_.sink.args.sense);
+    if (come_first) {
       const auto moved = Row<T, kItems>::load(buffer + first());
       team_.sync();
 #pragma unroll
@@ -105,7 +106,7 @@ class TileNulls {
         if (i < sorted.end - first()) buffer[first() + count() + i] = moved[i];
       }
     }
-    T* place = buffer + (Nulls::kFirst ? sorted.begin : sorted.end) + before();
+    T* place = buffer + (come_first ? sorted.begin : sorted.end) + before();
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       if (is_null(i)) *place++ = row[i];

@@ -3,6 +3,7 @@
 
 #include "io/ranks.cuh"
 #include "order/full_key.cuh"
+#include "order/nulls.cuh"
 #include "tile/tile_io.cuh"
 
 namespace segsort {
@@ -76,9 +77,9 @@ class TileRanks {
 
   // Of the item that is sorted to this slot.
   SEGSORT_DEVICE auto key_in(int slot, u32 word) const {
-    const int nulls_begin = all_.begin + Order::Nulls::nulls_begin(length() - nulls_);
+    const int nulls_begin = all_.begin + first_null<typename Order::Nulls>(order_.args.sense, length() - nulls_);
     if (Order::Nulls::kExist && u32(slot - nulls_begin) < u32(nulls_)) return FullKeys<Order>::of_null();
-    return FullKeys<Order>::of(Order::Encoding::encode(order_.scalar_of(io_.tile.keys[word & origin_mask_])));
+    return FullKeys<Order>::of(order_.encoding().encode(order_.scalar_of(io_.tile.keys[word & origin_mask_])));
   }
 
   // A bit for each item of the row whose key differs from the one before.

@@ -1,30 +1,58 @@
-// Bare floats are sorted as their radix keys, in which both zeros are alike, and all NaNs. A piece that has such twins
-// first puts them in the tile, at the places that a stable sort gives them, and in the end writes them from there.
+// Bare floats are sorted as their radix keys, in which both zeros are alike, and all NaNs. If there are such twins,
+// they are put apart at the places that a stable sort gives them.
 #pragma once
 
 #include "tile/word_sort.cuh"
 
 namespace segsort {
 
-// These two serve the sort of short segments, which takes another way if there are twins. The first is for its empty
-// slots.
+// For the empty slots of short segments.
 template <class Encoding>
-SEGSORT_DEVICE u32 last_that_is_no_twin() {
-  if constexpr (Encoding::kSharesRadixKeys)
-    return Encoding::kInfinity | (Encoding::kDescending ? Encoding::kSignBit : 0);
-  return Encoding::last_scalar();
+SEGSORT_DEVICE u32 last_that_is_no_twin(Encoding encoding) {
+  if constexpr (Encoding::kSharesRadixKeys) return encoding.last_number();
+  return encoding.last_scalar();
 }
 
-template <class Encoding>
-SEGSORT_DEVICE bool has_twin(const auto& scalars) {
-  bool found = false;
-  if constexpr (Encoding::kSharesRadixKeys) {
+// For a warp whose words are the sorted keys of short segments, and whose lanes still have their rows of the input.
+template <class Encoding, class Io>
+SEGSORT_DEVICE void put_back_twins(Encoding encoding, const Io& io, const Row<u32, Io::kItems>& scalars) {
+  const Team& team = io.tile.team;
+  const auto count = [&](auto holds) {
+    u32 found = 0;
 #pragma unroll
-    for (const u32 scalar : scalars.at) found |= scalar == Encoding::twin_zero() || Encoding::is_nan(scalar);
+    for (const u32 scalar : scalars.at) simt::add_if(holds(scalar), found, 1U);
+    return found;
+  };
+  const auto put = [&](auto holds, u32 place) {
+    simt::trace(Path::kTwinsPutBack);
+#pragma unroll
+    for (const u32 scalar : scalars.at) {
+      if (holds(scalar)) io.tile.words[place++] = scalar;
+    }
+    team.sync();
+  };
+  bool has_zero = false;
+  bool has_nan = false;
+#pragma unroll
+  for (const u32 scalar : scalars.at) {
+    has_zero |= scalar == encoding.twin_zero();
+    has_nan |= Encoding::is_nan(scalar);
   }
-  return found;
+  if (simt::ballot(has_zero) != 0) [[unlikely]] {
+    const auto is_zero = [](u32 scalar) { return scalar % Encoding::kSignBit == 0; };
+    const u32 lower = count([&](u32 scalar) { return encoding.encode(scalar) < encoding.encode(0); });
+    const Sums<int> sums = io.layout.sums(team, int(lower << 16 | count(is_zero)));
+    put(is_zero, io.layout.sequence(team).begin + (sums.total >> 16) + u16(sums.before));
+  }
+  if (simt::ballot(has_nan) != 0) [[unlikely]] {
+    const auto is_nan = [](u32 scalar) { return Encoding::is_nan(scalar); };
+    const Sequence all = io.layout.sequence(team);
+    const Sums<int> sums = io.layout.sums(team, int(count(is_nan)));
+    put(is_nan, (encoding.nan() == 0 ? all.begin : all.end - sums.total) + sums.before);
+  }
 }
 
+// Those of a piece wait in the tile, and are written from there.
 template <class Order, class Io>
 class Twins {
   using Encoding = typename Order::Encoding;
@@ -33,11 +61,11 @@ class Twins {
 
  public:
   // It holds barriers. Empty slots have no zeros, and are not in the bounds.
-  SEGSORT_DEVICE void set_aside(const Io& io, const Scalars& scalars, Bounds<u32> bounds) {
+  SEGSORT_DEVICE void set_aside(Encoding encoding, const Io& io, const Scalars& scalars, Bounds<u32> bounds) {
     const Team& team = io.tile.team;
     bool has_zero = false;
 #pragma unroll
-    for (const u32 scalar : scalars.at) has_zero |= scalar == Encoding::twin_zero();
+    for (const u32 scalar : scalars.at) has_zero |= scalar == encoding.twin_zero();
     const bool has_zeros = team.any(has_zero);
     const bool has_nans = simt::uniform(Encoding::has_nans(bounds) ? 1 : 0) != 0;
     kinds_ = (has_zeros ? kZeros : 0) | (has_nans ? kNans : 0);
@@ -45,7 +73,7 @@ class Twins {
       const u32 zeros = slots_where(
           io, [&](u32 scalar) { return scalar % Encoding::kSignBit == 0; }, scalars);
       const u32 lower = slots_where(
-          io, [&](u32 scalar) { return Encoding::encode(scalar) < zero(); }, scalars);
+          io, [&](u32 scalar) { return encoding.encode(scalar) < encoding.encode(0); }, scalars);
       const Sums<u32> sums = team.sums<u32>(simt::popcount(lower) << 16 | simt::popcount(zeros));
       place(io, scalars, zeros, (sums.total >> 16) + u16(sums.before));
     }
@@ -53,7 +81,7 @@ class Twins {
       const u32 nans = slots_where(
           io, [&](u32 scalar) { return Encoding::is_nan(scalar); }, scalars);
       const Sums<u32> sums = team.sums<u32>(simt::popcount(nans));
-      place(io, scalars, nans, (nan() == 0 ? 0 : io.layout.length - sums.total) + sums.before);
+      place(io, scalars, nans, (encoding.nan() == 0 ? 0 : io.layout.length - sums.total) + sums.before);
     }
   }
 
@@ -61,19 +89,16 @@ class Twins {
   SEGSORT_DEVICE void write(const WordSort<Order, Io>& steps, const Io& io) const {
     if (kinds_ == 0) [[likely]]
       return steps.write_words_as_keys();
-    const u32 of_zeros = (kinds_ & kZeros) != 0 ? zero() : nan();
+    const Encoding encoding = steps.encoding();
+    const u32 of_zeros = (kinds_ & kZeros) != 0 ? encoding.encode(0) : encoding.nan();
     io.write_keys_as([&](int slot) {
       const u32 word = io.tile.words[slot];
-      return word == of_zeros || word == nan() ? io.tile.keys[slot] : Encoding::decode(word);
+      return word == of_zeros || word == encoding.nan() ? io.tile.keys[slot] : encoding.decode(word);
     });
   }
 
  private:
   enum Kind { kZeros = 1, kNans = 2 };
-
-  // Their radix keys.
-  static SEGSORT_DEVICE u32 zero() { return Encoding::encode(0); }
-  static SEGSORT_DEVICE u32 nan() { return Encoding::is_last_if_nan(0) ? Encoding::kGreatest : 0; }
 
   // A bit for each slot of the stripe whose key it holds for.
   static SEGSORT_DEVICE u32 slots_where(const Io& io, auto predicate, const Scalars& scalars) {

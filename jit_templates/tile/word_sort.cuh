@@ -44,6 +44,7 @@ class WordSort {
   }
 
   SEGSORT_DEVICE const Order& order() const { return order_; }
+  SEGSORT_DEVICE Encoding encoding() const { return order_.encoding(); }
   SEGSORT_DEVICE const Nulls& nulls() const { return nulls_; }
 
   // For any slot of this thread's stripe. Reading the tile again is cheaper than keeping the scalar in a register.
@@ -53,7 +54,7 @@ class WordSort {
 
   // For a slot that holds a key.
   SEGSORT_DEVICE RadixKey radix_key_in(u32 slot) const {
-    return Encoding::encode(order_.scalar_of(io_.tile.keys[slot]));
+    return encoding().encode(order_.scalar_of(io_.tile.keys[slot]));
   }
 
   // For a piece. The last slots of a long tile are past what an origin can name, and always empty.
@@ -65,17 +66,24 @@ class WordSort {
   // The bounds of all the tile's radix keys. Also a barrier.
   SEGSORT_DEVICE Bounds<RadixKey> bounds_of(const Scalars& scalars) const {
     if constexpr (Encoding::kComparesFloats && !Order::Nulls::kExist) {
-      u32 first = scalars[0];
-      u32 last = Encoding::first_scalar();
+      u32 least = Encoding::template extreme<true>();
+      u32 greatest = Encoding::template extreme<false>();
       for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
-        first = Encoding::earlier(first, scalars[slot.item]);
-        if (nulls_.has_key(slot)) last = Encoding::later(last, scalars[slot.item]);
+        if (!nulls_.has_key(slot)) return;
+        least = Encoding::template extreme<false>(least, scalars[slot.item]);
+        greatest = Encoding::template extreme<true>(greatest, scalars[slot.item]);
       });
-      return io_.tile.team.combine(Bounds<RadixKey>{Encoding::encode(first), Encoding::encode(last)});
+      swap_if(encoding().is_descending(), least, greatest);
+      return io_.tile.team.combine(Bounds<RadixKey>{encoding().encode(least), encoding().encode(greatest)});
     }
+    return bounds_by_encoding(scalars);
+  }
+
+  // The same, for a caller that encodes all keys anyway.
+  SEGSORT_DEVICE Bounds<RadixKey> bounds_by_encoding(const Scalars& scalars) const {
     Bounds<RadixKey> bounds{Encoding::kGreatest, 0};
     for_each_slot<kItems>(io_.tile.team, [&](Slot slot) {
-      const RadixKey key = Encoding::encode(scalars[slot.item]);
+      const RadixKey key = encoding().encode(scalars[slot.item]);
       // An empty slot's key is the last, and so cannot lower the bound. A null's could.
       bounds.low = lesser(bounds.low, !Order::Nulls::kExist || nulls_.has_key(slot) ? key : Encoding::kGreatest);
       bounds.high = greater<RadixKey>(bounds.high, nulls_.has_key(slot) ? key : 0);
@@ -87,9 +95,9 @@ class WordSort {
 
   // For words that are whole radix keys.
   SEGSORT_DEVICE void write_words_as_keys() const {
-    const auto key_for = [&](int slot) { return Encoding::decode(io_.tile.words[slot]); };
+    const auto key_for = [&](int slot) { return encoding().decode(io_.tile.words[slot]); };
     if (io_.writes_only_wanted()) return io_.write_wanted(nulls_.count(), 0, key_for);
-    nulls_.insert_keys(io_.tile.words, [](u32 key) { return Encoding::encode(key); });
+    nulls_.insert_keys(io_.tile.words, [&](u32 key) { return encoding().encode(key); });
     io_.write_keys_as(key_for);
   }
 

@@ -51,7 +51,8 @@ std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args) cons
   const Problem problem = check_counts(spec_, args);
   if (args.order.kind == SEGSORT_NONE) return scratch_size(args, problem);
   const InOrder in_order(spec_, args, problem, nullptr);
-  return in_order.size() + scratch_size(in_order.plain, check_counts(spec_, in_order.plain));
+  const std::size_t plain = scratch_size(in_order.plain, check_counts(spec_, in_order.plain));
+  return in_order.size() + std::max(plain, in_order.placing ? scratch_size(*in_order.placing) : 0);
 }
 
 std::size_t segsort_handle::scratch_size(const segsort_dispatch_args& args, const Problem& problem) const {
@@ -115,6 +116,11 @@ void segsort_handle::dispatch_in_order(const segsort_dispatch_args& args, Proble
   copy(in_order.before, stream);
   dispatch_plain(in_order.plain, check_counts(spec_, in_order.plain), stream);
   copy(in_order.after, stream);
+  if (!in_order.placing) return;
+  segsort_dispatch_args with_scratch = args;
+  with_scratch.scratch = in_order.plain.scratch;
+  const backend::StreamScope scope(stream);
+  launch_passes(spec_, loader_.load(scope), with_scratch, *in_order.placing, stream);
 }
 
 void segsort_handle::copy(std::span<const segsort_copy_args> copies, void* stream) const {

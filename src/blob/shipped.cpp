@@ -39,7 +39,7 @@ void transfer_kernels_of_entry(Fields& fields, K& kernels) {
 
 std::string archive_name(const Recipe& recipe, const Maker& maker) {
   return fmt::format("{}.{}.sm_{}.{}", kAlgorithmNames.at(static_cast<std::size_t>(recipe.spec.algorithm)),
-                     recipe.spec.key.name, recipe.archs.front(), maker.backend);
+                     shipped_as(recipe.spec.key), recipe.archs.front(), maker.backend);
 }
 
 std::optional<fs::path> shipped_folder() {
@@ -78,6 +78,10 @@ Archive read_archive(const fs::path& path) {
 }
 
 }  // namespace
+
+std::string shipped_as(const Type& keys) {
+  return keys.has_nans() ? std::string(keys.name) : fmt::format("int{}", 8 * keys.size);
+}
 
 std::optional<Kernels> find_shipped(const Recipe& recipe, const Maker& maker, backend::RunsOn machine) try {
   const std::optional<fs::path> folder = shipped_folder();

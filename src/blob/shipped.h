@@ -20,4 +20,7 @@ std::optional<std::vector<std::string>> find_shipped(const Recipe& recipe, const
 // Each blob has one architecture. The generation is that of their compilers.
 void write_shipped(const std::filesystem::path& folder, std::span<const Blob> blobs, std::uint32_t generation);
 
+// The part of an archive's name that stands for its keys. Integers of one size share most kernels, and so a name.
+std::string shipped_as(const Type& keys);
+
 }  // namespace segsort

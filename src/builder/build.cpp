@@ -34,17 +34,42 @@ Build unpack(Blob blob) {
   return result;
 }
 
-// If it can change a binary, it belongs here.
-std::string cache_key(const Recipe& recipe, const Maker& maker, const backend::Compilers& compilers) {
-  return digest_of(write_blob({recipe, maker, {compilers.identity()}}));
+// Descriptions share kernels if those have the same source. The other build may have more of them.
+Build with_kernels_of(const Build& other, const Recipe& recipe) {
+  Build result{recipe, {}};
+  for (const Binary& theirs : other.binaries) {
+    for (backend::KernelBinary& kernel : result.binaries.emplace_back(empty_binary(recipe.spec, theirs.arch)).kernels)
+      kernel.bytes = std::ranges::find(theirs.kernels, kernel.pass, &backend::KernelBinary::pass)->bytes;
+  }
+  return result;
 }
 
-std::optional<Build> find_cached(const Cache& cache, std::string_view key, const Recipe& recipe,
-                                 const Maker& maker) try {
+// Its kernels serve the recipe too.
+Recipe without_promise(Recipe recipe) {
+  recipe.spec.features &= ~SEGSORT_BUILD_SMALL_K;
+  return recipe;
+}
+
+// If it can change a binary, it belongs here.
+std::string cache_key(const Recipe& recipe, const Maker& maker, const backend::Compilers& compilers) {
+  FieldWriter fields;
+  for (const std::string& text : {maker.backend, maker.kernels_digest, compilers.identity()}) fields.text(text);
+  fields.number(maker.version);
+  fields.list(recipe.spec.code, [&](const Code& code) {
+    fields.number(code.kind);
+    fields.text(code.bytes);
+  });
+  return digest_of(fields.bytes());
+}
+
+std::optional<Build> find_cached(const Cache& cache, const Recipe& recipe, const Maker& maker,
+                                 const backend::Compilers& compilers) try {
+  const std::string key = cache_key(recipe, maker, compilers);
   const std::optional<std::string> bytes = cache.find(key);
   if (!bytes) return std::nullopt;
   Blob blob = read_blob(*bytes);
-  if (blob.maker != maker || recipe_bytes(blob.recipe) != recipe_bytes(recipe)) return std::nullopt;
+  if (cache_key(blob.recipe, blob.maker, compilers) != key) return std::nullopt;
+  blob.recipe = recipe;
   return unpack(std::move(blob));
 } catch (const Error&) {
   return std::nullopt;
@@ -53,14 +78,14 @@ std::optional<Build> find_cached(const Cache& cache, std::string_view key, const
 // Only if every architecture has them.
 std::optional<Build> shipped_build(const Recipe& recipe, backend::RunsOn machine) {
   if (recipe.spec.has_operators() || Dump::is_asked_for()) return std::nullopt;
-  Blob blob{recipe};
+  Blob blob{without_promise(recipe)};
   for (const Arch arch : recipe.archs) {
-    const Recipe one{recipe.spec, {arch}};
+    const Recipe one{blob.recipe.spec, {arch}};
     std::optional<std::vector<std::string>> kernels = find_shipped(one, maker_of(one), machine);
     if (!kernels) return std::nullopt;
     std::ranges::move(*kernels, std::back_inserter(blob.kernels));
   }
-  return unpack(std::move(blob));
+  return with_kernels_of(unpack(std::move(blob)), recipe);
 }
 
 std::vector<Arch> targets_for(std::span<const Arch> devices, const std::vector<Arch>& targets) {
@@ -110,14 +135,18 @@ Build build(Recipe recipe, const std::optional<Cache>& cache, Shipped shipped) {
 
   const Maker maker = maker_of(recipe);
   const std::string key = cache_key(recipe, maker, *compilers);
+  const auto once = [&](const std::string& name, auto work) { return with_kernels_of(builds.run(name, work), recipe); };
   if (const Dump dump = Dump::from_environment(recipe, key); dump.is_on())
-    return builds.run(os::text_of(dump.folder()), [&] { return compile(recipe, *compilers, dump); });
+    return once(os::text_of(dump.folder()), [&] { return compile(recipe, *compilers, dump); });
   // The key does not cover other files.
   if (!cache || std::ranges::any_of(recipe.spec.code, &Code::may_include_files))
-    return builds.run(key, [&] { return compile(recipe, *compilers); });
+    return once(key, [&] { return compile(recipe, *compilers); });
 
-  return builds.run(key + os::text_of(cache->folder()), [&] {
-    if (std::optional<Build> cached = find_cached(*cache, key, recipe, maker)) return std::move(*cached);
+  return once(key + os::text_of(cache->folder()), [&] {
+    std::optional<Build> cached = find_cached(*cache, recipe, maker, *compilers);
+    if (!cached && recipe.spec.has(SEGSORT_BUILD_SMALL_K))
+      cached = find_cached(*cache, without_promise(recipe), maker_of(without_promise(recipe)), *compilers);
+    if (cached) return std::move(*cached);
     Build compiled = compile(recipe, *compilers);
     cache->store(key, serialize(compiled));
     return compiled;

@@ -91,10 +91,11 @@ Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, cons
                      .item_weights = numbers_of(args.item_weights)}};
 }
 
-ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type) {
+ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const KeyColumn& order) {
   const segsort_column_args& given = args.columns[index];
-  ColumnArguments column{given.keys_in, given.keys_out, mask_of(args, given.mask, index), given.mask_out};
-  if (given.fill != nullptr) std::memcpy(column.fill, given.fill, type.size);
+  ColumnArguments column{given.keys_in, given.keys_out, mask_of(args, given.mask, index), given.mask_out,
+                         sense_of(order)};
+  if (given.fill != nullptr) std::memcpy(column.fill, given.fill, order.type.size);
   return column;
 }
 
@@ -148,7 +149,7 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
   if (args.fill != nullptr) std::memcpy(at(layout.fill), args.fill, spec.fill().size);
   if (args.value_fill != nullptr) std::memcpy(at(layout.value_fill), args.value_fill, spec.value.size);
   for (std::size_t i = 0; i < spec.columns.size(); ++i) {
-    const ColumnArguments column = column_of(args, i, spec.columns[i].type);
+    const ColumnArguments column = column_of(args, i, spec.columns[i]);
     std::memcpy(at(layout.columns + i * sizeof(column)), &column, sizeof(column));
   }
 }

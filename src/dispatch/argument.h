@@ -17,7 +17,7 @@ struct alignas(SEGSORT_MAX_STATE_SIZE) Argument {
 
 Arguments arguments_of(const Spec& spec, const segsort_dispatch_args& args, const Problem& problem);
 
-ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const Type& type);
+ColumnArguments column_of(const segsort_dispatch_args& args, std::size_t index, const KeyColumn& order);
 Numbers numbers_of(const segsort_array& array);
 
 // Of a selection: the quiet NaN with no sign and no payload, a time's NaN, or zeros.

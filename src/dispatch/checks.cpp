@@ -122,6 +122,7 @@ void check_k(const Spec& spec, const segsort_dispatch_args& args) {
   limit(spec.answer() == Answer::kQuantiles, kMostSelected, "SEGSORT_SELECT with no SEGSORT_BUILD_MANY_RANKS");
   limit(spec.is(Algorithm::kSelect), i64{1} << 24, "SEGSORT_SELECT");
   limit(spec.has(SEGSORT_BUILD_FEW_GROUPS), SEGSORT_MAX_FEW_GROUPS, "SEGSORT_BUILD_FEW_GROUPS");
+  limit(spec.has(SEGSORT_BUILD_SMALL_K), SEGSORT_MAX_SMALL_K, "SEGSORT_BUILD_SMALL_K");
   limit(groups, UINT32_MAX - 1, "SEGSORT_GROUP");
   if (args.k > 0 && args.num_segments > kMostItems / args.k) {
     fail(SEGSORT_ERROR_UNSUPPORTED, "num_segments, {}, times k, {}, is above the limit of {} items", args.num_segments,
@@ -335,8 +336,8 @@ Problem check_counts(const Spec& spec, const segsort_dispatch_args& args) {
   problem.packs = spec.packs();
   if (spec.is(Algorithm::kSelect) && (args.k > kMostSelected || args.device_fractions.kind != SEGSORT_NONE))
     problem.batches_of_ranks = args.device_fractions.kind != SEGSORT_NONE ? 1 : ceil_div<i64>(args.k, kMostSelected);
-  problem.wants_items = spec.is(Algorithm::kSelect) && spec.method != SEGSORT_SELECT_RANKS && !spec.interpolates() &&
-                        spec.writes_keys && spec.columns.empty();
+  problem.wants_items =
+      spec.is(Algorithm::kSelect) && spec.method != SEGSORT_SELECT_RANKS && !spec.interpolates() && spec.writes_keys;
   if (spec.is(Algorithm::kGroup)) {
     problem.id_size = spec.key.size;
     problem.offsets_of_groups = args.k + (has_flag(args, SEGSORT_GROUP_THE_REST) ? 2 : 1);

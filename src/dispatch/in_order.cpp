@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "dispatch/argument.h"
 #include "dispatch/outputs.h"
 
 namespace segsort {
@@ -156,7 +157,16 @@ segsort_mask InOrder::gathered(const segsort_mask& mask, std::size_t index) {
 void InOrder::scatter_later(void*& array, const Type& item, u64 outside) {
   void* const in_order = arena_.take_bytes(given_.num_items * item.size);
   fill_first(in_order, given_.num_items, item, outside);
-  after.emplace_back(by_order(item, in_order, std::exchange(array, in_order))).to_kind = SEGSORT_TO_POSITIONS;
+  void* const target = std::exchange(array, in_order);
+  const i64 items = given_.num_items;
+  if (!spec_.is(Algorithm::kTopP) && !spec_.for_host && bounds_.rows == 1 && items >= PlacePolicy{}.shortest_order &&
+      items < PlacePolicy{}.longest_order) {
+    const u64 bits = outside & (~u64{0} >> (64 - 8 * item.size));
+    placing = {
+        .items = items, .segments = 1, .longest = items, .to_place = {items, numbers_of(given_.order), in_order, bits}};
+    return;
+  }
+  after.emplace_back(by_order(item, in_order, target)).to_kind = SEGSORT_TO_POSITIONS;
   segsort_axis& along = axes_.back()[1];
   std::swap(along.from_stride, along.to_stride);
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "passes/arena.h"
@@ -25,6 +26,7 @@ class InOrder {
   std::vector<segsort_copy_args> before;
   segsort_dispatch_args plain;
   std::vector<segsort_copy_args> after;
+  std::optional<Problem> placing;  // a further dispatch in the plain one's scratch, in place of a long scatter
 
  private:
   void gather_masks();

@@ -61,6 +61,7 @@ void launch_passes(const Spec& spec, const LoadedBinary& loaded, const segsort_d
   }
 
   Arguments given = arguments_of(spec, args, problem);
+  given.sense = loaded.binary->sense;
   const auto launch_phase = [&](Phase phase, int round) {
     for (const Stage& stage : route.stages()) {
       if (stage.phase != phase || stage.is_idle) continue;

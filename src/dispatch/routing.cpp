@@ -51,7 +51,7 @@ class Router {
     const bool has_no_keys = traits_.answer == Answer::kQuantiles && problem_.longest == 0;
     if (route_.has_sorted_copy || has_no_keys) add_answer();
     if (problem_.masks.fills_nulls) add(kFillNullsPass);
-    if (route_.has_sorted_copy || route_.reorders()) route_.needs_scratch = true;
+    if (route_.has_sorted_copy || route_.reorders() || problem_.batches_of_ranks > 0) route_.needs_scratch = true;
     if (problem_.items_to_fill > 0 && traits_.answer == Answer::kNone) assign_fill();
   }
 
@@ -79,10 +79,10 @@ class Router {
     if (masks.packs || finds_gaps(route_)) route_.needs_scratch = true;
   }
 
-  // Whether the sort itself can write all results. No row of one length lacks a quantile, unless all do.
+  // Whether the sort itself writes all results.
   [[nodiscard]] bool answers_on_chip() const {
-    const bool finds_quantiles = traits_.answer == Answer::kQuantiles && problem_.wants_items &&
-                                 problem_.has_one_length() && !traits_.nullable && problem_.batches_of_ranks == 0;
+    const bool finds_quantiles =
+        traits_.interpolates_on_chip() || (traits_.may_find_quantiles_on_chip() && problem_.wants_items);
     return (traits_.ranks_on_chip() || finds_quantiles) && !route_.has_long();
   }
 
@@ -227,7 +227,12 @@ class Router {
 
 Route route_for(const Binary& binary, const Problem& problem) {
   Route route = without_stages(binary, problem);
-  Router(route).add_all();
+  if (problem.to_place.items == 0) {
+    Router(route).add_all();
+  } else {
+    route.add({&kPlacePass, Phase::kAnswer, {0, problem.longest}});
+    route.needs_scratch = true;
+  }
   return route;
 }
 

@@ -16,6 +16,7 @@ Scratch::Scratch(const Binary& binary, const Route& route, void* memory, Params&
   }
   if (params.bounds.counts_windows && params.bounds.state != nullptr)
     params.pieces.windows_before = params.bounds.state->windows_before;
+  if (route.problem.batches_of_ranks > 0) wanted_ = arena.take<u64>(route.problem.k);
   if (route.has_sorted_copy) carve_sorted_copy(arena);
   const Arena before_spares = arena;  // which an answer no longer needs
   carve_spares(arena);
@@ -40,7 +41,6 @@ void Scratch::carve_sorted_copy(Arena& arena) {
   void* const keys = arena.take_bytes(binary_.writes_keys ? items * traits.key.size : 0);
   sorted_copies_[0] = {keys, arena.take_bytes(traits.answer == Answer::kGroups ? 0 : items * traits.value.size)};
   sorted_copies_[1] = {keys, arena.take_bytes(traits.rounds > 1 ? items * traits.value.size : 0)};
-  if (problem.batches_of_ranks > 0) wanted_ = arena.take<u64>(problem.k);
   if (traits.nullable) null_counts_ = arena.take<i64>(problem.segments);
 }
 

@@ -34,7 +34,7 @@ Items::Items(const Spec& spec, const segsort_dispatch_args& given, const Argumen
               spec.index != SEGSORT_NO_INDEX ? &kNoPosition : given.value_fill} {
   for (std::size_t i = 0; i < spec.columns.size(); ++i) {
     const KeyColumn& order = spec.columns[i];
-    const ColumnArguments its = column_of(given, i, order.type);
+    const ColumnArguments its = column_of(given, i, order);
     columns_.push_back({order,
                         {its.keys_in, its.keys_out, order.type.size, 0, given.columns[i].fill},
                         std::vector(order.nullable() ? 1 : 0, its.mask),

@@ -14,6 +14,13 @@ bool shares_radix_keys(const Type& type, std::uint32_t nan_order) {
   return type.family == Family::kFloat && nan_order != SEGSORT_NAN_TOTAL_ORDER;
 }
 
+bool can_reach(const Spec& spec, const Binary& binary, Serves serves) {
+  const bool always_selects = spec.has(SEGSORT_BUILD_SMALL_K) && binary.traits.may_select() &&
+                              binary.policy.select.most_k() >= SEGSORT_MAX_SMALL_K;
+  if (serves == Serves::kLongSorts && always_selects) return false;
+  return serves == Serves::kAll || (serves == Serves::kTopP) == spec.is(Algorithm::kTopP);
+}
+
 }  // namespace
 
 Traits traits_of(const Spec& spec) {
@@ -39,16 +46,18 @@ Traits traits_of(const Spec& spec) {
           .top_p = !spec.is(Algorithm::kTopP) ? TopP::kNo
                    : spec.writes_keys         ? TopP::kTrims
                                               : TopP::kFinds,
-          .has_positions = spec.index != SEGSORT_NO_INDEX};
+          .has_positions = spec.index != SEGSORT_NO_INDEX,
+          .interpolates = spec.interpolates()};
 }
 
 Binary empty_binary(const Spec& spec, Arch arch) {
   const Spec ranking = ranking_of(spec);
   const Traits traits = traits_of(ranking);
-  Binary binary{arch, traits, policy_for(static_cast<int>(arch), traits), ranking.writes_keys && !spec.splits_keys()};
+  Binary binary{arch, traits, policy_for(static_cast<int>(arch), traits), sense_of(ranking),
+                ranking.writes_keys && !spec.splits_keys()};
   for (const Pass* pass : kPasses) {
-    const bool serves = pass->serves == Serves::kAll || (pass->serves == Serves::kTopP) == spec.is(Algorithm::kTopP);
-    const int threads = serves && pass->threads != nullptr ? pass->threads(traits, binary.policy) : 0;
+    const int threads =
+        can_reach(spec, binary, pass->serves) && pass->threads != nullptr ? pass->threads(traits, binary.policy) : 0;
     if (threads > 0) binary.kernels.push_back({pass->name, threads});
   }
   return binary;

@@ -11,8 +11,9 @@ namespace segsort {
 
 struct Binary {
   Arch arch;
-  Traits traits;  // these three are of ranking_of(spec)
+  Traits traits;  // these four are of ranking_of(spec)
   Policy policy;
+  Sense sense;
   bool writes_keys;                            // to one array
   std::vector<backend::KernelBinary> kernels;  // in the order of their passes
 };

@@ -19,9 +19,10 @@ static_assert(static_cast<int>(RankMethod::kAverage) == SEGSORT_RANK_AVERAGE);
 static_assert(static_cast<int>(NullOrder::kLast) == SEGSORT_NULLS_LAST);
 static_assert(static_cast<int>(Index::kInRow) == SEGSORT_INDEX_IN_ROW);
 
-std::string_view number_of(const Type& type) {
-  if (type.family == Family::kTime) return "kTime";
-  return type.family == Family::kFloat ? "kFloat" : type.family == Family::kSigned ? "kSigned" : "kUnsigned";
+std::string scalar_type_of(const Type& type, std::uint32_t nan_order) {
+  const auto* number = type.family == Family::kTime ? "kTime" : type.family == Family::kFloat ? "kFloat" : "kInteger";
+  return fmt::format("ScalarType{{Number::{}, {}, {}}}", number, type.mantissa_bits,
+                     type.family == Family::kFloat && nan_order == SEGSORT_NAN_TOTAL_ORDER);
 }
 
 // The names of the types that pass by value are also their names in C++ (basics.h).
@@ -72,12 +73,12 @@ void add_traits(Prelude& prelude, const Traits& traits, Arch arch) {
       "kTraits", fmt::format("Traits{{.key = {{{}, {}}}, .value = {{{}, {}}}, .scalar_size = {}, .projects = {}, "
                              ".keys_are_scalars = {}, .keys_are_recoverable = {}, .nullable = {}, .top_k = {}, "
                              ".by_position = {}, .has_offsets = {}, .offset_size = {}, .has_lengths = {}, .answer = "
-                             "Answer({}), .rounds = {}, .top_p = TopP({}), .has_positions = {}}}",
+                             "Answer({}), .rounds = {}, .top_p = TopP({}), .has_positions = {}, .interpolates = {}}}",
                              traits.key.size, traits.key.alignment, traits.value.size, traits.value.alignment,
                              traits.scalar_size, traits.projects, traits.keys_are_scalars, traits.keys_are_recoverable,
                              traits.nullable, traits.top_k, traits.by_position, traits.has_offsets, traits.offset_size,
                              traits.has_lengths, static_cast<int>(traits.answer), traits.rounds,
-                             static_cast<int>(traits.top_p), traits.has_positions));
+                             static_cast<int>(traits.top_p), traits.has_positions, traits.interpolates));
 }
 
 void add_arrays(Prelude& prelude, const Spec& spec) {
@@ -89,25 +90,39 @@ void add_arrays(Prelude& prelude, const Spec& spec) {
   prelude.alias("KNumber", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
 }
 
+// A kernel reads the direction, an integer's sign and the place of nulls, unless no other build could share it, or that
+// costs over 2%. It does for bare keys, which take little other work, and for a selection among floats or nulls.
+bool reads_sense(const Spec& spec) {
+  if (spec.has_operators() || !spec.columns.empty() || spec.is(Algorithm::kGroup) || spec.is(Algorithm::kTopP))
+    return false;
+  if (spec.is(Algorithm::kTopK)) return !spec.key.has_nans() && !spec.nullable();
+  return spec.value.exists() || spec.is(Algorithm::kRank) || spec.is(Algorithm::kUnique);
+}
+
 void add_order(Prelude& prelude, const Spec& spec) {
-  const Type& scalar = spec.scalar();
-  prelude.constant("kScalar", fmt::format("ScalarType{{Number::{}, {}}}", number_of(scalar), scalar.mantissa_bits));
+  prelude.constant("kScalar", scalar_type_of(spec.scalar(), spec.nan_order));
   const Type& whole = spec.whole_scalar();
   const Bits bits = spec.bit_range.value_or(Bits{});
-  prelude.constant("kBitRange", fmt::format("BitRangeOf{{{}, {}, {}, {}}}", spec.bit_range ? whole.size : 0,
-                                            whole.family == Family::kSigned, bits.begin, bits.end - bits.begin));
-  prelude.constant("kDescending", spec.descending);
-  prelude.constant("kNanOrder", fmt::format("NanOrder({})", spec.nan_order));
-  prelude.constant("kNullOrder", fmt::format("NullOrder({})", spec.null_order));
+  prelude.constant("kBitRange",
+                   fmt::format("BitRangeOf{{{}, {}, {}, {}}}", spec.bit_range ? whole.size : 0,
+                               spec.bit_range && whole.family == Family::kSigned, bits.begin, bits.end - bits.begin));
+  prelude.constant("kLeavesOutNans", spec.nan_order == SEGSORT_NAN_OMIT);
+  prelude.constant("kPropagatesNans", spec.nan_order == SEGSORT_NAN_PROPAGATE);
+
+  const Sense sense = sense_of(spec);
+  const bool reads = reads_sense(spec);
+  prelude.alias("KnownSense", reads ? fmt::format("GivenDirection<{}>", sense.nan_is_least)
+                                    : fmt::format("FixedSense<{}ULL, {}>", sense.flip, sense.nan_is_least));
+  prelude.alias("Nulls",
+                reads && spec.nullable() ? "GivenNulls" : fmt::format("FixedNulls<NullOrder({})>", spec.null_order));
 }
 
 void add_columns(Prelude& prelude, const Spec& spec) {
   std::vector<std::string> each;
   each.reserve(spec.columns.size());
   for (const KeyColumn& column : spec.columns) {
-    each.push_back(fmt::format("ColumnType<{}, Number::{}, {}, {}, NanOrder({}), NullOrder({})>", column.type.size,
-                               number_of(column.type), column.type.mantissa_bits, column.descending, column.nan_order,
-                               column.null_order));
+    each.push_back(fmt::format("ColumnType<{}, {}, {}>", column.type.size,
+                               scalar_type_of(column.type, column.nan_order), column.nullable()));
   }
   prelude.constant("kJoinsReversibly", spec.joins_reversibly);
   prelude.alias("ColumnList", fmt::format("ColumnTypes<{}>", fmt::join(each, ", ")));
@@ -164,6 +179,7 @@ std::string program_text(const Spec& spec, const Binary& binary, std::string_vie
   add_operators(prelude, seen, StateLayout(spec));
   return fmt::format(R"(#include "description.h"
 #include "io/operator.cuh"
+#include "order/nulls.cuh"
 namespace segsort::prelude {{
 {0}}}
 #include "entry.cuh"

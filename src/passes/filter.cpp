@@ -46,6 +46,7 @@ const Pass kFilterPass{.name = "filter",
                        .threads = threads,
                        .carve_lists = carve_lists,
                        .carve_workspace = carve_workspace,
-                       .launch = launch};
+                       .launch = launch,
+                       .serves = Serves::kLongSorts};
 
 }  // namespace segsort

@@ -92,6 +92,7 @@ const Pass kLongSortPass{.name = "long_sort",
                          .threads = threads,
                          .carve_lists = carve_lists,
                          .carve_workspace = carve_workspace,
-                         .launch = launch};
+                         .launch = launch,
+                         .serves = Serves::kLongSorts};
 
 }  // namespace segsort

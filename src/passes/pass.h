@@ -27,7 +27,8 @@ class Launcher {
   ~Launcher() = default;
 };
 
-enum class Serves { kSorts, kTopP, kAll };
+// A top-k that selects has no use for the passes that sort long segments.
+enum class Serves { kSorts, kLongSorts, kTopP, kAll };
 
 // A pass leaves out the steps that it has no use for.
 struct Pass {

@@ -1,4 +1,5 @@
-// Writes the ranks of long segments, which `ties` has listed by stretches of the output.
+// Writes the ranks of long segments, which `ties` has listed by stretches of the output, or those of a
+// dispatch in an order.
 #include "passes/passes.h"
 
 namespace segsort {
@@ -29,10 +30,20 @@ void carve_workspace(const Route& /*route*/, Arena& arena, Params& params) {
 }
 
 void launch(const Route& route, const Stage& /*stage*/, Params& params, Launcher& launcher) {
-  for (const Stretch emptied : {kLong, kShort}) {
-    params.place.emptied = emptied;
-    if (emptied == kShort || has_long_stretches(route)) launcher.launch(params.place.lists[kShort].stretches);
+  Tables& tables = params.place;
+  tables.in_order = route.problem.to_place;
+  const auto take = [&](Step step, i64 blocks) {
+    tables.step = step;
+    launcher.launch(blocks);
+  };
+  const i64 stretches = tables.lists[kShort].stretches;
+  if (tables.in_order.items > 0) {
+    take(Step::kClear, 1);
+    take(Step::kList,
+         ceil_div<i64>(tables.in_order.items, i64{route.policy.place.threads} * route.policy.place.split_per_thread));
   }
+  if (has_long_stretches(route)) take(Step::kSplit, stretches);
+  take(Step::kPutTogether, stretches);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "passes/bounds/tables.h"
+#include "passes/place/tables.h"
 #include "policy.h"
 
 namespace segsort {
@@ -60,6 +61,7 @@ struct Problem {
   i64 batches_of_ranks = 0;   // in which the wanted ones are listed in scratch, if they are
   u32 id_size = 0;            // these two are for SEGSORT_GROUP
   i64 offsets_of_groups = 0;  // in a row
+  place::InOrder to_place{};  // if it has items, that is all the work
 
   [[nodiscard]] bool has_one_length() const { return !has_offsets && !has_lengths; }
   [[nodiscard]] i64 most_kept() const { return lesser(k, longest); }

@@ -48,6 +48,7 @@ const Pass kReorderPass{.name = "reorder",
                         .carve_lists = carve_lists,
                         .carve_workspace = carve_workspace,
                         .launch = launch,
-                        .keeps_input_order = true};
+                        .keeps_input_order = true,
+                        .serves = Serves::kLongSorts};
 
 }  // namespace segsort

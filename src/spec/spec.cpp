@@ -13,7 +13,7 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 }
 
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
-  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_BUILD_FEW_GROUPS - 1;
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_BUILD_SMALL_K - 1;
   require(desc.algorithm < kAlgorithmNames.size(), "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
@@ -314,6 +314,16 @@ Spec ranking_of(const Spec& whole) {
   spec.writes_keys = false;
   return spec;
 }
+
+Sense sense_of(const KeyColumn& column) {
+  const Type& type = column.type;
+  const bool is_signed = type.family == Family::kSigned || type.family == Family::kTime;
+  return Sense::of(std::max<int>(static_cast<int>(type.size), 1), is_signed, column.descending,
+                   static_cast<NanOrder>(type.has_nans() ? column.nan_order : 0),
+                   static_cast<NullOrder>(column.null_order));
+}
+
+Sense sense_of(const Spec& spec) { return sense_of({spec.scalar(), spec.descending, spec.nan_order, spec.null_order}); }
 
 segsort_build_desc desc_without_lists(const Spec& spec) {
   std::uint32_t flags = spec.features;

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "description.h"
+#include "order/sense.h"
 #include "spec/arch.h"
 #include "spec/columns.h"
 #include "spec/operator.h"
@@ -37,10 +38,11 @@ struct Feature {
   Algorithm algorithm;
 };
 
-inline constexpr std::array<Feature, 4> kFeatures{{{SEGSORT_BUILD_MANY_RANKS, "many_ranks", Algorithm::kSelect},
+inline constexpr std::array<Feature, 5> kFeatures{{{SEGSORT_BUILD_MANY_RANKS, "many_ranks", Algorithm::kSelect},
                                                    {SEGSORT_BUILD_WEIGHTED, "weighted", Algorithm::kSelect},
                                                    {SEGSORT_BUILD_INVERSE, "inverse", Algorithm::kUnique},
-                                                   {SEGSORT_BUILD_FEW_GROUPS, "few_groups", Algorithm::kGroup}}};
+                                                   {SEGSORT_BUILD_FEW_GROUPS, "few_groups", Algorithm::kGroup},
+                                                   {SEGSORT_BUILD_SMALL_K, "small_k", Algorithm::kTopK}}};
 
 // None for an algorithm that has one way.
 std::span<const char* const> method_names(Algorithm algorithm);
@@ -153,6 +155,9 @@ Spec sorting_of(Spec spec);
 // What the passes that sort work on. It is the same, but for top-k by position they write only the best items'
 // positions.
 Spec ranking_of(const Spec& whole);
+
+Sense sense_of(const Spec& spec);
+Sense sense_of(const KeyColumn& column);
 
 // The description that parses to this Spec, but for its code and its columns. It points to the operators' names.
 segsort_build_desc desc_without_lists(const Spec& spec);

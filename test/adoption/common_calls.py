@@ -9,9 +9,12 @@ import sys
 from pathlib import Path
 
 import jax
+import numpy
 import segsort
 import torch
 from segsort.torch import _accelerate
+
+LARGE_K = 1025  # a smaller one takes only some of the same kernels
 
 
 def attempt(function, *arguments, **options):
@@ -19,19 +22,19 @@ def attempt(function, *arguments, **options):
         jax.block_until_ready(function(*arguments, **options))
 
 
-def call_all(keys, offsets, are_floats):
+def call_all(keys, offsets, name):
     for descending in False, True:
         for function in segsort.sort, segsort.argsort, segsort.rank, segsort.unique:
             attempt(function, keys, descending=descending, offsets=offsets)
         attempt(segsort.sort, keys, descending=descending, return_indices=True, offsets=offsets)
-        attempt(segsort.topk, keys, 1, largest=descending, offsets=offsets)
+        attempt(segsort.topk, keys, LARGE_K, largest=descending, offsets=offsets)
         attempt(segsort.kthvalue, keys, 1, descending=descending, offsets=offsets)
     attempt(segsort.median, keys, offsets=offsets)
     attempt(segsort.quantile, keys, [0.1, 0.9], offsets=offsets)
-    if are_floats:
+    if name in ("float32", "bfloat16", "float16"):
         attempt(segsort.top_p, keys, 0.9, offsets=offsets)
         attempt(segsort.sample, keys, 0.9, seed=1, offsets=offsets)
-    else:
+    elif name in ("int32", "int64"):
         for count in 4, 2000:
             attempt(segsort.group, keys, count)
 
@@ -41,7 +44,7 @@ def call_torch(keys):
         for function in torch.sort, torch.median, torch.nanmedian:
             function(keys)
             function(keys, 0)
-        torch.topk(keys, 1), torch.kthvalue(keys, 1), torch.unique(keys)
+        torch.topk(keys, LARGE_K), torch.kthvalue(keys, 1), torch.unique(keys)
 
 
 def numbers_and_text(data, at, numbers):
@@ -65,17 +68,23 @@ def digests_in_archive(archive):
 
 logging.disable()
 jax.config.update("jax_platforms", "cpu")
-for name, bounds in itertools.product(("float32", "bfloat16", "float16", "int32", "int64"), (None, "int32", "int64")):
-    keys = torch.arange(4, dtype=getattr(torch, name))
-    offsets = bounds and torch.tensor([0, 1, 4], dtype=getattr(torch, bounds))
-    call_all(keys, offsets, "float" in name)
-    call_torch(keys)
+IN_JAX = "float32", "bfloat16", "float16", "int32", "uint32"
+IN_TORCH = "float32", "bfloat16", "float16", "float64", "int8", "uint8", "int16", "int32", "int64"
+OTHERS = "bool", "uint16", "uint32", "uint64", "datetime64[s]"
+for name, bounds in itertools.product(IN_TORCH + OTHERS, (None, "int32", "int64")):
+    numbers, offsets = numpy.arange(LARGE_K), bounds and numpy.array([0, 1, 4], bounds)
     has_derivatives = "float" in name and not bounds
-    if has_derivatives:
-        call_all(keys.requires_grad_(), offsets, True)
-    if "int64" not in (name, bounds):
-        keys, offsets = jax.numpy.arange(4, dtype=name), bounds and jax.numpy.array([0, 1, 4])
-        call_all(keys, offsets, "float" in name)
+    if name in OTHERS:
+        call_all(numbers.astype(name), offsets, name)
+    else:
+        keys = torch.tensor(numbers).to(getattr(torch, name))
+        call_all(keys, bounds and torch.tensor(offsets), name)
+        call_torch(keys)
+        if has_derivatives:
+            call_all(keys.requires_grad_(), None, name)
+    if name in IN_JAX and bounds != "int64":
+        keys = jax.numpy.asarray(numbers, name)
+        call_all(keys, bounds and jax.numpy.asarray(offsets), name)
         if has_derivatives:
             attempt(jax.vjp, segsort.median, keys)
 

@@ -3,7 +3,7 @@
 # The shipped kernels are those that Python's common calls need. It takes python_test.sh's environment.
 source "$(dirname "$0")/common.sh"
 
-for keys in f32 bf16 f16 i32 i64; do
+for keys in f32 bf16 f16 f64 int8 int16 int32 int64 time; do
   SEGSORT_CUDA_PATH=$2 quietly "$build/bin/ship_kernels" shipped 90 "$keys"
 done
 

@@ -80,6 +80,7 @@ TEST_P(BareFloats, KeepTheOrderOfTheirZerosAndOfTheirNans) {
     EXPECT_TRUE(sorts_right(GetParam(), input)) << "keys of kind " << static_cast<int>(kind);
   }
   EXPECT_TRUE(trace.took({Path::kTwinsSetAside}));
+  EXPECT_TRUE(GetParam().key_size() == 2 || trace.took({Path::kTwinsPutBack}));
 
   // Only zeros, and only NaNs, are all equal.
   const std::size_t size = GetParam().key_size();

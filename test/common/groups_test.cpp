@@ -115,6 +115,30 @@ TEST_P(Groups, HaveRanksAtTheirItemsPlaces) {
   EXPECT_EQ(arrays.elements<double>(args.results), (std::vector<double>{3, 0, 1.5, 2, 1.5, 1}));
 }
 
+TEST_P(Groups, HaveRanksAtTheirPlacesInALongOrder) {
+  constexpr int kItems = (1 << 22) + 5;
+  Ints order(kItems);
+  for (int i = 0; i < kItems; ++i) order[i] = static_cast<int>(std::int64_t{i} * 1009 % kItems);
+  Floats keys(kItems);
+  std::vector<double> ranks(kItems);
+  for (int i = 0; i < 3000; ++i) {
+    keys[order[i]] = static_cast<float>(i >> 1);
+    ranks[order[i]] = (i - (i < 1000 ? 0 : 1000)) - i % 2 + 1.5;
+  }
+  const segsort_dispatch_args args{.num_items = kItems,
+                                   .keys_in = arrays.add(keys),
+                                   .num_segments = 2,
+                                   .flags = SEGSORT_SOUND_ORDER,
+                                   .results = arrays.add(std::vector<double>(kItems, -7)),
+                                   .segments_as = SEGSORT_AS_SIZES,
+                                   .bounds = arrays.add(Ints{1000, 2000}),
+                                   .order = {arrays.add(order), SEGSORT_I32}};
+  const Trace trace;
+  check(arrays.dispatch(kAverageRanks, args));
+  EXPECT_TRUE(arrays.elements<double>(args.results) == ranks);
+  EXPECT_TRUE(GetParam() || trace.took({Path::kRanksByTheirOrder}));
+}
+
 TEST_P(Groups, NeedAnOrderThatIsAPermutation) {
   using Doubles = std::vector<double>;
   for (const int wrong : {-1, 6, 5}) {

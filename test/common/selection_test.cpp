@@ -116,6 +116,19 @@ TEST_F(Selection, ASmallInputTakesOneLaunch) {
   EXPECT_TRUE(trace.launched({"select"}));
 }
 
+TEST_F(Selection, ServesEverySmallKWithNoSortOfLongSegments) {
+  Config small = kLargestWithIndices;
+  small.flags |= SEGSORT_BUILD_SMALL_K;
+  const Input input = make_input(small, {5, 100, 700, 5000, 40000}, Keys::kSmooth);
+  for (const std::int64_t k : {1, int{SEGSORT_MAX_SMALL_K}}) EXPECT_TRUE(sorts_right(small, with_k(input, k)));
+
+  std::size_t bytes = 0;
+  const segsort_dispatch_args args{
+      .struct_size = sizeof(args), .num_items = 5000, .num_segments = 1, .k = SEGSORT_MAX_SMALL_K + 1};
+  EXPECT_TRUE(
+      fails_with(segsort_scratch_size(handle_for(small), &args, &bytes), SEGSORT_ERROR_UNSUPPORTED, "SMALL_K is 1024"));
+}
+
 TEST_F(Selection, SmallTeamsShareABlock) {
   Lengths lengths{1900, 700, 5000, kSelect.most_per_warp + 1, 2600, 3333, 900, 4100};
   lengths.resize(kSelect.busy_warps);

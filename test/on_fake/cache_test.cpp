@@ -6,6 +6,7 @@
 #include <latch>
 #include <thread>
 
+#include "blob/blob.h"
 #include "fake_cuda.h"
 #include "support/environment.h"
 #include "support/operator_configs.h"
@@ -51,6 +52,35 @@ TEST_F(Cache, EachDifferentBuildMissesOnce) {
     EXPECT_EQ(compiles_source("#include <stdint.h>\na > b // important, if not included"), first_time);
   }
   EXPECT_FALSE(compiles({.arch = 90})) << "it is the device's";
+}
+
+TEST_F(Cache, BuildsThatDifferOnlyInWhatKernelsReadShareAnEntry) {
+  const auto pairs = [](std::uint32_t key, std::uint32_t order, std::uint32_t nulls) {
+    return Config{.key = {key}, .value = {SEGSORT_U32}, .order = order, .null_order = nulls};
+  };
+  for (const std::uint32_t key : {SEGSORT_I64, SEGSORT_F32, SEGSORT_TIME}) {
+    EXPECT_TRUE(compiles(pairs(key, SEGSORT_ASCENDING, SEGSORT_NULLS_LAST)));
+    const Config other =
+        pairs(key == SEGSORT_I64 ? std::uint32_t{SEGSORT_U64} : key, SEGSORT_DESCENDING, SEGSORT_NULLS_FIRST);
+    EXPECT_FALSE(compiles(other));
+    EXPECT_EQ(segsort::read_blob(blob_of(build(other.desc()).get())).recipe.spec.null_order, SEGSORT_NULLS_FIRST);
+  }
+
+  std::array<segsort_column, 2> columns{{{{SEGSORT_I32}}, {{SEGSORT_F64}, 0, 0, SEGSORT_NULLS_LAST}}};
+  const segsort_build_desc desc{.struct_size = sizeof(desc), .columns = columns.data(), .num_columns = 2};
+  EXPECT_TRUE(compiles_desc(desc));
+  columns = {{{{SEGSORT_U32}, SEGSORT_DESCENDING}, {{SEGSORT_F64}, 0, SEGSORT_NAN_FIRST, SEGSORT_NULLS_FIRST}}};
+  EXPECT_FALSE(compiles_desc(desc));
+}
+
+TEST_F(Cache, ASmallKCompilesFewerKernelsOrTakesThoseForAnyK) {
+  const auto compiles_for = [](std::uint32_t key, std::uint32_t flags) {
+    const int before = fake.compiles;
+    build({.struct_size = sizeof(segsort_build_desc), .algorithm = SEGSORT_TOP_K, .flags = flags, .keys = {{key}}});
+    return fake.compiles - before;
+  };
+  EXPECT_EQ(compiles_for(SEGSORT_F32, 0) - 2, compiles_for(SEGSORT_F16, SEGSORT_BUILD_SMALL_K));
+  EXPECT_EQ(compiles_for(SEGSORT_F32, SEGSORT_BUILD_SMALL_K), 0);
 }
 
 TEST_F(Cache, SourceThatIncludesFilesIsNotKeptNorABuildThatAsksNotToBe) {

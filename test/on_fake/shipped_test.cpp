@@ -58,6 +58,14 @@ TEST_F(Shipped, ValuesOfOneSizeShareThemAndKeepTheirDescription) {
   EXPECT_EQ(segsort::read_blob(blob_of(handle.get())).recipe.spec.value.kind, SEGSORT_I32);
 }
 
+TEST_F(Shipped, ThoseForAnyKServeASmallOne) {
+  Config top_k{.algorithm = SEGSORT_TOP_K};
+  ship({top_k});
+  const std::size_t all = kernels_of(build(top_k.desc())).size();
+  top_k.flags = SEGSORT_BUILD_SMALL_K;
+  EXPECT_LT(kernels_of(from_blob(blob_of(build(top_k.desc()).get()))).size(), all);
+}
+
 TEST_F(Shipped, EveryArchitectureNeedsItsOwn) {
   const Config older{.arch = 80};
   const Config newer{.arch = 90};

@@ -33,42 +33,43 @@ std::vector<Key> awkward_scalars(std::mt19937_64& random) {
 }
 
 template <class Encoding>
-void expect_codes_in_order() {
+void expect_codes_in_order(bool is_signed, bool descending, NanOrder nans = {}) {
+  const auto encoding = encoding_for<Encoding>(Sense::of(Encoding::kBits / 8, is_signed, descending, nans));
   using Key = typename Encoding::RadixKey;
   for (u32 seed = 0; seed < 50; ++seed) {
     std::mt19937_64 random(seed);
     const auto scalars = awkward_scalars<Encoding>(random);
     std::vector<Key> keys(kSlots);
-    std::ranges::transform(scalars, keys.begin(), Encoding::encode);
+    std::ranges::transform(scalars, keys.begin(), [&](Key scalar) { return encoding.encode(scalar); });
     const auto order = stable_order(keys);
     std::vector<u32> codes(kSlots);
     launch_warp([&](int lane) {
-      const Octaves<Encoding> code_of(keys[lane], {keys[order.front()], keys[order.back()]}, kSlots);
+      const Octaves<Encoding> code_of(encoding, keys[lane], {keys[order.front()], keys[order.back()]}, kSlots);
       for (int rank = lane; rank < kSlots; rank += kWarpSize)
-        codes[rank] = code_of(scalars[order[rank]], int(order[rank]));
+        codes[rank] = code_of(scalars[order[rank]], keys[order[rank]], int(order[rank]));
     });
     ASSERT_TRUE(std::ranges::is_sorted(codes)) << __PRETTY_FUNCTION__ << ", seed " << seed;
   }
 }
 
-template <bool kDescending, int kSize, int kMantissa, class Format = FloatFormat<kSize, kMantissa, kDescending>>
-void expect_codes_of_floats_in_order() {
-  expect_codes_in_order<TotalOrderEncoding<Format>>();
-  expect_codes_in_order<NumericEncoding<Format, true>>();
-  expect_codes_in_order<NumericEncoding<Format, false>>();
+template <int kSize, int kMantissa, class Format = FloatFormat<kSize, kMantissa, GivenSense>>
+void expect_codes_of_floats_in_order(bool descending) {
+  expect_codes_in_order<TotalOrderEncoding<Format>>(false, descending);
+  expect_codes_in_order<NumericEncoding<Format>>(false, descending, NanOrder::kLast);
+  expect_codes_in_order<NumericEncoding<Format>>(false, descending, NanOrder::kFirst);
 }
 
 TEST(Octaves, NeverContradictAStableSort) {
-  expect_codes_in_order<IntegerEncoding<1, true, false>>();
-  expect_codes_in_order<IntegerEncoding<4, false, true>>();
-  expect_codes_in_order<IntegerEncoding<4, true, false>>();
-  expect_codes_in_order<IntegerEncoding<8, true, true>>();
-  expect_codes_in_order<IntegerEncoding<16, true, false>>();
-  expect_codes_of_floats_in_order<false, 2, 10>();
-  expect_codes_of_floats_in_order<true, 2, 7>();
-  expect_codes_of_floats_in_order<false, 4, 23>();
-  expect_codes_of_floats_in_order<true, 4, 23>();
-  expect_codes_of_floats_in_order<true, 8, 52>();
+  expect_codes_in_order<IntegerEncoding<1, GivenSense>>(true, false);
+  expect_codes_in_order<IntegerEncoding<4, GivenSense>>(false, true);
+  expect_codes_in_order<IntegerEncoding<4, GivenSense>>(true, false);
+  expect_codes_in_order<IntegerEncoding<8, GivenSense>>(true, true);
+  expect_codes_in_order<IntegerEncoding<16, GivenSense>>(true, false);
+  expect_codes_of_floats_in_order<2, 10>(false);
+  expect_codes_of_floats_in_order<2, 7>(true);
+  expect_codes_of_floats_in_order<4, 23>(false);
+  expect_codes_of_floats_in_order<4, 23>(true);
+  expect_codes_of_floats_in_order<8, 52>(true);
 }
 
 TEST(Equalize, GivesEachCellItsShareAndLeavesTheTableZero) {

@@ -22,10 +22,11 @@ struct GivenKeys {
 
   const std::vector<Key>& keys;
 
+  static Encoding encoding() { return {}; }
   static int count() { return kKeys; }
   static KeysInFirstSlots occupancy() { return {kKeys}; }
   Key key_in(Slot slot) const { return slot < kKeys ? keys[slot] : Encoding::kGreatest; }
-  Key scalar_in(Slot slot) const { return Encoding::decode(key_in(slot)); }
+  Key scalar_in(Slot slot) const { return encoding().decode(key_in(slot)); }
   Key sample() const { return keys[lane_index() * 61]; }
   void take_again() {}
 
@@ -69,8 +70,10 @@ int step_that_spreads(const std::vector<typename Encoding::RadixKey>& keys, u32 
 
 template <class Encoding>
 class SpreadKeys : public testing::Test {};
-using Encodings = testing::Types<IntegerEncoding<4, false, false>, IntegerEncoding<8, true, true>,
-                                 IntegerEncoding<16, false, false>, TotalOrderEncoding<FloatFormat<4, 23, false>>>;
+using Rising = FixedSense<0, false>;
+using Encodings =
+    testing::Types<IntegerEncoding<4, Rising>, IntegerEncoding<8, FixedSense<Sense::of(8, true, true).flip, false>>,
+                   IntegerEncoding<16, Rising>, TotalOrderEncoding<FloatFormat<4, 23, Rising>>>;
 TYPED_TEST_SUITE(SpreadKeys, Encodings);
 
 TYPED_TEST(SpreadKeys, OfManyTightClustersTakeOneZoom) {

@@ -52,6 +52,9 @@ TEST(Routes, OfQuantilesNeedNoCopyIfEachRowOnChipHasThem) {
   EXPECT_EQ(route_for_length(16000), "long_pieces 8704-16384");
   EXPECT_TRUE(route_for_length(0).ends_with("quantiles"));
   EXPECT_TRUE(route_for_length(20000).ends_with("quantiles copy>"));
+  EXPECT_EQ(route_of({.algorithm = SEGSORT_SELECT, .result = {SEGSORT_F32}, .method = SEGSORT_SELECT_LINEAR},
+                     rows(1000, 100, 1)),
+            "plan");
 }
 
 TEST(Routes, OfSegmentsOfAnyLengthHaveAStageForEachClass) {

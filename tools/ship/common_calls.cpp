@@ -20,6 +20,8 @@ constexpr std::array<Form, 5> kForms{{{SEGSORT_NONE, SEGSORT_I64},
                                       {SEGSORT_NONE, SEGSORT_I32},
                                       {SEGSORT_I32, SEGSORT_I32}}};
 
+bool is_usual_in_jax(const Type& keys) { return keys.size == 4 || (keys.size == 2 && keys.family == Family::kFloat); }
+
 class Calls {
  public:
   Calls(const Type& keys, Form form, std::vector<Spec>& specs) : keys_(keys), form_(form), specs_(specs) {}
@@ -38,27 +40,28 @@ class Calls {
   void add_quantiles() {
     const std::uint32_t widest_float = form_.integers == SEGSORT_I64 ? SEGSORT_F64 : SEGSORT_F32;
     const Desc quantiles{.algorithm = SEGSORT_SELECT,
-                         .result = {has_floats() ? keys_.kind : widest_float},
+                         .result = {keys_.has_nans() ? keys_.kind : widest_float},
                          .method = SEGSORT_SELECT_LINEAR};
     add(quantiles);
     if (has_floats() && has_rows()) add(with_positions(quantiles));
   }
 
   void add_top_p() {
-    if (!has_floats()) return;
+    if (!has_floats() || keys_.size == 8) return;
     add({.algorithm = SEGSORT_TOP_P});
     add(with_positions({.algorithm = SEGSORT_TOP_P, .flags = SEGSORT_BUILD_NO_KEYS_OUT}));
   }
 
   void add_groups() {
-    if (has_floats() || !has_rows()) return;
+    if (keys_.family != Family::kSigned || keys_.size < 4 || !has_rows()) return;
     for (const std::uint32_t flags : {0U, std::uint32_t{SEGSORT_BUILD_FEW_GROUPS}})
       add(with_positions({.algorithm = SEGSORT_GROUP, .flags = flags, .result = {form_.integers}}));
   }
 
   // The medians of segsort.torch.accelerate().
   void add_medians_of_torch() {
-    if (!has_rows() || form_.integers != SEGSORT_I64) return;
+    const bool is_served = has_floats() || keys_.family == Family::kSigned || keys_.kind == SEGSORT_U8;
+    if (!has_rows() || form_.integers != SEGSORT_I64 || !is_served) return;
     add(with_positions({.algorithm = SEGSORT_SELECT, .nan_order = SEGSORT_NAN_PROPAGATE}));
     add({.algorithm = SEGSORT_SELECT, .method = SEGSORT_SELECT_LOWER});
     if (!has_floats()) return;
@@ -93,7 +96,7 @@ class Calls {
 std::vector<Spec> common_calls(const Type& keys) {
   std::vector<Spec> specs;
   for (const Form form : kForms) {
-    if (keys.size == 8 && form.integers == SEGSORT_I32) continue;
+    if (form.integers == SEGSORT_I32 && !is_usual_in_jax(keys)) continue;
     Calls calls(keys, form, specs);
     calls.add_ordered(SEGSORT_ASCENDING);
     calls.add_ordered(SEGSORT_DESCENDING);

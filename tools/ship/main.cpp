@@ -1,5 +1,6 @@
 // Usage: ship_kernels FOLDER ARCH KEYS
-// A step of the build. It compiles the common calls on one type of keys, and writes their archives.
+// A step of the build. It compiles the common calls on keys of one name, such as f32 or int64, and writes
+// their archives.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,9 +15,12 @@
 namespace segsort {
 namespace {
 
-void ship(const std::filesystem::path& folder, Arch arch, std::string_view type) {
-  const auto keys = std::ranges::find(known_types(), type, &Type::name);
-  require(keys != known_types().end(), "{} is no type of keys", type);
+void ship(const std::filesystem::path& folder, Arch arch, std::string_view name) {
+  std::vector<Spec> specs;
+  for (const Type& keys : known_types()) {
+    if (shipped_as(keys) == name) std::ranges::copy(common_calls(keys), std::back_inserter(specs));
+  }
+  require(!specs.empty(), "no keys are shipped as {}", name);
   const std::vector<Arch> archs = parse_archs(&arch, 1);
   const auto compilers = backend::choose_compilers({}, archs, backend::RunsOn::kAnyMachine);
   require(std::ranges::count(compilers->targets(), arch) == 1, "{} has no target sm_{}", compilers->description(),
@@ -24,7 +28,7 @@ void ship(const std::filesystem::path& folder, Arch arch, std::string_view type)
 
   std::vector<Blob> blobs;
   std::set<std::string> sources;  // which some calls share
-  for (const Spec& spec : common_calls(*keys)) {
+  for (const Spec& spec : specs) {
     if (sources.insert(maker_of({spec, archs}).kernels_digest).second)
       blobs.push_back(read_blob(serialize(build({spec, archs}, std::nullopt, Shipped::kIgnore))));
   }

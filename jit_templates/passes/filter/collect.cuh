@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/validity.cuh"
+#include "order/nulls.cuh"
 #include "passes/filter/compact.cuh"
 #include "passes/filter/sieve.cuh"
 #include "passes/pieces/intake.cuh"
@@ -17,14 +18,14 @@ struct Quota {
   i64 keys_begin;
   i64 nulls_begin;
 
-  SEGSORT_DEVICE Quota(const Part& segment, const Sums<i64>* counts, i64 spare_begin) {
+  SEGSORT_DEVICE Quota(const Sense& sense, const Part& segment, const Sums<i64>* counts, i64 spare_begin) {
     const i64 nulls = counts[kNull].total;
-    taken[kNull] = clamp<i64>(segment.kept - Nulls::nulls_begin(segment.length - nulls), 0, nulls);
+    taken[kNull] = clamp<i64>(segment.kept - first_null<Nulls>(sense, segment.length - nulls), 0, nulls);
     wanted = segment.kept - taken[kNull];
     taken[kBelow] = wanted > 0 ? counts[kBelow].total : 0;
     taken[kEqual] = clamp<i64>(wanted - taken[kBelow], 0, counts[kEqual].total);
-    keys_begin = spare_begin + Nulls::keys_begin(taken[kNull]);
-    nulls_begin = spare_begin + Nulls::nulls_begin(candidates());
+    keys_begin = spare_begin + first_key<Nulls>(sense, taken[kNull]);
+    nulls_begin = spare_begin + first_null<Nulls>(sense, candidates());
   }
 
   SEGSORT_DEVICE i64 candidates() const { return taken[kBelow] + taken[kEqual]; }
@@ -56,7 +57,7 @@ class Collect {
     const Part segment = sieve.part;
     team.sync();
 
-    const Quota<Nulls> quota(segment, storage.counts, sieve.spare_begin);
+    const Quota<Nulls> quota(job.args().sense, segment, storage.counts, sieve.spare_begin);
     const bool too_few = quota.candidates() < quota.wanted;
     const bool too_many = quota.candidates() + quota.taken[kNull] > room_for<Job>(segment);
     const bool leads = chunk.index == 0 && team.thread() == 0;
@@ -92,14 +93,17 @@ class Collect {
   static SEGSORT_DEVICE void list(const Job& job, int lane, const Part& segment, const Quota<Nulls>& quota) {
     using Piece = pieces::Piece<Job>;
     const pieces::Lists lists(job);
+    const Sense& sense = job.args().sense;
     const i64 nulls = quota.taken[kNull];
-    const Part keys{quota.keys_begin, quota.candidates(), segment.target + Nulls::keys_begin(nulls), quota.wanted};
+    const Part keys{quota.keys_begin, quota.candidates(), segment.target + first_key<Nulls>(sense, nulls),
+                    quota.wanted};
     Piece piece{};
     const bool is_long = keys.length > Job::kPolicy.pieces.longest();
     Job::LongSegments::Next::add(job, lane, keys, kSpare, is_long && lane == 0);
     if (!is_long && lane == 0) piece = Piece::part(keys, kSpare, kOutput);
     if (Nulls::kExist && lane == 1)
-      piece = lists.add_full_copies({quota.nulls_begin, nulls, segment.target + Nulls::nulls_begin(keys.kept)}, kSpare);
+      piece = lists.add_full_copies({quota.nulls_begin, nulls, segment.target + first_null<Nulls>(sense, keys.kept)},
+                                    kSpare);
     lists.add(lane, piece);
     if (lane == 0) simt::atomic_add(&job.params.filter.counters->settled, u64{1});
   }

@@ -28,7 +28,7 @@ struct RadixThreshold {
                                      Value threshold, u32 has_key, auto vote) {
     const auto cells = order.load(team, span, keys, has_key);
     for_each_slot<kItems>(team, [&](Slot slot) {
-      const Value key = Order::Encoding::encode(order.scalar_of(cells[slot.item], (has_key >> slot.item & 1) != 0));
+      const Value key = order.encoding().encode(order.scalar_of(cells[slot.item], (has_key >> slot.item & 1) != 0));
       vote(slot, key < threshold, key == threshold);
     });
   }

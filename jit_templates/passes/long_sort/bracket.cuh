@@ -61,7 +61,7 @@ class Bracket {
     u32 below = 0;
     RadixKey greatest = 0;
     for_each_slot<kItems>(team, [&](Slot slot) {
-      const RadixKey key = Encoding::encode(job.order().scalar_of(cells[slot.item], holds(span, slot)));
+      const RadixKey key = job.order().encoding().encode(job.order().scalar_of(cells[slot.item], holds(span, slot)));
       simt::add_if(key < keys.low && holds(span, slot), below, 1U);
       simt::add_if(key - keys.low <= keys.high - keys.low && holds(span, slot), inside, 1U << slot.item);
       if (Job::Window::kPropagatesNans && holds(span, slot)) greatest = greater(greatest, key);

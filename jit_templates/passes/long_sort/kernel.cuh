@@ -17,12 +17,10 @@
 
 namespace segsort::long_sort {
 
-// The filter has set the nulls of long segments apart. A piece of 16-bit floats has few different keys, whose copies
-// its origins spread.
+// The filter has set the nulls of long segments apart.
 template <class Job>
 struct JobOfLongSegments : Job {
-  static constexpr bool kPiecesAreWords =
-      Job::kTraits.keys_are_words() || (Job::kPiecesAreWords && Job::kTraits.key.size == 4);
+  static constexpr bool kPiecesAreWords = Job::kTraits.keys_are_words_everywhere();
 
   struct Order : Job::Order {
     using Nulls = NoNulls;

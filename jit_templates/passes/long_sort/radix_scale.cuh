@@ -16,9 +16,9 @@ struct ByteScale {
 
   static SEGSORT_DEVICE Verdict make(const auto&... /*as_for_any_scale*/) { return {1, 0, kMostBuckets}; }
 
-  SEGSORT_DEVICE void find_buckets(const auto& /*order*/, const auto& keys, int /*buckets*/, auto& found) const {
+  SEGSORT_DEVICE void find_buckets(const auto& order, const auto& keys, int /*buckets*/, auto& found) const {
 #pragma unroll
-    for (int i = 0; i < keys.kKeys; ++i) found[i] = Job::Order::Encoding::encode(keys.scalar(i));
+    for (int i = 0; i < keys.kKeys; ++i) found[i] = order.encoding().encode(keys.scalar(i));
   }
 };
 
@@ -56,22 +56,23 @@ class RadixScale {  // NOLINT(bugprone-tagged-union-member-count): it miscounts 
     return {};
   }
 
-  SEGSORT_DEVICE void find_buckets(const auto& /*order*/, const auto& keys, int buckets, auto& found) const {
+  SEGSORT_DEVICE void find_buckets(const auto& order, const auto& keys, int buckets, auto& found) const {
+    const Encoding encoding = order.encoding();
     const auto by = [&](auto bucket_of) {
 #pragma unroll
       for (int i = 0; i < keys.kKeys; ++i) found[i] = bucket_of(keys.scalar(i));
     };
     const Kind kind = Kind(simt::uniform(int(kind_)));
     if (kind == Kind::kEven) {
-      by([&](RadixKey scalar) { return even_.bucket_of(scalar); });
+      by([&](RadixKey scalar) { return even_.bucket_of(encoding, scalar); });
     } else if (kind == Kind::kDense) {
       by([&](RadixKey scalar) {
-        return u32(lesser<RadixKey>(greater(Encoding::encode(scalar), first_) - first_, buckets - 1));
+        return u32(lesser<RadixKey>(greater(encoding.encode(scalar), first_) - first_, buckets - 1));
       });
     } else if (simt::uniform(splitters_.is_deep() ? 1 : 0) != 0) {
-      by([&](RadixKey scalar) { return splitters_.template bucket_of<Tree::kDeep>(scalar, buckets); });
+      by([&](RadixKey scalar) { return splitters_.template bucket_of<Tree::kDeep>(encoding, scalar, buckets); });
     } else {
-      by([&](RadixKey scalar) { return splitters_.template bucket_of<Tree::kShallow>(scalar, buckets); });
+      by([&](RadixKey scalar) { return splitters_.template bucket_of<Tree::kShallow>(encoding, scalar, buckets); });
     }
   }
 

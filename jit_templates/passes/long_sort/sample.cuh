@@ -31,20 +31,21 @@ struct SampledKeys {
   static constexpr int kEach = Job::kPolicy.long_sort.samples_per_thread;
 
   const Team& team;
+  Encoding encoding;
   int count;
   Stripe<RadixKey, kEach> scalars;
   Bounds<RadixKey> bounds{Encoding::kGreatest, 0};
 
   // Also a barrier, after which the sample's room is free.
   SEGSORT_DEVICE SampledKeys(const Job& job, const Team& its_team, const Sample<Job>& sample)
-      : team(its_team), count(simt::uniform(sample.count)) {
+      : team(its_team), encoding(job.order().encoding()), count(simt::uniform(sample.count)) {
     const auto keys = sample.keys(job);
 #pragma unroll
     for (int i = 0; i < kEach; ++i)
       scalars[i] = job.order().scalar_at(keys, sample.indices[lesser(i * team.threads() + team.thread(), count - 1)]);
 #pragma unroll
     for (const RadixKey scalar : scalars.at)
-      bounds = {lesser(bounds.low, Encoding::encode(scalar)), greater(bounds.high, Encoding::encode(scalar))};
+      bounds = {lesser(bounds.low, encoding.encode(scalar)), greater(bounds.high, encoding.encode(scalar))};
     bounds = team.combine(bounds);
   }
 
@@ -59,7 +60,7 @@ struct SampledKeys {
 
   // Their radix keys. It ends with a barrier.
   SEGSORT_DEVICE void sort_into(RadixKey* sorted) const {
-    for_each([&](int index, RadixKey scalar) { sorted[index] = Encoding::encode(scalar); });
+    for_each([&](int index, RadixKey scalar) { sorted[index] = encoding.encode(scalar); });
     team.sync();
     MergeSort<Job::kPolicy.merge_sort, kEach, Ties::kFree, RadixKey>(team, sorted, nullptr, {0, count, count}).sort();
   }

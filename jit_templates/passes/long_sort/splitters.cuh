@@ -41,7 +41,7 @@ class Splitters {
     if (cell < 1 << depth) {
       const RadixKey low = sorted[start_of(cell, depth, count)];
       tree_[node_of_cell(cell, depth)] = low;
-      lines_[cell] = Line<Encoding>::between({low, sorted[start_of(cell + 1, depth, count)]});
+      lines_[cell] = Line<Encoding>::between(sample.encoding, {low, sorted[start_of(cell + 1, depth, count)]});
     }
     if (cell == 0) depth_ = depth;
     return {u16(buckets >> depth), 1, u16(buckets), has_many_frequent};
@@ -50,15 +50,15 @@ class Splitters {
   SEGSORT_DEVICE bool is_deep() const { return depth_ == kDeep; }
 
   template <int kDepth>
-  SEGSORT_DEVICE u32 bucket_of(RadixKey scalar, int buckets) const {
-    const RadixKey key = Encoding::encode(scalar);
+  SEGSORT_DEVICE u32 bucket_of(Encoding encoding, RadixKey scalar, int buckets) const {
+    const RadixKey key = encoding.encode(scalar);
     u32 node = 1;
 #pragma unroll
     for (int step = 0; step < kDepth; ++step) node = 2 * node + (key < tree_[node] ? 0 : 1);
     const u32 cell = node - (1 << kDepth);
     const int per_cell = buckets >> kDepth;
     const Line<Encoding> line = lines_[cell];
-    const u32 step = line.step_of(scalar, float(per_cell - 2));
+    const u32 step = line.step_of(encoding, scalar, float(per_cell - 2));
     return cell * per_cell + (key <= line.low ? 0 : step + 1);
   }
 

@@ -55,7 +55,7 @@ class Logits {
 
   static SEGSORT_DEVICE float of(typename Keys::Key key) {
     if (key > Encoding::kGreatest) return minus_infinity();
-    return Encoding::value_of(Encoding::decode(u32(key)));
+    return Encoding::value_of(Encoding{}.decode(u32(key)));
   }
 
   static SEGSORT_DEVICE float in(const Packet& packet, int i) {

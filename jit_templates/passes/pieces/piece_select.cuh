@@ -125,10 +125,15 @@ class PieceSelect {
     Candidate& mine = list()[team_.thread()];
     if (has_one) mine.key = simt::bit_cast<Registers<RadixKey>>(steps_.radix_key_in(u16(mine.where)));
     team_.sync();
-    if (has_one) write(mine);
+    const int rank = has_one ? rank_of(mine) : -1;
+    if constexpr (Job::kTraits.interpolates_on_chip()) {
+      write_between(has_one ? u16(mine.where) : 0, rank);
+    } else if (has_one) {
+      write(u16(mine.where), rank);
+    }
   }
 
-  SEGSORT_DEVICE void write(Candidate mine) const {
+  SEGSORT_DEVICE int rank_of(Candidate mine) const {
     const auto key = simt::bit_cast<RadixKey>(mine.key);
     const int slot = u16(mine.where);
     int rank = int(mine.where >> kSkippedShift);
@@ -136,12 +141,32 @@ class PieceSelect {
       const auto other = simt::bit_cast<RadixKey>(list()[i].key);
       rank += other < key || (other == key && u16(list()[i].where) < slot) ? 1 : 0;
     }
+    return rank;
+  }
+
+  SEGSORT_DEVICE void write(int slot, int rank) const {
     const i64 first_place = window_.first_place_of(io_.layout.to.segment);
 #pragma unroll 1
     for (int run = 0; run < window_.count(); ++run) {
       int place = -1;
       window_.for_places_of(run, ranks_of(run), [&](int its, int at) { place = at == rank ? its : place; });
       if (place >= 0) move_items(io_.source, io_.sink, io_.layout, {{true, slot, first_place + place}});
+    }
+  }
+
+  // The neighbours of each quantile tell their slots, where the counters were.
+  SEGSORT_DEVICE void write_between(int slot, int rank) const {
+    u32* const slots = io_.tile.words;
+#pragma unroll 1
+    for (int run = 0; run < window_.count() && rank >= 0; ++run) {
+      const auto ranks = ranks_of(run);
+      if (ranks.low == rank) slots[2 * run] = slot;
+      if (ranks.high == rank) slots[2 * run + 1] = slot;
+    }
+    team_.sync();
+    if (const int run = team_.thread(); run < window_.count()) {
+      Between<Job>{{io_.sink.args}}.write(io_.layout.to.segment * window_.count() + run, io_.tile.keys[slots[2 * run]],
+                                          io_.tile.keys[slots[2 * run + 1]], ranks_of(run).weight);
     }
   }
 

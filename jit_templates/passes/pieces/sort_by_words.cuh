@@ -35,7 +35,7 @@ class SortByWords {
     Spread spread(keys, tile_.team, tile_.words);
     spread.histogram().clear();
     const Bounds<RadixKey> bounds = steps_.bounds_of(scalars);
-    twins_.set_aside(io_, scalars, bounds);
+    twins_.set_aside(steps_.encoding(), io_, scalars, bounds);
     if (bounds.low >= bounds.high) return keep_order(bounds.low);
     keys.take(scalars);
     record().keep(bounds);
@@ -138,7 +138,7 @@ class SortByWords {
   // neighbouring buckets. It may hold a barrier.
   SEGSORT_DEVICE int wanted_rows(const CountedRow<kItems>& own) const {
     if (!Job::Window::kMayDrop || !io_.sparse) return tile_.team.threads();
-    const int kept = io_.layout.to.kept - Order::Nulls::keys_begin(steps_.nulls().count());
+    const int kept = io_.layout.to.kept - first_key<typename Order::Nulls>(io_.sink.args.sense, steps_.nulls().count());
     return tile_.team.count(int(own.before) < greater(kept, 1)) + 1;
   }
 
@@ -192,7 +192,7 @@ class SortByWords {
 
     if constexpr (Job::kItemsAreRadixKeys) {
       for_each_slot<kItems>(tile_.team, [&](int slot) {
-        radix_keys[slot] = Encoding::decode(radix_keys[slot]);
+        radix_keys[slot] = steps_.encoding().decode(radix_keys[slot]);
         tile_.words[slot] = slot;
       });
     }

@@ -2,6 +2,7 @@
 // each. So they are listed by stretches of the output, and a block puts one short stretch together on chip.
 #pragma once
 
+#include "grid/indices.cuh"
 #include "io/ranks.cuh"
 #include "passes/place/intake.cuh"
 
@@ -27,14 +28,44 @@ struct Kernel {
 
   static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
     const Tables& tables = job.params.place;
-    tables.emptied == kLong ? split(tables, storage) : put_together(job, tables.lists[kShort], storage);
+    if (tables.step == Step::kClear) clear(tables);
+    if (tables.step == Step::kList) list(job, tables.in_order, storage);
+    if (tables.step == Step::kSplit) split(tables, storage);
+    if (tables.step == Step::kPutTogether) put_together(job, tables.lists[kShort], storage);
   }
 
  private:
+  using Stored = typename Job::Ranks::Stored;
+  static constexpr int kPerThread = kPolicy.split_per_thread;
+  static constexpr i64 kTile = i64{kThreads} * kPerThread;
+
+  static SEGSORT_DEVICE void clear(const Tables& tables) {
+    for (const Lists& lists : tables.lists)
+      for_each_index<kThreads>(lists.stretches, [&](i64 i) { lists.counts[i] = 0; });
+  }
+
+  // A faulty order may have any entries.
+  static SEGSORT_DEVICE void list(const Job& job, const InOrder& given, Storage& storage) {
+    const Team team = Team::of_block(&storage.team);
+    const auto* numbers = simt::global(static_cast<const Stored*>(given.numbers));
+    for (i64 first = simt::block_index() * kTile; first < given.items; first += simt::block_count() * kTile) {
+      simt::trace(Path::kRanksByTheirOrder);
+      const int count = int(lesser(given.items - first, kTile));
+      Stripe<Stored, kPerThread> own;
+      Stripe<Entry, kPerThread> entries;
+      for_each_slot<kPerThread>(team,
+                                [&](Slot slot) { own[slot.item] = numbers[first + lesser<int>(slot, count - 1)]; });
+      for_each_slot<kPerThread>(team, [&](Slot slot) {
+        const u64 position = given.order.integer_at(first + lesser<int>(slot, count - 1));
+        entries[slot.item] = {u32(lesser<u64>(position, given.items - 1)),
+                              own[slot.item] == given.outside ? 0 : Job::Ranks::doubled_of(own[slot.item])};
+      });
+      Splitter::add(lists_for(job, given.items), team, storage.splitter, 0, {0, count}, entries);
+    }
+  }
+
   // Moves the entries of long stretches to short ones, a tile at a time.
   static SEGSORT_DEVICE void split(const Tables& tables, Storage& storage) {
-    constexpr int kPerThread = kPolicy.split_per_thread;
-    constexpr i64 kTile = kThreads * kPerThread;
     const Lists& lists = tables.lists[kLong];
     const u32 last_place = low_bits(lists.bits);
     const Team team = Team::of_block(&storage.team);
@@ -70,9 +101,12 @@ struct Kernel {
       }
       team.sync();
       auto* ranks = simt::global(Job::Ranks::array(job.args()) + stretch * kStretch);
+      const InOrder& given = job.params.place.in_order;
+      const int written = int(clamp<i64>(given.items - stretch * kStretch, 0, kStretch));
       for_each_slot<kItems>(team, [&](int slot) {
         const u32 doubled = storage.doubled_ranks[slot];
-        simt::store_if(doubled != 0, ranks + slot, Job::Ranks::stored(doubled));
+        simt::store_if(doubled != 0 || slot < written, ranks + slot,
+                       doubled != 0 ? Job::Ranks::stored(doubled) : Stored(given.outside));
       });
       simt::sync_warp();
     }

@@ -1,7 +1,7 @@
 // The ranks that wait for their places, by the stretch of the output that they go to.
 #pragma once
 
-#include "basics.h"
+#include "io/numbers.h"
 
 namespace segsort::place {
 
@@ -21,9 +21,21 @@ struct Lists {
 // A segment that touches too many short stretches is listed by long ones first.
 enum Stretch { kShort, kLong };
 
+// The numbers that a dispatch in an order has made for one row's items, in that order.
+struct InOrder {
+  i64 items;  // 0 for any other dispatch
+  Numbers order;
+  const void* numbers;
+  u64 outside;  // the bits of those that are in no segment
+};
+
+// A launch each. The first two are for an order; else `pack` and `ties` do their work.
+enum class Step { kClear, kList, kSplit, kPutTogether };
+
 struct Tables {
   Lists lists[2];
-  Stretch emptied;  // by this launch
+  InOrder in_order;
+  Step step;
 };
 
 }  // namespace segsort::place

@@ -8,36 +8,33 @@
 
 namespace segsort::plan {
 
-// For bare keys of up to 32 bits, whose radix keys are the words. Nulls stay in registers meanwhile. Returns false, and
-// does nothing, if some are twins (tile/twins.cuh).
+// For bare keys of up to 32 bits, whose radix keys are the words. Nulls and twins stay in registers meanwhile.
 template <class Order, class Io>
-SEGSORT_DEVICE bool sort_bins_by_key_words(const Io& io) {
-  using Encoding = typename Order::Encoding;
+SEGSORT_DEVICE void sort_bins_by_key_words(const Order& order, const Io& io) {
   constexpr int kItems = Io::kItems;
+  const auto encoding = order.encoding();
   const auto& tile = io.tile;
-  const auto cells = Mover(io.source.keys()).load(tile.team, io.layout, last_that_is_no_twin<Encoding>());
-  if (Encoding::kSharesRadixKeys && simt::ballot(has_twin<Encoding>(cells)) != 0) return false;
+  const auto cells = Mover(io.source.keys()).load(tile.team, io.layout, last_that_is_no_twin(encoding));
   TileNullsFor<typename Order::Nulls, Io> nulls(io);
   nulls.find();
-  for_each_slot<kItems>(tile.team, [&](Slot slot) { tile.words[slot] = Encoding::encode(cells[slot.item]); });
+  for_each_slot<kItems>(tile.team, [&](Slot slot) { tile.words[slot] = cells[slot.item]; });
   tile.team.sync();
 
   u32* row = tile.words + tile.team.lane * kItems;
   const auto unsorted = Row<u32, kItems>::load(row);
   Row<u32, kItems> words;
 #pragma unroll
-  for (int i = 0; i < kItems; ++i) words[i] = nulls.is_null(i) ? ~0U : unsorted[i];
+  for (int i = 0; i < kItems; ++i) words[i] = nulls.is_null(i) ? ~0U : encoding.encode(unsorted[i]);
   bitonic_sort<Unrolled::kYes>(words, tile.team.lane, io.layout.lanes, io.layout.most_lanes);
+#pragma unroll
+  for (u32& word : words.at) word = encoding.decode(word);
   words.store(row);
   tile.team.sync();
-  const auto key_for = [&](int slot) { return Encoding::decode(tile.words[slot]); };
-  if (io.writes_only_wanted()) {
-    io.write_wanted(nulls.count(), 0, key_for);
-  } else {
-    nulls.insert(tile.words, unsorted);
-    io.write_keys_as(key_for);
-  }
-  return true;
+  const auto key_for = [&](int slot) { return tile.words[slot]; };
+  if (io.writes_only_wanted()) return io.write_wanted(nulls.count(), 0, key_for);
+  if constexpr (Order::Encoding::kSharesRadixKeys) put_back_twins(encoding, io, unsorted);
+  nulls.insert(tile.words, unsorted);
+  io.write_keys_as(key_for);
 }
 
 // `way` is the one that has served the warp's last tile.
@@ -47,13 +44,9 @@ SEGSORT_DEVICE void sort_bins(const Job& job, const Io& io, int& way) {
     ComparisonSort sort(job, io);
     sort.sort();
     sort.write();
-  } else if constexpr (Job::kTraits.keys_are_words()) {
-    sort_bins_by_key_words<typename Job::Order>(io);
+  } else if constexpr (Job::kTraits.keys_are_words_everywhere()) {
+    sort_bins_by_key_words(job.order(), io);
   } else {
-    if constexpr (Job::kTraits.are_words_but_for_twins() && Job::kTraits.key.size == 4) {
-      if (way == kLeadingBits && sort_bins_by_key_words<typename Job::Order>(io)) return;
-      way = greater<int>(way, kWithOrigins);
-    }
     using Bins = BinWords<Job, Io>;
     using Sort = Choose<Bins::Encoding::kIsFloat || Bins::kAlwaysExact, SortInRounds<Bins>, SortByCodes<Job, Bins>>;
     Bins bins(job, io);

@@ -10,9 +10,8 @@
 namespace segsort::plan {
 
 // The ways to tell keys apart. Keys that defeat one tend to do so in tile after tile, so a warp remembers which has
-// served. All keys start with the first; floats go on to the next two, and integers to the last three. Bare floats have
-// no origins before the second.
-enum Way { kLeadingBits, kWithOrigins, kRounds, kFields, kOctaves, kWholeKeys };
+// served. All keys start with the first; floats go on to the second, and integers to the last three.
+enum Way { kLeadingBits, kRounds, kFields, kOctaves, kWholeKeys };
 
 template <class Job, class Io>
 class BinWords {
@@ -44,8 +43,9 @@ class BinWords {
   // sort them.
   SEGSORT_DEVICE void sort_by(auto order) {
     const auto scalars = steps.load();
-    const Bounds<RadixKey> bounds = kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps.bounds_of(scalars);
-    const BitPrefix<Encoding> prefix(bounds, kPrefixBits);
+    const Bounds<RadixKey> bounds =
+        kAlwaysExact ? Bounds<RadixKey>{0, Encoding::kGreatest} : steps.bounds_by_encoding(scalars);
+    const BitPrefix<Encoding> prefix(steps.encoding(), bounds, kPrefixBits);
     for_each_slot<kItems>(team, [&](Slot slot) { set(slot, prefix(scalars[slot.item])); });
     team.sync();
 

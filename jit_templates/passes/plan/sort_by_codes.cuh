@@ -53,7 +53,7 @@ class SortByCodes {
   }
 
  private:
-  SEGSORT_DEVICE RadixKey key_in(Slot slot) const { return Encoding::encode(bins_.steps.scalar_in(slot)); }
+  SEGSORT_DEVICE RadixKey key_in(Slot slot) const { return bins_.steps.encoding().encode(bins_.steps.scalar_in(slot)); }
 
   // Each row gives one, so that every bin has its own.
   SEGSORT_DEVICE RadixKey sample() const {
@@ -76,8 +76,10 @@ class SortByCodes {
   }
 
   SEGSORT_DEVICE bool set_words_by_octaves() const {
-    const Octaves<Encoding> octaves(sample(), bounds_, kWarpSize * kItems);
-    const auto prefix_in = [&](Slot slot) { return octaves(bins_.steps.scalar_in(slot), slot) >> (32 - kPrefixBits); };
+    const Octaves<Encoding> octaves(bins_.steps.encoding(), sample(), bounds_, kWarpSize * kItems);
+    const auto prefix_in = [&](Slot slot) {
+      return octaves(bins_.steps.scalar_in(slot), key_in(slot), slot) >> (32 - kPrefixBits);
+    };
     if (looks_blind<kPolicy.blind_test_partners_of_codes>(prefix_in({team_.lane, 0}))) return false;
     simt::trace(Path::kPlanOctaves);
     loop_over_slots<kItems>(team_, [&](Slot slot) { bins_.set(slot, prefix_in(slot)); });
@@ -122,7 +124,7 @@ class SortByCodes {
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       if constexpr (Job::kItemsAreRadixKeys) {
-        bins_.io.tile.keys[first + i] = Encoding::decode(wide[i]);
+        bins_.io.tile.keys[first + i] = bins_.steps.encoding().decode(wide[i]);
         words[i] = first + i;
       } else {
         words[i] = wide[i].word;

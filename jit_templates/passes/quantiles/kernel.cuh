@@ -2,11 +2,11 @@
 #pragma once
 
 #include "grid/indices.cuh"
+#include "io/between.cuh"
 #include "io/mover.cuh"
 #include "io/segments.cuh"
 #include "io/validity.cuh"
 #include "passes/cumulate/search.cuh"
-#include "passes/quantiles/arithmetic.h"
 #include "policy.h"
 #include "window/some_ranks.cuh"
 
@@ -83,19 +83,16 @@ struct Kernel {
     using Result = typename Job::Result;
     const auto sorted = job.source(kSpare);
     const bool exists = ranks.low >= 0;
-    const auto lower = exists ? number_in(cell_of(sorted.keys()[low])) : 0;
-    const auto higher = exists ? number_in(cell_of(sorted.keys()[high])) : 0;
-    Result& result = simt::global(static_cast<Result*>(job.args().answer.results))[output];
-    if constexpr (Job::kKeyNumber == Number::kTime) {
-      result = exists ? interpolate_times(lower, higher, ranks.weight) : job.template fill<Result>();
-    } else {
-      result = exists ? rounded(interpolate(lower, higher, ranks.weight), Result{}) : job.template fill<Result>();
-    }
+    const u64 lower = exists ? cell_of(sorted.keys()[low]) : 0;
+    const u64 higher = exists ? cell_of(sorted.keys()[high]) : 0;
+    const Between<Job> between{job.order()};
+    if (exists) between.write(output, lower, higher, ranks.weight);
+    if (!exists) between.result(output) = job.template fill<Result>();
 
     if constexpr (Job::Source::kHasValues) {
       using Weight = Choose<sizeof(Result) == 8, f64, f32>;
       auto* const weights = static_cast<Weight*>(job.args().answer.weights);
-      const bool has_slope = exists && is_finite(f64(lower)) && is_finite(f64(higher));
+      const bool has_slope = exists && is_finite(between.number_in(lower)) && is_finite(between.number_in(higher));
       for (int side = 0; side < 2; ++side) {
         const i64 target = 2 * output + side;
         if (exists) {
@@ -106,14 +103,6 @@ struct Kernel {
         if (weights != nullptr) weights[target] = Weight(!has_slope ? 0 : side == 0 ? 1 - ranks.weight : ranks.weight);
       }
     }
-  }
-
-  template <class Bits>
-  static SEGSORT_DEVICE Choose<Job::kKeyNumber == Number::kTime, i64, f64> number_in(Bits key) {
-    constexpr int kUnusedBits = 64 - 8 * int{sizeof(typename Job::Key)};
-    if constexpr (Job::kKeyNumber == Number::kTime) return i64(key);
-    if constexpr (Job::kKeyNumber == Number::kFloat) return Job::Order::Encoding::value_of(key);
-    return Job::kKeyNumber == Number::kSigned ? f64(i64(u64{key} << kUnusedBits) >> kUnusedBits) : f64(key);
   }
 };
 

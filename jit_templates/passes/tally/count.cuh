@@ -11,7 +11,6 @@ template <class Job>
 SEGSORT_DEVICE void count_digits(const Job& job, const Team& team, u32* counts, const Work<Job>& work, Place place,
                                  int round, auto take) {
   using Digits = DigitsOf<Job>;
-  using Encoding = typename Job::Order::Encoding;
   constexpr int kItems = Job::kPolicy.tally.items_per_thread;
   const int slots = team.threads() * kItems;
   const auto keys = job.source_around(place, work.segment_begin).keys();
@@ -27,8 +26,7 @@ SEGSORT_DEVICE void count_digits(const Job& job, const Team& team, u32* counts, 
   team.sync();
 
   // Empty slots have counted as the last key.
-  const u32 of_last =
-      lesser<u32>(Encoding::encode(Encoding::last_scalar()) >> 8 * round & (Digits::kMost - 1), Digits::count(job) - 1);
+  const u32 of_last = Digits::of(job, job.order().encoding().last_scalar(), false, round);
   for (int digit = team.thread(); digit < Digits::count(job); digit += team.threads())
     take(digit, counts[digit] - (u32(digit) == of_last ? round_up(work.length, slots) - work.length : 0));
 }

@@ -19,7 +19,7 @@ struct BytesOfKeys {
 
   template <class Job>
   static SEGSORT_DEVICE u32 of(const Job& job, typename Job::Order::KeyCell cell, bool is_key, int round) {
-    return Job::Order::Encoding::encode(job.order().scalar_of(cell, is_key)) >> 8 * round & (kMost - 1);
+    return job.order().encoding().encode(job.order().scalar_of(cell, is_key)) >> 8 * round & (kMost - 1);
   }
 
   static SEGSORT_DEVICE bool may_write(const auto& /*job*/, const Team& /*block*/) { return true; }

@@ -36,7 +36,7 @@ struct Refill {
     for (int i = first_true(0, kByteDigits - 1, [&](int j) { return storage.ends[j] > begin; }); begin < end; ++i) {
       const int count = int(lesser(storage.ends[i], end) - begin);
       for_each_mover_of_keys(job.source_around(kFrom, work.segment_begin), job.sink(kOutput), [&](const auto& mover) {
-        mover.fill(team.lane, work.segment_begin + begin, count, Job::Order::Encoding::decode(i));
+        mover.fill(team.lane, work.segment_begin + begin, count, job.order().encoding().decode(i));
       });
       begin += count;
     }

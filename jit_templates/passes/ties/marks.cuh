@@ -12,7 +12,8 @@ template <class Job>
 SEGSORT_DEVICE Bounds<i64> keys_of(const Job& job, const Segment& segment) {
   using Nulls = typename Job::Order::Nulls;
   const i64 nulls = Nulls::kExist ? counted_nulls(job.args(), segment.index, segment.length) : 0;
-  return {Nulls::keys_begin(nulls), Nulls::keys_begin(nulls) + segment.length - nulls};
+  const i64 first = first_key<Nulls>(job.args().sense, nulls);
+  return {first, first + segment.length - nulls};
 }
 
 template <class Job>
