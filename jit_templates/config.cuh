@@ -49,7 +49,9 @@ struct Described<ColumnType<kSize, kType, kIsNullable>> {
 };
 template <class... Each>
 struct Described<ColumnTypes<Each...>> {
-  using Type = KeyColumns<kColumnsOffset, Position, typename Described<Each>::Type...>;
+  using Type =
+      KeyColumns<Position, Choose<kStandsIn, ColumnsOfGivenTypes<kColumnsOffset, typename Described<Each>::Type...>,
+                                  ColumnsOfKnownTypes<kColumnsOffset, typename Described<Each>::Type...>>>;
 };
 
 inline constexpr int kScalarSize = greater(kTraits.scalar_size, 1);

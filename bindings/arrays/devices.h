@@ -24,6 +24,8 @@ class OnDevice {
 
 void wait_for(int device, void* stream);
 
+bool is_capturing(void* stream);
+
 int device_of(const void* address);
 
 // Of this process's GPUs, as major * 10 + minor. With no driver there are none.

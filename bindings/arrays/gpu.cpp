@@ -64,6 +64,12 @@ void wait_for(int device, void* stream) {
   SEGSORT_DRIVER(cuStreamSynchronize, static_cast<CUstream>(stream));
 }
 
+bool is_capturing(void* stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  SEGSORT_DRIVER(cuStreamIsCapturing, static_cast<CUstream>(stream), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 int device_of(const void* address) {
   int device = 0;
   if (address != nullptr)

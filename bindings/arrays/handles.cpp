@@ -1,9 +1,12 @@
 #include "arrays/handles.h"
 
+#include <chrono>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "arrays/builds.h"
+#include "arrays/devices.h"
 #include "arrays/refusal.h"
 
 namespace segsort::arrays {
@@ -18,6 +21,7 @@ struct Offered {
 struct Table {
   std::mutex mutex;
   std::map<int, std::map<Description, Handle>> by_device;
+  std::map<std::pair<int, Description>, Handle> stand_ins;  // null where there is none
   std::map<std::string, Offered, std::less<>> by_blob;
 };
 
@@ -41,16 +45,62 @@ Handle offered_or_new(const Description& description) {
   return description.build();
 }
 
+const segsort_handle* built_already(const Description& description, int device) {
+  const std::lock_guard lock(table().mutex);
+  const std::map<Description, Handle>& handles = table().by_device[device];
+  const auto found = handles.find(description);
+  return found != handles.end() ? found->second.get() : nullptr;
+}
+
+// If that fails, as it does with no compiler, the stand-in serves for good.
+void build_in_background(const Description& description, int device) {
+  constexpr std::chrono::milliseconds kTimeForCache(50);
+  std::packaged_task<void()> build([description, device] {
+    const OnDevice on_device(device);
+    handle_for(description, device);
+  });
+  const std::future<void> built = build.get_future();
+  std::thread(std::move(build)).detach();
+  built.wait_for(kTimeForCache);
+}
+
+Handle new_stand_in(Description description) try {
+  description.flags |= SEGSORT_BUILD_STAND_IN;
+  return description.build();
+} catch (const Refusal&) {
+  return nullptr;
+}
+
+const segsort_handle* stand_in_for(const Description& description, int device) {
+  std::unique_lock lock(table().mutex);
+  const std::pair key(device, description);
+  if (const auto found = table().stand_ins.find(key); found != table().stand_ins.end()) return found->second.get();
+  lock.unlock();
+  const Handle stand_in = new_stand_in(description);
+  lock.lock();
+  const auto [entry, is_new] = table().stand_ins.try_emplace(key, stand_in);
+  lock.unlock();
+  if (is_new && stand_in != nullptr) build_in_background(description, device);
+  return entry->second.get();
+}
+
 }  // namespace
 
 const segsort_handle* handle_for(const Description& description, int device) {
-  std::unique_lock lock(table().mutex);
-  std::map<Description, Handle>& handles = table().by_device[device];
-  if (const auto found = handles.find(description); found != handles.end()) return found->second.get();
-  lock.unlock();
+  if (const segsort_handle* found = built_already(description, device)) return found;
   const Handle handle = offered_or_new(description);
-  lock.lock();
-  return handles.try_emplace(description, handle).first->second.get();
+  const std::lock_guard lock(table().mutex);
+  return table().by_device[device].try_emplace(description, handle).first->second.get();
+}
+
+// A graph would keep the slower kernels.
+const segsort_handle* handle_for(const Description& description, int device, void* stream) {
+  if (description.num_columns > 1 && device != kHost && built_already(description, device) == nullptr &&
+      !is_capturing(stream)) {
+    const segsort_handle* const stand_in = stand_in_for(description, device);
+    if (stand_in != nullptr && built_already(description, device) == nullptr) return stand_in;
+  }
+  return handle_for(description, device);
 }
 
 const segsort_handle* offer(std::string_view blob) {

@@ -9,11 +9,13 @@
 namespace segsort::arrays {
 namespace {
 
-Handles handles_for(const Plan& plan) {
+// The stream is given only if the call runs now.
+template <class... Stream>
+Handles handles_for(const Plan& plan, Stream... stream) {
   const Call& call = plan.call;
   const bool only_groups = call.function == SEGSORT_GROUP || (call.has_groups() && call.check() == Check::kOnly);
   return {call.has_groups() ? handle_for(Description::of_grouping(plan), call.keys.device) : nullptr,
-          only_groups ? nullptr : handle_for(Description(plan), call.keys.device)};
+          only_groups ? nullptr : handle_for(Description(plan), call.keys.device, stream...)};
 }
 
 }  // namespace
@@ -22,7 +24,7 @@ void run(const Call& call, Memory& memory, void* stream) {
   check_devices(call);
   const Plan plan(call);
   const OnDevice on_device(call.keys.device);
-  const Handles handles = handles_for(plan);
+  const Handles handles = handles_for(plan, stream);
 
   Few<Array, 3> results(call.out.begin(), call.out.end());
   while (results.size() < plan.outputs.size() && call.check() != Check::kOnly) {

@@ -10,6 +10,8 @@ OnDevice::~OnDevice() = default;
 
 void wait_for(int /*device*/, void* /*stream*/) {}
 
+bool is_capturing(void* /*stream*/) { return false; }
+
 int device_of(const void* /*address*/) { return 0; }
 
 std::vector<std::uint32_t> visible_archs() { return {}; }

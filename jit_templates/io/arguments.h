@@ -157,6 +157,8 @@ struct ColumnArguments {
   Mask mask;
   u32* mask_out;
   Sense sense;
+  int type;  // these two are for a stand-in: which of its types, and the column's lowest bit in the joined number
+  int shift;
   alignas(16) char fill[16];
 };
 

@@ -87,29 +87,62 @@ struct EarlierPositions {
   }
 };
 
-// A reader of the joined keys. Each column's arguments lie among the operators' states.
-template <int kStateOffset, class Position, class... Each>
-struct KeyColumns {
+// Two kinds of list of the columns, whose arguments lie among the operators' states. Each has:
+//   for_each(args, visit)  which gives a KeyColumn for each
+//   work_on_item(work)     which returns work()
+template <int kStateOffset, class... Each>
+struct ColumnsOfKnownTypes {
   static constexpr bool kExists = sizeof...(Each) > 0;
   static constexpr int kBits = (0 + ... + Each::kBits);
+  static constexpr bool kHasRounds = kBits > kBitsInRound;
+  static constexpr bool kProjects = (Each::kIsJoinedAsItIs || ...);
 
-  template <class Visit>
-  static SEGSORT_DEVICE void for_each(const Arguments& args, Visit visit) {
+  static SEGSORT_DEVICE void for_each(const Arguments& args, auto visit) {
     const auto* next = &state_at<ColumnArguments>(args, kStateOffset);
     int shift = kBits - (kHasRounds ? kBitsInRound * args.round.number : 0);
     (visit(Each{*next++, shift -= Each::kBits}), ...);
   }
 
+  static SEGSORT_DEVICE auto work_on_item(auto work) { return work(); }
+};
+
+// The kernels of a stand-in serve columns of any of these types, for one round. The work on an item is then too much
+// code to repeat for each.
+template <int kStateOffset, class... Types>
+struct ColumnsOfGivenTypes {
+  static constexpr bool kExists = true;
+  static constexpr bool kHasRounds = false;
+  static constexpr bool kProjects = (Types::kIsJoinedAsItIs || ...);
+
+  static SEGSORT_DEVICE void for_each(const Arguments& args, auto visit) {
+    const auto* next = &state_at<ColumnArguments>(args, kStateOffset);
+#pragma unroll 1
+    do {
+      int type = 0;
+      ((next->type == type++ ? visit(Types{*next, next->shift}) : void()), ...);
+    } while ((next++)->shift > 0);
+  }
+
+  __attribute__((noinline)) static auto work_on_item(auto work) { return work(); }
+};
+
+// A reader of the joined keys.
+template <class Position, class List>
+struct KeyColumns : List {
+  using List::for_each, List::work_on_item;
+
   template <class Result>
   static SEGSORT_DEVICE Result call(const Arguments& args, const Untyped<i64>* index) {
     const i64 given = simt::bit_cast<i64>(*index);
-    const i64 item = kHasRounds ? EarlierPositions<Position>::at(args, given) : given;
-    NumberFor<Result> joined = 0;
-    for_each(args, [&](auto column) {
-      if (-decltype(column)::kBits < column.shift && column.shift < kBitsInRound)
-        joined |= column.template bits_at<NumberFor<Result>>(item);
+    const i64 item = List::kHasRounds ? EarlierPositions<Position>::at(args, given) : given;
+    return work_on_item([&args, item] {
+      NumberFor<Result> joined = 0;
+      for_each(args, [&](auto column) {
+        if (-decltype(column)::kBits < column.shift && column.shift < kBitsInRound)
+          joined |= column.template bits_at<NumberFor<Result>>(item);
+      });
+      return simt::bit_cast<Result>(Unsigned<sizeof(Result)>(joined));
     });
-    return simt::bit_cast<Result>(Unsigned<sizeof(Result)>(joined));
   }
 
   static SEGSORT_DEVICE bool are_equal(const Arguments& args, i64 item, i64 other) {
@@ -119,20 +152,20 @@ struct KeyColumns {
   }
 
   struct Projection {
-    static constexpr bool kExists = (Each::kIsJoinedAsItIs || ...);
+    static constexpr bool kExists = List::kProjects;
 
     template <class Result>
     static SEGSORT_DEVICE Result call(const Arguments& args, const void* key) {
       const NumberFor<Result> joined = simt::bit_cast<Result>(*static_cast<const Untyped<Result>*>(key));
-      NumberFor<Result> radix_key = 0;
-      for_each(args, [&](auto column) { radix_key |= column.encoded(joined); });
-      return Result(radix_key);
+      return work_on_item([&args, joined] {
+        NumberFor<Result> radix_key = 0;
+        for_each(args, [&](auto column) { radix_key |= column.encoded(joined); });
+        return Result(radix_key);
+      });
     }
   };
 
  private:
-  static constexpr bool kHasRounds = kBits > kBitsInRound;
-
   template <class Result>
   using NumberFor = Unsigned<greater<int>(sizeof(Result), 4)>;
 };

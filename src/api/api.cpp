@@ -40,7 +40,8 @@ segsort_status segsort_build(const segsort_build_desc* desc, segsort_handle** ha
             "cache_dir is empty; leave it null for the default");
     const bool uses_cache = (given.flags & (SEGSORT_BUILD_NO_CACHE | SEGSORT_BUILD_FOR_HOST)) == 0;
     const auto cache = uses_cache ? Cache::open(given.cache_dir) : std::nullopt;
-    *handle = new segsort_handle(build(std::move(recipe), cache, uses_cache ? Shipped::kUse : Shipped::kIgnore), cache);
+    const Shipped shipped = !uses_cache ? Shipped::kIgnore : recipe.spec.stands_in ? Shipped::kRequire : Shipped::kUse;
+    *handle = new segsort_handle(build(std::move(recipe), cache, shipped), cache);
   });
 }
 

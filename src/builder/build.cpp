@@ -127,8 +127,9 @@ Build build(Recipe recipe, const std::optional<Cache>& cache, Shipped shipped) {
   }
   const auto machine = recipe.archs.empty() ? backend::RunsOn::kThisMachine : backend::RunsOn::kAnyMachine;
   if (recipe.archs.empty()) recipe.archs.push_back(backend::device_arch());
-  if (std::optional<Build> found = shipped == Shipped::kUse ? shipped_build(recipe, machine) : std::nullopt)
+  if (std::optional<Build> found = shipped != Shipped::kIgnore ? shipped_build(recipe, machine) : std::nullopt)
     return std::move(*found);
+  if (shipped == Shipped::kRequire) fail(SEGSORT_ERROR_UNSUPPORTED, "no stand-in is shipped for this description");
 
   const auto compilers = backend::choose_compilers(recipe.spec.code, recipe.archs, machine);
   recipe.archs = targets_for(recipe.archs, compilers->targets());

@@ -14,7 +14,7 @@ struct Build {
   std::vector<Binary> binaries;  // one for each architecture
 };
 
-enum class Shipped { kIgnore, kUse };
+enum class Shipped { kIgnore, kUse, kRequire };
 
 // Shipped kernels come first, and need no compilers. Else each architecture becomes the nearest target that the
 // compilers have, and the cache is tried. Threads that ask for the same at once share one compile.

@@ -149,7 +149,11 @@ void copy_states(const Spec& spec, const segsort_dispatch_args& args, Argument& 
   if (args.fill != nullptr) std::memcpy(at(layout.fill), args.fill, spec.fill().size);
   if (args.value_fill != nullptr) std::memcpy(at(layout.value_fill), args.value_fill, spec.value.size);
   for (std::size_t i = 0; i < spec.columns.size(); ++i) {
-    const ColumnArguments column = column_of(args, i, spec.columns[i]);
+    ColumnArguments column = column_of(args, i, spec.columns[i]);
+    if (spec.stands_in) {
+      column.type = type_in_stand_in(spec.columns[i].type);
+      column.shift = bits_of(std::span(spec.columns).subspan(i + 1));
+    }
     std::memcpy(at(layout.columns + i * sizeof(column)), &column, sizeof(column));
   }
 }

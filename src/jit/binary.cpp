@@ -25,7 +25,7 @@ bool can_reach(const Spec& spec, const Binary& binary, Serves serves) {
 
 Traits traits_of(const Spec& spec) {
   const auto is_joined_as_it_is = [&](const KeyColumn& column) {
-    return spec.joins_reversibly && shares_radix_keys(column.type, column.nan_order);
+    return spec.joins_reversibly && (spec.stands_in || shares_radix_keys(column.type, column.nan_order));
   };
   const bool projects = spec.project.exists() || std::ranges::any_of(spec.columns, is_joined_as_it_is);
   const bool keys_are_scalars = !projects && !spec.less.exists() && !spec.bit_range;

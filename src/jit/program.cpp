@@ -119,11 +119,13 @@ void add_order(Prelude& prelude, const Spec& spec) {
 
 void add_columns(Prelude& prelude, const Spec& spec) {
   std::vector<std::string> each;
-  each.reserve(spec.columns.size());
-  for (const KeyColumn& column : spec.columns) {
+  const std::vector<KeyColumn> columns = spec.stands_in ? columns_of_stand_in() : spec.columns;
+  each.reserve(columns.size());
+  for (const KeyColumn& column : columns) {
     each.push_back(fmt::format("ColumnType<{}, {}, {}>", column.type.size,
                                scalar_type_of(column.type, column.nan_order), column.nullable()));
   }
+  prelude.constant("kStandsIn", spec.stands_in);
   prelude.constant("kJoinsReversibly", spec.joins_reversibly);
   prelude.alias("ColumnList", fmt::format("ColumnTypes<{}>", fmt::join(each, ", ")));
 }

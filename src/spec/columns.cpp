@@ -1,6 +1,7 @@
 #include "spec/columns.h"
 
 #include <algorithm>
+#include <array>
 
 #include "description.h"
 #include "spec/error.h"
@@ -8,11 +9,8 @@
 namespace segsort {
 namespace {
 
-int bits_of(std::span<const KeyColumn> columns) {
-  int bits = 0;
-  for (const KeyColumn& column : columns) bits += 8 * static_cast<int>(column.type.size) + (column.nullable() ? 1 : 0);
-  return bits;
-}
+constexpr std::array<std::uint32_t, 9> kKindsOfStandIn{SEGSORT_U8,   SEGSORT_U16, SEGSORT_U32, SEGSORT_U64, SEGSORT_F16,
+                                                       SEGSORT_BF16, SEGSORT_F32, SEGSORT_F64, SEGSORT_TIME};
 
 KeyColumn parse_column(const segsort_column& column, const std::string& field) {
   const Type type = parse_type(column.type, field + ".type");
@@ -45,6 +43,35 @@ std::vector<segsort_column> to_c(std::span<const KeyColumn> columns) {
                           column.nan_order, column.null_order};
   });
   return converted;
+}
+
+std::vector<KeyColumn> columns_of_stand_in() {
+  std::vector<KeyColumn> columns(kKindsOfStandIn.size());
+  std::ranges::transform(kKindsOfStandIn, columns.begin(),
+                         [](std::uint32_t kind) { return KeyColumn{known_types()[kind]}; });
+  return columns;
+}
+
+int type_in_stand_in(const Type& type) {
+  const std::uint32_t kind = type.has_nans() ? type.kind : unsigned_type_for(8 * type.size).kind;
+  return static_cast<int>(std::ranges::find(kKindsOfStandIn, kind) - kKindsOfStandIn.begin());
+}
+
+void check_stand_in(std::span<const KeyColumn> columns) {
+  require(!columns.empty(), "flags has SEGSORT_BUILD_STAND_IN, which applies only with columns");
+  const auto is_served = [](const KeyColumn& column) {
+    return column.type.size <= 8 && !column.nullable() && column.nan_order != SEGSORT_NAN_TOTAL_ORDER;
+  };
+  if (!std::ranges::all_of(columns, is_served) || bits_of(columns) > kBitsInRound) {
+    fail(SEGSORT_ERROR_UNSUPPORTED,
+         "a stand-in takes columns of up to 64 bits and {} in all, with no nulls and no total order", kBitsInRound);
+  }
+}
+
+int bits_of(std::span<const KeyColumn> columns) {
+  int bits = 0;
+  for (const KeyColumn& column : columns) bits += 8 * static_cast<int>(column.type.size) + (column.nullable() ? 1 : 0);
+  return bits;
 }
 
 const Type& joined_type(std::span<const KeyColumn> columns) {

@@ -20,6 +20,13 @@ struct KeyColumn {
 std::vector<KeyColumn> parse_columns(const segsort_column* columns, std::size_t count);
 std::vector<segsort_column> to_c(std::span<const KeyColumn> columns);
 
+// A stand-in's kernels have a column of each of these types, and are told which to take: see order/columns.cuh.
+std::vector<KeyColumn> columns_of_stand_in();
+int type_in_stand_in(const Type& type);
+void check_stand_in(std::span<const KeyColumn> columns);
+
+int bits_of(std::span<const KeyColumn> columns);
+
 // What one round sorts by.
 const Type& joined_type(std::span<const KeyColumn> columns);
 

@@ -69,6 +69,7 @@ std::string describe(const Spec& spec, std::string_view backend, std::span<const
       {"method", describe_method(spec)},
       {"result", spec.result.exists() ? quoted(spec.result.name) : "null"},
       {"columns", describe(spec.columns)},
+      {"stands_in", fmt::to_string(spec.stands_in)},
       {"features", describe_features(spec)},
   };
   std::string text;

@@ -13,7 +13,7 @@ void parse_input(const segsort_input& input, std::string_view field, Type& type,
 }
 
 void parse_algorithm(const segsort_build_desc& desc, Spec& spec) {
-  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_BUILD_SMALL_K - 1;
+  constexpr std::uint32_t kKnownFlags = 2 * SEGSORT_BUILD_STAND_IN - 1;
   require(desc.algorithm < kAlgorithmNames.size(), "algorithm is {}, which is no algorithm", desc.algorithm);
   require((desc.flags & ~kKnownFlags) == 0, "flags has the unknown bits {:#x}", desc.flags & ~kKnownFlags);
   require(desc.reserved == 0, "reserved is {}, and must be 0", desc.reserved);
@@ -104,6 +104,8 @@ void parse_outputs(const segsort_build_desc& desc, Spec& spec) {
 void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   parse_input(desc.keys, "keys", spec.key, spec.key_reader);
   spec.columns = parse_columns(desc.columns, desc.num_columns);
+  spec.stands_in = (desc.flags & SEGSORT_BUILD_STAND_IN) != 0;
+  if (spec.stands_in) check_stand_in(spec.columns);
   if (spec.columns.empty()) return require(spec.key.exists(), "keys.type.kind must not be SEGSORT_NONE");
 
   const bool is_unique = spec.is(Algorithm::kUnique);
@@ -122,7 +124,7 @@ void parse_keys(const segsort_build_desc& desc, Spec& spec) {
   const bool has_rounds = rounds_for(spec.columns) > 1;
   if (has_rounds && spec.by_position)
     fail(SEGSORT_ERROR_UNSUPPORTED, "with SEGSORT_BUILD_BY_POSITION, the limit for columns is {} bits", kBitsInRound);
-  spec.key = joined_type(spec.columns);
+  spec.key = spec.stands_in ? unsigned_type_for(kBitsInRound) : joined_type(spec.columns);
   if (spec.is(Algorithm::kRank)) return;
 
   const bool are_written = (desc.flags & SEGSORT_BUILD_NO_KEYS_OUT) == 0;
@@ -330,6 +332,7 @@ segsort_build_desc desc_without_lists(const Spec& spec) {
   if (!spec.writes_keys) flags |= SEGSORT_BUILD_NO_KEYS_OUT;
   if (spec.bit_range) flags |= SEGSORT_BUILD_BIT_RANGE;
   if (spec.by_position) flags |= SEGSORT_BUILD_BY_POSITION;
+  if (spec.stands_in) flags |= SEGSORT_BUILD_STAND_IN;
   if (spec.for_host) flags |= SEGSORT_BUILD_FOR_HOST;
   const Bits bits = spec.bit_range.value_or(Bits{});
   return {.struct_size = sizeof(segsort_build_desc),

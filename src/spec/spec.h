@@ -83,6 +83,7 @@ struct Spec {
   Type result;
   std::vector<KeyColumn> columns;
   bool joins_reversibly = false;  // so that the columns are written from the sorted keys
+  bool stands_in = false;         // see SEGSORT_BUILD_STAND_IN
   bool gathers_columns = false;   // by the sorted positions
   bool omits_ranks = false;       // even if its keys have no NaNs, and so no nan_order
   bool has_found = false;         // see Answer::kFound

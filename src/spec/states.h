@@ -40,7 +40,9 @@ struct StateLayout {
         value_fill(place(spec.value_fill().size, spec.value_fill().alignment)),
         wanted(place(spec.is(Algorithm::kSelect) ? sizeof(WantedRanks) : 0, alignof(WantedRanks))),
         sampling(place(spec.is(Algorithm::kTopP) ? sizeof(SamplingArguments) : 0, alignof(SamplingArguments))),
-        columns(place(spec.columns.size() * sizeof(ColumnArguments), alignof(ColumnArguments))) {}
+        columns(
+            place((spec.stands_in ? std::size_t{SEGSORT_MAX_COLUMNS} : spec.columns.size()) * sizeof(ColumnArguments),
+                  alignof(ColumnArguments))) {}
 
  private:
   std::size_t place(const Operator& op) { return place(op.state_size, op.state_alignment); }

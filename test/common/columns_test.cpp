@@ -93,6 +93,18 @@ TEST_F(Columns, UniquePairsAreWrittenWithTheirCounts) {
   EXPECT_TRUE(sorts_drawn_inputs(config, 9));
 }
 
+TEST_F(Columns, OfAnyTypesAreServedByAStandIn) {
+  const std::vector<segsort_column> narrow{{{SEGSORT_BOOL}}, {{SEGSORT_BF16}, SEGSORT_DESCENDING},
+                                           {{SEGSORT_I16}},  {{SEGSORT_F32}, 0, SEGSORT_NAN_FIRST},
+                                           {{SEGSORT_F16}},  {{SEGSORT_I32}, SEGSORT_DESCENDING}};
+  const std::vector<segsort_column> wide{{{SEGSORT_TIME}, SEGSORT_DESCENDING, SEGSORT_NAN_LAST}, {{SEGSORT_F64}}};
+  for (const auto& columns : {narrow, wide, {{{SEGSORT_I64}}, {{SEGSORT_U8}}}}) {
+    const Config config{.key = {}, .flags = SEGSORT_BUILD_STAND_IN | SEGSORT_BUILD_NO_CACHE, .columns = columns};
+    for (const Keys kind : {Keys::kFew, Keys::kExtremes})
+      EXPECT_TRUE(sorts_right(config, make_input(config, {3, 200, 1000}, kind)));
+  }
+}
+
 using ColumnsSweep = ConfigTest;
 
 TEST_P(ColumnsSweep, MatchesTheReference) { EXPECT_TRUE(sorts_drawn_inputs(GetParam(), 5)); }

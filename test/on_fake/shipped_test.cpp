@@ -66,6 +66,23 @@ TEST_F(Shipped, ThoseForAnyKServeASmallOne) {
   EXPECT_LT(kernels_of(from_blob(blob_of(build(top_k.desc()).get()))).size(), all);
 }
 
+TEST_F(Shipped, AStandInServesOtherColumnsAndNeverCompiles) {
+  Config config{.key = {}, .flags = SEGSORT_BUILD_STAND_IN, .columns = {{{SEGSORT_I32}}}};
+  ship({config});
+  config.columns = {{{SEGSORT_F64}, SEGSORT_DESCENDING}, {{SEGSORT_I8}}, {{SEGSORT_F16}}};
+  EXPECT_NO_THROW(from_blob(blob_of(build(config.desc()).get())));
+
+  const auto is_refused = [&](std::string_view words) {
+    const segsort_build_desc desc = config.desc();
+    segsort_handle* handle = nullptr;
+    return fails_with(segsort_build(&desc, &handle), SEGSORT_ERROR_UNSUPPORTED, words);
+  };
+  config.offset = SEGSORT_I64;
+  EXPECT_TRUE(is_refused("no stand-in is shipped"));
+  config.columns.push_back({{SEGSORT_I64}});
+  EXPECT_TRUE(is_refused("128 in all"));
+}
+
 TEST_F(Shipped, EveryArchitectureNeedsItsOwn) {
   const Config older{.arch = 80};
   const Config newer{.arch = 90};

@@ -31,7 +31,7 @@ class Calls {
     add(with_positions({.order = order}));
     add(with_positions({.flags = SEGSORT_BUILD_NO_KEYS_OUT, .order = order}));
     add(with_positions({.algorithm = SEGSORT_TOP_K, .order = order}));
-    add(with_positions({.algorithm = SEGSORT_SELECT, .order = order}));
+    if (!are_columns()) add(with_positions({.algorithm = SEGSORT_SELECT, .order = order}));
     add({.algorithm = SEGSORT_RANK, .order = order, .result = {form_.integers}});
     add({.algorithm = SEGSORT_UNIQUE, .order = order, .result = {form_.integers}});
   }
@@ -70,6 +70,9 @@ class Calls {
     add(with_positions(omitting));
   }
 
+  // Python has no keys of 128 bits, but those of a stand-in for several columns are.
+  [[nodiscard]] bool are_columns() const { return keys_.size == 16; }
+
  private:
   [[nodiscard]] bool has_floats() const { return keys_.family == Family::kFloat; }
   [[nodiscard]] bool has_rows() const { return form_.offsets == SEGSORT_NONE; }
@@ -81,7 +84,14 @@ class Calls {
   }
 
   void add(Desc desc) {
-    desc.keys.type = keys_.to_c();
+    const segsort_column any{{SEGSORT_I32}};
+    if (are_columns()) {
+      desc.flags |= SEGSORT_BUILD_STAND_IN;
+      desc.columns = &any;
+      desc.num_columns = 1;
+    } else {
+      desc.keys.type = keys_.to_c();
+    }
     desc.offsets.type = {form_.offsets};
     specs_.push_back(parse_spec(desc));
   }
@@ -99,6 +109,7 @@ std::vector<Spec> common_calls(const Type& keys) {
     if (form.integers == SEGSORT_I32 && !is_usual_in_jax(keys)) continue;
     Calls calls(keys, form, specs);
     calls.add_ordered(SEGSORT_ASCENDING);
+    if (calls.are_columns()) continue;
     calls.add_ordered(SEGSORT_DESCENDING);
     calls.add_quantiles();
     calls.add_top_p();
