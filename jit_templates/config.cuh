@@ -42,10 +42,9 @@ using EncodingFor =
 
 template <class Type>
 struct Described;
-template <int kSize, ScalarType kType, bool kIsNullable>
-struct Described<ColumnType<kSize, kType, kIsNullable>> {
-  using Type =
-      KeyColumn<EncodingFor<kSize, kType, GivenSense>, Choose<kIsNullable, GivenNulls, NoNulls>, kJoinsReversibly>;
+template <int kSize, ScalarType kType, class Known, class ItsNulls>
+struct Described<ColumnType<kSize, kType, Known, ItsNulls>> {
+  using Type = KeyColumn<EncodingFor<kSize, kType, Known>, ItsNulls, kJoinsReversibly>;
 };
 template <class... Each>
 struct Described<ColumnTypes<Each...>> {

@@ -163,7 +163,7 @@ struct HalfFloat {
 };
 
 // One of several columns of keys, and all of them.
-template <int kSize, ScalarType kScalar, bool kIsNullable>
+template <int kSize, ScalarType kScalar, class KnownSense, class Nulls>
 struct ColumnType {};
 
 template <class... Each>

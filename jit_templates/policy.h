@@ -260,9 +260,11 @@ struct PlacePolicy {
   int short_bits = 14;
   int least_long_bits = 20;
   int most_long_bits = 22;
-  int shortest_order = 1 << 22;  // whose numbers are placed. For a shorter one the cache serves a scatter
-  int longest_order = 1 << 30;
   int most_stretches = 512;  // that a segment touches. With more, a tile has too few ranks for each
+
+  // The items of a dispatch. The cache holds the ranks of fewer, which are sooner scattered.
+  int fewest_items = 1 << 21;
+  int most_items_in_order = 1 << 30;
 
   constexpr i64 longest(int stretch_bits) const { return i64{most_stretches - 2} << stretch_bits; }
 };

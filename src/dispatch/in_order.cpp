@@ -159,8 +159,8 @@ void InOrder::scatter_later(void*& array, const Type& item, u64 outside) {
   fill_first(in_order, given_.num_items, item, outside);
   void* const target = std::exchange(array, in_order);
   const i64 items = given_.num_items;
-  if (!spec_.is(Algorithm::kTopP) && !spec_.for_host && bounds_.rows == 1 && items >= PlacePolicy{}.shortest_order &&
-      items < PlacePolicy{}.longest_order) {
+  if (!spec_.is(Algorithm::kTopP) && !spec_.for_host && bounds_.rows == 1 && items >= PlacePolicy{}.fewest_items &&
+      items < PlacePolicy{}.most_items_in_order) {
     const u64 bits = outside & (~u64{0} >> (64 - 8 * item.size));
     placing = {
         .items = items, .segments = 1, .longest = items, .to_place = {items, numbers_of(given_.order), in_order, bits}};

@@ -193,7 +193,8 @@ class Router {
     const Lengths lengths{traits_.ranks_on_chip() ? classes_.pieced : 0, problem_.longest};
     if (traits_.packs() && (answer != Answer::kColumns || problem_.k == 0)) add(kPackPass, lengths);
     if (traits_.finds_ties()) add(kTiesPass, lengths);
-    if (traits_.numbers_items() && route_.has_long()) add(kPlacePass, lengths);
+    if (traits_.numbers_items() && route_.has_long() && problem_.items >= route_.policy.place.fewest_items)
+      add(kPlacePass, lengths);
     if (answer == Answer::kWeightedQuantiles) add(kCumulatePass);
     if (traits_.gives_quantiles()) add(kQuantilesPass);
     if (answer == Answer::kGroups) add(kGroupsPass).is_idle = problem_.check == Check::kNone && route_.tallies_groups();

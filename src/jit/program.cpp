@@ -99,6 +99,12 @@ bool reads_sense(const Spec& spec) {
   return spec.value.exists() || spec.is(Algorithm::kRank) || spec.is(Algorithm::kUnique);
 }
 
+std::string fixed(const Sense& sense) { return fmt::format("FixedSense<{}ULL, {}>", sense.flip, sense.nan_is_least); }
+
+std::string nulls_for(std::uint32_t order, bool reads_sense) {
+  return reads_sense && order != SEGSORT_NOT_NULLABLE ? "GivenNulls" : fmt::format("FixedNulls<NullOrder({})>", order);
+}
+
 void add_order(Prelude& prelude, const Spec& spec) {
   prelude.constant("kScalar", scalar_type_of(spec.scalar(), spec.nan_order));
   const Type& whole = spec.whole_scalar();
@@ -111,20 +117,19 @@ void add_order(Prelude& prelude, const Spec& spec) {
 
   const Sense sense = sense_of(spec);
   const bool reads = reads_sense(spec);
-  prelude.alias("KnownSense", reads ? fmt::format("GivenDirection<{}>", sense.nan_is_least)
-                                    : fmt::format("FixedSense<{}ULL, {}>", sense.flip, sense.nan_is_least));
-  prelude.alias("Nulls",
-                reads && spec.nullable() ? "GivenNulls" : fmt::format("FixedNulls<NullOrder({})>", spec.null_order));
+  prelude.alias("KnownSense", reads ? fmt::format("GivenDirection<{}>", sense.nan_is_least) : fixed(sense));
+  prelude.alias("Nulls", nulls_for(spec.null_order, reads));
 }
 
+// Beside the work for nulls, it costs little to read each column's sense.
 void add_columns(Prelude& prelude, const Spec& spec) {
-  std::vector<std::string> each;
   const std::vector<KeyColumn> columns = spec.stands_in ? columns_of_stand_in() : spec.columns;
-  each.reserve(columns.size());
-  for (const KeyColumn& column : columns) {
-    each.push_back(fmt::format("ColumnType<{}, {}, {}>", column.type.size,
-                               scalar_type_of(column.type, column.nan_order), column.nullable()));
-  }
+  const bool reads = spec.stands_in || std::ranges::any_of(columns, &KeyColumn::nullable);
+  std::vector<std::string> each(columns.size());
+  std::ranges::transform(columns, each.begin(), [&](const KeyColumn& column) {
+    return fmt::format("ColumnType<{}, {}, {}, {}>", column.type.size, scalar_type_of(column.type, column.nan_order),
+                       reads ? "GivenSense" : fixed(sense_of(column)), nulls_for(column.null_order, reads));
+  });
   prelude.constant("kStandsIn", spec.stands_in);
   prelude.constant("kJoinsReversibly", spec.joins_reversibly);
   prelude.alias("ColumnList", fmt::format("ColumnTypes<{}>", fmt::join(each, ", ")));

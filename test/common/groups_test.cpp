@@ -116,7 +116,7 @@ TEST_P(Groups, HaveRanksAtTheirItemsPlaces) {
 }
 
 TEST_P(Groups, HaveRanksAtTheirPlacesInALongOrder) {
-  constexpr int kItems = (1 << 22) + 5;
+  constexpr int kItems = (1 << 21) + 5;
   Ints order(kItems);
   for (int i = 0; i < kItems; ++i) order[i] = static_cast<int>(std::int64_t{i} * 1009 % kItems);
   Floats keys(kItems);

@@ -25,7 +25,7 @@ TEST_F(Ranks, MatchTheReference) {
   EXPECT_TRUE(sorts_drawn_inputs(kAverageRanks, 9));
   EXPECT_TRUE(sorts_drawn_inputs(kDenseRanks, 9));
   EXPECT_TRUE(trace.took(
-      {Path::kRanksOnChip, Path::kRanksFromTheSortedCopy, Path::kRanksByStretches, Path::kTiesGroupPastTheTile}));
+      {Path::kRanksOnChip, Path::kRanksFromTheSortedCopy, Path::kRanksScattered, Path::kTiesGroupPastTheTile}));
 }
 
 TEST_F(Ranks, StartAnewInEachOfSeveralLongSegments) {
@@ -40,7 +40,16 @@ TEST_F(Ranks, OfLongPiecesAreWrittenOnChipBesideThoseOfLongerSegments) {
   Lengths lengths{kLongestOnChip, 3 * kLongestOnChip, kLongestOnChip + 1, 7};
   lengths.resize(20, kLongestPiece + 1);
   EXPECT_TRUE(sorts_right(kDenseRanks, make_input(kDenseRanks, lengths, Keys::kFew)));
-  EXPECT_TRUE(trace.took({Path::kLongPieces, Path::kRanksByStretches}));
+  EXPECT_TRUE(trace.took({Path::kLongPieces, Path::kRanksScattered}));
+}
+
+TEST_F(Ranks, OfALargeDispatchAreListedByStretches) {
+  const Trace trace;
+  Input input =
+      make_input(kAverageRanks, {5 * kTileOfAnswers, 1, 9000, 0, 40000, kPolicy.place.fewest_items}, Keys::kFew);
+  input.segments.pop_back();
+  EXPECT_TRUE(sorts_right(kAverageRanks, input));
+  EXPECT_TRUE(trace.took({Path::kRanksByStretches}));
 }
 
 TEST_F(Ranks, OfLongSegmentsAmongVeryManyShortOnes) {
