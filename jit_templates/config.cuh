@@ -58,8 +58,10 @@ using Columns = Described<ColumnList>::Type;
 using Encoding = EncodingFor<kScalarSize, kScalar, KnownSense>;
 using Bits = Choose<kBitRange.size == 0, AllBits<kScalarSize>,
                     BitRange<kBitRange.size, kBitRange.is_signed, kBitRange.first, kBitRange.count>>;
-using Order = Choose<Less::kExists, ComparatorOrder<Key, Less, (KnownSense{}.flip() & 1) != 0, Nulls>,
-                     RadixOrder<Key, Choose<Columns::kExists, Columns::Projection, Project>, Bits, Encoding, Nulls>>;
+template <class ItsEncoding>
+using RadixOrderBy = RadixOrder<Key, Choose<Columns::kExists, Columns::Projection, Project>, Bits, ItsEncoding, Nulls>;
+using Order =
+    Choose<Less::kExists, ComparatorOrder<Key, Less, KnownSense{}.flip() != 0, Nulls>, RadixOrderBy<Encoding>>;
 
 // ---- Where items are, and where they go ----
 
@@ -103,6 +105,13 @@ struct Job {
   using Window = config::Window;
   using LongSegments = config::LongSegments;
   using KNumber = prelude::KNumber;
+
+  // For a pass that has code for each direction of floats.
+  template <bool kDescending>
+  using OrderInDirection = RadixOrderBy<EncodingFor<
+      kScalarSize, kScalar, FixedSense<Sense::of(kScalarSize, false, kDescending).flip, KnownSense::nan_is_least()>>>;
+  static constexpr bool kReadsDirectionOfF32 =
+      !KnownSense::kKnowsFlip && kScalar.number == Number::kFloat && kScalarSize == 4;
 
   // For the passes that answer from the sorted copy.
   using Columns = config::Columns;

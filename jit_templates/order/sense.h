@@ -20,6 +20,7 @@ struct Sense {
 
 // An encoding is given one of these three, which differ in how much the compiler knows.
 struct GivenSense {
+  static constexpr bool kKnowsFlip = false;
   static constexpr bool kKnowsNans = false;
 
   Sense given;
@@ -37,6 +38,8 @@ struct GivenDirection : GivenSense {
 
 template <u64 kFlip, bool kNanIsLeast>
 struct FixedSense : GivenDirection<kNanIsLeast> {
+  static constexpr bool kKnowsFlip = true;
+
   static constexpr u64 flip() { return kFlip; }
 };
 

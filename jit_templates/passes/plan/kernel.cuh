@@ -16,7 +16,7 @@
 namespace segsort::plan {
 
 template <class Job>
-struct Kernel {
+struct Planner {
   static constexpr PlanPolicy kPolicy = Job::kPolicy.plan;
   static constexpr int kThreads = kPolicy.tile.threads;
   static constexpr int kResidentThreads = kPolicy.resident_threads;
@@ -75,6 +75,33 @@ struct Kernel {
     const u64 room = job.args().num_items - length;
     // The first look keeps the sum from growing without bound.
     return simt::load_relaxed(admitted) <= room && simt::atomic_add(admitted, u64(length)) <= room;
+  }
+};
+
+template <class Job, bool kDescending>
+struct JobInDirection : Job {
+  using Order = typename Job::template OrderInDirection<kDescending>;
+
+  SEGSORT_DEVICE Order order() const { return {Job::args()}; }
+};
+
+// Short segments of f32 that tie take a tenth longer if each key's encoding reads the direction.
+template <class Job>
+struct Kernel : Planner<Job> {
+  using typename Planner<Job>::Storage;
+
+  static SEGSORT_DEVICE void run(const Job& job, Storage& storage) {
+    if constexpr (Job::kReadsDirectionOfF32) {
+      job.order().encoding().is_descending() ? run_in<true>(job, storage) : run_in<false>(job, storage);
+    } else {
+      Planner<Job>::run(job, storage);
+    }
+  }
+
+ private:
+  template <bool kDescending, class Fixed = Planner<JobInDirection<Job, kDescending>>>
+  static SEGSORT_DEVICE void run_in(const Job& job, Storage& storage) {
+    Fixed::run({job}, reinterpret_cast<typename Fixed::Storage&>(storage));
   }
 };
 
