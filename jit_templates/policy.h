@@ -264,7 +264,7 @@ struct PlacePolicy {
 
   // The items of a dispatch. The cache holds the ranks of fewer, which are sooner scattered.
   int fewest_items = 1 << 21;
-  int most_items_in_order = 1 << 30;
+  int most_items_in_order = (1 << 30) - 1;
 
   constexpr i64 longest(int stretch_bits) const { return i64{most_stretches - 2} << stretch_bits; }
 };

@@ -77,11 +77,9 @@ const segsort_handle* stand_in_for(const Description& description, int device) {
   if (const auto found = table().stand_ins.find(key); found != table().stand_ins.end()) return found->second.get();
   lock.unlock();
   const Handle stand_in = new_stand_in(description);
+  if (stand_in != nullptr) build_in_background(description, device);
   lock.lock();
-  const auto [entry, is_new] = table().stand_ins.try_emplace(key, stand_in);
-  lock.unlock();
-  if (is_new && stand_in != nullptr) build_in_background(description, device);
-  return entry->second.get();
+  return table().stand_ins.try_emplace(key, stand_in).first->second.get();
 }
 
 }  // namespace

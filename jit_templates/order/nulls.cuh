@@ -9,6 +9,7 @@ namespace segsort {
 template <NullOrder kOrder>
 struct FixedNulls {
   static constexpr bool kExist = kOrder != NullOrder::kNotNullable;
+  static constexpr bool kAreFixed = true;
   static constexpr bool kFirstInFullKeys = kOrder == NullOrder::kFirst;
 
   static SEGSORT_DEVICE bool come_first(const Sense& /*sense*/) { return kFirstInFullKeys; }
@@ -16,6 +17,8 @@ struct FixedNulls {
 
 // Their full keys only tell them from keys, so a selection cannot have these.
 struct GivenNulls : FixedNulls<NullOrder::kLast> {
+  static constexpr bool kAreFixed = false;
+
   static SEGSORT_DEVICE bool come_first(const Sense& sense) { return sense.nulls_come_first; }
 };
 

@@ -24,9 +24,10 @@ struct QuickKey {
   SEGSORT_DEVICE Key least_key() const { return bits; }
 };
 
-// A float as it is stored, or two of 16 bits. NaNs reach every bound. The encoding's sense is fixed.
+// A float as it is stored, or two of 16 bits. NaNs reach every bound.
 template <class Encoding>
 struct QuickFloat {
+  static_assert(Encoding::kKnowsFlip);
   static constexpr bool kIsHalf = Encoding::kBits == 16;
 
   u32 bits;

@@ -16,6 +16,7 @@ class SegmentKeys {
   using Order = typename Job::Order;
   using Encoding = typename Order::Encoding;
   using Full = FullKeys<Order>;
+  static_assert(Order::Nulls::kAreFixed);
   using Column = typename Job::Source::Keys;
   using Item = typename Column::Item;
   static constexpr bool kLoadsScalars = Job::kTraits.keys_are_scalars && !Column::kHasReader && !Order::Nulls::kExist;

@@ -116,7 +116,7 @@ void segsort_handle::dispatch_in_order(const segsort_dispatch_args& args, Proble
   copy(in_order.before, stream);
   dispatch_plain(in_order.plain, check_counts(spec_, in_order.plain), stream);
   copy(in_order.after, stream);
-  if (!in_order.placing) return;
+  if (!in_order.places || !in_order.placing) return;
   segsort_dispatch_args with_scratch = args;
   with_scratch.scratch = in_order.plain.scratch;
   const backend::StreamScope scope(stream);

@@ -158,13 +158,14 @@ void InOrder::scatter_later(void*& array, const Type& item, u64 outside) {
   void* const in_order = arena_.take_bytes(given_.num_items * item.size);
   fill_first(in_order, given_.num_items, item, outside);
   void* const target = std::exchange(array, in_order);
-  const i64 items = given_.num_items;
-  if (!spec_.is(Algorithm::kTopP) && !spec_.for_host && bounds_.rows == 1 && items >= PlacePolicy{}.fewest_items &&
-      items < PlacePolicy{}.most_items_in_order) {
-    const u64 bits = outside & (~u64{0} >> (64 - 8 * item.size));
-    placing = {
-        .items = items, .segments = 1, .longest = items, .to_place = {items, numbers_of(given_.order), in_order, bits}};
-    return;
+  constexpr PlacePolicy kPolicy;
+  const i64 items = std::min<i64>(given_.num_items, kPolicy.most_items_in_order);
+  if (!spec_.is(Algorithm::kTopP) && !spec_.for_host && items >= kPolicy.fewest_items) {
+    const place::InOrder numbers{items, numbers_of(given_.order), in_order,
+                                 outside & (~u64{0} >> (64 - 8 * item.size))};
+    placing = {.items = items, .segments = 1, .longest = items, .to_place = numbers};
+    places = bounds_.rows == 1 && items == given_.num_items;
+    if (places) return;
   }
   after.emplace_back(by_order(item, in_order, target)).to_kind = SEGSORT_TO_POSITIONS;
   segsort_axis& along = axes_.back()[1];

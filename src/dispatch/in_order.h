@@ -26,7 +26,11 @@ class InOrder {
   std::vector<segsort_copy_args> before;
   segsort_dispatch_args plain;
   std::vector<segsort_copy_args> after;
-  std::optional<Problem> placing;  // a further dispatch in the plain one's scratch, in place of a long scatter
+
+  // A further dispatch in the plain one's scratch, in place of a long scatter. Where it does not run, it may for fewer
+  // items or rows, and so still needs its scratch.
+  std::optional<Problem> placing;
+  bool places = false;
 
  private:
   void gather_masks();

@@ -90,8 +90,8 @@ void add_arrays(Prelude& prelude, const Spec& spec) {
   prelude.alias("KNumber", spec.k_per_segment.exists() ? spec.k_per_segment.name : "i64");
 }
 
-// A kernel reads the direction, an integer's sign and the place of nulls, unless no other build could share it, or that
-// costs over 2%. It does for bare keys, which take little other work, and for a selection among floats or nulls.
+// Whether the kernels read the direction, an integer's sign and the place of nulls. Those are compiled in where no
+// other build could share the kernels, or reading would cost over 2%: see "Shared kernels" in docs/architecture.md.
 bool reads_sense(const Spec& spec) {
   if (spec.has_operators() || !spec.columns.empty() || spec.is(Algorithm::kGroup) || spec.is(Algorithm::kTopP))
     return false;

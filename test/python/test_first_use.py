@@ -45,6 +45,31 @@ def test_cpu_arrays_get_the_bits_of_gpu_arrays_beside_them(each, random):
         same(function(on_cpu[0], sizes=on_cpu[1]), to_host(on_gpu))
 
 
+@needs_gpu
+@pytest.mark.skipif(not Path(segsort.__file__).with_name("segsort-kernels").exists(), reason="no kernels are shipped")
+def test_shipped_kernels_need_no_compiler_and_give_the_bits_of_the_cpu(tmp_path):
+    pytest.importorskip("torch")
+    code = """
+import functools, itertools, segsort, torch
+from torch.utils._pytree import tree_leaves, tree_map
+torch.manual_seed(1)
+functions = [segsort.sort, segsort.argsort, segsort.rank, segsort.unique]
+functions.append(functools.partial(segsort.sort, return_indices=True))
+calls = [functools.partial(one, descending=down) for one in functions for down in (False, True)]
+calls += [functools.partial(segsort.topk, k=k, largest=down) for k in (5, 3000) for down in (False, True)]
+for names in "float32 bfloat16 float16 float64 int8 uint8 int16 int32 int64 bool int8+float32 float64+int64".split():
+    columns = tuple((torch.randn(400_000) * 20).round(decimals=1).to(getattr(torch, name)) for name in names.split("+"))
+    keys = columns if "+" in names else columns[0]
+    of_one = [] if "+" in names else [segsort.median, functools.partial(segsort.kthvalue, k=2, descending=True)]
+    for call, offsets in itertools.product(calls + of_one, (None, torch.tensor([0, 9, 200, 5000, 17_000, 400_000]))):
+        on_gpu = call(tree_map(torch.Tensor.cuda, keys), offsets=None if offsets is None else offsets.cuda())
+        for found, expected in zip(tree_leaves(on_gpu), tree_leaves(call(keys, offsets=offsets)), strict=True):
+            assert found.cpu().flatten().view(torch.uint8).equal(expected.flatten().view(torch.uint8)), (names, call)
+"""
+    ran = run_python(code, SEGSORT_CUDA_PATH=str(tmp_path), SEGSORT_CACHE_DIR=str(tmp_path))
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
 @pytest.mark.parametrize(("seconds", "notices"), [(0, 0), (1.2, 1)])
 def test_a_slow_build_is_logged_once(tmp_path, seconds, notices):
     compiler = tmp_path / "compiler"

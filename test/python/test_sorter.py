@@ -136,3 +136,7 @@ print(sorter(xp.array([[3, 1], [2, 4]], "int32"), axis=0, values=xp.zeros((2, 2,
     )
     assert ran.stdout == "[[2, 1], [3, 4]]\n", ran.stderr
     assert not (tmp_path / "dump").exists()
+
+
+def test_a_sorter_of_top_k_holds_the_kernels_for_every_k():
+    assert segsort.Sorter("float32", "topk").describe()["features"] == []

@@ -149,8 +149,10 @@ void bind_blobs(nb::module_& module) {
     {
       const Unlocked unlocked;
       const Plan plan(reader.call);
-      const Handle handle =
-          (plan.call.function == SEGSORT_GROUP ? Description::of_grouping(plan) : Description(plan)).build(archs);
+      Description description =
+          plan.call.function == SEGSORT_GROUP ? Description::of_grouping(plan) : Description(plan);
+      description.flags &= ~SEGSORT_BUILD_SMALL_K;  // a blob serves every k
+      const Handle handle = description.build(archs);
       std::size_t size = 0;
       check(segsort_serialize(handle.get(), nullptr, 0, &size));
       blob.resize(size);

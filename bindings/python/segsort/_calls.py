@@ -72,7 +72,13 @@ def call_of(
 
 def call_of_quantiles(keys: Any, axis: Any, dim: Any, nans: Any, mask: Any) -> Call:
     axes = axis if dim is ... else dim if axis == -1 else None
-    if type(axes) is int and mask is None and nans == "propagate" and not isinstance(keys, (tuple, list)):
+    if (
+        type(axes) is int
+        and type(axis) is int
+        and mask is None
+        and nans == "propagate"
+        and not isinstance(keys, (tuple, list))
+    ):
         return {"keys": keys, "axis": axes, "order": _PROPAGATE}
     if not isinstance(axes, (tuple, list)):
         return call_of(one_column(keys), axis, dim, False, nans, "last", mask, selects=True)

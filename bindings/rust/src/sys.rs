@@ -175,7 +175,11 @@ pub const SEGSORT_BUILD_MANY_RANKS: _bindgen_ty_18 = 32;
 pub const SEGSORT_BUILD_WEIGHTED: _bindgen_ty_18 = 64;
 pub const SEGSORT_BUILD_INVERSE: _bindgen_ty_18 = 128;
 pub const SEGSORT_BUILD_FEW_GROUPS: _bindgen_ty_18 = 256;
+pub const SEGSORT_BUILD_SMALL_K: _bindgen_ty_18 = 512;
+pub const SEGSORT_BUILD_STAND_IN: _bindgen_ty_18 = 1024;
 pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_SMALL_K: _bindgen_ty_19 = 1024;
+pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct segsort_column {
@@ -185,8 +189,8 @@ pub struct segsort_column {
     pub null_order: u32,
     pub reserved: u32,
 }
-pub const SEGSORT_MAX_COLUMNS: _bindgen_ty_19 = 8;
-pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_COLUMNS: _bindgen_ty_20 = 8;
+pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 #[non_exhaustive]
@@ -257,17 +261,17 @@ impl Default for segsort_mask {
         }
     }
 }
-pub const SEGSORT_MAX_MASKS: _bindgen_ty_20 = 8;
-pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
-pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_21 = 1;
-pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_21 = 2;
-pub const SEGSORT_FAULT_DECREASING: _bindgen_ty_21 = 4;
-pub const SEGSORT_FAULT_NEGATIVE_SIZE: _bindgen_ty_21 = 8;
-pub const SEGSORT_FAULT_ID_DECREASES: _bindgen_ty_21 = 16;
-pub const SEGSORT_FAULT_ID_OUT_OF_RANGE: _bindgen_ty_21 = 32;
-pub const SEGSORT_FAULT_OVERLAP: _bindgen_ty_21 = 64;
-pub const SEGSORT_FAULT_ORDER: _bindgen_ty_21 = 128;
+pub const SEGSORT_MAX_MASKS: _bindgen_ty_21 = 8;
 pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub const SEGSORT_FAULT_OUT_OF_RANGE: _bindgen_ty_22 = 1;
+pub const SEGSORT_FAULT_TOO_LONG: _bindgen_ty_22 = 2;
+pub const SEGSORT_FAULT_DECREASING: _bindgen_ty_22 = 4;
+pub const SEGSORT_FAULT_NEGATIVE_SIZE: _bindgen_ty_22 = 8;
+pub const SEGSORT_FAULT_ID_DECREASES: _bindgen_ty_22 = 16;
+pub const SEGSORT_FAULT_ID_OUT_OF_RANGE: _bindgen_ty_22 = 32;
+pub const SEGSORT_FAULT_OVERLAP: _bindgen_ty_22 = 64;
+pub const SEGSORT_FAULT_ORDER: _bindgen_ty_22 = 128;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct segsort_fault {
@@ -276,29 +280,29 @@ pub struct segsort_fault {
     pub faults: u32,
     pub reserved: u32,
 }
-pub const SEGSORT_BY_POINTERS: _bindgen_ty_22 = 0;
-pub const SEGSORT_AS_OFFSETS: _bindgen_ty_22 = 1;
-pub const SEGSORT_AS_PAIRS: _bindgen_ty_22 = 2;
-pub const SEGSORT_AS_SIZES: _bindgen_ty_22 = 3;
-pub const SEGSORT_AS_IDS: _bindgen_ty_22 = 4;
-pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
-pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_23 = 1;
-pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_23 = 2;
-pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_23 = 4;
-pub const SEGSORT_COPY_GAPS: _bindgen_ty_23 = 8;
-pub const SEGSORT_BROADCAST_BOUNDS: _bindgen_ty_23 = 16;
-pub const SEGSORT_BROADCAST_K: _bindgen_ty_23 = 32;
-pub const SEGSORT_DISJOINT: _bindgen_ty_23 = 64;
-pub const SEGSORT_CHECK_FIRST: _bindgen_ty_23 = 128;
-pub const SEGSORT_CHECK_ONLY: _bindgen_ty_23 = 256;
-pub const SEGSORT_BYTE_MASK_OUT: _bindgen_ty_23 = 512;
-pub const SEGSORT_WHOLE_MASK_OUT: _bindgen_ty_23 = 1024;
-pub const SEGSORT_FILL_NULLS: _bindgen_ty_23 = 2048;
-pub const SEGSORT_KEEP_UNUSED: _bindgen_ty_23 = 4096;
-pub const SEGSORT_GROUP_THE_REST: _bindgen_ty_23 = 8192;
-pub const SEGSORT_ANY_ORDER: _bindgen_ty_23 = 16384;
-pub const SEGSORT_SOUND_ORDER: _bindgen_ty_23 = 32768;
+pub const SEGSORT_BY_POINTERS: _bindgen_ty_23 = 0;
+pub const SEGSORT_AS_OFFSETS: _bindgen_ty_23 = 1;
+pub const SEGSORT_AS_PAIRS: _bindgen_ty_23 = 2;
+pub const SEGSORT_AS_SIZES: _bindgen_ty_23 = 3;
+pub const SEGSORT_AS_IDS: _bindgen_ty_23 = 4;
 pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
+pub const SEGSORT_BROADCAST_KEYS: _bindgen_ty_24 = 1;
+pub const SEGSORT_BROADCAST_VALUES: _bindgen_ty_24 = 2;
+pub const SEGSORT_SPEND_SCRATCH: _bindgen_ty_24 = 4;
+pub const SEGSORT_COPY_GAPS: _bindgen_ty_24 = 8;
+pub const SEGSORT_BROADCAST_BOUNDS: _bindgen_ty_24 = 16;
+pub const SEGSORT_BROADCAST_K: _bindgen_ty_24 = 32;
+pub const SEGSORT_DISJOINT: _bindgen_ty_24 = 64;
+pub const SEGSORT_CHECK_FIRST: _bindgen_ty_24 = 128;
+pub const SEGSORT_CHECK_ONLY: _bindgen_ty_24 = 256;
+pub const SEGSORT_BYTE_MASK_OUT: _bindgen_ty_24 = 512;
+pub const SEGSORT_WHOLE_MASK_OUT: _bindgen_ty_24 = 1024;
+pub const SEGSORT_FILL_NULLS: _bindgen_ty_24 = 2048;
+pub const SEGSORT_KEEP_UNUSED: _bindgen_ty_24 = 4096;
+pub const SEGSORT_GROUP_THE_REST: _bindgen_ty_24 = 8192;
+pub const SEGSORT_ANY_ORDER: _bindgen_ty_24 = 16384;
+pub const SEGSORT_SOUND_ORDER: _bindgen_ty_24 = 32768;
+pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct segsort_column_args {
@@ -317,8 +321,8 @@ impl Default for segsort_column_args {
         }
     }
 }
-pub const SEGSORT_MAX_SELECTED: _bindgen_ty_24 = 16;
-pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
+pub const SEGSORT_MAX_SELECTED: _bindgen_ty_25 = 16;
+pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct segsort_parameter {
@@ -459,16 +463,16 @@ pub struct segsort_axis {
     pub to_stride: i64,
     pub positions_stride: i64,
 }
-pub const SEGSORT_FROM_ELEMENTS: _bindgen_ty_25 = 0;
-pub const SEGSORT_FROM_BITS: _bindgen_ty_25 = 1;
-pub const SEGSORT_FROM_OFFSETS: _bindgen_ty_25 = 2;
-pub const SEGSORT_FROM_FILL: _bindgen_ty_25 = 3;
-pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
-pub const SEGSORT_TO_ELEMENTS: _bindgen_ty_26 = 0;
-pub const SEGSORT_TO_BITS: _bindgen_ty_26 = 1;
-pub const SEGSORT_TO_ZEROS: _bindgen_ty_26 = 2;
-pub const SEGSORT_TO_POSITIONS: _bindgen_ty_26 = 3;
+pub const SEGSORT_FROM_ELEMENTS: _bindgen_ty_26 = 0;
+pub const SEGSORT_FROM_BITS: _bindgen_ty_26 = 1;
+pub const SEGSORT_FROM_OFFSETS: _bindgen_ty_26 = 2;
+pub const SEGSORT_FROM_FILL: _bindgen_ty_26 = 3;
 pub type _bindgen_ty_26 = ::std::os::raw::c_uint;
+pub const SEGSORT_TO_ELEMENTS: _bindgen_ty_27 = 0;
+pub const SEGSORT_TO_BITS: _bindgen_ty_27 = 1;
+pub const SEGSORT_TO_ZEROS: _bindgen_ty_27 = 2;
+pub const SEGSORT_TO_POSITIONS: _bindgen_ty_27 = 3;
+pub type _bindgen_ty_27 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct segsort_copy_args {

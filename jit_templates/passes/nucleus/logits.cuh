@@ -20,6 +20,7 @@ using ReaderOf = typename CrewOf<Job>::template Reader<Job::kPolicy.sampling.wor
 template <class Job>
 class Logits {
   using Encoding = typename Job::Order::Encoding;
+  static_assert(Encoding::kKnowsFlip);
   using Crew = CrewOf<Job>;
   static constexpr SamplingPolicy kPolicy = Job::kPolicy.sampling;
 
