@@ -136,14 +136,18 @@ def sweep(arguments: argparse.Namespace) -> bool:
     return not wrong
 
 
-def generation() -> Callable[[], object]:
-    """32 prompts get 16 tokens each from a GPT-2 of two layers, by top-k and top-p sampling."""
+def generation(count: int = 32) -> Callable[[], object]:
+    """So many prompts get 16 tokens each from a GPT-2 of two layers, by top-k and top-p sampling."""
     from transformers import GPT2Config, GPT2LMHeadModel
 
     model = GPT2LMHeadModel(GPT2Config(n_layer=2, n_head=4, n_embd=256)).to("cuda").eval()
-    prompts = torch.randint(50000, (32, 8), device="cuda")
+    prompts = torch.randint(50000, (count, 8), device="cuda")
     options = {"do_sample": True, "top_k": 50, "top_p": 0.9, "min_new_tokens": 16, "max_new_tokens": 16}
     return lambda: model.generate(prompts, attention_mask=torch.ones_like(prompts), pad_token_id=50256, **options)
+
+
+def large_generation() -> Callable[[], object]:
+    return generation(512)
 
 
 def neighbours() -> Callable[[], object]:
@@ -169,7 +173,7 @@ def training() -> Callable[[], object]:
     return step
 
 
-PROGRAMS = {program.__name__: program for program in (generation, neighbours, training)}
+PROGRAMS = {program.__name__: program for program in (generation, large_generation, neighbours, training)}
 
 
 def time_program(name: str) -> None:
