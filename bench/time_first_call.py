@@ -16,7 +16,7 @@ import segsort
 import torch
 
 DTYPES = "float32 bfloat16 float16 int32 int64 float64 int8 uint8 int16 uint16 uint32 uint64 bool".split()
-COLUMNS = ["int32+float32", "int64+float64", "uint8+bfloat16+int64"]
+COLUMNS = ["int64+float32"]  # each of their calls starts a compile in the background
 
 
 def milliseconds(call: Callable[[], object]) -> float:
