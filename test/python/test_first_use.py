@@ -23,6 +23,17 @@ def test_cpu_arrays_need_no_variable_compiler_or_cache(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_eager_call_does_not_import_pytorchs_compiler():
+    pytest.importorskip("torch")
+    code = """
+import sys, segsort.torch, torch
+segsort.torch.accelerate()
+segsort.topk(torch.zeros(3, requires_grad=True), 1).values.sum().backward()
+print("torch._dynamo" in sys.modules)
+"""
+    assert run_python(code).stdout == "False\n"
+
+
 def test_with_no_gpu_none_is_available_and_a_sorter_is_for_the_cpu():
     code = """
 import pickle, numpy, segsort

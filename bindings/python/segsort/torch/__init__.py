@@ -33,9 +33,10 @@ if torch.__version__ < (2, 10):
 for _tuple in Sorted, Unique, UniqueAll, Packed, Grouped, Sampled, Bitmap:
     torch.utils._pytree._register_namedtuple(_tuple, serialized_type_name=f"segsort.{_tuple.__name__}")
 
-# Dynamo calls these as it traces, and keeps their results.
-torch.compiler.assume_constant_result(code_for)
-torch.compiler.assume_constant_result(_fields.name_of_dtype)
+# Dynamo calls these as it traces, and keeps their results. `assume_constant_result` sets the same mark, but takes
+# seconds to import Dynamo.
+for _function in code_for, _fields.name_of_dtype:
+    vars(_function)["_dynamo_marked_constant"] = True
 
 
 def run(function: str, call: Call) -> list[Any]:

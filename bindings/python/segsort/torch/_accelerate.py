@@ -24,6 +24,8 @@ from .._types import Error
 
 Results = Sequence[Any] | None
 
+_MOST_DIMENSIONS = 25  # with more, some of PyTorch's kernels raise an error
+
 _lock = threading.Lock()
 _holders = 0
 _failed: set[tuple[str, Any]] = set()  # operators and dtypes
@@ -75,7 +77,7 @@ def _prepare() -> None:
 
 
 def _serve(operator: str, keys: Any, *arguments: Any) -> Results:
-    if not _is_plain(keys) or (_failed and (operator, keys.dtype) in _failed):
+    if not _is_plain(keys) or keys.ndim > _MOST_DIMENSIONS or (_failed and (operator, keys.dtype) in _failed):
         return None
     try:
         return _SERVERS[operator](keys.detach() if keys.requires_grad else keys, *arguments)
