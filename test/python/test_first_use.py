@@ -126,7 +126,8 @@ segsort.Sorter("int8", archs=[75], key="not C++")
 
 
 @pytest.mark.needs_kernels
-def test_a_sorter_builds_what_its_function_needs(tmp_path):
+def test_a_sorter_builds_what_its_function_needs(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SEGSORT_KERNELS_DIR", str(tmp_path_factory.mktemp("no_kernels")))
     for code in (
         "segsort.Sorter('float16', 'topk', archs=segsort.Sorter('int8').describe()['archs'])",
         "segsort.topk(__import__('cupy' if segsort.is_available() else 'numpy').zeros((2, 3), 'float16'), 1)",

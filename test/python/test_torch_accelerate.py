@@ -195,6 +195,13 @@ def test_errors_and_odd_calls_are_pytorchs(served):
     assert not served
 
 
+@pytest.mark.parametrize("dimensions", [24, 25])
+def test_the_limit_on_dimensions_is_pytorchs(dimensions, served):
+    keys = distinct(*[1] * (dimensions - 2), 2, 3)
+    agree(lambda: keys.median(-1), may_fail=True)
+    assert bool(served) == (dimensions == 24)
+
+
 def test_deterministic_selections_are_pytorchs(served):
     torch._C._set_deterministic_algorithms(True)  # the public function takes seconds to import Inductor
     try:

@@ -24,7 +24,7 @@ from .._types import Error
 
 Results = Sequence[Any] | None
 
-_MOST_DIMENSIONS = 25  # with more, some of PyTorch's kernels raise an error
+_MOST_DIMENSIONS = 24  # with more, PyTorch's median raises an error on CUDA
 
 _lock = threading.Lock()
 _holders = 0
