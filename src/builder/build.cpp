@@ -62,9 +62,8 @@ std::string cache_key(const Recipe& recipe, const Maker& maker, const backend::C
   return digest_of(fields.bytes());
 }
 
-std::optional<Build> find_cached(const Cache& cache, const Recipe& recipe, const Maker& maker,
+std::optional<Build> find_cached(const Cache& cache, std::string_view key, const Recipe& recipe,
                                  const backend::Compilers& compilers) try {
-  const std::string key = cache_key(recipe, maker, compilers);
   const std::optional<std::string> bytes = cache.find(key);
   if (!bytes) return std::nullopt;
   Blob blob = read_blob(*bytes);
@@ -134,8 +133,7 @@ Build build(Recipe recipe, const std::optional<Cache>& cache, Shipped shipped) {
   const auto compilers = backend::choose_compilers(recipe.spec.code, recipe.archs, machine);
   recipe.archs = targets_for(recipe.archs, compilers->targets());
 
-  const Maker maker = maker_of(recipe);
-  const std::string key = cache_key(recipe, maker, *compilers);
+  const std::string key = cache_key(recipe, maker_of(recipe), *compilers);
   const auto once = [&](const std::string& name, auto work) { return with_kernels_of(builds.run(name, work), recipe); };
   if (const Dump dump = Dump::from_environment(recipe, key); dump.is_on())
     return once(os::text_of(dump.folder()), [&] { return compile(recipe, *compilers, dump); });
@@ -144,9 +142,11 @@ Build build(Recipe recipe, const std::optional<Cache>& cache, Shipped shipped) {
     return once(key, [&] { return compile(recipe, *compilers); });
 
   return once(key + os::text_of(cache->folder()), [&] {
-    std::optional<Build> cached = find_cached(*cache, recipe, maker, *compilers);
-    if (!cached && recipe.spec.has(SEGSORT_BUILD_SMALL_K))
-      cached = find_cached(*cache, without_promise(recipe), maker_of(without_promise(recipe)), *compilers);
+    std::optional<Build> cached = find_cached(*cache, key, recipe, *compilers);
+    if (!cached && recipe.spec.has(SEGSORT_BUILD_SMALL_K)) {
+      const Recipe for_any_k = without_promise(recipe);
+      cached = find_cached(*cache, cache_key(for_any_k, maker_of(for_any_k), *compilers), for_any_k, *compilers);
+    }
     if (cached) return std::move(*cached);
     Build compiled = compile(recipe, *compilers);
     cache->store(key, serialize(compiled));

@@ -12,7 +12,7 @@ inline constexpr int kWaves = 16;
 // The units of a warp's tile that keeps its order, of a block's worth of those, and of one that is transposed on chip,
 // whose sides are powers of two.
 inline constexpr int kStraightTile = 128;
-inline constexpr int kStraightTiles = 4 * kThreads;
+inline constexpr int kStraightTiles = kThreads / kWarpSize * kStraightTile;
 inline constexpr int kTurnedTileBits = 12;
 inline constexpr int kTurnedTile = 1 << kTurnedTileBits;
 
